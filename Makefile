@@ -1,0 +1,44 @@
+# PYTHON=… uses an existing interpreter as it is, and downloads nothing.
+ifdef PYTHON
+READY :=
+else
+PYTHON := .venv/bin/python
+READY := .venv/ready
+endif
+
+export PYTHONPATH := $(CURDIR)/src:$(CURDIR)/generated$(if $(PYTHONPATH),:$(PYTHONPATH))
+
+.PHONY: regenerate check test test-faults test-gpu bench lock
+
+.venv/ready: requirements.lock
+	python3 -m venv .venv
+	.venv/bin/python -m pip install --quiet --requirement requirements.lock
+	.venv/bin/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@
+
+regenerate: $(READY)
+	$(PYTHON) -m cubind generate $(if $(INCLUDE),--include "$(INCLUDE)")
+
+check: $(READY)
+	$(PYTHON) -m ruff check .
+	$(PYTHON) -m ruff format --check .
+	$(PYTHON) -m mypy
+	$(PYTHON) -m cubind generate --check
+
+test: $(READY)
+	$(PYTHON) -m pytest tests --ignore=tests/gpu --ignore=tests/faults $(ARGS)
+
+test-faults: $(READY)
+	$(PYTHON) -m pytest tests/faults $(ARGS)
+
+test-gpu: $(READY)
+	$(PYTHON) -m pytest tests/gpu $(ARGS)
+
+bench: $(READY)
+	$(PYTHON) -m benchmarks $(ARGS)
+
+# Needs uv.
+lock:
+	uv pip compile pyproject.toml --extra generator --extra nvrtc --extra nvjitlink --extra runtime \
+		 --group dev --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file requirements.lock
