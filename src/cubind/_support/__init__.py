@@ -1,0 +1,168 @@
+"""What generated code calls. It is private: only the generated packages are the API."""
+
+from enum import nonmember
+
+from cubind._support import extents, rules
+from cubind._support.arrays import (
+    Array,
+    ArrayView,
+    Reference,
+    array,
+    output_array,
+    regions,
+    require_length,
+    require_sizes,
+    write_back,
+)
+from cubind._support.attributes import Cases, Options, OptionTable, options_of
+from cubind._support.blocks import NULL, new_cell
+from cubind._support.callbacks import CallbackField, CallbackType, reraise_kept
+from cubind._support.disposal import Claim, Release, reclaim
+from cubind._support.enums import Choice, Flags, SignedChoice
+from cubind._support.fields import ArrayField, Field, Union, UnionField
+from cubind._support.graphs import Executable, Graph
+from cubind._support.handles import Handle, HandleKind, keep, resource_of
+from cubind._support.kernels import EXTRA, ArgumentsField, Function, Kernel, LaunchableKind, extra
+from cubind._support.library import Installed, Library, log_from, manual, unavailable
+from cubind._support.memory import (
+    DeviceMemory,
+    HostMemory,
+    MemoryKind,
+    device,
+    either,
+    for_release,
+    host,
+    image,
+    origin,
+    span,
+)
+from cubind._support.numbers import (
+    FLOAT32,
+    FLOAT64,
+    INT8,
+    INT16,
+    INT32,
+    INT64,
+    UINT8,
+    UINT16,
+    UINT32,
+    UINT64,
+    Boolean,
+    Member,
+    cell_with,
+)
+from cubind._support.pointers import CUdeviceptr as DevicePointer
+from cubind._support.pointers import HostPointer, Pointer
+from cubind._support.shared import ContextHandle, GreenContext, UserObject
+from cubind._support.state import cuda
+from cubind._support.streams import HOME, Stream, SupportsStream, home_stream, lane_of, legacy_lane
+from cubind._support.structs import Opaque, Struct
+from cubind._support.text import (
+    REQUIRED_STRING,
+    STRING,
+    Bytes,
+    Text,
+    TextLike,
+    bytes_at,
+    decode,
+    encode,
+    text_at,
+)
+
+__all__ = [
+    "EXTRA",
+    "FLOAT32",
+    "FLOAT64",
+    "HOME",
+    "INT8",
+    "INT16",
+    "INT32",
+    "INT64",
+    "NULL",
+    "REQUIRED_STRING",
+    "STRING",
+    "UINT8",
+    "UINT16",
+    "UINT32",
+    "UINT64",
+    "ArgumentsField",
+    "Array",
+    "ArrayField",
+    "ArrayView",
+    "Boolean",
+    "Bytes",
+    "CallbackField",
+    "CallbackType",
+    "Cases",
+    "Choice",
+    "Claim",
+    "ContextHandle",
+    "DeviceMemory",
+    "DevicePointer",
+    "Executable",
+    "Field",
+    "Flags",
+    "Function",
+    "Graph",
+    "GreenContext",
+    "Handle",
+    "HandleKind",
+    "HostMemory",
+    "HostPointer",
+    "Installed",
+    "Kernel",
+    "LaunchableKind",
+    "Library",
+    "Member",
+    "MemoryKind",
+    "Opaque",
+    "OptionTable",
+    "Options",
+    "Pointer",
+    "Reference",
+    "Release",
+    "SignedChoice",
+    "Stream",
+    "Struct",
+    "SupportsStream",
+    "Text",
+    "TextLike",
+    "Union",
+    "UnionField",
+    "UserObject",
+    "array",
+    "bytes_at",
+    "cell_with",
+    "cuda",
+    "decode",
+    "device",
+    "either",
+    "encode",
+    "extents",
+    "extra",
+    "for_release",
+    "home_stream",
+    "host",
+    "image",
+    "keep",
+    "lane_of",
+    "legacy_lane",
+    "log_from",
+    "manual",
+    "new_cell",
+    "nonmember",
+    "options_of",
+    "origin",
+    "output_array",
+    "reclaim",
+    "regions",
+    "require_length",
+    "require_sizes",
+    "reraise_kept",
+    "resource_of",
+    "rules",
+    "span",
+    "text_at",
+    "unavailable",
+    "write_back",
+]

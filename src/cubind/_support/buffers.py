@@ -1,0 +1,46 @@
+"""Take the memory of a Python buffer, refusing what only looks like one."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+from cubind._support.blocks import ffi
+from cubind._support.kinds import mismatch
+
+_EXPECTED = "a buffer or a HostPointer"
+_BYTES = ffi.typeof("char[]")
+
+
+def export(buffer: Any, where: str) -> tuple[Any, bool]:
+    """Return a cffi array that holds the buffer's memory, and whether that is read-only."""
+    numpy = sys.modules.get("numpy")
+    if numpy and isinstance(buffer, numpy.ndarray):
+        # Not through memoryview, which has no format for dates or bfloat16.
+        flags = buffer.flags
+        contiguous, readonly, objects = (
+            flags.c_contiguous,
+            not flags.writeable,
+            buffer.dtype.hasobject,
+        )
+    elif numpy and isinstance(buffer, numpy.generic):
+        raise mismatch(where, _EXPECTED, buffer)
+    else:
+        try:
+            view = memoryview(buffer)
+        except TypeError:
+            raise mismatch(where, _EXPECTED, buffer) from None
+        contiguous, readonly, objects = view.c_contiguous, view.readonly, False
+        if view.format != "B":
+            codes = "".join(view.format.split(":")[::2])  # without the names of fields
+            objects = "O" in codes
+            if not view.ndim and codes.lstrip("@=<>!").startswith(("P", "z", "Z", "&", "X")):
+                raise TypeError(
+                    f"{where} must be a buffer, not a ctypes pointer: "
+                    "use HostPointer.from_address(address, nbytes)"
+                )
+    if objects:
+        raise TypeError(f"{where} holds Python objects, whose bytes mean nothing to CUDA")
+    if not contiguous:
+        raise ValueError(f"{where} must be C-contiguous")
+    return ffi.from_buffer(_BYTES, buffer), readonly

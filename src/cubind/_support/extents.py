@@ -1,0 +1,75 @@
+"""Bounds that no single field gives: the checks that a spec names under `rule` or `before`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from cubind._support.blocks import Block
+from cubind._support.handles import Handle
+from cubind._support.memory import span
+from cubind._support.numbers import UINT32, UINT64
+from cubind._support.pointers import Pointer
+from cubind._support.state import cuda
+
+_DESCRIPTOR_BYTES, _FORMAT_OFFSET, _CHANNELS_OFFSET = 40, 24, 28
+_CHANNEL_BYTES = {0x01: 1, 0x02: 2, 0x03: 4, 0x08: 1, 0x09: 2, 0x0A: 4, 0x10: 2, 0x20: 4}
+"""By array format. Packed and compressed formats are checked as one byte per element."""
+
+_SCALAR_64 = 1 << 4
+
+_TENSOR_ELEMENT_BITS = (8, 16, 32, 32, 64, 64, 16, 32, 64, 16, 32, 32, 32, 4, 4, 6)
+"""By tensor map data type."""
+
+
+def _element_size(array: Handle) -> int:
+    descriptor = Block(_DESCRIPTOR_BYTES)
+    cuda.lib.cuArray3DGetDescriptor_v2(descriptor.cdata, array._address)
+    channel = _CHANNEL_BYTES.get(UINT32.load(descriptor, _FORMAT_OFFSET))
+    return int(channel * UINT32.load(descriptor, _CHANNELS_OFFSET)) if channel else 1
+
+
+def box_copy(copy: Any, where: str) -> None:
+    """A batched 3-D copy counts in elements: bytes, unless one side is an array."""
+    sides = {name: getattr(copy, name).op._values() for name in ("src", "dst")}
+    arrays = [side["array"].array for side in sides.values() if "array" in side]
+    item = _element_size(arrays[0]) if arrays and arrays[0] else 1
+    box = copy.extent
+    for name, side in sides.items():
+        if (linear := side.get("ptr")) and (pointer := linear.ptr):
+            if name == "dst" and pointer._readonly:
+                raise TypeError(f"{where}.dst is written to, so it must not be read-only")
+            pitch = linear.rowLength * item
+            needed = span(box.width, item, box.height, pitch, box.depth, linear.layerHeight)
+            pointer._require(needed, f"{where}.{name}")
+
+
+def linear_copy(copy: Any, where: str) -> None:
+    for name in ("src", "dst"):
+        if (linear := getattr(copy, name).op._values().get("ptr")) and linear.ptr:
+            linear.ptr._require(copy.size, f"{where}.{name}")
+
+
+def tensor_fits(
+    memory: Pointer, data_type: int, interleave: int, shape: Block, strides: Block, where: str
+) -> None:
+    """Check a tensor map's dimensions, unless they are interleaved."""
+    lengths = UINT64.unpack(shape, shape.count)
+    if lengths and all(lengths) and not interleave and data_type < len(_TENSOR_ELEMENT_BITS):
+        steps = zip(lengths[1:], UINT64.unpack(strides, strides.count), strict=False)
+        row = lengths[0] * _TENSOR_ELEMENT_BITS[data_type] // 8
+        memory._require(row + sum((n - 1) * step for n, step in steps), f"{where}(globalAddress)")
+
+
+def wide_operand(operation: Any, where: str) -> None:
+    """A stream memory operation on 64 bits needs eight bytes."""
+    fields = operation._values()
+    if operation.address and ("value64" in fields or fields.get("dataType", 0) & _SCALAR_64):
+        operation.address._require(8, f"{where}.address")
+
+
+def parallel(first: Block, second: Block, where: str) -> None:
+    """Two optional arrays of one count must be given together."""
+    if first.count != second.count:
+        raise ValueError(
+            f"{where}: two arrays must match, but have {first.count} and {second.count} items"
+        )

@@ -1,0 +1,228 @@
+"""Handles of kernels, and the struct fields that hold a launch's arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from cubind._support.arguments import Arguments, Parameters
+from cubind._support.arrays import ABSENT
+from cubind._support.blocks import NULL, Block, ffi
+from cubind._support.fields import Field, Read, Written
+from cubind._support.handles import Handle, HandleKind
+from cubind._support.kinds import Kind, sequence
+from cubind._support.memory import host
+from cubind._support.numbers import UINT64
+from cubind._support.pointers import HostPointer
+from cubind._support.resources import UNKNOWN, Resource
+from cubind._support.state import INVALID_VALUE, cuda
+from cubind._support.text import bytes_at
+
+if TYPE_CHECKING:
+    from cubind._support.structs import Record
+
+_END, _BUFFER_POINTER, _BUFFER_SIZE = range(3)
+
+
+class Launchable(Handle):
+    """A handle that can be launched."""
+
+    __slots__ = ("_parameters",)
+
+    _parameters: Parameters
+    _parameter_query: ClassVar[str]
+
+    def with_signature(self, signature: str) -> Self:
+        """Return the same kernel with its parameter types, such as "float *, float, int".
+
+        Launches then convert Python numbers, and check scalars and arrays against the types.
+        """
+        from cubind._support.signatures import parse
+
+        where = f"with_signature({signature!r})"
+        sizes, types = self._live(where)._describe().sizes, parse(signature)
+        if len(types) != len(sizes):
+            raise TypeError(f"{where}: the kernel has {len(sizes)} parameter(s), not {len(types)}")
+        for index, (parameter, size) in enumerate(zip(types, sizes, strict=True)):
+            typestr = "u8" if parameter.pointer else parameter.typestr
+            if typestr and size != (2 if typestr == "bfloat16" else int(typestr[1:])):
+                raise TypeError(
+                    f"{where}: parameter {index} has {size} bytes, so is no {parameter.text}"
+                )
+        typed = self._wrap(self._address, self._resource)
+        typed._parameters = Parameters(sizes, types)
+        return typed
+
+    def _describe(self) -> Parameters:
+        try:
+            return self._parameters
+        except AttributeError:
+            pass
+        sizes: list[int] = []
+        offset, size = ffi.new(UINT64.cell), ffi.new(UINT64.cell)
+        ask = getattr(cuda.lib, self._parameter_query)
+        while not (status := ask(self._address, len(sizes), offset, size)):
+            sizes.append(size[0])
+        if status != INVALID_VALUE:
+            raise cuda.library.error(status, self._parameter_query)
+        self._parameters = Parameters(sizes)
+        return self._parameters
+
+    def _pack(self, arguments: Any, extra: Any, where: str) -> Arguments:
+        if arguments is None and extra is not None:
+            nothing = Parameters(()).allocate()
+            nothing.cdata = NULL
+            return nothing
+        return self._describe().pack(() if arguments is None else arguments, where)
+
+
+class Kernel(Launchable):
+    __slots__ = ()
+
+    _parameter_query = "cuKernelGetParamInfo"
+
+
+class Function(Launchable):
+    __slots__ = ()
+
+    _parameter_query = "cuFuncGetParamInfo"
+
+    @classmethod
+    def _accept_launchable(cls, value: Any, where: str, nullable: bool = False) -> Launchable:
+        """Like `_accept`, where CUDA takes a kernel in place of a function."""
+        return (
+            value._live(where) if isinstance(value, Kernel) else cls._accept(value, where, nullable)
+        )
+
+
+class LaunchableKind(HandleKind):
+    def accept(self, value: Any, where: str) -> Handle:
+        return value._live(where) if isinstance(value, Kernel) else super().accept(value, where)
+
+
+def _referred_to(data: bytes, owner: Resource | None) -> list[Any]:
+    """List what `owner` keeps that packed arguments may point to."""
+    if owner is None:
+        return []
+    words = memoryview(data[: len(data) // 8 * 8]).cast("Q")
+    found = []
+    for held in owner.kept_for_part():
+        handle = held.kind._wrap(held.address, held) if isinstance(held, Resource) else held
+        # An opaque argument, such as a tensor map, may point anywhere.
+        reach = getattr(handle, "_nbytes", 0) % UNKNOWN
+        if len(words) > 1 or any(0 <= word - handle._address <= reach for word in words):
+            found.append(handle)
+    return found
+
+
+def extra(value: Any, where: str) -> Block:
+    """Convert `extra`: a buffer of packed arguments, or C's list of markers and values."""
+    if value is None:
+        return ABSENT
+    size = None
+    if isinstance(value, list | tuple):
+        settings = dict(zip(value[::2], value[1::2], strict=False))
+        if _BUFFER_POINTER not in settings or settings.keys() - {_BUFFER_POINTER, _BUFFER_SIZE}:
+            raise ValueError(f"{where} must hold a buffer pointer, its size and nothing else")
+        value, size = settings[_BUFFER_POINTER], settings.get(_BUFFER_SIZE)
+    buffer = host(value, where)
+    size = buffer._whole(f"the size in {where}") if size is None else UINT64.accept(size, where)
+    buffer._require(size, where)
+    block = Block(6 * 8)
+    words = _BUFFER_POINTER, buffer._address, _BUFFER_SIZE, block.address + 5 * 8, _END, size
+    block.copy_in(0, UINT64.pack(words, where), 0, len(block.data))
+    block.notes[0] = buffer._part(0, size)
+    return block
+
+
+class Extra(Kind):
+    def store(self, block: Block, offset: int, value: Any, where: str) -> None:
+        table = block.kept[offset] = extra(value, where)
+        UINT64.write(block.data, offset, table.address)
+
+    def load(self, block: Block, offset: int) -> bytes | None:
+        buffer = block.kept.get(offset, ABSENT).notes.get(0)
+        return None if buffer is None else bytes(buffer.view())
+
+    def adopt(self, block: Block, offset: int, owner: Resource | None, written: bool) -> None:
+        address, settings = UINT64.load(block, offset), {}
+        while written and address and (marker := UINT64.lent(address, 1)[0]):
+            settings[marker] = UINT64.lent(address + 8, 1)[0]
+            address += 16
+        if settings:
+            data = bytes_at(settings[_BUFFER_POINTER], UINT64.lent(settings[_BUFFER_SIZE], 1)[0])
+            self.store(block, offset, HostPointer(data), "")
+            block.kept[offset].kept.update(enumerate(_referred_to(data, owner)))
+
+
+EXTRA = Extra()
+
+
+class _Pending(Block):
+    """Arguments as they were assigned. They are packed when the kernel is known, at the call."""
+
+    __slots__ = ("packed", "referred", "values")
+
+    def __init__(self, values: Sequence[Any], referred: Sequence[Any] = ()) -> None:
+        super().__init__(0)
+        self.values, self.referred = tuple(values), referred
+        self.packed: Arguments | None = None
+
+    def targets(self, offset: int = 0, size: int | None = None) -> list[Any]:
+        return [*self.referred, *(self.packed.things if self.packed else ())]
+
+
+class ArgumentsField(Field[Read, Written]):
+    """The arguments for the kernel in the first of the fields `kernels` that is set."""
+
+    def __init__(self, offset: int, kernels: Sequence[str], extra: str | None = None) -> None:
+        super().__init__(offset, UINT64)
+        self.kernels, self.extra = kernels, extra
+        self.checked = True
+
+    def _kernel(self, struct: Record) -> Launchable | None:
+        return next(filter(None, (getattr(struct, name) for name in self.kernels)), None)
+
+    def load(self, struct: Record) -> Any:
+        pending = struct._block.kept.get(struct._offset + self.offset)
+        return pending and pending.values
+
+    def store(self, struct: Record, value: Any) -> None:
+        values = None if value is None else sequence(value, self.where)
+        struct._block.clear(struct._offset + self.offset, UINT64.size)
+        if values is not None:
+            referred = [thing for item in values for thing in getattr(item, "referred", ())]
+            struct._block.kept[struct._offset + self.offset] = _Pending(values, referred)
+
+    def check(self, struct: Record, where: str) -> None:
+        where, offset = f"{where}.{self.name}", struct._offset + self.offset
+        kernel, old = self._kernel(struct), struct._block.kept.get(offset)
+        if kernel is None:
+            raise ValueError(f"{where} needs {' or '.join(self.kernels)} to be set")
+        packed = kernel._pack(old and old.values, self.extra and getattr(struct, self.extra), where)
+        # A new object, since copies of the struct share the old one and point into its block.
+        if old:
+            pending = struct._block.kept[offset] = _Pending(old.values, old.referred)
+            pending.packed = packed
+        UINT64.write(struct._block.data, offset, packed.address if old and packed.count else 0)
+
+    def adopt(self, struct: Record, owner: Resource | None, written: bool) -> None:
+        table, kernel = (
+            UINT64.load(struct._block, struct._offset + self.offset),
+            self._kernel(struct),
+        )
+        if written and table and kernel:
+            sizes = kernel._describe().sizes
+            values = [
+                _Copied(bytes_at(*item))
+                for item in zip(UINT64.lent(table, len(sizes)), sizes, strict=True)
+            ]
+            for value in values:
+                value.referred = _referred_to(value, owner)
+            self.store(struct, values)
+
+
+class _Copied(bytes):
+    """An argument that was read back from CUDA, with what it may point to."""
+
+    referred: list[Any]

@@ -1,0 +1,124 @@
+"""Integers, floats and truth values, converted without narrowing."""
+
+from __future__ import annotations
+
+import operator
+import struct
+from typing import Any
+
+from cubind._support.blocks import Block, ffi, new_cell
+from cubind._support.kinds import Kind, mismatch, sequence
+
+
+class Number(Kind):
+    def __init__(self, name: str, code: str) -> None:
+        self.name = name
+        self.code = code
+        layout = struct.Struct("=" + code)
+        self.size = layout.size
+        self.write = layout.pack_into
+        self.read = layout.unpack_from
+        self.cell = ffi.typeof(f"{name} *")
+
+    def accept(self, value: Any, where: str) -> Any:
+        """Return the Python number that C will receive."""
+        raise NotImplementedError
+
+    def store(self, block: Block, offset: int, value: Any, where: str) -> None:
+        self.write(block.data, offset, self.accept(value, where))
+
+    def load(self, block: Block, offset: int) -> Any:
+        return self.read(block.data, offset)[0]
+
+
+class Integer(Number):
+    def __init__(self, name: str, code: str) -> None:
+        super().__init__(name, code)
+        bits = 8 * self.size
+        self.lowest = -(1 << bits - 1) if code.islower() else 0
+        self.highest = self.lowest + (1 << bits) - 1
+
+    def accept(self, value: Any, where: str) -> int:
+        # cffi alone would take anything with __int__, and truncate a NumPy float.
+        try:
+            number = operator.index(value)
+        except TypeError:
+            raise mismatch(where, "an integer", value) from None
+        if self.lowest <= number <= self.highest:
+            return number
+        raise OverflowError(f"{where} must be from {self.lowest} to {self.highest}, not {number}")
+
+    def pack(self, values: Any, where: str) -> Block:
+        items = sequence(values, where)
+        block = self.allocate(len(items))
+        try:
+            struct.pack_into(f"={len(items)}{self.code}", block.data, 0, *items)
+        except (struct.error, TypeError):
+            return super().pack(items, where)  # names the item at fault
+        return block
+
+
+class Float(Number):
+    def accept(self, value: Any, where: str) -> float:
+        if type(value) is not float:
+            from numbers import Real
+
+            if not isinstance(value, Real):
+                raise mismatch(where, "a real number", value)
+        try:
+            number = float(value)
+            struct.pack("=" + self.code, number)
+        except OverflowError:
+            raise OverflowError(f"{where} is too large for a {self.name}: {value}") from None
+        return number
+
+
+class Boolean(Number):
+    """A truth value held in an integer."""
+
+    def __init__(self, storage: Integer) -> None:
+        super().__init__(storage.name, storage.code)
+
+    def accept(self, value: Any, where: str) -> int:
+        if getattr(value, "dtype", None) == "bool":
+            value = value.item()
+        number = INT64.accept(value, where)
+        if number not in (0, 1):
+            raise ValueError(f"{where} must be True or False, not {number}")
+        return number
+
+    def load(self, block: Block, offset: int) -> bool:
+        return bool(super().load(block, offset))
+
+
+class Member(Number):
+    """A member of an enum, held in an integer."""
+
+    def __init__(self, members: Any, storage: Integer) -> None:
+        super().__init__(storage.name, storage.code)
+        self.members = members
+        self.storage = storage
+
+    def accept(self, value: Any, where: str) -> Any:
+        return self.members._accept(value, where, self.storage)
+
+    def load(self, block: Block, offset: int) -> Any:
+        return self.members(self.read(block.data, offset)[0])
+
+
+def cell_with(kind: Number, value: int) -> Any:
+    cell = new_cell(kind.cell)
+    cell[0] = value
+    return cell
+
+
+INT8 = Integer("int8_t", "b")
+UINT8 = Integer("uint8_t", "B")
+INT16 = Integer("int16_t", "h")
+UINT16 = Integer("uint16_t", "H")
+INT32 = Integer("int32_t", "i")
+UINT32 = Integer("uint32_t", "I")
+INT64 = Integer("int64_t", "q")
+UINT64 = Integer("uint64_t", "Q")
+FLOAT32 = Float("float", "f")
+FLOAT64 = Float("double", "d")

@@ -1,0 +1,226 @@
+"""Pointers that know their extent and keep their memory alive."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar, Self
+
+from cubind._support.blocks import address_of, ffi, pointer_to
+from cubind._support.buffers import export
+from cubind._support.disposal import Release
+from cubind._support.graphs import capture_of
+from cubind._support.handles import Handle
+from cubind._support.lanes import Lane
+from cubind._support.numbers import UINT64
+from cubind._support.resources import NOTHING, PYTHON_OBJECT, UNKNOWN, Resource
+
+_new = object.__new__
+
+
+class Pointer(Handle):
+    __slots__ = ("_nbytes", "_readonly", "_source")
+
+    _nbytes: int
+    _readonly: bool
+    _source: Any
+    """The Python object that owns the memory, if CUDA did not allocate it."""
+
+    @property
+    def nbytes(self) -> int | None:
+        """The number of bytes from here to the end of the memory, if that is known."""
+        return None if self._nbytes == UNKNOWN else self._nbytes
+
+    def __add__(self, offset: int) -> Self:
+        where = f"{type(self).__name__} + offset"
+        self._live(where)
+        offset = _size(offset, where)
+        room = self._nbytes if offset <= self._nbytes else self._room()
+        if offset > room:
+            raise ValueError(f"{where}: {offset} is past the end of {room} bytes")
+        if self._address + offset >= UNKNOWN:
+            raise OverflowError(f"{where}: {offset} is past the end of the address space")
+        return self._part(offset, room if room == UNKNOWN else room - offset)
+
+    __radd__ = __add__
+
+    def view(self, offset: int = 0, size: int | None = None) -> memoryview:
+        """Return `size` bytes from `offset`, by default to the end. They keep the memory alive."""
+        where = f"{type(self).__name__}.view"
+        resource = self._live(where)._resource
+        if not (resource.host_visible or isinstance(self, HostPointer)):
+            raise TypeError(f"{where}: the host cannot read device memory; copy it instead")
+        offset = _size(offset, f"{where}(offset)")
+        if size is None and self._nbytes == UNKNOWN:
+            raise ValueError(f"{where} needs a size, since the extent of this memory is not known")
+        size = max(self._nbytes - offset, 0) if size is None else _size(size, f"{where}(size)")
+        if offset + size > min(self._nbytes, UNKNOWN - self._address):
+            raise ValueError(f"{where}: {size} bytes at {offset} do not fit in {self._nbytes}")
+        viewed, token = resource.root, object()
+        if viewed.views is None and viewed.address:
+            viewed.views = set()
+        views = set() if viewed.views is None else viewed.views
+        views.add(token)
+        anchor = resource, self._source
+
+        def dropped(_: Any, anchor: object = anchor) -> None:
+            views.discard(token)
+
+        start = ffi.gc(pointer_to(self._address + offset), dropped)
+        view = memoryview(ffi.buffer(start, size))
+        return view.toreadonly() if self._readonly else view
+
+    def _details(self) -> str:
+        return "" if self._nbytes == UNKNOWN else f"{self._nbytes} bytes, "
+
+    def _part(self, offset: int, nbytes: int) -> Self:
+        part = _new(type(self))
+        part._address = self._address + offset
+        part._resource = self._resource
+        part._owns = None
+        part._nbytes = nbytes
+        part._readonly = self._readonly
+        part._source = self._source
+        return part
+
+    def _room(self) -> int:
+        """Return the extent, counting the address reservations that follow without a gap."""
+        room, resource = self._nbytes, self._resource
+        while resource.mappings is not None:
+            following = self._lookup(self._address + room)
+            if following is None or following.mappings is None:
+                break
+            room, resource = room + following.nbytes, following
+        return room
+
+    def _require(self, nbytes: int, where: str) -> None:
+        if nbytes > self._nbytes and nbytes > self._room():
+            raise ValueError(f"{where} has {self._nbytes} bytes, but the call needs {nbytes}")
+
+    def _whole(self, where: str) -> int:
+        if self._nbytes == UNKNOWN:
+            raise ValueError(f"{where} is needed, since the extent of the memory is not known")
+        return self._nbytes
+
+    @classmethod
+    def _wrap(cls, address: int, resource: Resource) -> Self:
+        pointer = _new(cls)
+        pointer._address = address
+        pointer._resource = resource
+        pointer._owns = pointer._source = None
+        pointer._readonly = False
+        size = resource.nbytes
+        pointer._nbytes = size if size == UNKNOWN else resource.address + size - address
+        return pointer
+
+    @classmethod
+    def _find(cls, address: int, owner: Resource | None) -> Resource:
+        if resource := cls._lookup(address):
+            return resource
+        if owner is None or not owner.address or not address:
+            return NOTHING
+        if owner.contains(address):
+            return owner
+        return super()._find(address, owner)
+
+    @classmethod
+    def _lend(
+        cls, address: int, owner: Resource | None, nbytes: int, visible: bool = False
+    ) -> Self:
+        """Wrap memory of a known size that belongs to something else."""
+        pointer = cls._borrow(address, owner)
+        resource = pointer._resource
+        if resource.address == address and address and not resource.references:
+            resource.nbytes, resource.host_visible = nbytes, resource.host_visible or visible
+        pointer._nbytes = nbytes
+        return pointer
+
+    @classmethod
+    def _allocated(
+        cls,
+        address: int,
+        release: Release,
+        nbytes: int = UNKNOWN,
+        arguments: tuple[int, ...] = (),
+        visible: bool = False,
+        lane: Lane | None = None,
+    ) -> Self:
+        """Wrap a new allocation. `lane` is the stream of a stream-ordered one."""
+        pointer = cls._own(address, release, arguments)
+        pointer._nbytes = nbytes
+        if address:
+            resource = pointer._resource
+            resource.nbytes, resource.host_visible = nbytes, visible
+            if lane:
+                lane = resource.home = lane.resolve()
+                if (lane.watched or lane.foreign) and capture_of(lane.address):
+                    resource.reusable = True  # it belongs to the graph's allocation node
+                else:
+                    lane.use(pointer)
+        return pointer
+
+
+def _size(value: Any, where: str) -> int:
+    if isinstance(value, int) and value < 0:
+        raise ValueError(f"{where} must not be negative, but is {value}")
+    return UINT64.accept(value, where)
+
+
+class CUdeviceptr(Pointer):
+    """An address in device memory. `CUdeviceptr(address, nbytes)` borrows one.
+
+    `p + n` is the address `n` bytes on, and keeps the allocation alive.
+    """
+
+    __slots__ = ()
+
+    def __init__(self, address: int, nbytes: int | None = None) -> None:
+        found = self._borrow(UINT64.accept(address, "CUdeviceptr(address)"))
+        if nbytes is not None:
+            found._require(_size(nbytes, "CUdeviceptr(nbytes)"), "CUdeviceptr(address)")
+        self._address, self._resource = found._address, found._resource
+        self._nbytes = found._nbytes if nbytes is None else int(nbytes)
+        self._owns = self._source = None
+        self._readonly = False
+
+
+class ArrayPointer(CUdeviceptr, shares_registry=True):
+    """The memory of another library's array. `_typestr` is its element type, as NumPy spells it."""
+
+    __slots__ = ("_typestr",)
+
+    _typestr: str | None
+
+
+class HostPointer(Pointer):
+    """An address in host memory. `HostPointer(buffer)` points to the start of a buffer.
+
+    `p + n` is the address `n` bytes on, and `p.view()` the bytes from there.
+    """
+
+    __slots__ = ()
+
+    _null: ClassVar[HostPointer]
+
+    def __init__(self, buffer: Any, _where: str = "HostPointer(buffer)") -> None:
+        exported, self._readonly = export(buffer, _where)
+        self._source = exported
+        self._address = address_of(exported)
+        self._nbytes = len(exported)
+        self._resource = PYTHON_OBJECT
+        self._owns = None
+
+    @classmethod
+    def from_address(cls, address: int, nbytes: int) -> Self:
+        """Point to memory that other code owns, and must keep valid."""
+        address = UINT64.accept(address, "HostPointer.from_address(address)")
+        nbytes = _size(nbytes, "HostPointer.from_address(nbytes)")
+        if nbytes and not address:
+            raise ValueError("HostPointer.from_address(address) must not be NULL")
+        pointer = cls._borrow(address)
+        pointer._require(nbytes, "HostPointer.from_address(address)")
+        return pointer._part(0, nbytes)
+
+
+class Registration(Handle):
+    """Host memory that was registered with CUDA."""
+
+    __slots__ = ()

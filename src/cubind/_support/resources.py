@@ -1,0 +1,271 @@
+"""The record of one CUDA resource, which its owner and all its borrowers share."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Hashable, Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+from weakref import ref
+
+from cubind._support.blocks import DEBUG
+from cubind._support.state import cuda, relaxed_capture
+
+if TYPE_CHECKING:
+    from cubind._support.contexts import Context
+    from cubind._support.disposal import Release
+    from cubind._support.handles import Handle
+    from cubind._support.lanes import Lane
+
+UNKNOWN = 1 << 64
+"""The extent of memory whose size cubind did not see."""
+
+_LANES_BEFORE_PRUNING = 8
+
+pinned: set[Resource] = set()
+"""Resources that outlive every handle to them."""
+
+
+class Resource:
+    """Handles refer to it strongly, so it is collected after the last of them.
+
+    Most attributes stay at these class-level values, which keeps creation cheap.
+    """
+
+    live = True
+    references = 0
+    """How many releases cubind owes; zero when it is only borrowed."""
+    release: Release | None = None
+    arguments: tuple[int, ...] = ()
+    """What the release function takes besides the handle."""
+    escaped = False
+    reusable = False
+    """Whether the address stays meaningful after a release, as a graph allocation's does."""
+    ends_with_last_reference = True
+    nbytes = UNKNOWN
+    host_visible = False
+    parent: Resource | None = None
+    context: Context | None = None
+    children: dict[int, ref[Resource]] | None = None
+    kept: dict[Hashable, list[Any]] | None = None
+    views: set[object] | None = None
+    lanes: set[Lane] | None = None
+    """The lanes whose work may use it."""
+    noted: Lane | None = None
+    prune_at = _LANES_BEFORE_PRUNING
+    home: Lane | None = None
+    """The lane on which stream-ordered memory was allocated."""
+    timeline: Lane
+    """A stream's own lane."""
+    mappings: dict[int, int] | None = None
+    """In an address reservation, the size of each mapping by its address."""
+    in_graph = False
+    graph_losses = 0
+    """How many resources were released while a graph referred to them. Counted on the class."""
+
+    def __init__(self, kind: type[Handle], address: int) -> None:
+        self.kind = kind
+        self.address = address
+        self.ref = kind._known[address] = ref(self)
+
+    def __del__(self) -> None:
+        if not self.live or cuda.exiting:
+            return
+        release = self.release
+        if not (self.references and release and release.collect and not self.reusable):
+            self.unregister()
+        elif self.escaped:
+            self.ref = ref(self)  # the cycle collector has cleared the old one
+            self.register()
+            pinned.add(self)
+            warnings.warn(
+                f"{self.kind.__name__} {self.address:#x} was dropped after its address was given "
+                f"out, so it stays allocated. Release it with {release.function}, or detach() it.",
+                ResourceWarning,
+                stacklevel=2,
+            )
+        else:
+            self.retire()
+            release.collected(self)
+
+    @property
+    def root(self) -> Resource:
+        while self.parent:
+            self = self.parent
+        return self
+
+    def contains(self, address: int) -> bool:
+        return self.nbytes != UNKNOWN and 0 <= address - self.address < self.nbytes
+
+    def settle_in(self, parent: Resource | None, context: Context | None = None) -> None:
+        """Tie this resource's life to those that it cannot outlast."""
+        if parent is not None and parent.address:
+            self.parent = parent
+            if parent.children is None:
+                parent.children = {}
+            parent.children[id(self)] = self.ref
+        if context:
+            self.context = context.home
+            self.context.residents[id(self)] = self.ref
+
+    def register(self) -> None:
+        self.kind._known[self.address] = self.ref
+        self.settle_in(self.parent, self.context)
+
+    def unregister(self) -> None:
+        if self.kind._known.get(self.address) is self.ref:
+            self.kind._known.pop(self.address, None)
+        if self.parent and self.parent.children:
+            self.parent.children.pop(id(self), None)
+        if self.context:
+            self.context.residents.pop(id(self), None)
+
+    def family(self) -> Iterator[Resource]:
+        yield self
+        for child in list((self.children or {}).values()):
+            if resource := child():
+                yield from resource.family()
+
+    def retire(self) -> list[Resource]:
+        """Refuse further use of this and its children, before CUDA can reuse their addresses."""
+        retired = list(self.family()) if self.children else [self]
+        for resource in retired:
+            resource.live = False
+            resource.unregister()
+            if resource.in_graph:
+                Resource.graph_losses += 1
+        return retired
+
+    def revive(self) -> None:
+        """Undo `retire` after a release that failed."""
+        self.live = True
+        self.register()
+
+    def vanish(self) -> None:
+        """Record that the resource went with its context."""
+        for resource in self.retire():
+            resource.references = 0
+            resource.finish()
+
+    def check_release(self, where: str) -> None:
+        """Raise if releasing it now would leave a view dangling."""
+        if self.views:
+            self.refuse_if_viewed(where)
+
+    def before_release(self) -> None:
+        """Prepare for the call of the release function."""
+
+    def after_release(self) -> None:
+        """Follow up on each successful call of a release function."""
+
+    def finish(self) -> None:
+        """Let go of all that a released resource held."""
+        pinned.discard(self)
+        if self.parent:
+            self.root.forget(self.address)
+        if self.kept:
+            self.let_go(self.kept)
+        self.kept = self.parent = self.lanes = self.noted = None
+
+    def note(self, lane: Lane, thing: Any) -> None:
+        """Remember that work on `lane` uses this resource, through `thing`."""
+        root = self.root
+        if root.lanes is None:
+            root.lanes = set()
+        if len(root.lanes) >= root.prune_at:
+            with relaxed_capture():
+                ended = [old for old in list(root.lanes) if old.closed or old.foreign]
+                root.lanes.difference_update([old for old in ended if old.idle()])
+            root.prune_at = max(_LANES_BEFORE_PRUNING, 2 * len(root.lanes))
+        root.lanes.add(lane)
+        # Lanes that can be pruned while still in use must be noted anew each time.
+        self.noted = None if lane.foreign or DEBUG else lane
+
+    def used_by(self) -> list[Lane]:
+        return list(self.root.lanes or ())
+
+    def keep(self, key: Hashable, things: Iterable[Any], replaces: bool = False) -> None:
+        """Keep `things` alive with this resource, in place of what was kept under `key`."""
+        if self.kept is None:
+            self.kept = {}
+        old, self.kept[key] = self.kept.get(key), anchors(things)
+        if old:
+            self.let_go(old)
+        if not self.references:
+            pinned.add(self)  # somebody else decides when it ends
+
+    def forget(self, key: Hashable) -> None:
+        if self.kept and (old := self.kept.pop(key, None)):
+            self.let_go(old)
+
+    def let_go(self, things: object) -> None:
+        """Drop `things` once the work that uses this resource is done."""
+        if self.lanes:
+            with relaxed_capture():
+                for lane in self.used_by():
+                    if not lane.idle():
+                        lane.hold_until_idle(things)
+
+    def holdings(self) -> list[Any]:
+        return [thing for things in list((self.kept or {}).values()) for thing in things]
+
+    def kept_for_part(self) -> list[Any]:
+        """List what is kept on behalf of this resource, which may be a part of another."""
+        return (self.root.kept or {}).get(self.address, []) if self.parent else self.holdings()
+
+    def anchored_by(self, thing: Any) -> list[Any]:
+        """List what to keep so that CUDA can go on using `thing`."""
+        return [self]
+
+    def escape(self) -> None:
+        self.escaped = True
+        if self.parent:
+            self.parent.escape()
+
+    def refuse_if_viewed(self, where: str) -> None:
+        if self.views:
+            from cubind._support.disposal import wait_for_all
+
+            wait_for_all()  # a finished copy may be all that holds the view
+        if self.views:
+            raise BufferError(
+                f"{where}: {len(self.views)} view(s) of the memory at {self.address:#x} still "
+                "exist. Delete them, and the arrays made from them, first."
+            )
+
+
+class Untracked(Resource):
+    """Stands in where there is no resource, so that hot paths need no test for None."""
+
+    address = 0
+
+    def __init__(self, live: bool) -> None:
+        self.live = live
+
+    def __del__(self) -> None:
+        pass
+
+    def note(self, lane: Lane, thing: Any) -> None:
+        if self is PYTHON_OBJECT:
+            lane.hold(thing, thing._nbytes % UNKNOWN)
+
+    def keep(self, key: Hashable, things: Iterable[Any], replaces: bool = False) -> None:
+        pass
+
+    def anchored_by(self, thing: Any) -> list[Any]:
+        return [thing] if self is PYTHON_OBJECT else []
+
+    def escape(self) -> None:
+        pass
+
+
+NOTHING: Resource = Untracked(True)
+"""Behind NULL and raw addresses."""
+PYTHON_OBJECT: Resource = Untracked(True)
+"""Behind a buffer, another library's array or a callback, which is itself what to keep alive."""
+RELEASED: Resource = Untracked(False)
+"""Behind a closed owner of a resource that has other references."""
+
+
+def anchors(things: Iterable[Any]) -> list[Any]:
+    """List the resources and objects to keep for these handles, pointers and callbacks."""
+    return [anchor for thing in things for anchor in thing._resource.anchored_by(thing)]

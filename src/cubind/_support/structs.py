@@ -1,0 +1,237 @@
+"""The base class of generated structs and unions: a view of some bytes in a block."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
+
+from cubind._support.blocks import DEBUG, Block
+from cubind._support.fields import Field, Selection
+from cubind._support.kinds import Kind, mismatch
+from cubind._support.text import Bytes
+
+if TYPE_CHECKING:
+    from cubind._support.resources import Resource
+
+_new = object.__new__
+
+
+@dataclass_transform(kw_only_default=True, eq_default=False)
+class _Typed:
+    """Tells type checkers that a struct's constructor takes its fields as keywords."""
+
+    __slots__ = ()
+
+
+class Record:
+    __slots__ = ("_block", "_guard", "_offset", "_selection")
+
+    _block: Block
+    _offset: int
+    _guard: tuple[Selection, str] | None
+    """The union member that this is in, which has to stay active for it to be used."""
+    _selection: Selection | None
+    """For a union inside a struct, that struct's tag."""
+
+    _size: ClassVar[int]
+    _alignment: ClassVar[int]
+    _fields: ClassVar[dict[str, Field[Any, Any]]]
+    _checked: ClassVar[tuple[Field[Any, Any], ...]]
+    _ordered: ClassVar[bool]
+    _rule: ClassVar[Callable[[Any, str], None] | None]
+    _kind: ClassVar[StructKind]
+
+    def __init_subclass__(
+        cls, size: int = 0, alignment: int = 1, rule: Callable[[Any, str], None] | None = None
+    ) -> None:
+        cls._size, cls._alignment, cls._rule = size, alignment, rule
+        cls._fields = {name: field for name, field in vars(cls).items() if isinstance(field, Field)}
+        for field in cls._fields.values():
+            field.link(cls._fields)
+        cls._checked = tuple(field for field in cls._fields.values() if field.checked)
+        cls._ordered = any(field.rank or field.union for field in cls._fields.values())
+        cls._kind = StructKind(cls)
+
+    def __init__(self, /, **values: Any) -> None:
+        self._block = Block(self._size, self._alignment)
+        self._offset = 0
+        self._guard = self._selection = None
+        fields = self._fields
+        if not values.keys() <= fields.keys():
+            raise TypeError(self._unknown(next(name for name in values if name not in fields)))
+        if self._ordered and len(values) > 1:
+            self._fill_in_order(values)
+        else:
+            for name, value in values.items():
+                fields[name].__set__(self, value)
+
+    def _fill_in_order(self, values: dict[str, Any]) -> None:
+        """Set tags, then members, then counts, and refuse values that undo each other."""
+        fields = sorted((self._fields[name] for name in values), key=lambda field: field.rank)
+        for field in fields:
+            field.__set__(self, values[field.name])
+        for field in fields:
+            if field.overruled(self, values[field.name]):
+                given = ", ".join(values)
+                raise ValueError(f"{field.where} contradicts another of the values given: {given}")
+
+    def _unknown(self, name: str) -> str:
+        from difflib import get_close_matches
+
+        close = get_close_matches(name, self._fields, n=1)
+        hint = f"Did you mean {close[0]!r}?" if close else f"It has: {', '.join(self._fields)}."
+        return f"{type(self).__name__} has no field {name!r}. {hint}"
+
+    def _values(self) -> dict[str, Any]:
+        return {
+            name: field.__get__(self) for name, field in self._fields.items() if field.active(self)
+        }
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is type(self) and isinstance(other, Record):
+            return self._values() == other._values()
+        return NotImplemented
+
+    def __repr__(self) -> str:
+        if self._guard and self._guard[0].active() != self._guard[1]:
+            return f"<inactive {type(self).__name__}>"
+        shown = ", ".join(f"{name}={value!r}" for name, value in self._values().items())
+        return f"{type(self).__name__}({shown})"
+
+    def __bytes__(self) -> bytes:
+        return bytes(self._block.data[self._offset : self._offset + self._size])
+
+    def __copy__(self) -> Self:
+        copy = self._blank()
+        self._kind.store(copy._block, 0, self, type(self).__name__)
+        return copy
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.__copy__()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        copy = self.__copy__()._block
+        if any(getattr(held, "_address", 1) for held in copy.kept.values()) or not all(
+            isinstance(note, str) for note in copy.notes.values()
+        ):
+            raise TypeError(f"a {type(self).__name__} that holds addresses cannot be pickled")
+        return self._restore, (bytes(self), copy.notes)
+
+    @classmethod
+    def _restore(cls, data: bytes, notes: dict[int, Any]) -> Self:
+        struct = cls._blank()
+        struct._block.data[:] = data
+        struct._block.notes = notes
+        return struct
+
+    @classmethod
+    def _at(cls, block: Block, offset: int) -> Self:
+        view = _new(cls)
+        view._block, view._offset = block, offset
+        view._guard = view._selection = None
+        return view
+
+    @classmethod
+    def _blank(cls) -> Self:
+        return cls._at(Block(cls._size, cls._alignment), 0)
+
+    @classmethod
+    def _accept(cls, value: Any, where: str) -> Self:
+        """Check an argument. A mapping or a tuple stands for the constructor's arguments."""
+        if isinstance(value, cls):
+            if value._guard:
+                value._guard[0].require(value._guard[1], where)
+            return value
+        if isinstance(value, Mapping):
+            return cls(**value)
+        if isinstance(value, tuple) and len(value) == len(cls._fields) and not cls._ordered:
+            return cls(**dict(zip(cls._fields, value, strict=True)))
+        raise mismatch(where, f"a {cls.__name__}", value)
+
+    @classmethod
+    def _accept_output(cls, value: Any, where: str) -> Self:
+        if not isinstance(value, cls):
+            raise mismatch(where, f"a {cls.__name__}, which the call updates", value)
+        return cls._accept(value, where)
+
+    def _check(self, where: str) -> None:
+        for field in self._checked:
+            field.check(self, where)
+        if rule := type(self)._rule:
+            rule(self, where)
+
+    def _pass(self, where: str) -> Any:
+        """Check the struct, and return the pointer that C receives."""
+        if self._kind.checked:
+            self._check(where)
+        if DEBUG:
+            self._block.watch()
+        return self._block.cdata + self._offset if self._offset else self._block.cdata
+
+    def _targets(self) -> list[Any]:
+        return self._block.targets(self._offset, self._size) if self._block.kept else []
+
+    def _adopt(self, owner: Resource | None = None, written: bool = True) -> Self:
+        for field in self._fields.values():
+            if field.active(self):
+                field.adopt(self, owner, written)
+        return self
+
+    def _deliver(self, out: Self) -> Self:
+        """Copy a fresh output into the caller's own struct."""
+        self._kind.store(out._block, out._offset, self, "out")
+        return out
+
+
+class StructKind(Kind):
+    def __init__(self, cls: type[Record]) -> None:
+        self.cls = cls
+        self.size, self.alignment = cls._size, cls._alignment
+        self.checked = bool(cls._checked or cls._rule or not cls._fields)
+
+    def store(self, block: Block, offset: int, value: Any, where: str) -> None:
+        struct = self.cls._accept(value, where)
+        active = struct._selection and struct._selection.active()
+        block.copy_in(offset, struct._block, struct._offset, self.size)
+        if active:
+            block.notes[offset] = active  # the union has left its tag behind
+
+    def load(self, block: Block, offset: int) -> Any:
+        return self.cls._at(block, offset)
+
+    def check(self, block: Block, offset: int, where: str) -> None:
+        self.cls._at(block, offset)._check(where)
+
+    def adopt(self, block: Block, offset: int, owner: Resource | None, written: bool) -> None:
+        self.cls._at(block, offset)._adopt(owner, written)
+
+
+class Struct(Record, _Typed):
+    __slots__ = ()
+
+
+class Opaque(Record):
+    """Bytes that only CUDA interprets: `bytes(value)` gives them, and `Class(data)` takes them."""
+
+    __slots__ = ()
+
+    def __init__(self, data: bytes | bytearray | memoryview | None = None) -> None:
+        super().__init__()
+        if data is not None:
+            Bytes(self._size).store(self._block, 0, data, f"{type(self).__name__}(data)")
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is type(self) and isinstance(other, Opaque):
+            return bytes(self) == bytes(other)
+        return NotImplemented
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(bytes.fromhex({bytes(self).hex()!r}))"
+
+    def _keep(self, pointer: Any) -> None:
+        """Keep alive the memory whose address CUDA encoded in these bytes."""
+        self._block.kept[self._offset] = pointer
+
+    def _check(self, where: str) -> None:
+        for target in self._targets():
+            target._live(where)
