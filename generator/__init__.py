@@ -1,0 +1,1 @@
+"""The binding generator: headers and specs -> model -> text."""

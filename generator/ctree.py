@@ -1,0 +1,187 @@
+"""What a header declares, in C's own terms, with the layout of every 64-bit target."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from cubind.generator.problems import Place
+
+
+@dataclass(frozen=True)
+class Primitive:
+    """`form` is "int", "uint", "float" or "void"."""
+
+    name: str
+    form: str
+    size: int
+
+
+@dataclass(frozen=True)
+class Typedef:
+    name: str
+    target: CType
+
+
+@dataclass(frozen=True)
+class Pointer:
+    target: CType
+    const: bool = False
+
+
+@dataclass(frozen=True)
+class Array:
+    item: CType
+    length: int
+
+
+@dataclass(frozen=True)
+class Member:
+    """A parameter or a field. Only an anonymous struct or union has no name."""
+
+    name: str
+    type: CType
+    place: Place
+    offset: int = 0
+
+
+@dataclass(frozen=True)
+class Signature:
+    result: CType
+    parameters: tuple[Member, ...]
+    variadic: bool = False
+
+
+@dataclass(eq=False)
+class Record:
+    """A struct or union. `members` is None until it is defined."""
+
+    union: bool
+    tag: str | None
+    place: Place
+    members: tuple[Member, ...] | None = None
+    size: int = 0
+    alignment: int = 1
+
+
+@dataclass(eq=False)
+class Enum:
+    tag: str | None
+    place: Place
+    members: dict[str, int] = field(default_factory=dict)
+
+
+CType: TypeAlias = Primitive | Typedef | Pointer | Array | Signature | Record | Enum
+
+
+@dataclass(frozen=True)
+class Function:
+    """`name` is what a C programmer writes, and `symbol` what the header's macros make of it."""
+
+    name: str
+    symbol: str
+    signature: Signature
+    parameters: str
+    result: str
+    place: Place
+    group: str
+    deprecated: bool
+
+    @property
+    def prototype(self) -> str:
+        return f"{self.result} {self.name}({self.parameters})".replace("* ", "*")
+
+
+@dataclass(frozen=True)
+class Macro:
+    """A constant. `cast` is the type that it is cast to, and `alias` the enum member that it is."""
+
+    value: int
+    place: Place
+    cast: CType | None = None
+    alias: str | None = None
+
+
+@dataclass
+class Header:
+    typedefs: dict[str, Typedef] = field(default_factory=dict)
+    standard: set[str] = field(default_factory=set)
+    """The typedefs that come from the C library."""
+    enums: list[Enum] = field(default_factory=list)
+    records: list[Record] = field(default_factory=list)
+    functions: dict[str, Function] = field(default_factory=dict)
+    macros: dict[str, Macro] = field(default_factory=dict)
+    values: dict[str, int] = field(default_factory=dict)
+    """Every enum member."""
+    stamps: dict[str, int] = field(default_factory=dict)
+    """The release that introduced each function."""
+    declarations: list[str] = field(default_factory=list)
+    """The types again, as cffi can read them."""
+
+
+VOID = Primitive("void", "void", 1)
+INT = Primitive("int", "int", 4)
+
+
+def primitive(words: list[str]) -> Primitive | None:
+    base = " ".join(word for word in words if word not in ("signed", "unsigned", "int"))
+    if base in ("float", "double"):
+        return Primitive(base, "float", 4 if base == "float" else 8)
+    size = {"void": 1, "_Bool": 1, "char": 1, "short": 2, "": 4, "long": 8, "long long": 8}.get(
+        base
+    )
+    if size is None or base == "void":
+        return VOID if size else None
+    return Primitive(" ".join(words), "uint" if {"unsigned", "_Bool"} & {*words} else "int", size)
+
+
+def bare(ctype: CType) -> CType:
+    while isinstance(ctype, Typedef):
+        ctype = ctype.target
+    return ctype
+
+
+def typedef_names(ctype: CType) -> list[str]:
+    names = []
+    while isinstance(ctype, Typedef):
+        names.append(ctype.name)
+        ctype = ctype.target
+    return names
+
+
+def size_of(ctype: CType) -> int:
+    match bare(ctype):
+        case Primitive(size=size) | Record(size=size):
+            return size
+        case Array(item, length):
+            return size_of(item) * length
+        case Enum():
+            return 4
+        case _:
+            return 8
+
+
+def alignment_of(ctype: CType) -> int:
+    match bare(ctype):
+        case Record(alignment=alignment):
+            return alignment
+        case Array(item):
+            return alignment_of(item)
+        case other:
+            return size_of(other)
+
+
+def spell(ctype: CType) -> str:
+    match ctype:
+        case Primitive(name) | Typedef(name):
+            return name
+        case Pointer(target, const):
+            return f"{'const ' * const}{spell(target)} *".replace("* *", "**")
+        case Array(item, length):
+            return f"{spell(item)}[{length}]"
+        case Record(union, tag):
+            return f"{'union' if union else 'struct'} {tag or ''}".strip()
+        case Enum(tag):
+            return f"enum {tag or ''}".strip()
+        case Signature():
+            return "function"

@@ -1,0 +1,459 @@
+"""One rule per role. Each fills named slots, and a wrapper is its parameters' slots joined."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import assert_never
+
+from cubind.generator import conversions, model
+from cubind.generator.conversions import (
+    accept,
+    accepted_type,
+    c_type,
+    call,
+    from_c,
+    kind,
+    literal,
+    returned_type,
+    storage,
+    tuple_of,
+)
+
+
+def local(name: str) -> str:
+    """Return a parameter's name in Python, clear of keywords and of the keyword `out`."""
+    return f"{name}_" if name == "out" else conversions.identifier(name)
+
+
+@dataclass
+class Slots:
+    """What one parameter adds to its wrapper. The lists are lines, run in the order given here."""
+
+    argument: str
+    """What C receives."""
+    c_type: str = "void *"
+    annotation: str | None = None
+    """Its type in the signature, if it is there."""
+    accepts_out: str | None = None
+    """The type of the caller's own struct that can receive it."""
+    constants: list[str] = field(default_factory=list)
+    """Definitions for the module."""
+    convert: list[str] = field(default_factory=list)
+    measure: list[str] = field(default_factory=list)
+    """Work out counts, after every argument has been converted."""
+    probe: str | None = None
+    """What C receives instead in the call that only asks for a count."""
+    check: list[str] = field(default_factory=list)
+    claim: list[str] = field(default_factory=list)
+    """The last step before the call."""
+    settle: list[str] = field(default_factory=list)
+    """After the call, whatever its status."""
+    details: dict[str, str] = field(default_factory=dict)
+    """What the exception carries."""
+    collect: list[str] = field(default_factory=list)
+    """After a call that succeeded."""
+    things: str | None = None
+    """The arguments that name what CUDA may go on using."""
+    finish: list[str] = field(default_factory=list)
+    result: str | None = None
+    """Its type as a result, if it is one. The value is left in a variable of its name."""
+
+
+class Rules:
+    """The rules, applied to the parameters of one function."""
+
+    def __init__(self, function: model.Function) -> None:
+        self.function = function
+        self.roles = {parameter.name: parameter.role for parameter in function.parameters}
+        self.queue = self.find(lambda role: isinstance(role, model.Input) and role.queue)
+
+    def find(self, wanted: Callable[[model.Role], bool]) -> str | None:
+        return next((local(name) for name, role in self.roles.items() if wanted(role)), None)
+
+    @property
+    def lane(self) -> str | None:
+        if self.queue:
+            return f"{self.queue}._resource.timeline"
+        for name, role in self.roles.items():
+            if isinstance(role, model.StructInput) and role.queue:
+                return f"_s.lane_of({local(name)}.{role.queue})"
+        return "_s.legacy_lane" if self.function.on_default_stream else None
+
+    def where(self, name: str) -> str:
+        return f"{self.function.name}({local(name)})"
+
+    def number(self, source: str | int) -> str:
+        """Return the expression for a count, whether it is given, derived or written by CUDA."""
+        match self.roles.get(source) if isinstance(source, str) else None:
+            case model.Output() | model.Capacity(by_address=True):
+                return f"c_{source}[0]"
+            case _:
+                return local(str(source))
+
+    def span(self, extent: model.Extent) -> str:
+        if len(extent) == 1:
+            return self.number(extent[0][1])
+        return call("_s.span", **{key: self.number(source) for key, source in extent})
+
+    def owner(self, owner: str | None, beside: str | None = None) -> str | None:
+        """Return the expression for the resource that a result belongs to."""
+        if beside:
+            return f"{local(beside)}._resource.parent"
+        match owner and self.roles[owner]:
+            case None | "":
+                return None
+            case model.Input(model.Memory()):
+                return f"_s.origin({local(str(owner))})"
+            case model.Output(nullable=True):
+                return f"_s.resource_of({local(str(owner))})"
+            case _:
+                return f"{local(str(owner))}._resource"
+
+    def converted(self, name: str | None) -> str:
+        """Return the variable that holds a parameter after conversion."""
+        if name is None:
+            return "None"
+        holder = model.ArrayInput | model.Callback | model.Options
+        return f"c_{name}" if isinstance(self.roles[name], holder) else local(name)
+
+    def apply(self, parameter: model.Parameter) -> Slots:
+        name, role = parameter.name, parameter.role
+        match role:
+            case model.Input():
+                return self.input(parameter, role)
+            case model.ByteCount():
+                return self.byte_count(name, role)
+            case model.StructInput():
+                return self.struct_input(parameter, role)
+            case model.Output(model.Struct()):
+                return self.struct_output(parameter, role)
+            case model.Output():
+                return self.output(parameter, role)
+            case model.ArrayInput():
+                return self.array_input(name, role)
+            case model.ArrayOutput():
+                return self.array_output(name, role)
+            case model.Length():
+                return self.length(name, role)
+            case model.Capacity():
+                return self.capacity(name, role)
+            case model.Callback():
+                return self.callback(name, role)
+            case model.Attribute():
+                return self.attribute(name, role)
+            case model.Selectors():
+                return self.selectors(name, role)
+            case model.Attributes():
+                return self.attributes(name, role)
+            case model.Options():
+                return self.options(name, role)
+            case model.KernelArguments():
+                return self.kernel_arguments(name, role)
+            case model.Extra():
+                return self.extra(name)
+            case model.Supplied():
+                return self.supplied(role)
+            case _:
+                assert_never(role)
+
+    def input(self, parameter: model.Parameter, role: model.Input) -> Slots:
+        name, value, where = local(parameter.name), role.value, self.where(parameter.name)
+        slots = Slots(conversions.to_c(value, name), c_type(storage(value)))
+        slots.annotation = accepted_type(value, role.nullable)
+        slots.convert = accept(value, name, where, role.nullable, role.releases)
+        if isinstance(value, model.String):
+            slots.c_type = "const char *"
+        elif isinstance(value, model.Struct):
+            slots.c_type = f"{value.name}_flat"
+            slots.argument = (
+                f'_library.ffi.cast("{slots.c_type} *", {name}._pass({literal(where)}))[0]'
+            )
+        elif isinstance(value, model.Handle | model.Memory) and not (role.queue or role.releases):
+            waited_for = (
+                isinstance(value, model.Memory) and value.space == "host" and not self.queue
+            )
+            slots.things = None if waited_for and not parameter.keep else name
+        if role.by_address:
+            slots.argument, slots.c_type = (
+                call("_s.cell_with", kind(storage(value)), slots.argument),
+                "void *",
+            )
+        if role.extent:
+            needed = self.span(role.extent)
+            slots.check = [f"{name}._require({needed}, {literal(where)})"]
+            if len(role.extent) == 1:
+                slots.check = [f"if {name}._nbytes < {needed}:", f"    {slots.check[0]}"]
+        if role.releases:
+            slots.annotation = f"{returned_type(value)} | int" + " | None" * role.nullable
+            slots.claim = [
+                f"_claim = {call('_s.Claim', name, literal(where), *filter(None, [self.lane]))}"
+            ]
+            slots.settle = ["_claim.settle(_status)"]
+        if parameter.default == model.Default("allocating"):
+            released = self.find(lambda other: isinstance(other, model.Input) and other.releases)
+            home = f"    {name} = _s.home_stream({returned_type(value)}, {released})"
+            slots.convert = [f"if {name} is _s.HOME:", home, *slots.convert]
+        return slots
+
+    def byte_count(self, name: str, role: model.ByteCount) -> Slots:
+        where, name = self.where(name), local(name)
+        slots = Slots(name, c_type(role.value), "int | None")
+        whole = f"    {name} = {local(role.buffer)}._whole({literal(where)})"
+        slots.measure = [f"if {name} is None:", whole, *accept(role.value, name, where)]
+        return slots
+
+    def struct_input(self, parameter: model.Parameter, role: model.StructInput) -> Slots:
+        name, where = local(parameter.name), literal(self.where(parameter.name))
+        slots = Slots(f"c_{parameter.name}", annotation=accepted_type(role.value, role.nullable))
+        method = "_accept_output" if role.completed else "_accept"
+        slots.convert = [
+            f"{name} = {role.value.name}.{method}({name}, {where})",
+            f"{slots.argument} = {name}._pass({where})",
+        ]
+        slots.things = f"*{name}._targets()"
+        adopt = call(f"{name}._adopt", self.owner(role.owner), "written=False")
+        slots.collect = [adopt] * role.completed
+        slots.details = {name: adopt} if parameter.failure else {}
+        if role.nullable:
+            present = f"if {name} is not None:"
+            slots.convert = [f"{slots.argument} = _s.NULL", present, *indent(slots.convert)]
+            slots.collect = [present, *indent(slots.collect)] * role.completed
+            slots.things = f"*({name}._targets() if {name} else ())"
+        return slots
+
+    def struct_output(self, parameter: model.Parameter, role: model.Output) -> Slots:
+        name, cls = local(parameter.name), returned_type(role.value)
+        slots = Slots(
+            f"{name}._block.cdata", accepts_out=cls, result=cls if role.returned else None
+        )
+        slots.convert = [f"{name} = {cls}._blank()"]
+        adopt = call(f"{name}._adopt", *filter(None, [self.owner(role.owner)]))
+        slots.collect = [adopt]
+        slots.details = {name: adopt} if parameter.failure else {}
+        return slots
+
+    def output(self, parameter: model.Parameter, role: model.Output) -> Slots:
+        name, cell, value = local(parameter.name), f"c_{parameter.name}", role.value
+        slots = Slots(cell, convert=[f"{cell} = _s.new_cell({kind(storage(value))}.cell)"])
+        raw = f"{cell}[0]"
+        if role.initial:
+            slots.annotation = accepted_type(value, role.nullable)
+            lines = [
+                *accept(value, name, self.where(name)),
+                f"{raw} = {conversions.to_c(value, name)}",
+            ]
+            if role.nullable:
+                lines = [f"if {name} is None:", f"    {cell} = _s.NULL", "else:", *indent(lines)]
+            slots.convert += lines
+        result = self.scalar_result(parameter.name, role, slots)
+        if role.nullable:
+            result = f"{result} if {cell if role.initial else raw} else None"
+        if role.returned:
+            slots.collect = [f"{name} = {result}"]
+            slots.result = returned_type(value) + " | None" * role.nullable
+        if parameter.failure and role.ownership:  # it has to be released all the same
+            slots.settle, slots.collect = slots.collect, []
+        elif parameter.failure:
+            slots.details = {name: result}
+        return slots
+
+    def scalar_result(self, name: str, role: model.Output, slots: Slots) -> str:
+        value, raw, owns = role.value, f"c_{name}[0]", role.ownership
+        cls, owner = returned_type(value), self.owner(role.owner, role.beside)
+        visible = isinstance(value, model.Memory) and value.space != "device"
+        if owns is None:
+            if role.extent:
+                return call(f"{cls}._lend", raw, owner, self.span(role.extent), visible=visible)
+            return from_c(value, raw, owner)
+        release = f"_{self.function.name}_release"
+        definition = call(
+            "_s.Release",
+            "_library",
+            literal(owns.function),
+            literal(owns.symbol),
+            position=owns.position != 0 and str(owns.position),
+            context=owns.context,
+            collect=owns.lasts and "False",
+            counted=owns.shared,
+            by_address=owns.by_address,
+        )
+        slots.constants = [f"{release} = {definition}"]
+        arguments = owns.arguments and tuple_of([self.number(item) for item in owns.arguments])
+        if not isinstance(value, model.Memory):
+            return call(f"{cls}._own", raw, release, arguments=arguments, parent=owner)
+        return call(
+            f"{cls}._allocated",
+            raw,
+            release,
+            nbytes=role.extent and self.span(role.extent),
+            arguments=arguments,
+            visible=visible,
+            lane=owns.ordered and self.lane,
+        )
+
+    def item_kind(self, name: str, item: model.Value, slots: Slots, nullable: bool = True) -> str:
+        expression = kind(item, nullable)
+        if "(" not in expression:
+            return expression
+        constant = f"_{self.function.name}_{name}"
+        slots.constants = [f"{constant} = {expression}"]
+        return constant
+
+    def array_input(self, name: str, role: model.ArrayInput) -> Slots:
+        block, where = f"c_{name}", literal(self.where(name))
+        annotation = accepted_type(model.Reference(role.item, many=True), role.nullable)
+        slots = Slots(f"{block}.cdata", annotation=annotation)
+        item = self.item_kind(name, role.item, slots, nullable=False)
+        slots.convert = [
+            f"{block} = {call('_s.array', item, local(name), where, nullable=role.nullable)}"
+        ]
+        counter = self.roles.get(str(role.length))
+        if not (isinstance(counter, model.Length) and counter.array == name):
+            count = self.number(role.length) + f" - {role.less}" * bool(role.less)
+            slots.check = [f"_s.require_length({block}, {count}, {where})"]
+        if role.sizes:
+            slots.check.append(f"_s.require_sizes({block}, c_{role.sizes}, {where})")
+        if role.completed:
+            slots.collect = [f"_s.write_back({item}, {block}, {local(name)})"]
+        if isinstance(role.item, model.Handle | model.Memory | model.Struct):
+            slots.things = f"*{block}.targets()"
+        return slots
+
+    def array_output(self, name: str, role: model.ArrayOutput) -> Slots:
+        block, count = f"c_{name}", self.number(role.length)
+        slots = Slots(f"{block}.cdata", probe="_s.NULL")
+        item = self.item_kind(name, role.item, slots)
+        owner = filter(None, [self.owner(role.owner, role.beside)])
+        if role.measured_by:
+            count = f"{block}.count"
+        if role.per:
+            count = f"_s.regions({count}, {local(role.per)}, {literal(self.where(role.per))})"
+        if role.lent:
+            slots.argument, slots.convert = block, [f"{block} = _s.new_cell(_s.UINT64.cell)"]
+            items, data = (
+                call(f"{item}.lent", f"{block}[0]", count, *owner),
+                f"_s.bytes_at({block}[0], {count})",
+            )
+        else:
+            room = sibling_call(role.measured_by) if role.measured_by else count
+            slots.check = [f"{block} = _s.output_array({item}, {room})"]
+            items, data = (
+                call(f"{item}.unpack", block, count, *owner),
+                f"bytes({block}.data[: {count}])",
+            )
+        result, slots.result = {
+            "list": (items, f"list[{returned_type(role.item)}]"),
+            "bytes": (data, "bytes"),
+            "text": (f"_s.decode({data})", "str"),
+        }[role.form]
+        slots.collect = [f"{local(name)}: {slots.result} = {result}"]
+        return slots
+
+    def length(self, name: str, role: model.Length) -> Slots:
+        count = f"c_{role.array}.count" + f" + {role.plus}" * bool(role.plus)
+        return Slots(local(name), c_type(role.value), measure=[f"{local(name)} = {count}"])
+
+    def capacity(self, name: str, role: model.Capacity) -> Slots:
+        slots = Slots(local(name), c_type(role.value))
+        target = self.number(name)
+        if role.by_address:
+            slots = Slots(f"c_{name}", convert=[f"c_{name} = _s.new_cell({kind(role.value)}.cell)"])
+        if role.source == "caller":
+            slots.annotation = "int | None"
+            lines = [
+                *accept(role.value, local(name), self.where(name)),
+                f"{target} = {local(name)}",
+            ]
+            slots.measure = [f"if {local(name)} is not None:", *indent(lines)]
+        elif role.source not in ("query", "lent"):
+            count = role.source
+            if isinstance(count, str):
+                count = sibling_call((count, role.arguments))
+            slots.measure = [f"{target} = {count}"]
+        return slots
+
+    def callback(self, name: str, role: model.Callback) -> Slots:
+        held, where = f"c_{name}", literal(self.where(name))
+        slots = Slots(f"{held}._address", "uint64_t", role.type + " | None" * role.nullable)
+        slots.convert = [
+            f"{held} = {call(f'_{role.type}.accept', local(name), where, nullable=role.nullable)}"
+        ]
+        slots.things = held if role.scope in ("stream", "kept") else None
+        slots.settle = [f"{held}.reraise()"] * (role.scope == "call")
+        slots.collect = [f"{held}.keep_until_called()"] * (role.scope == "once")
+        return slots
+
+    def attribute(self, name: str, role: model.Attribute) -> Slots:
+        held, table, selector = f"c_{name}", f"_{role.table}", local(role.selector)
+        where = literal(self.where(name if role.direction != "out" else role.selector))
+        if role.direction == "value":
+            check = [f"{held} = {table}.word({selector}, {local(name)}, {where})"]
+            return Slots(f"_s.UINT64.load({held}, 0)", "uint64_t", "Any", measure=check)
+        slots = Slots(f"{held}.block.cdata")
+        if role.direction == "in":
+            slots.annotation = "Any"
+            slots.measure = [f"{held} = {table}.input({selector}, {local(name)}, {where})"]
+        else:
+            slots.accepts_out, slots.result = "Any" if role.structs else None, "Any"
+            slots.measure = [
+                f"{held} = {call(f'{table}.output', selector, where, out=role.structs and 'out')}"
+            ]
+            slots.collect = [
+                f"{local(name)} = {call(f'{held}.load', owner=self.owner(role.owner))}"
+            ]
+        return slots
+
+    def selectors(self, name: str, role: model.Selectors) -> Slots:
+        convert = [f"c_{name} = _{role.table}.outputs({local(name)}, {literal(self.where(name))})"]
+        return Slots(
+            f"c_{name}.selectors.cdata", annotation=f"Sequence[{role.enum} | int]", convert=convert
+        )
+
+    def attributes(self, name: str, role: model.Attributes) -> Slots:
+        held = f"c_{role.selectors}"
+        collect = [f"{local(name)} = {call(f'{held}.load', owner=self.owner(role.owner))}"]
+        return Slots(f"{held}.addresses.cdata", collect=collect, result="list[Any]")
+
+    def options(self, name: str, role: model.Options) -> Slots:
+        held, where = f"c_{name}", literal(self.where(name))
+        slots = Slots(
+            f"{held}.keys.cdata", annotation=f"Mapping[{role.enum}, Any] | None", things=held
+        )
+        slots.convert = [
+            f"{held} = {call('_s.Options', f'_{role.table}', local(name), where, logged=role.log)}"
+        ]
+        slots.settle = [f"{held}.write_back()"]
+        slots.details = {"log": f"{held}.log()"} if role.log else {}
+        return slots
+
+    def kernel_arguments(self, name: str, role: model.KernelArguments) -> Slots:
+        held, where = f"c_{name}", literal(self.where(name))
+        slots = Slots(f"{held}.cdata", annotation="Sequence[Any] | None", things=f"*{held}.things")
+        slots.measure = [
+            f"{held} = {local(role.kernel)}._pack({local(name)}, {role.extra}, {where})"
+        ]
+        slots.finish = [f"{held}.recycle()"]
+        return slots
+
+    def extra(self, name: str) -> Slots:
+        convert = [f"c_{name} = _s.extra({local(name)}, {literal(self.where(name))})"]
+        return Slots(
+            f"c_{name}.cdata", annotation="_s.HostMemory | Sequence[Any] | None", convert=convert
+        )
+
+    def supplied(self, role: model.Supplied) -> Slots:
+        argument = f"c_{role.by}.{role.part}"
+        if role.storage is None:
+            return Slots(f"{argument}.cdata")
+        if role.by_address:
+            return Slots(f"_s.cell_with({kind(role.storage)}, {argument})")
+        return Slots(argument, c_type(role.storage))
+
+
+def indent(lines: list[str]) -> list[str]:
+    return [f"    {line}" for line in lines]
+
+
+def sibling_call(target: model.Call) -> str:
+    return call(target[0], *map(local, target[1]))

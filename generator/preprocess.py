@@ -1,0 +1,87 @@
+"""Run the C preprocessor, and leave text that pycparser can read."""
+
+from __future__ import annotations
+
+import re
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from cubind.generator.problems import Place, Problem
+
+LIBC = Path(__file__).with_name("libc")
+
+_MARKER = re.compile(r'# (\d+) "(.*)"')
+_DEFINE = re.compile(r"#define (\w+)(?: |$)")
+_PROBE = re.compile(r'^"@(\w+)" *(.*)$', re.MULTILINE)
+_ATTRIBUTE = re.compile(r"__attribute__\s*\(\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)\)")
+_FAILURE = re.compile(r"^(.*?):(\d+)(?::\d+)?: (?:fatal )?error: (.*)$", re.MULTILINE)
+_GNU_KEYWORDS = ("-D__inline__=inline", "-D__inline=inline", "-D__restrict__=", "-D__extension__=")
+
+
+@dataclass(frozen=True)
+class Preprocessed:
+    text: str
+    macros: dict[str, tuple[str, Place]]
+    """The expansion of each object-like macro that the headers leave defined."""
+
+
+def is_standard(file: str) -> bool:
+    return file.startswith(("<", str(LIBC)))
+
+
+def preprocess(
+    headers: Sequence[str], include: Sequence[Path], defines: Sequence[str], place: Place
+) -> Preprocessed:
+    source = "".join(f"#include <{header}>\n" for header in headers)
+    text, places = _separate(_run(source, include, defines, place))
+    # A second run says what each macro expands to.
+    probes = "".join(f'"@{name}" {name}\n' for name in places)
+    bodies = dict(_PROBE.findall(_run(source + probes, include, defines, place, "-P")))
+    return Preprocessed(text, {name: (bodies.get(name, ""), places[name]) for name in places})
+
+
+def _run(
+    source: str, include: Sequence[Path], defines: Sequence[str], place: Place, *options: str
+) -> str:
+    command = ["cpp", "-nostdinc", "-std=c11", "-dD", "-w", *options, *_GNU_KEYWORDS]
+    command += [f"-D{define}" for define in defines]
+    command += [f"-I{folder}" for folder in (LIBC, *include)]
+    try:
+        run = subprocess.run(
+            command, input=source, capture_output=True, encoding="utf-8", errors="replace"
+        )
+    except OSError as error:
+        raise Problem(place, f"cannot run the C preprocessor, cpp: {error}. Install gcc.") from None
+    if run.returncode:
+        failure = _FAILURE.search(run.stderr)
+        if failure and failure[1] != "<stdin>":
+            place = Place(failure[1], int(failure[2]))
+        searched = ", ".join(map(str, include))
+        raise Problem(place, f"{failure[3] if failure else run.stderr.strip()} (in {searched})")
+    return run.stdout
+
+
+def _separate(output: str) -> tuple[str, dict[str, Place]]:
+    """Take the macro definitions out of the text."""
+    lines, macros = [], {}
+    file, number = "", 0
+    for line in output.split("\n"):
+        number += 1
+        if marker := _MARKER.match(line):
+            file, number = marker[2], int(marker[1]) - 1
+        elif line.lstrip().startswith("#"):
+            if (define := _DEFINE.match(line)) and not is_standard(file):
+                macros[define[1]] = Place(file, number)
+            elif line.startswith("#undef "):
+                macros.pop(line.split()[1], None)
+            line = ""
+        lines.append(line)
+    return _ATTRIBUTE.sub(_rewrite_attribute, "\n".join(lines)), macros
+
+
+def _rewrite_attribute(attribute: re.Match[str]) -> str:
+    # pycparser has no attributes. Deprecation rides on a function specifier that it does know.
+    keep = "_Noreturn" if re.search(r"\(\(\s*_*deprecated", attribute[0]) else ""
+    return keep + "\n" * attribute[0].count("\n")

@@ -1,0 +1,147 @@
+"""Join a header and its specs into an `Api`, doing all the checking."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from cubind.generator import ctree, model
+from cubind.generator.functions import FunctionResolver
+from cubind.generator.problems import Problem, Problems, did_you_mean
+from cubind.generator.spec import Spec, family
+from cubind.generator.structs import check_entries, leaves, resolve_callbacks, resolve_structs
+from cubind.generator.values import Values
+
+
+def resolve(header: ctree.Header, spec: Spec, problems: Problems) -> model.Api:
+    values = Values(header, spec, problems)
+    library, names = spec.library, values.names
+    structs = resolve_structs(values)
+    callbacks = resolve_callbacks(values)
+    functions = _functions(values, structs)
+    for record, name in names.types.items():
+        if name in values.by_value:
+            structs[name] = replace(structs[name], leaves=tuple(leaves(record)))
+    with problems.collect():
+        status = _status(values)
+        version = values.constant(library.version, spec.source.place) if library.version else 0
+        installed = _installed(values, version)
+    if not problems.found:  # a table may only look unused because its user has a problem
+        for name in spec.tables.keys() - values.used_tables:
+            problems.add(spec.tables[name].source.place, f"the table {name} is not used")
+    problems.raise_if_any()
+    return model.Api(
+        name=spec.name,
+        title=library.title,
+        release=_release(library.product, version),
+        files=tuple(library.files.model_dump().items()) if library.files else (),
+        pathfinder=library.pathfinder,
+        installed=installed,
+        install=library.install,
+        provides_driver=library.provides_driver,
+        status=status,
+        functions=tuple(functions),
+        declarations=(
+            *names.enums.values(),
+            *structs.values(),
+            *callbacks,
+            *values.tables.values(),
+        ),
+        handles=tuple(names.handles.values()),
+        integers=names.integers(),
+        constants=names.constants(),
+        raw=_raw(header),
+    )
+
+
+def _installed(values: Values, version: int) -> model.Installed | None:
+    library, source = values.spec.library, values.spec.source
+    if (library.files is None) == (library.pathfinder is None):
+        raise Problem(source.place, "give either `files` or `pathfinder`")
+    asked = library.installed
+    if asked is None:
+        return None
+    if asked.function not in values.header.functions:
+        raise Problem((source / "installed").place, f"there is no function {asked.function}")
+    major = version // asked.scale if asked.major is None else asked.major
+    return model.Installed(asked.function, tuple(asked.arguments), asked.scale, major)
+
+
+def _raw(header: ctree.Header) -> tuple[str, ...]:
+    functions = [f"{f.result} {f.symbol}({f.parameters});" for f in header.functions.values()]
+    macros = [
+        f"#define {name} {macro.value}"
+        for name, macro in header.macros.items()
+        if name not in header.values
+    ]
+    return (*header.declarations, *functions, *macros)
+
+
+def _release(product: str, stamp: int) -> str:
+    return f"{product} {stamp // 1000}.{stamp % 1000 // 10}".strip() if stamp else ""
+
+
+def _functions(values: Values, structs: dict[str, model.StructType]) -> list[model.Function]:
+    header, spec = values.header, values.spec
+    declared = {
+        name: [p.name for p in f.signature.parameters] for name, f in header.functions.items()
+    }
+    check_entries(values, "function", spec.functions, declared)
+    found = []
+    for name, function in header.functions.items():
+        with values.problems.collect():
+            item = spec.functions.get(name)
+            if item is None:
+                raise Problem(function.place, f"no spec names this function: {function.prototype}")
+            outline = model.Function(
+                name=name,
+                symbol=function.symbol,
+                topic=item.topic,
+                prototype=function.prototype,
+                place=item.source.place,
+                since=_release(spec.library.product, header.stamps.get(name, 0)),
+                link=spec.library.manual.replace("{group}", function.group.replace("_", "__")),
+                deprecated=function.deprecated,
+            )
+            found.append(FunctionResolver(values, structs, function, item).resolve(outline))
+    return found
+
+
+def _status(values: Values) -> model.Status:
+    status, source = values.spec.library.status, values.spec.source / "status"
+    enum = values.names.enums.get(status.type)
+    if enum is None:
+        raise Problem(
+            source.place,
+            f"there is no enum {status.type}.{did_you_mean(status.type, values.names.enums)}",
+        )
+    members = dict(enum.members)
+    if members.get(status.success) != 0:
+        raise Problem(
+            (source / "success").place, f"{status.success} must be the member that is zero"
+        )
+    if status.describe and status.describe not in values.header.functions:
+        raise Problem((source / "describe").place, f"there is no function {status.describe}")
+    hints = []
+    for key, hint in status.hints.items():
+        place = (source / "hints" / key).place
+        for name in family(key, place):
+            if name not in members:
+                raise Problem(
+                    place, f"{enum.name} has no member {name}.{did_you_mean(name, members)}"
+                )
+            hints.append((name, hint))
+    first = {value: name for name, value in reversed(enum.members)}
+    classes = [
+        (name, _error_class(name, status.prefix))
+        for name, value in enum.members
+        if value and first[value] == name
+    ]
+    return model.Status(enum.name, status.base, tuple(classes), tuple(hints), status.describe)
+
+
+def _error_class(member: str, prefix: str) -> str:
+    words = member.removeprefix(prefix).split("_")
+    name = "".join(
+        word.capitalize() if word.isupper() else word[:1].upper() + word[1:] for word in words
+    )
+    return name.removesuffix("Error") + "Error" if name[:1].isalpha() else f"Status{name}Error"

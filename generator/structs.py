@@ -1,0 +1,320 @@
+"""Resolve structs, unions and callback types."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from cubind._support import extents
+from cubind.generator import ctree, model
+from cubind.generator.ctree import Record, bare
+from cubind.generator.problems import Problem, did_you_mean
+from cubind.generator.schema import CallbackSpec, StructSpec, UnionSpec
+from cubind.generator.spec import Item, Source
+from cubind.generator.tables import resolve_union
+from cubind.generator.values import Site, Values, number_of
+
+
+def flatten(record: Record, offset: int = 0) -> Iterator[ctree.Member]:
+    """Yield the fields as C names them: those of anonymous members count as the struct's own."""
+    for member in record.members or ():
+        inner = bare(member.type)
+        if member.name:
+            yield replace(member, offset=offset + member.offset)
+        elif isinstance(inner, Record):
+            yield from flatten(inner, offset + member.offset)
+
+
+def _unions(record: Record) -> Iterator[list[str]]:
+    if record.union:
+        yield [member.name for member in flatten(record)]
+    for member in record.members or ():
+        if not member.name and isinstance(inner := bare(member.type), Record):
+            yield from _unions(inner)
+
+
+def spec_key(values: Values, record: Record) -> str:
+    return values.names.paths[record].split(" ")[-1]
+
+
+class StructResolver:
+    def __init__(self, values: Values, record: Record) -> None:
+        self.values, self.record = values, record
+        self.name, self.key = values.names.types[record], spec_key(values, record)
+        self.item = values.spec.structs.get(self.key)
+        self.spec = (self.item and self.item.value) or StructSpec()
+        self.members = {member.name: member for member in flatten(record)}
+        self.sites = {name: self._site(member) for name, member in self.members.items()}
+        pattern = values.spec.library.reserved
+        self.hidden = [
+            name
+            for name, site in self.sites.items()
+            if site["reserved"] or (pattern and pattern.fullmatch(name) and not site.entry)
+        ]
+        self.hidden += [
+            closure
+            for site in self.sites.values()
+            if isinstance(closure := site.peek("closure"), str)
+        ]
+        self.visible = [name for name in self.sites if name not in self.hidden]
+
+    def _site(self, member: ctree.Member) -> Site:
+        entry = self.spec.entries.get(member.name)
+        source = self.item.source / member.name if self.item else member.place
+        return Site(f"{self.key}.{member.name}", member.type, entry, source)
+
+    def resolve(self, selected_elsewhere: bool) -> model.StructType:
+        record, names = self.record, self.values.names
+        struct = model.StructType(
+            name=self.name,
+            aliases=names.aliases.get(self.name, ()),
+            path=names.paths[record],
+            size=record.size,
+            alignment=record.alignment,
+            place=self.item.source.place if self.item else record.place,
+            opaque=self.spec.opaque,
+            rule=self.spec.rule,
+        )
+        if self.spec.opaque or (self.item and self.item.value is None):
+            return struct
+        if self.spec.rule and not hasattr(extents, self.spec.rule):
+            self.values.problems.add(struct.place, f"there is no rule {self.spec.rule}")
+        fields, unions = [], []
+        for name in self.visible:
+            with self.values.problems.collect():
+                site = self.sites[name]
+                role, output = self._role(site), site["direction"] == "out"
+                site.finish()
+                fields.append(
+                    model.Field(name, self.members[name].offset, role, site.place, output)
+                )
+        broken = False
+        for index, union in enumerate(self.spec.unions):
+            assert self.item
+            broken = True
+            with self.values.problems.collect():
+                unions.append(self._union(union, self.item.source / "unions" / index))
+                broken = False
+        if selected_elsewhere:
+            unions.append(model.Union(tuple((name, ()) for name in self.visible)))
+        if not broken:
+            self._check_unions_are_covered(unions, struct)
+        return replace(
+            struct, fields=tuple(fields), unions=tuple(unions), hidden=tuple(self.hidden)
+        )
+
+    def _check_unions_are_covered(
+        self, unions: list[model.Union], struct: model.StructType
+    ) -> None:
+        covered = {name for union in unions for name, _ in union.members} | {u.tag for u in unions}
+        for members in _unions(self.record):
+            visible = [name for name in members if name in self.visible]
+            if len(visible) > 1 and (missing := [name for name in visible if name not in covered]):
+                message = (
+                    f"{self.key}: the union of {', '.join(missing)} needs an entry under `unions`"
+                )
+                self.values.problems.add(struct.place, message)
+
+    def _union(self, union: UnionSpec, source: Source) -> model.Union:
+        names = union.members or [union.selector or ""]
+        for name in names:
+            if name not in self.visible:
+                hint = did_you_mean(name, self.visible)
+                raise Problem(source.place, f"{self.key} has no field {name or 'given'}.{hint}")
+        if bool(union.members) == bool(union.selector and union.cases):
+            raise Problem(source.place, "a union has either `members`, or `selector` and `cases`")
+        if union.members:
+            return model.Union(tuple((name, ()) for name in names))
+        tag = self.sites[names[0]]
+        return resolve_union(
+            self.values, union.cases, union.defaults, tag, self.visible, source / "cases"
+        )
+
+    def _role(self, site: Site) -> model.FieldRole:
+        values, inner = self.values, bare(site.type)
+        if site.peek("direction") not in (None, "in", "out"):
+            raise site.problem("a field's `direction` is in or out")
+        if site.has("selector"):
+            return self._selected(site)
+        if isinstance(inner, Record) and inner.union and "." in values.names.paths[inner]:
+            if len(StructResolver(values, inner).visible) > 1:
+                raise site.problem("a union needs an entry with `selector` and `cases`")
+        if site["extra"]:
+            return model.Extra()
+        if kernels := site["kernel"]:
+            for name in kernels:
+                site.refer("kernel", name, self.visible)
+            extra = next((name for name in self.visible if self.sites[name].peek("extra")), None)
+            return model.ArgumentList(tuple(kernels), extra)
+        if closure := site["closure"]:
+            site.refer("closure", closure, self.members)
+            distance = self.members[closure].offset - self.members[site.name].offset
+            return model.FunctionPointer(callback_name(site), distance)
+        if site.has("length"):
+            item = values.value(site, values.pointee(site).target)
+            if site["length"] == 1:
+                return model.Plain(model.Reference(item, many=True))
+            if not isinstance(site["length"], str):
+                raise site.problem("a field's `length` is 1, or names another field")
+            site.refer("length", site["length"], self.visible)
+            sizes = site["size"] if isinstance(item, model.Memory) else None
+            site.refer("size", sizes, self.visible)
+            return model.Counted(item, site["length"], sizes)
+        if site.has("direction") and isinstance(inner, ctree.Pointer) and not site.has("items"):
+            if isinstance(target := bare(inner.target), Record) and target.members is not None:
+                return model.Plain(model.Reference(values.value(site, target)))
+        value = values.value(site)
+        return model.Plain(
+            value, values.extent(site, self.visible) if isinstance(value, model.Memory) else ()
+        )
+
+    def _selected(self, site: Site) -> model.Selected:
+        inner = bare(site.type)
+        if not isinstance(inner, Record) or not inner.union:
+            raise site.problem("`selector` needs a union")
+        site.refer("selector", site["selector"], self.visible)
+        assert isinstance(site.source, Source)
+        members = StructResolver(self.values, inner).visible
+        tag, cases = self.sites[site["selector"]], site.require("cases")
+        union = resolve_union(
+            self.values, cases, site["defaults"], tag, members, site.source / "cases"
+        )
+        if missing := [name for name in members if name not in dict(union.members)]:
+            raise site.problem(f"no case selects {', '.join(missing)}")
+        return model.Selected(model.Struct(self.values.names.types[inner]), union)
+
+
+def resolve_structs(values: Values) -> dict[str, model.StructType]:
+    records = [record for record in values.header.records if record in values.names.types]
+    resolvers = {record: StructResolver(values, record) for record in records}
+    reachable = {record for record in records if "." not in values.names.paths[record]}
+    selected = set()
+    for record in reversed(records):  # outer ones come last in C
+        for name in resolvers[record].visible if record in reachable else ():
+            site = resolvers[record].sites[name]
+            if isinstance(inner := bare(site.type), Record):
+                reachable.add(inner)
+                if inner.union and site.has("selector"):
+                    selected.add(inner)
+    declared = {resolver.key: list(resolver.members) for resolver in resolvers.values()}
+    check_entries(values, "struct", values.spec.structs, declared)
+    found = [resolvers[r].resolve(r in selected) for r in records if r in reachable]
+    return {struct.name: struct for struct in found}
+
+
+def check_entries(
+    values: Values, what: str, items: dict[str, Item[Any]], declared: dict[str, list[str]]
+) -> None:
+    """Report the entries that match no declaration, and the keys that match no member."""
+    for name, item in items.items():
+        if name not in declared:
+            message = f"the header has no {what} {name}.{did_you_mean(name, declared)}"
+            values.problems.add(item.source.place, message)
+        elif item.value:
+            members = [member for sibling in item.names for member in declared.get(sibling, ())]
+            for key in item.value.entries:
+                if key not in members:
+                    hint = did_you_mean(key, [*members, *type(item.value).model_fields])
+                    values.problems.add(
+                        (item.source / key).place, f"{item.source.path[1]} has no {key}.{hint}"
+                    )
+
+
+def callback_name(site: Site) -> str:
+    pointer = bare(site.type)
+    if not (
+        isinstance(pointer, ctree.Pointer) and isinstance(bare(pointer.target), ctree.Signature)
+    ):
+        raise site.problem("its entry needs a function pointer")
+    if not isinstance(site.type, ctree.Typedef):
+        raise site.problem("a function pointer in a struct needs a typedef")
+    return site.type.name
+
+
+def resolve_callbacks(values: Values) -> list[model.CallbackType]:
+    signatures = {
+        name: target
+        for name, typedef in values.header.typedefs.items()
+        if isinstance(pointer := bare(typedef), ctree.Pointer)
+        and isinstance(target := bare(pointer.target), ctree.Signature)
+    }
+    declared = {
+        name: [p.name for p in signature.parameters] for name, signature in signatures.items()
+    }
+    check_entries(values, "callback type", values.spec.callbacks, declared)
+    found = []
+    for name, signature in signatures.items():
+        with values.problems.collect():
+            found.append(_callback(values, name, signature))
+    return found
+
+
+def _callback(values: Values, name: str, signature: ctree.Signature) -> model.CallbackType:
+    item = values.spec.callbacks.get(name)
+    spec = (item and item.value) or CallbackSpec()
+    place = (
+        item.source.place
+        if item
+        else next((p.place for p in signature.parameters), values.spec.source.place)
+    )
+    parameters: list[tuple[str, model.Number, model.Value | None]] = []
+    closure = None
+    for index, member in enumerate(signature.parameters):
+        source = item.source / member.name if item else member.place
+        site = Site(f"{name}.{member.name}", member.type, spec.entries.get(member.name), source)
+        value: model.Value | None = None
+        if site["closure"]:
+            closure = index
+        elif site["direction"] == "in":
+            value = model.Reference(values.value(site, values.pointee(site).target))
+        elif not site["reserved"]:
+            value = values.value(site)
+            if isinstance(value, model.Struct):
+                raise site.problem("a callback cannot take a struct by value")
+        site.finish()
+        parameters.append((member.name, number_of(member.type), value))
+    result = None
+    if signature.result != ctree.VOID:
+        result = values.value(Site(f"{name}.result", signature.result, spec.returns, place))
+    if (result is None) != (spec.on_error is None):
+        raise Problem(place, f"{name}: `on_error` is for a callback with a result, which needs it")
+    on_error = None if spec.on_error is None else values.constant(spec.on_error, place)
+    return model.CallbackType(name, tuple(parameters), closure, result, on_error, place)
+
+
+def leaves(ctype: ctree.CType) -> list[model.Number]:
+    """List the members of a flat struct that C passes by value in the same way."""
+    match bare(ctype):
+        case ctree.Array(item, length):
+            return leaves(item) * length
+        case Record(union=True) as union:
+            inner = [leaf for member in union.members or () for leaf in leaves(member.type)]
+            form = "float" if all(leaf.form == "float" for leaf in inner) else "uint"
+            return [model.Number(form, union.alignment)] * (union.size // union.alignment)
+        case Record() as record:
+            found: list[model.Number] = []
+            for member in record.members or ():
+                found += [_PADDING] * (
+                    member.offset - _end(found) if _needs_padding(found, member) else 0
+                )
+                found += leaves(member.type)
+            return found
+        case _:
+            return [number_of(ctype)]
+
+
+_PADDING = model.Number("uint", 1)
+
+
+def _end(numbers: list[model.Number]) -> int:
+    end = 0
+    for number in numbers:
+        end += -end % number.size + number.size
+    return end
+
+
+def _needs_padding(before: list[model.Number], member: ctree.Member) -> bool:
+    """Whether flattening lost padding that natural alignment does not bring back."""
+    end = _end(before)
+    return end + -end % leaves(member.type)[0].size != member.offset

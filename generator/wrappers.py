@@ -1,0 +1,212 @@
+"""Join the slots of a function's parameters into its wrapper."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from cubind.generator import model
+from cubind.generator.conversions import c_type, call, from_c, literal, returned_type, storage
+from cubind.generator.descriptions import function_doc
+from cubind.generator.marshal import Rules, indent, local
+
+
+@dataclass(frozen=True)
+class Wrapper:
+    name: str
+    signature: list[str]
+    returns: str
+    doc: str
+    body: list[str]
+    constants: list[str]
+    fields: list[tuple[str, str]]
+    """Of the named tuple that it returns, if it has several results."""
+    declaration: str
+    """The symbol as cffi calls it, with every handle and address an integer."""
+
+
+def wrapper(function: model.Function) -> Wrapper:
+    return _Builder(function).build()
+
+
+class _Builder:
+    def __init__(self, function: model.Function) -> None:
+        self.function = function
+        self.rules = Rules(function)
+        self.slots = [(parameter, self.rules.apply(parameter)) for parameter in function.parameters]
+        receivers = [(local(p.name), slots) for p, slots in self.slots if slots.accepts_out]
+        self.out = receivers[0] if len(receivers) == 1 else None
+
+    def lines(self, slot: str) -> list[str]:
+        return [line for _, slots in self.slots for line in getattr(slots, slot)]
+
+    def hooks(self, when: str) -> list[str]:
+        where = [literal(self.function.name)] * (when != "after")
+        return [
+            call(
+                f"_s.{hook.module}.{hook.name}", *map(self.rules.converted, hook.arguments), *where
+            )
+            for hook in self.function.hooks
+            if hook.when == when
+        ]
+
+    def build(self) -> Wrapper:
+        function = self.function
+        results = [(local(p.name), slots.result) for p, slots in self.slots if slots.result]
+        if function.false_on is not None:
+            results.insert(0, ("True", "bool"))
+        elif not isinstance(function.result, str):
+            results.insert(0, ("result", returned_type(function.result)))
+        returns = results[0][1] if results else "None"
+        returned = [f"return {results[0][0]}"] if results else []
+        if len(results) > 1:
+            returns = f"{function.name}Result"
+            returned = [f"return {call(returns, *(name for name, _ in results))}"]
+        made = [
+            *self.lines("claim"),
+            *self.invoke(),
+            *self.lines("collect"),
+            *self.deliver(),
+            *self.retain(),
+        ]
+        made += [*self.hooks("after"), *self.lines("finish"), *returned]
+        for context in self.hooks("around"):
+            made = [f"with {context}:", *indent(made)]
+        prepared = [
+            *self.lines("convert"),
+            *self.check_out(),
+            *self.lines("measure"),
+            *self.probe(),
+        ]
+        result_type = (
+            {"status": "int", "void": "void"}.get(function.result)
+            if isinstance(function.result, str)
+            else c_type(storage(function.result))
+        )
+        parameters = ", ".join(slots.c_type for _, slots in self.slots) or "void"
+        return Wrapper(
+            name=function.name,
+            signature=self.signature(),
+            returns=returns,
+            doc=function_doc(function),
+            body=[*prepared, *self.lines("check"), *self.hooks("before"), *made],
+            constants=self.lines("constants"),
+            fields=results if len(results) > 1 else [],
+            declaration=f"{result_type} {function.symbol}({parameters});",
+        )
+
+    def signature(self) -> list[str]:
+        listed: list[str] = []
+        trailing = True
+        for parameter, slots in reversed(self.slots):
+            if slots.annotation:
+                default = _default(parameter) if trailing else None
+                trailing = default is not None
+                listed.insert(
+                    0, f"{local(parameter.name)}: {slots.annotation}" + f" = {default}" * trailing
+                )
+        if self.out:
+            annotation = self.out[1].accepts_out
+            listed += ["*", f"out: {annotation}{' | None' * (annotation != 'Any')} = None"]
+        return listed
+
+    def check_out(self) -> list[str]:
+        if not self.out or self.out[1].accepts_out == "Any":
+            return []
+        where = literal(f"{self.function.name}(out)")
+        return [
+            "if out is not None:",
+            f"    {self.out[1].accepts_out}._accept_output(out, {where})",
+        ]
+
+    def deliver(self) -> list[str]:
+        if not self.out:
+            return []
+        return ["if out is not None:", f"    {self.out[0]} = {self.out[0]}._deliver(out)"]
+
+    def c_call(self, probing: bool = False) -> str:
+        arguments = [(probing and slots.probe) or slots.argument for _, slots in self.slots]
+        return call(f"_lib.{self.function.symbol}", *arguments)
+
+    def failure(self, details: dict[str, str]) -> list[str]:
+        error = call("_library.error", "_status", literal(self.function.name), **details)
+        return ["if _status:", f"    raise {error}"]
+
+    def probe(self) -> list[str]:
+        for parameter, _ in self.slots:
+            role = parameter.role
+            if isinstance(role, model.Capacity) and role.source in ("query", "caller"):
+                lines = [f"_status = {self.c_call(probing=True)}", *self.failure({})]
+                asked = [f"if {local(parameter.name)} is None:", *indent(lines)]
+                return lines if role.source == "query" else asked
+        return []
+
+    def invoke(self) -> list[str]:
+        function, settle = self.function, self.lines("settle")
+        if function.result == "void":
+            return [self.c_call(), *["_status = 0"] * bool(self.lines("claim")), *settle]
+        if not isinstance(function.result, str):
+            return [
+                f"_result = {self.c_call()}",
+                *settle,
+                f"result = {from_c(function.result, '_result')}",
+            ]
+        lines = [f"_status = {self.c_call()}"]
+        if any(_allocates(parameter.role) for parameter, _ in self.slots):
+            lines += ["if _status and _s.reclaim(_status):", *indent(lines)]
+        details = {key: value for _, slots in self.slots for key, value in slots.details.items()}
+        if function.log_of:
+            options = f"_s.options_of({local(function.log_of)})"
+            settle, details = (
+                [*settle, f"{options}.write_back()"],
+                {**details, "log": f"{options}.log()"},
+            )
+        if function.log_from:
+            name, arguments = function.log_from
+            details["log"] = call("_s.log_from", name, *map(local, arguments))
+        if function.calls_back:
+            settle.append(f"_s.reraise_kept({local(function.calls_back)})")
+        if function.false_on is not None:
+            settle += [f"if _status == {function.false_on}:", "    return False"]
+        return [*lines, *settle, *self.failure(details)]
+
+    def retain(self) -> list[str]:
+        """Keep alive what CUDA goes on using."""
+        lines = []
+        for parameter, slots in self.slots:
+            if parameter.keep and slots.things:
+                holder = self.rules.roles[parameter.keep]
+                if isinstance(getattr(holder, "value", None), model.Struct):
+                    lines.append(f"{local(parameter.keep)}._keep({slots.things})")
+                    continue
+                key = (
+                    f"{local(parameter.keep_at)}._address"
+                    if parameter.keep_at
+                    else literal(parameter.name)
+                )
+                replaces = isinstance(holder, model.Input)
+                lines.append(
+                    call("_s.keep", local(parameter.keep), key, slots.things, replaces=replaces)
+                )
+        used = [
+            slots.things for parameter, slots in self.slots if slots.things and not parameter.keep
+        ]
+        if self.rules.lane and (used or self.function.launches):
+            lines.append(call(f"{self.rules.lane}.use", *used))
+        return lines
+
+
+def _allocates(role: model.Role) -> bool:
+    return (
+        isinstance(role, model.Output)
+        and isinstance(role.value, model.Memory)
+        and bool(role.ownership)
+    )
+
+
+def _default(parameter: model.Parameter) -> str | None:
+    default = parameter.default
+    if default is None:
+        return "None" if isinstance(parameter.role, model.ByteCount) else None
+    if default.enum:
+        return f"{default.enum}.{default.value}"
+    return "_s.HOME" if default.value == "allocating" else str(default.value)

@@ -1,0 +1,101 @@
+"""Read a YAML file as plain data that remembers the line of every key."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.nodes import MappingNode, SequenceNode
+
+from cubind.generator.problems import Place, Problem, Problems, shown
+
+MAX_BYTES = 1 << 20
+MAX_VALUES = 200_000
+MAX_DEPTH = 20
+
+_MERGE = "tag:yaml.org,2002:merge"
+
+
+@dataclass
+class Document:
+    file: str
+    data: Any = None
+    lines: dict[tuple[Any, ...], int] = field(default_factory=dict)
+
+    def place(self, path: Sequence[Any]) -> Place:
+        """Return the place of the deepest key on `path` that is written in the file."""
+        known: tuple[Any, ...] = ()
+        for step in path:
+            if (*known, step) in self.lines:
+                known = (*known, step)
+        return Place(self.file, self.lines.get(known, 1))
+
+
+def read_yaml(path: Path, problems: Problems) -> Document:
+    document = Document(shown(path))
+    yaml = YAML(typ="safe", pure=True)
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise Problem(Place(document.file), f"larger than the limit of {MAX_BYTES} bytes")
+        root = yaml.compose(path.read_bytes())
+        if root is not None:
+            document.data = _Builder(document, yaml, problems).build(root, ())
+    except YAMLError as error:
+        mark, reason = getattr(error, "problem_mark", None), getattr(error, "problem", error)
+        raise Problem(
+            Place(document.file, mark.line + 1 if mark else 0), f"not YAML: {reason}"
+        ) from None
+    except RecursionError:
+        raise Problem(Place(document.file), f"nested deeper than {MAX_DEPTH} levels") from None
+    except OSError as error:
+        raise Problem(Place(document.file), f"cannot be read: {error.strerror}") from None
+    return document
+
+
+class _Builder:
+    def __init__(self, document: Document, yaml: YAML, problems: Problems) -> None:
+        self.document, self.yaml, self.problems = document, yaml, problems
+        self.values = 0
+
+    def place(self, node: Any) -> Place:
+        return Place(self.document.file, node.start_mark.line + 1)
+
+    def build(self, node: Any, path: tuple[Any, ...], depth: int = 0) -> Any:
+        self.values += 1
+        if self.values > MAX_VALUES:
+            raise Problem(self.place(node), f"aliases expand to more than {MAX_VALUES} values")
+        if depth > MAX_DEPTH:
+            raise Problem(self.place(node), f"nested deeper than {MAX_DEPTH} levels")
+        self.document.lines.setdefault(path, self.place(node).line)
+        if isinstance(node, SequenceNode):
+            return [self.build(item, (*path, at), depth + 1) for at, item in enumerate(node.value)]
+        if isinstance(node, MappingNode):
+            return self.mapping(node, path, depth + 1)
+        return self.yaml.constructor.construct_object(node)
+
+    def mapping(self, node: Any, path: tuple[Any, ...], depth: int) -> dict[str, Any]:
+        own: dict[str, Any] = {}
+        merged: dict[str, Any] = {}
+        for key, value in sorted(node.value, key=lambda pair: pair[0].tag == _MERGE):
+            if key.tag == _MERGE:
+                for source in value.value if isinstance(value, SequenceNode) else [value]:
+                    if not isinstance(source, MappingNode):
+                        raise Problem(self.place(key), "<< takes a mapping, or a list of them")
+                    merged = self.build(source, path, depth) | merged
+            elif not isinstance(key.value, str):
+                self.problems.add(
+                    self.place(key), "a key must be a name; quote one that starts with {"
+                )
+            elif key.value in own:
+                first = self.document.lines[(*path, key.value)]
+                self.problems.add(
+                    self.place(key), f"duplicate key {key.value}, first on line {first}"
+                )
+            else:
+                self.document.lines[(*path, key.value)] = self.place(key).line
+                own[key.value] = self.build(value, (*path, key.value), depth)
+        return merged | own
