@@ -1,0 +1,35 @@
+# An id is a plain integer, since programs count up from the base of a reserved range.
+functions:
+  cuLogicalEndpointIdReserve:
+    baseLeId: {direction: out, note: to be given back with cuLogicalEndpointIdRelease}
+  cuLogicalEndpoint{IdRelease,AddDevice,Destroy,Unbind}:
+  cuLogicalEndpointCreate: {prop: in}
+  cuLogicalEndpointBind{Addr,Mem}:
+    ptr: {memory: device, size: size}
+    flags: zero
+  cuLogicalEndpointExport:
+    handle: {direction: out, selector: handleType, cases: endpoint_handles}
+  cuLogicalEndpointImport:
+    handle: {direction: in, selector: handleType, cases: endpoint_handles}
+  cuLogicalEndpointGetLimits: {bindAlignment: out, maxSize: out, prop: in}
+  cuLogicalEndpointQuery: {queryStatus: out_bool}
+
+structs:
+  CUlogicalEndpointFabricHandle: {opaque: true}
+  CUlogicalEndpointProp:
+    ipcHandleTypes: {type: CUlogicalEndpointIpcHandleType}
+    flags: {type: CUlogicalEndpointFlag}
+    unions:
+      - selector: type
+        cases:
+          CU_LOGICAL_ENDPOINT_TYPE_INVALID: null
+          CU_LOGICAL_ENDPOINT_TYPE_UNICAST: unicast
+          CU_LOGICAL_ENDPOINT_TYPE_MULTICAST: multicast
+
+tables:
+  endpoint_handles:
+    CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_NONE: null
+    CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_FABRIC: CUlogicalEndpointFabricHandle
+
+enums:
+  CUlogicalEndpointFlag: {flags: true}

@@ -1,0 +1,14 @@
+functions:
+  cuKernelGetFunction:
+    pFunc: {direction: out, owner: kernel}
+    after: {loaded_in_context: [pFunc]}
+  cuKernelGetLibrary: {pLib: out}
+  cuFuncGetModule: {hmod: out}
+  cu{Kernel,Func}GetAttribute: {pi: out}
+  cu{Kernel,Func}Set{Attribute,CacheConfig}:
+  cuFuncSetSharedMemConfig:
+  cu{Kernel,Func}GetName: {name: out_string}
+  cu{Kernel,Func}GetParamInfo: {paramOffset: out, paramSize: out}
+  cu{Kernel,Func}GetParamCount: {paramCount: out}
+  cuFuncIsLoaded: {state: out}
+  cuFuncLoad:

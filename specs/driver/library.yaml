@@ -1,0 +1,84 @@
+# The specs in this folder are model-labelled, from the documentation in cuda.h.
+format: 1
+title: the NVIDIA driver
+product: CUDA
+version: CUDA_VERSION
+wheels:
+  - name: nvidia-cuda-runtime
+    version: 13.5.76
+    headers:
+      cuda.h: f4250132eae986e244c693f562f81bdaa919c378665228bece23182da33a39b0
+      cudaTypedefs.h: 0becf4355b73b40411f4aefc87b4dc77f327da7a947b09b31063043169d16fc3
+headers: [cuda.h]
+stamps: {header: cudaTypedefs.h, pattern: 'PFN_(\w+?)_v(\d+)\b'}
+files: {linux: libcuda.so.1, windows: nvcuda.dll}
+install: Install it from https://www.nvidia.com/drivers, or in a container, give that access to the GPU.
+manual: https://docs.nvidia.com/cuda/cuda-driver-api/group__{group}.html
+provides_driver: true
+reserved: 'reserved\d*|pad|padding\d*|_.*|asBytes'
+
+status:
+  type: CUresult
+  success: CUDA_SUCCESS
+  prefix: CUDA_ERROR_
+  base: DriverError
+  describe: cuGetErrorString
+  hints:
+    CUDA_ERROR_NOT_INITIALIZED: >-
+      Call cuInit() first. A process that was forked after cuInit() cannot use CUDA: start it
+      with the "spawn" method instead.
+    CUDA_ERROR_INVALID_CONTEXT: >-
+      Each thread has its own current context, and a new thread has none. Call
+      cuCtxSetCurrent(cuDevicePrimaryCtxRetain(device)) on this thread.
+    CUDA_ERROR_CONTEXT_IS_DESTROYED: >-
+      The context was destroyed or reset. Retain or create one, and make it current.
+    CUDA_ERROR_OUT_OF_MEMORY: cuMemGetInfo() gives the free and the total memory of the device.
+    CUDA_ERROR_NO_DEVICE: Check that nvidia-smi lists a GPU, and that CUDA_VISIBLE_DEVICES does not hide it.
+    CUDA_ERROR_STUB_LIBRARY: The loader found the toolkit's stub instead of the driver. Take "stubs" out of LD_LIBRARY_PATH.
+    CUDA_ERROR_NO_BINARY_FOR_GPU: Compile for this GPU's architecture, or include PTX.
+    CUDA_ERROR_UNSUPPORTED_PTX_VERSION: The PTX is newer than the driver. Compile to a cubin, or update the driver.
+    CUDA_ERROR_NOT_FOUND: A C++ kernel's name is mangled unless it is declared extern "C".
+    CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES: The block needs too many registers. Launch fewer threads per block.
+    CUDA_ERROR_NOT_PERMITTED: Among other causes, a callback must not call CUDA.
+    CUDA_ERROR_STREAM_CAPTURE_{UNSUPPORTED,INVALIDATED,IMPLICIT}: >-
+      A call that is not allowed during stream capture was made. End the capture and start again.
+    ? CUDA_ERROR_{ILLEGAL_ADDRESS,ILLEGAL_INSTRUCTION,MISALIGNED_ADDRESS,INVALID_ADDRESS_SPACE,INVALID_PC,HARDWARE_STACK_ERROR,LAUNCH_FAILED,LAUNCH_TIMEOUT,ASSERT,TENSOR_MEMORY_LEAK}
+    : >-
+      A kernel failed: most likely an earlier launch, since launches are asynchronous. The context
+      is lost, and every later call fails until the process is restarted. To find the launch, run
+      with CUBIND_DEBUG=1; to find the line, run under compute-sanitizer.
+
+# `waits: false` marks what CUDA lets a program release while queued work still uses it.
+handles:
+  CUdeviceptr: {base: Pointer}
+  CUcontext: {base: ContextHandle}
+  CUgreenCtx: {base: GreenContext}
+  CUstream: {base: Stream}
+  CUevent: {waits: false}
+  CUmodule: {}
+  CUlibrary: {}
+  CUfunction: {base: Function}
+  CUkernel: {base: Kernel}
+  CUlinkState: {}
+  CUarray: {}
+  CUmipmappedArray: {}
+  CUtexref: {}
+  CUsurfref: {}
+  CUtexObject: {}
+  CUsurfObject: {}
+  CUgraphicsResource: {}
+  CUexternalMemory: {}
+  CUexternalSemaphore: {}
+  CUgraph: {base: Graph}
+  CUgraphExec: {base: Executable}
+  CUgraphNode: {waits: false}
+  CUgraphDeviceNode: {waits: false}
+  CUgraphConditionalHandle: {waits: false}
+  CUuserObject: {base: UserObject}
+  CUmemoryPool: {waits: false}
+  CUmemGenericAllocationHandle: {waits: false}
+  CUdevResourceDesc: {}
+  CUasyncCallbackHandle: {}
+  CUcoredumpCallbackHandle: {}
+  CUlogsCallbackHandle: {}
+  CUcheckpointOperationHandle: {}
