@@ -1,11 +1,33 @@
-"""These tests need a GPU, and fail without one."""
+"""These tests need a GPU, and fail without one. They run with guard bytes on."""
 
-from functools import cache
+import os
+import sys
 
 import pytest
 
-from cubind import driver as cu
-from cubind import nvrtc
+from tests.gpu import children, coverage, recorder
+
+# Both have to happen before the bindings are imported.
+if any(name.startswith("cubind._support") for name in sys.modules):
+    raise pytest.UsageError("tests/gpu needs a pytest run of its own: use `make test-gpu`")
+os.environ.setdefault("CUBIND_DEBUG", "1")
+recorder.install()
+
+from cubind import driver as cu  # noqa: E402
+from tests.gpu import compiler  # noqa: E402
+
+
+def pytest_configure(config):
+    config.pluginmanager.register(coverage.Coverage())
+
+
+@pytest.fixture(scope="session", autouse=True)
+def child_path(pytestconfig):
+    """Child processes import what this one does, and record their calls."""
+    folders = [coverage.ROOT / "tests/gpu/startup", *pytestconfig.getini("pythonpath")]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", os.pathsep.join(map(str, folders)), prepend=os.pathsep)
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -34,23 +56,21 @@ def stream(context):
 
 @pytest.fixture(scope="session")
 def compile_cubin(device):
-    """Compile CUDA C++ for this GPU."""
-    major, minor = cu.cuDeviceComputeCapability(device)
-
-    @cache
-    def compile_cubin(source, *options):
-        with nvrtc.nvrtcCreateProgram(source) as program:
-            nvrtc.nvrtcCompileProgram(program, [f"-arch=sm_{major}{minor}", *options])
-            return nvrtc.nvrtcGetCUBIN(program)
-
-    return compile_cubin
+    return compiler.compile_cubin
 
 
 @pytest.fixture
-def kernel(context, compile_cubin):
-    """Load the `extern "C"` kernel `name` from CUDA C++ source."""
+def kernel(context):
+    return compiler.load_kernel
 
-    def kernel(source, name):
-        return cu.cuModuleGetFunction(cu.cuModuleLoadData(compile_cubin(source)), name)
 
-    return kernel
+@pytest.fixture(scope="session")
+def child():
+    """`child(source or path, *argv)`: see `children.run_script`."""
+    return children.run_script
+
+
+@pytest.fixture(scope="session")
+def in_child():
+    """`in_child(function, *arguments)`: see `children.call`."""
+    return children.call
