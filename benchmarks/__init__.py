@@ -1,0 +1,1 @@
+"""Benchmarks. Every module here that has a `tables()` function is a group; see `harness`."""

@@ -1,0 +1,73 @@
+"""Run groups of benchmarks, by default all, and print their tables as Markdown."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import platform
+import sys
+import traceback
+from importlib import import_module, metadata
+from pathlib import Path
+
+from cubind import driver as cu
+from cubind.errors import CudaError, LibraryNotFoundError
+
+_PACKAGES = ("cffi", "cuda-bindings", "cuda-core", "cupy-cuda13x", "nvmath-python", "torch")
+
+
+def groups() -> list[str]:
+    paths = sorted(Path(__file__).parent.glob("[!_]*.py"))
+    return [path.stem for path in paths if "\ndef tables(" in path.read_text()]
+
+
+def _gpu() -> str:
+    try:
+        cu.cuInit()
+    except (LibraryNotFoundError, CudaError):
+        return "No GPU"
+    major, minor = divmod(cu.cuDriverGetVersion() // 10, 100)
+    return f"{cu.cuDeviceGetName(cu.cuDeviceGet(0))}, driver for CUDA {major}.{minor}"
+
+
+def _processor() -> str:
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
+    return f"{next(names, platform.machine())}, {os.cpu_count()} cores"
+
+
+def machine() -> str:
+    packages = [
+        f"{name} {found.version}"
+        for name in _PACKAGES
+        for found in list(metadata.distributions(name=name))[:1]
+    ]
+    software = ", ".join([f"Python {platform.python_version()}", *packages])
+    return f"{_gpu()}; {_processor()}; {software}."
+
+
+def main() -> int:
+    known = groups()
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(known))
+    chosen = parser.parse_args().groups or known
+    if unknown := set(chosen) - set(known):
+        parser.error(f"no group {', '.join(sorted(unknown))}; there are: {', '.join(known)}")
+    print(machine(), end="\n\n")
+    failed = False
+    for name in chosen:
+        try:
+            for table in import_module(f"benchmarks.{name}").tables():
+                print(table, end="\n\n", flush=True)
+        except LibraryNotFoundError as error:
+            print(f"The group {name} cannot run. {error}\n", file=sys.stderr)
+            failed = True
+        except Exception:  # the other groups' figures are still worth having
+            traceback.print_exc()
+            failed = True
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
