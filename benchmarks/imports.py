@@ -109,7 +109,7 @@ def tables() -> Iterator[Table]:
     note = "" if gpu else " (first use needs a GPU)"
     for at, title in enumerate(["Import, in milliseconds", "Import, in MiB of added memory"]):
         part = {
-            name: rows and {row: [pair[at] for pair in pairs] for row, pairs in rows.items()}
+            name: {row: [pair[at] for pair in rows[row]] for row in rows} if rows else None
             for name, rows in readings.items()
         }
         yield Table(title + note, part, decimals=1)
