@@ -39,13 +39,14 @@ def generate(
 ) -> None:
     """Generate the bindings of LIBRARIES, by default of all."""
     prefix = "cubind." if out.name == "cubind" else ""
+    builder = pipeline.Builder(include)
     packages, failures = {}, []
     try:
         for folder in pipeline.spec_folders(specs, libraries):
             try:
-                api = pipeline.build_api(folder, include)
+                api = builder.resolve(folder).api
             except GenerationError as error:
-                failures += error.problems
+                failures += [problem for problem in error.problems if problem not in failures]
             else:
                 packages[out / api.name] = render(api, prefix + api.name)
         stale = {
@@ -67,3 +68,11 @@ def generate(
         raise click.ClickException(f"{len(failures)} problem(s); {out} was left as it was")
     for folder, paths in stale.items():
         click.echo(f"{folder}: {len(paths)} of {len(packages[folder])} files changed")
+
+
+@main.command()
+def doctor() -> None:
+    """Show the libraries and the devices that the bindings can find."""
+    from cubind.doctor import report
+
+    click.echo("\n".join(report()))

@@ -104,6 +104,8 @@ def accepted_type(value: Value, nullable: bool = False) -> str:
             text = spaces.get(value.space, " | ".join(spaces.values()))
         case model.String():
             text = "_s.TextLike"
+        case model.Struct(plain=True):
+            text = f"{value.name} | tuple[Any, ...]"
         case model.Array(item) | model.Reference(item, many=True):
             text = f"Sequence[{accepted_type(item)}]"
         case model.Reference(item):
@@ -209,6 +211,8 @@ def from_c(value: Value, raw: str, owner: str | None = None) -> str:
             return call(f"{returned_type(value)}._borrow", raw, *filter(None, [owner]))
         case model.String():
             return f"_s.text_at({raw})"
+        case model.Struct():
+            return f"{value.name}._restore(_library.bytes_of({raw}), {{}})"
         case model.Reference():
             return f"{kind(value.item)}.lent({raw}, 1)[0] if {raw} else None"
         case _:

@@ -62,6 +62,8 @@ class Record:
     members: tuple[Member, ...] | None = None
     size: int = 0
     alignment: int = 1
+    inner: bool = False
+    """Whether it is defined inside another."""
 
 
 @dataclass(eq=False)
@@ -115,7 +117,7 @@ class Header:
     """Every enum member."""
     stamps: dict[str, int] = field(default_factory=dict)
     """The release that introduced each function."""
-    declarations: list[str] = field(default_factory=list)
+    declarations: dict[str, None] = field(default_factory=dict)
     """The types again, as cffi can read them."""
 
 

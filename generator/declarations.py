@@ -23,9 +23,20 @@ from cubind.generator.descriptions import docstring, field_meaning, union_meanin
 Enums = Mapping[str, model.EnumType]
 
 
-def view(declaration: model.Declaration, enums: dict[str, model.EnumType]) -> dict[str, Any]:
+def view(
+    declaration: model.Declaration, enums: dict[str, model.EnumType], root: str
+) -> dict[str, Any]:
     """Return the name of the declaration's template, and the values that fill it."""
     match declaration:
+        case model.EnumType(home=str(home)) | model.StructType(home=str(home)):
+            aliases = declaration.aliases
+            names = [name for name in exports(declaration) if name not in aliases]
+            return {
+                "template": "imported",
+                "source": root + home,
+                "names": names,
+                "aliases": aliases,
+            }
         case model.EnumType():
             return _enum(declaration)
         case model.StructType():
@@ -149,7 +160,7 @@ def _struct(struct: model.StructType, enums: dict[str, model.EnumType]) -> dict[
     keywords = {
         "size": struct.size,
         "alignment": struct.alignment,
-        "rule": struct.rule and f"_s.extents.{struct.rule}",
+        "rule": struct.rule and f"_{struct.rule.module}.{struct.rule.name}",
     }
     return {
         "template": "struct",

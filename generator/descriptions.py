@@ -242,9 +242,9 @@ def meanings(api: model.Api) -> dict[str, dict[str, str]]:
                 found[f"enum {declaration.name}"] = parts | dict(declaration.synonyms)
             case model.StructType():
                 whole = [f"{declaration.size} bytes", f"aligned to {declaration.alignment}"]
-                whole += ["opaque"] * declaration.opaque + [
-                    f"checked by {declaration.rule}"
-                ] * bool(declaration.rule)
+                whole += ["opaque"] * declaration.opaque + (
+                    [f"checked by {declaration.rule.name}"] if declaration.rule else []
+                )
                 whole += [union_meaning(union, enums) for union in declaration.unions]
                 parts = {
                     f.name: f"at {f.offset}, {field_meaning(f, enums)}" for f in declaration.fields

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from inspect import isfunction, signature
 from itertools import pairwise
 from typing import Any, Literal
 
-from cubind._support import extents, rules
 from cubind.generator import ctree, model
 from cubind.generator.ctree import bare
+from cubind.generator.hooks import find_rule
 from cubind.generator.problems import Problem, did_you_mean
 from cubind.generator.schema import FunctionSpec
 from cubind.generator.spec import Item
@@ -32,7 +31,7 @@ class FunctionResolver:
         self.values, self.structs, self.function, self.item = values, structs, function, item
         self.spec = item.value or FunctionSpec()
         self.sites = {
-            member.name: Site(
+            member.name: values.site(
                 f"{function.name}.{member.name}",
                 member.type,
                 self.spec.entries.get(member.name),
@@ -115,26 +114,20 @@ class FunctionResolver:
         )
         value = self.values.value(site)
         site.finish()
-        if isinstance(value, model.Struct | model.Reference):
-            raise site.problem("a struct cannot be returned; make the function `manual`")
+        if isinstance(value, model.Struct):
+            self.values.by_value.add(value.name)
+        if isinstance(value, model.Reference):
+            raise site.problem("`items` is only for fields and arrays")
         return value
 
     def _hooks(self, when: str) -> list[model.Hook]:
         hooks = []
         for name, arguments in getattr(self.spec, when).items():
-            module = next((m for m in (rules, extents) if isfunction(getattr(m, name, None))), None)
-            if module is None:
-                raise self.problem(
-                    f"there is no rule {name}.{did_you_mean(name, dir(rules))}", when
-                )
-            expected = len(signature(getattr(module, name)).parameters) - (when != "after")
-            if len(arguments) != expected:
-                raise self.problem(f"the rule {name} takes {expected} argument(s) here", when)
+            count, place = len(arguments) + (when != "after"), (self.item.source / when).place
+            module = find_rule(name, count, place)
             for argument in filter(None, arguments):
                 self._refer(when, argument)
-            hooks.append(
-                model.Hook(when, module.__name__.rpartition(".")[2], name, tuple(arguments))
-            )
+            hooks.append(model.Hook(when, module, name, tuple(arguments)))
         return hooks
 
     def _sibling(self, site: Site, key: str) -> Any:
@@ -221,6 +214,14 @@ class FunctionResolver:
 
     def _output(self, site: Site, value: model.Value, direction: str) -> model.Output:
         role = model.Output(value, initial=direction == "inout", returned=direction != "error")
+        if isinstance(value, model.Struct) and site.has("release"):
+            site.refer("at", site.require("at"), [f.name for f in self.structs[value.name].fields])
+            return replace(
+                role,
+                field=site["at"],
+                ownership=self._ownership(site, None),
+                extent=self.values.extent(site, self.sites),
+            )
         if isinstance(value, model.Struct):
             return replace(role, owner=self._sibling(site, "owner"))
         if role.initial or isinstance(value, model.Handle | model.Memory):
@@ -229,7 +230,9 @@ class FunctionResolver:
             return role
         return replace(
             role,
-            ownership=self._ownership(site, value) if site.has("release") else None,
+            ownership=self._ownership(site, self.values.pointee(site).target)
+            if site.has("release")
+            else None,
             owner=self._sibling(site, "owner"),
             beside=None
             if site.has("owner") or site.has("release")
@@ -237,7 +240,7 @@ class FunctionResolver:
             extent=self.values.extent(site, self.sites) if isinstance(value, model.Memory) else (),
         )
 
-    def _ownership(self, site: Site, value: model.Value) -> model.Ownership:
+    def _ownership(self, site: Site, created: ctree.CType | None) -> model.Ownership:
         name, header = site["release"], self.values.header
         item = self.values.spec.functions.get(name)
         if name not in header.functions or item is None:
@@ -255,16 +258,19 @@ class FunctionResolver:
             None,
         )
         if position is None:  # a rule does the accounting, as for a count of references
-            created = self.values.pointee(site).target
             position = next((at for at, p in enumerate(parameters) if p.type == created), None)
             if item.value and not item.value.around:
                 raise site.problem(f"{name} has no parameter that it `releases`")
         ordered = any(p.name in entries and entries[p.name].queue for p in parameters)
         by_address = False
-        if position is not None:
-            released, created = parameters[position].type, self.values.pointee(site).target
+        if position is not None and created:
+            released = parameters[position].type
             by_address = bare(released) == ctree.Pointer(created)
-            if not by_address and bare(released) != bare(created):
+            handle = self.values.names.handle
+            same = handle(released) is handle(created) and (
+                handle(created) or bare(released) == bare(created)
+            )
+            if not (by_address or same):
                 raise site.problem(f"{name} releases a {ctree.spell(released)}")
         if ordered and not self._queue():
             raise site.problem(f"{name} needs a stream, so this function needs a `queue`")
@@ -335,6 +341,10 @@ class FunctionResolver:
                 raise site.problem("needs its `capacity`")
         elif capacity is not None and not measured:
             raise site.problem("a fixed `length` has no `capacity`")
+        if site.has("filled"):
+            self._explain(
+                site, "filled", model.Capacity(self._counter(site, "filled")[0], "lent", True)
+            )
         owner, beside = self._sibling(site, "owner"), self._sibling(site, "beside")
         if isinstance(item, model.Handle) and (owner or beside):
             item = replace(item, part=True)
@@ -344,6 +354,7 @@ class FunctionResolver:
             form,
             per=self._sibling(site, "per"),
             lent=capacity == "lent",
+            filled=site["filled"],
             measured_by=self._call(capacity, "capacity") if measured else None,
             owner=owner,
             beside=beside,

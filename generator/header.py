@@ -16,7 +16,7 @@ from pycparser import c_ast, c_generator, c_parser
 from cubind.generator import ctree
 from cubind.generator.ctree import CType, Header, Member, Record
 from cubind.generator.folding import NotConstant, fold
-from cubind.generator.preprocess import is_standard, preprocess
+from cubind.generator.preprocess import ALIGNMENT_MARKER, is_standard, preprocess
 from cubind.generator.problems import Place, Problem
 from cubind.generator.schema import LibrarySpec
 
@@ -37,7 +37,7 @@ def read_header(library: LibrarySpec, include: Sequence[Path], place: Place) -> 
         reader.declare(node)
     reader.read_macros()
     if library.stamps:
-        text = preprocess([library.stamps.header], include, library.defines, place).text
+        text = preprocess(library.stamps.headers, include, library.defines, place).text
         reader.read_stamps(re.findall(library.stamps.pattern, text))
     return reader.header
 
@@ -71,6 +71,7 @@ class _Reader:
             self.header.typedefs[node.name] = ctree.Typedef(node.name, ctype)
             if standard:
                 self.header.standard.add(node.name)
+                standard = node.name.endswith("_t") or node.name == "FILE"  # those cffi knows
         elif isinstance(ctype, ctree.Signature):
             if "static" not in node.storage:
                 self.add_function(node, ctype)
@@ -78,7 +79,7 @@ class _Reader:
         elif node.name:
             return  # a variable
         if not standard:
-            self.header.declarations.append(_text(node).replace("_Noreturn ", "") + ";")
+            self.header.declarations.setdefault(_text(node).replace("_Noreturn ", "") + ";")
 
     def add_function(self, node: Any, signature: ctree.Signature) -> None:
         place = _place(node)
@@ -172,10 +173,15 @@ class _Reader:
         if node.decls is None:
             return record
         members = []
+        if node.decls and node.decls[0].name == ALIGNMENT_MARKER:
+            record.alignment = self.fold(node.decls.pop(0).align[0].alignment)
         for field in node.decls:
             if field.bitsize:
                 raise Problem(_place(field), f"the bit field {field.name} is not supported")
+            defined = len(self.header.records)
             ctype = self.type_of(field.type)
+            for inner in self.header.records[defined:]:
+                inner.inner = True
             requested = [self.fold(request.alignment) for request in field.align or ()]
             alignment = max([ctree.alignment_of(ctype), *requested])
             field.align = []
@@ -190,7 +196,9 @@ class _Reader:
 
     def read_macros(self) -> None:
         for name, (body, place) in self.macros.items():
-            if body and body not in self.header.functions and not name.startswith("_"):
+            if named := self.header.typedefs.get(body):
+                self.header.typedefs.setdefault(name, ctree.Typedef(name, named))
+            elif body and body not in self.header.functions and not name.startswith("_"):
                 if macro := self.constant(body, place):
                     alias = body if body in self.header.values else None
                     self.header.macros[name] = replace(macro, alias=alias)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import assert_never
 
 from cubind.generator import conversions, model
@@ -166,6 +166,7 @@ class Rules:
             slots.c_type = "const char *"
         elif isinstance(value, model.Struct):
             slots.c_type = f"{value.name}_flat"
+            slots.things = None if value.plain else f"*{name}._targets()"
             slots.argument = (
                 f'_library.ffi.cast("{slots.c_type} *", {name}._pass({literal(where)}))[0]'
             )
@@ -230,6 +231,10 @@ class Rules:
         slots.convert = [f"{name} = {cls}._blank()"]
         adopt = call(f"{name}._adopt", *filter(None, [self.owner(role.owner)]))
         slots.collect = [adopt]
+        if role.field:
+            owned, pointer = f"{name}.{role.field}", replace(role, value=model.Memory("device"))
+            raw = f"{owned}._address if {owned} else 0"
+            slots.collect.append(f"{owned} = {self.scalar_result(raw, pointer, slots)}")
         slots.details = {name: adopt} if parameter.failure else {}
         return slots
 
@@ -246,7 +251,7 @@ class Rules:
             if role.nullable:
                 lines = [f"if {name} is None:", f"    {cell} = _s.NULL", "else:", *indent(lines)]
             slots.convert += lines
-        result = self.scalar_result(parameter.name, role, slots)
+        result = self.scalar_result(raw, role, slots)
         if role.nullable:
             result = f"{result} if {cell if role.initial else raw} else None"
         if role.returned:
@@ -258,8 +263,8 @@ class Rules:
             slots.details = {name: result}
         return slots
 
-    def scalar_result(self, name: str, role: model.Output, slots: Slots) -> str:
-        value, raw, owns = role.value, f"c_{name}[0]", role.ownership
+    def scalar_result(self, raw: str, role: model.Output, slots: Slots) -> str:
+        value, owns = role.value, role.ownership
         cls, owner = returned_type(value), self.owner(role.owner, role.beside)
         visible = isinstance(value, model.Memory) and value.space != "device"
         if owns is None:
@@ -337,6 +342,7 @@ class Rules:
             )
         else:
             room = sibling_call(role.measured_by) if role.measured_by else count
+            count = self.number(role.filled) if role.filled else count
             slots.check = [f"{block} = _s.output_array({item}, {room})"]
             items, data = (
                 call(f"{item}.unpack", block, count, *owner),

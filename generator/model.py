@@ -65,6 +65,8 @@ class Chars:
 @dataclass(frozen=True)
 class Struct:
     name: str
+    plain: bool = False
+    """Whether it holds only numbers, so that a tuple can stand for it."""
 
 
 @dataclass(frozen=True)
@@ -153,6 +155,8 @@ class Output:
     beside: str | None = None
     extent: Extent = ()
     returned: bool = True
+    field: str | None = None
+    """The field of a struct that `ownership` is about."""
 
 
 @dataclass(frozen=True)
@@ -174,6 +178,7 @@ class ArrayOutput:
     form: Literal["list", "text", "bytes"] = "list"
     per: str | None = None
     lent: bool = False
+    filled: str | None = None
     measured_by: Call | None = None
     owner: str | None = None
     beside: str | None = None
@@ -399,7 +404,9 @@ class StructType:
     unions: tuple[Union, ...] = ()
     hidden: tuple[str, ...] = ()
     opaque: bool = False
-    rule: str | None = None
+    rule: Hook | None = None
+    home: str | None = None
+    """The library that it is imported from."""
     leaves: tuple[Number, ...] = ()
     """The members of a flat struct of the same layout, if it is ever passed by value."""
 
@@ -412,6 +419,9 @@ class EnumType:
     place: Place
     flags: bool = False
     choices: int = 0
+    home: str | None = None
+    topic: str | None = None
+    """Where it has to live, if a spec file without functions names it."""
     synonyms: tuple[tuple[str, str], ...] = ()
     """Macros that stand for a member."""
 
@@ -423,6 +433,8 @@ class HandleType:
     base: str
     storage: Number
     waits: bool
+    same: tuple[str, str] | None = None
+    """The library and the name of the class that it is."""
 
 
 @dataclass(frozen=True)
@@ -468,6 +480,8 @@ class Status:
     """The member and the class of each error."""
     hints: tuple[tuple[str, str], ...]
     describe: str | None
+    clear: str | None
+    """The symbol that forgets the last error."""
 
 
 @dataclass(frozen=True)
@@ -488,6 +502,7 @@ class Api:
     installed: Installed | None
     install: str
     provides_driver: bool
+    uses: tuple[str, ...]
     status: Status
     functions: tuple[Function, ...]
     declarations: tuple[Declaration, ...]

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from cubind.generator import ctree, model
 from cubind.generator.ctree import CType, bare
 from cubind.generator.problems import Place, Problem, Problems, did_you_mean
-from cubind.generator.schema import EnumSpec
+from cubind.generator.schema import EnumSpec, HandleSpec
 from cubind.generator.spec import Spec
 
 HANDLE_BASES = [
@@ -24,16 +26,22 @@ HANDLE_BASES = [
     "UserObject",
 ]
 
+_TAG_ENDINGS = ("_st", "_enum", "_union", "_struct")
+
 
 class Names:
-    def __init__(self, header: ctree.Header, spec: Spec, problems: Problems) -> None:
-        self.header, self.spec, self.problems = header, spec, problems
+    def __init__(
+        self, header: ctree.Header, spec: Spec, problems: Problems, used: Mapping[str, Names]
+    ) -> None:
+        self.header, self.spec, self.problems, self.used = header, spec, problems, used
+        self.homes: dict[str, tuple[str, str]] = {}
+        """The library and the name there of each type that another library has declared."""
         self.types: dict[ctree.Record | ctree.Enum, str] = {}
         self.aliases: dict[str, tuple[str, ...]] = {}
         self.paths: dict[ctree.Record, str] = {}
         self.handles: dict[str, model.HandleType] = {}
         self.enums: dict[str, model.EnumType] = {}
-        self._handle_by_typedef: dict[str, model.HandleType] = {}
+        self._handle_of: dict[str | ctree.Record, model.HandleType] = {}
         self._name_types()
         self._resolve_handles()
         self._resolve_enums()
@@ -44,21 +52,31 @@ class Names:
             if isinstance(target := bare(typedef), ctree.Record | ctree.Enum):
                 typedefs[target].append(name)
         declared: list[ctree.Record | ctree.Enum] = [*self.header.enums, *self.header.records]
-        nested = {bare(m.type) for record in self.header.records for m in record.members or ()}
         for ctype in declared:
             if names := typedefs[ctype]:
                 # Of `Thing_v2` and the `Thing` that stands for it, people write the second.
                 name = min((name for name in names if names[0].startswith(name)), key=len)
                 self.types[ctype] = name
-                self.aliases[name] = tuple(alias for alias in names if alias != name)
+                # People write the tag too, unless it is a mere `Thing_st`.
+                tags = [ctype.tag] if ctype.tag and not ctype.tag.endswith(_TAG_ENDINGS) else []
+                self.aliases[name] = tuple(dict.fromkeys(n for n in (*names, *tags) if n != name))
                 if isinstance(ctype, ctree.Record):
                     self.paths[ctype] = name
-            elif ctype.tag and (isinstance(ctype, ctree.Enum) or ctype not in nested):
+            elif ctype.tag and (isinstance(ctype, ctree.Enum) or not ctype.inner):
                 self.types[ctype] = ctype.tag
                 if isinstance(ctype, ctree.Record):
                     self.paths[ctype] = ctree.spell(ctype)
         for record in list(self.paths):
             self._name_nested(record, self.types[record], self.paths[record])
+        for library, other in self.used.items():
+            theirs = {
+                alias: name
+                for name in other.types.values()
+                for alias in (name, *other.aliases.get(name, ()))
+            }
+            for name in self.types.values():
+                if name in theirs:
+                    self.homes[name] = other.homes.get(theirs[name], (library, theirs[name]))
 
     def _name_nested(self, record: ctree.Record, name: str, path: str) -> None:
         for member in record.members or ():
@@ -75,44 +93,73 @@ class Names:
                 self._name_nested(inner, name, path)
 
     def _resolve_handles(self) -> None:
-        for name, handle in self.spec.library.handles.items():
-            place = (self.spec.source / "handles" / name).place
-            typedef = self.header.typedefs.get(name)
-            if typedef is None:
-                hint = did_you_mean(name, self.header.typedefs)
-                self.problems.add(place, f"the header has no type {name}.{hint}")
-            elif handle.base not in HANDLE_BASES:
-                self.problems.add(place, f"`base` must be one of {', '.join(HANDLE_BASES)}")
-            elif not isinstance(target := bare(typedef), ctree.Pointer | ctree.Primitive):
-                self.problems.add(place, f"{name} is neither a pointer nor an integer")
-            else:
-                aliases = [
-                    alias for alias in ctree.typedef_names(typedef)[1:] if alias.startswith(name)
-                ]
-                storage = model.WORD
-                if isinstance(target, ctree.Primitive):
-                    storage = model.Number(target.form, target.size)
-                resolved = model.HandleType(
-                    name, tuple(aliases), handle.base, storage, handle.waits
+        for library, other in self.used.items():
+            for name in other.handles.keys() & self.header.typedefs.keys():
+                handle = other.handles[name]
+                self._add_handle(replace(handle, same=handle.same or (library, name)))
+        for name, entry in self.spec.library.handles.items():
+            with self.problems.collect():
+                self._add_handle(
+                    self._handle(name, entry, (self.spec.source / "handles" / name).place)
                 )
-                self.handles[name] = resolved
-                self._handle_by_typedef |= dict.fromkeys([name, *aliases], resolved)
+
+    def _handle(self, name: str, entry: HandleSpec, place: Place) -> model.HandleType:
+        typedef = self.header.typedefs.get(name)
+        if typedef is None:
+            hint = did_you_mean(name, self.header.typedefs)
+            raise Problem(place, f"the header has no type {name}.{hint}")
+        if entry.base not in HANDLE_BASES:
+            raise Problem(place, f"`base` must be one of {', '.join(HANDLE_BASES)}")
+        if not isinstance(target := bare(typedef), ctree.Pointer | ctree.Primitive):
+            raise Problem(place, f"{name} is neither a pointer nor an integer")
+        if entry.same:
+            library, _, other = entry.same.partition(".")
+            if library not in self.used or other not in self.used[library].handles:
+                raise Problem(place, f"{entry.same} is not a handle of a library under `uses`")
+            return replace(self.used[library].handles[other], name=name, same=(library, other))
+        storage = model.WORD
+        if isinstance(target, ctree.Primitive):
+            storage = model.Number(target.form, target.size)
+        return model.HandleType(name, (), entry.base, storage, entry.waits)
+
+    def _add_handle(self, handle: model.HandleType) -> None:
+        typedef = self.header.typedefs[handle.name]
+        aliases = [
+            name for name in ctree.typedef_names(typedef)[1:] if name.startswith(handle.name)
+        ]
+        if record := _pointed_record(typedef):  # a pointer to const is the same handle
+            aliases += [
+                name
+                for name, other in self.header.typedefs.items()
+                if _pointed_record(other) is record and name not in (handle.name, *aliases)
+            ]
+        handle = self.handles[handle.name] = replace(handle, aliases=tuple(aliases))
+        self._handle_of |= dict.fromkeys([handle.name, *aliases, *filter(None, [record])], handle)
 
     def handle(self, ctype: CType) -> model.HandleType | None:
-        known = (self._handle_by_typedef.get(name) for name in ctree.typedef_names(ctype))
-        return next(filter(None, known), None)
+        keys: list[str | ctree.Record] = [
+            *ctree.typedef_names(ctype),
+            *filter(None, [_pointed_record(ctype)]),
+        ]
+        return next((self._handle_of[key] for key in keys if key in self._handle_of), None)
 
     def _resolve_enums(self) -> None:
         declared = {self.types[enum]: enum for enum in self.header.enums if enum in self.types}
         for name, enum in declared.items():
             self._add_enum(name, enum.members, enum.place, EnumSpec())
+            if home := self.homes.get(name):
+                theirs = next(o.enums[home[1]] for o in self.used.values() if home[1] in o.enums)
+                self.enums[name] = replace(theirs, name=name, home=home[0], topic=None)
         for name, item in self.spec.enums.items():
             with self.problems.collect():
                 entry, place = item.value or EnumSpec(), item.source.place
                 if entry.macros:
                     macros = self.header.macros
+                    patterns = [entry.macros] if isinstance(entry.macros, str) else entry.macros
                     members = {
-                        key: macros[key].value for key in macros if fnmatchcase(key, entry.macros)
+                        key: macros[key].value
+                        for key in macros
+                        if any(fnmatchcase(key, pattern) for pattern in patterns)
                     }
                     if not members or name in self.header.typedefs:
                         raise Problem(
@@ -125,6 +172,8 @@ class Names:
                         place, f"the header has no enum {name}.{did_you_mean(name, declared)}"
                     )
                 self._add_enum(name, members, place, entry)
+                if all(function.topic != item.topic for function in self.spec.functions.values()):
+                    self.enums[name] = replace(self.enums[name], topic=item.topic)
 
     def _add_enum(self, name: str, members: dict[str, int], place: Place, entry: EnumSpec) -> None:
         mask = members.get(entry.choices) if isinstance(entry.choices, str) else entry.choices or 0
@@ -153,6 +202,11 @@ class Names:
         signed = any(value < 0 for _, value in self.enums[name].members)
         return model.Number("int" if signed else "uint", 4)
 
+    def elsewhere(self, name: str) -> bool:
+        """Whether a library under `uses` has this typedef or constant."""
+        headers = [other.header for other in self.used.values()]
+        return any(name in h.typedefs or name in h.macros or name in h.values for h in headers)
+
     def integers(self) -> tuple[str, ...]:
         return tuple(
             name
@@ -161,6 +215,7 @@ class Names:
             and target.form in ("int", "uint")
             and name not in self.header.standard
             and not self.handle(typedef)
+            and not self.elsewhere(name)
         )
 
     def constants(self) -> tuple[model.Constant, ...]:
@@ -169,4 +224,14 @@ class Names:
         for name, macro in self.header.macros.items():
             handle = macro.cast and self.handle(macro.cast)
             found.append(model.Constant(name, macro.value, handle.name if handle else None))
-        return tuple({c.name: c for c in found if c.name not in taken}.values())
+        return tuple(
+            {
+                c.name: c for c in found if c.name not in taken and not self.elsewhere(c.name)
+            }.values()
+        )
+
+
+def _pointed_record(ctype: CType) -> ctree.Record | None:
+    pointer = bare(ctype)
+    target = bare(pointer.target) if isinstance(pointer, ctree.Pointer) else None
+    return target if isinstance(target, ctree.Record) else None

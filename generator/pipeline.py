@@ -6,13 +6,15 @@ import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from cubind.generator import model
 from cubind.generator.fetch import fetch
 from cubind.generator.header import read_header
-from cubind.generator.problems import GenerationError, Place, Problem, Problems, did_you_mean
+from cubind.generator.problems import GenerationError, Place, Problem, Problems, did_you_mean, shown
 from cubind.generator.resolve import resolve
 from cubind.generator.spec import Spec, load_spec
+from cubind.generator.values import Values
 
 SPECS = Path(__file__).with_name("specs")
 """The specs that come with cubind."""
@@ -35,19 +37,60 @@ def spec_folders(specs: Path, names: Sequence[str] = ()) -> list[Path]:
 
 
 def include_folders(spec: Spec, include: Sequence[Path] = ()) -> list[Path]:
-    return list(include) or fetch(spec.library.wheels, (spec.source / "wheels").place)
+    """Return where a library's headers are, and those of the libraries that it uses."""
+    if include:
+        return list(include)
+    folders = fetch(spec.library.wheels, (spec.source / "wheels").place)
+    return folders + [folder for used in spec.used.values() for folder in include_folders(used)]
+
+
+class Resolved(NamedTuple):
+    api: model.Api
+    values: Values
+    """The header and the specs that it came from."""
+
+
+class Builder:
+    """Resolves libraries, each once however many others use it."""
+
+    def __init__(self, include: Sequence[Path] = ()) -> None:
+        self.include = include
+        self._done: dict[Path, Resolved | GenerationError] = {}
+
+    def resolve(self, folder: Path) -> Resolved:
+        """Resolve one library, or raise a `GenerationError` with every problem found."""
+        key = folder.resolve()
+        if key not in self._done:
+            self._done[key] = GenerationError([Problem(Place(shown(folder)), "it uses itself")])
+            try:
+                self._done[key] = self._resolve(folder)
+            except GenerationError as error:
+                self._done[key] = error
+        result = self._done[key]
+        if isinstance(result, GenerationError):
+            raise result
+        return result
+
+    def _resolve(self, folder: Path) -> Resolved:
+        problems = Problems()
+        used: dict[str, Values] = {}
+
+        def use(name: str) -> Spec:
+            beside = folder.resolve().with_name(name)
+            used[name] = self.resolve(beside if beside.is_dir() else SPECS / name).values
+            return used[name].spec
+
+        with problems.collect():
+            spec = load_spec(folder, problems, use)
+            place = (spec.source / "headers").place
+            header = read_header(spec.library, include_folders(spec, self.include), place)
+            values = Values(header, spec, problems, used)
+            return Resolved(resolve(values), values)
+        raise GenerationError(problems.found)
 
 
 def build_api(folder: Path, include: Sequence[Path] = ()) -> model.Api:
-    """Resolve one library, or raise a `GenerationError` with every problem found."""
-    problems = Problems()
-    with problems.collect():
-        spec = load_spec(folder, problems)
-        header = read_header(
-            spec.library, include_folders(spec, include), (spec.source / "headers").place
-        )
-        return resolve(header, spec, problems)
-    raise GenerationError(problems.found)
+    return Builder(include).resolve(folder).api
 
 
 def differences(folder: Path, package: Package) -> list[Path]:

@@ -15,6 +15,7 @@ from cubind.generator import model
 _REFERENCES: dict[type, tuple[str, ...]] = {
     model.Member: ("enum",),
     model.Struct: ("name",),
+    model.Handle: ("name", "also"),
     model.Union: ("enum",),
     model.Callback: ("type",),
     model.FunctionPointer: ("type",),
@@ -39,11 +40,14 @@ def references(thing: object) -> Iterator[str]:
 def place(api: model.Api) -> dict[str, list[model.Declaration]]:
     """Return the declarations of each module, each after those that it needs."""
     declared = {declaration.name: declaration for declaration in api.declarations}
-    needs = {name: list(references(declaration)) for name, declaration in declared.items()}
+    needs = {
+        name: [] if getattr(d, "home", None) else list(references(d))
+        for name, d in declared.items()
+    }
 
     def closure(names: Iterable[str], found: dict[str, None], open_: set[str]) -> dict[str, None]:
         for name in names:
-            if name not in found and name not in open_:
+            if name in declared and name not in found and name not in open_:
                 closure(needs[name], found, open_ | {name})
                 found[name] = None
         return found
@@ -55,6 +59,10 @@ def place(api: model.Api) -> dict[str, list[model.Declaration]]:
         topic: closure(references(tuple(group)), {}, set()) for topic, group in by_topic.items()
     }
     order = sorted(used, key=lambda topic: (len(used[topic]), topic))
+    for enum in api.declarations:
+        if isinstance(enum, model.EnumType) and enum.topic:
+            order = [enum.topic, *order] if enum.topic not in used else order
+            used.setdefault(enum.topic, {})[enum.name] = None
     used |= {"errors": {api.status.enum: None}, "extras": closure(declared, {}, set())}
     modules, placed = {}, set[str]()
     for module in ("errors", *order, "extras"):

@@ -11,11 +11,16 @@ from pathlib import Path
 from cubind.generator.problems import Place, Problem
 
 LIBC = Path(__file__).with_name("libc")
+ALIGNMENT_MARKER = "__alignment"
+"""A member that stands for the alignment attribute of its struct."""
 
 _MARKER = re.compile(r'# (\d+) "(.*)"')
 _DEFINE = re.compile(r"#define (\w+)(?: |$)")
 _PROBE = re.compile(r'^"@(\w+)" *(.*)$', re.MULTILINE)
 _ATTRIBUTE = re.compile(r"__attribute__\s*\(\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)\)")
+_ALIGNED = re.compile(r"(struct|union)([\s@]+)@(\w+)@([\s@]*\w*\s*\{)")
+_DEPRECATED_FUNCTION = re.compile(r"@@(?=[^;{}=,@()]*\w\s*\((?!\s*\*))")
+_MARK = re.compile(r"@\w*@")
 _FAILURE = re.compile(r"^(.*?):(\d+)(?::\d+)?: (?:fatal )?error: (.*)$", re.MULTILINE)
 _GNU_KEYWORDS = ("-D__inline__=inline", "-D__inline=inline", "-D__restrict__=", "-D__extension__=")
 
@@ -78,10 +83,18 @@ def _separate(output: str) -> tuple[str, dict[str, Place]]:
                 macros.pop(line.split()[1], None)
             line = ""
         lines.append(line)
-    return _ATTRIBUTE.sub(_rewrite_attribute, "\n".join(lines)), macros
+    return _rewrite_attributes("\n".join(lines)), macros
 
 
-def _rewrite_attribute(attribute: re.Match[str]) -> str:
-    # pycparser has no attributes. Deprecation rides on a function specifier that it does know.
-    keep = "_Noreturn" if re.search(r"\(\(\s*_*deprecated", attribute[0]) else ""
-    return keep + "\n" * attribute[0].count("\n")
+def _rewrite_attributes(text: str) -> str:
+    """pycparser has no attributes, so say the two that matter in ways that it does know."""
+
+    def mark(attribute: re.Match[str]) -> str:
+        aligned = re.search(r"\(\(_*aligned_*\s*\((\w+)\)", attribute[0])
+        deprecated = re.search(r"\(\(\s*_*deprecated", attribute[0])
+        lines = "\n" * attribute[0].count("\n")
+        return (f"@{aligned[1]}@" if aligned else "@@" if deprecated else "") + lines
+
+    text = _ATTRIBUTE.sub(mark, text)
+    text = _ALIGNED.sub(rf"\1\2\4 _Alignas(\3) char {ALIGNMENT_MARKER};", text)
+    return _MARK.sub("", _DEPRECATED_FUNCTION.sub("_Noreturn", text))

@@ -16,7 +16,7 @@ from cffi import FFI
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from ruff import find_ruff_bin
 
-from cubind.generator import declarations, model
+from cubind.generator import declarations, hooks, model
 from cubind.generator.conversions import c_type, kind, literal
 from cubind.generator.descriptions import docstring, listing
 from cubind.generator.placement import place
@@ -47,8 +47,9 @@ def _fill(template: str, **values: Any) -> str:
 
 def render(api: model.Api, package: str) -> dict[str, str]:
     """Return the text of each file, by name. `package` is the dotted name that it will have."""
-    wrappers = {f.name: wrapper(f) for f in api.functions if not (f.skip or f.manual)}
+    wrappers = {f.name: wrapper(f, api.status) for f in api.functions if not (f.skip or f.manual)}
     placed = place(api)
+    root = package.removesuffix(api.name)
     enums = {d.name: d for d in api.declarations if isinstance(d, model.EnumType)}
     handles = [name for handle in api.handles for name in (handle.name, *handle.aliases)]
     exports = {
@@ -56,7 +57,10 @@ def render(api: model.Api, package: str) -> dict[str, str]:
         "constants": [c.name for c in api.constants],
     }
     homes = dict.fromkeys(handles, "handles")
-    bodies = {"handles": _fill("handles.py", api=api), "constants": _fill("constants.py", api=api)}
+    bodies = {
+        "handles": _fill("handles.py", api=api, root=root),
+        "constants": _fill("constants.py", api=api),
+    }
     for module, declared in placed.items():
         functions = [function for function in api.functions if function.topic == module]
         exports[module] = [
@@ -69,7 +73,7 @@ def render(api: model.Api, package: str) -> dict[str, str]:
             if f.name in wrappers and wrappers[f.name].fields
         ]
         homes |= {name: module for d in declared for name in (d.name, f"_{d.name}")}
-        views = [declarations.view(declaration, enums) for declaration in declared]
+        views = [declarations.view(declaration, enums, root) for declaration in declared]
         bodies[module] = _fill(
             "topic.py",
             api=api,
@@ -87,14 +91,13 @@ def render(api: model.Api, package: str) -> dict[str, str]:
             api=api,
             package=package,
             module=module,
-            body=bodies[module],
             exports=names,
             **_imports(bodies[module], module, homes),
         )
         for module, names in exports.items()
     }
     for name in ("__init__.py", "_library.py", "raw.py"):
-        files[name] = _fill(name, api=api, package=package, exports=exports)
+        files[name] = _fill(name, api=api, package=package, root=root, exports=exports)
     files = _format(files)
     files["_ffi.py"] = _ffi_module(
         f"{package}._ffi", _call_declarations(api, list(wrappers.values()))
@@ -106,7 +109,10 @@ def render(api: model.Api, package: str) -> dict[str, str]:
 
 
 def _imports(body: str, module: str, homes: dict[str, str]) -> dict[str, Any]:
-    """Find what a module's text uses from elsewhere."""
+    """Find what a module's text uses from elsewhere, and lift its own imports out of it."""
+    lines = body.splitlines()
+    foreign = [line for line in lines if line.startswith("from ")]
+    body = "\n".join(line for line in lines if not line.startswith("from "))
     nodes = list(ast.walk(ast.parse(body)))
     used = {
         node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
@@ -124,6 +130,9 @@ def _imports(body: str, module: str, homes: dict[str, str]) -> dict[str, Any]:
         "standard": [(source, names) for source, names in standard.items() if names],
         "siblings": sorted(siblings.items()),
         "used": used,
+        "rules": [name for name in hooks.MODULES if f"_{name}" in used],
+        "foreign": foreign,
+        "body": body,
     }
 
 

@@ -6,16 +6,18 @@ from dataclasses import replace
 
 from cubind.generator import ctree, model
 from cubind.generator.functions import FunctionResolver
-from cubind.generator.problems import Problem, Problems, did_you_mean
-from cubind.generator.spec import Spec, family
+from cubind.generator.placement import references
+from cubind.generator.problems import Problem, did_you_mean
+from cubind.generator.spec import family
 from cubind.generator.structs import check_entries, leaves, resolve_callbacks, resolve_structs
+from cubind.generator.twins import apply_twins
 from cubind.generator.values import Values
 
 
-def resolve(header: ctree.Header, spec: Spec, problems: Problems) -> model.Api:
-    values = Values(header, spec, problems)
+def resolve(values: Values) -> model.Api:
+    header, spec, problems = values.header, values.spec, values.problems
     library, names = spec.library, values.names
-    structs = resolve_structs(values)
+    structs = values.structs = resolve_structs(values)
     callbacks = resolve_callbacks(values)
     functions = _functions(values, structs)
     for record, name in names.types.items():
@@ -29,6 +31,12 @@ def resolve(header: ctree.Header, spec: Spec, problems: Problems) -> model.Api:
         for name in spec.tables.keys() - values.used_tables:
             problems.add(spec.tables[name].source.place, f"the table {name} is not used")
     problems.raise_if_any()
+    declarations: list[model.Declaration] = [*names.enums.values(), *structs.values()]
+    own = [d for d in declarations if d.name not in names.homes] + [
+        *callbacks,
+        *values.tables.values(),
+    ]
+    needed = set(references((*functions, *own)))
     return model.Api(
         name=spec.name,
         title=library.title,
@@ -41,12 +49,13 @@ def resolve(header: ctree.Header, spec: Spec, problems: Problems) -> model.Api:
         status=status,
         functions=tuple(functions),
         declarations=(
-            *names.enums.values(),
-            *structs.values(),
-            *callbacks,
-            *values.tables.values(),
+            *(d for d in declarations if d.name in names.homes and d.name in needed),
+            *own,
         ),
-        handles=tuple(names.handles.values()),
+        uses=tuple(library.uses),
+        handles=tuple(
+            h for h in names.handles.values() if h.name in library.handles or h.name in needed
+        ),
         integers=names.integers(),
         constants=names.constants(),
         raw=_raw(header),
@@ -86,6 +95,7 @@ def _functions(values: Values, structs: dict[str, model.StructType]) -> list[mod
         name: [p.name for p in f.signature.parameters] for name, f in header.functions.items()
     }
     check_entries(values, "function", spec.functions, declared)
+    apply_twins(values)
     found = []
     for name, function in header.functions.items():
         with values.problems.collect():
@@ -119,8 +129,9 @@ def _status(values: Values) -> model.Status:
         raise Problem(
             (source / "success").place, f"{status.success} must be the member that is zero"
         )
-    if status.describe and status.describe not in values.header.functions:
-        raise Problem((source / "describe").place, f"there is no function {status.describe}")
+    for key in ("describe", "clear"):
+        if (name := getattr(status, key)) and name not in values.header.functions:
+            raise Problem((source / key).place, f"there is no function {name}")
     hints = []
     for key, hint in status.hints.items():
         place = (source / "hints" / key).place
@@ -136,7 +147,9 @@ def _status(values: Values) -> model.Status:
         for name, value in enum.members
         if value and first[value] == name
     ]
-    return model.Status(enum.name, status.base, tuple(classes), tuple(hints), status.describe)
+    return model.Status(
+        enum.name, status.base, tuple(classes), tuple(hints), status.describe, status.clear
+    )
 
 
 def _error_class(member: str, prefix: str) -> str:

@@ -95,6 +95,7 @@ class Entry(Model):
 
     length: Name | Count | None = None
     less: Count = 0
+    filled: Name | None = None
     per: Name | None = None
     capacity: Name | Count | None = None
 
@@ -140,6 +141,7 @@ class _Members(Model):
 
 
 class FunctionSpec(_Members):
+    twin: Name | bool = False
     skip: Reason | None = None
     manual: Reason | None = None
     returns: EntryLike | None = None
@@ -177,12 +179,13 @@ class CallbackSpec(_Members):
 class EnumSpec(Model):
     flags: bool = False
     choices: Name | Count | None = None
-    macros: str | None = None
+    macros: str | list[str] | None = None
 
 
 class HandleSpec(Model):
     base: Name = "Handle"
     waits: bool = True
+    same: Path | None = None
 
 
 class Wheel(Model):
@@ -194,7 +197,7 @@ class Wheel(Model):
 class Stamps(Model):
     """Where to read the release of each function: `pattern` captures its name and a number."""
 
-    header: FileName
+    headers: list[FileName]
     pattern: Regex
 
 
@@ -204,6 +207,7 @@ class StatusSpec(Model):
     prefix: str = ""
     base: Name
     describe: Name | None = None
+    clear: Name | None = None
     hints: dict[str, str] = {}
 
 
@@ -224,6 +228,14 @@ class Installed(Model):
     major: Count | None = None
 
 
+class Twins(Model):
+    """The library whose entries `twin` borrows. `names` maps its enums and constants to ours."""
+
+    library: Name
+    prefix: Annotated[list[Name], Field(min_length=2, max_length=2)]
+    names: dict[Name, Name] = {}
+
+
 class LibrarySpec(Model):
     """library.yaml."""
 
@@ -231,6 +243,8 @@ class LibrarySpec(Model):
     title: str
     product: str = ""
     version: Name | None = None
+    uses: list[Name] = []
+    twins: Twins | None = None
     wheels: list[Wheel] = []
     headers: list[FileName]
     defines: list[str] = []

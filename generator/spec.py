@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import keyword
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice, product
@@ -58,6 +59,7 @@ class Spec:
     enums: dict[str, Item[schema.EnumSpec]] = field(default_factory=dict)
     tables: dict[str, Item[dict[str, Any]]] = field(default_factory=dict)
     shorthands: dict[str, Item[schema.Entry]] = field(default_factory=dict)
+    used: dict[str, Spec] = field(default_factory=dict)
     named: dict[str, Any] = field(default_factory=dict)
     """The shorthands as they are written."""
 
@@ -106,7 +108,8 @@ def validate(model: Any, data: Any, source: Source, problems: Problems, named: A
         return None
 
 
-def load_spec(folder: Path, problems: Problems) -> Spec:
+def load_spec(folder: Path, problems: Problems, use: Callable[[str], Spec] | None = None) -> Spec:
+    """`use` gives the specs of a library under `uses`."""
     document = read_yaml(folder / "library.yaml", problems)
     library = validate(schema.LibrarySpec, document.data, Source(document), problems)
     if library is None or not _is_module_name(folder.name):
@@ -114,6 +117,9 @@ def load_spec(folder: Path, problems: Problems) -> Spec:
             problems.add(Place(shown(folder)), "the folder's name must be a Python module name")
         problems.raise_if_any()
     spec = Spec(folder.name, library, Source(document))
+    for name in library.uses:
+        spec.used[name] = use(name) if use else load_spec(folder.with_name(name), problems)
+        spec.named |= spec.used[name].named
     topics: dict[str, Document] = {}
     for path in sorted(folder.glob("[!.]*.yaml")):
         if path.name != "library.yaml":

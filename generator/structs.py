@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from cubind._support import extents
 from cubind.generator import ctree, model
 from cubind.generator.ctree import Record, bare
+from cubind.generator.hooks import find_rule
 from cubind.generator.problems import Problem, did_you_mean
 from cubind.generator.schema import CallbackSpec, StructSpec, UnionSpec
 from cubind.generator.spec import Item, Source
@@ -62,10 +62,21 @@ class StructResolver:
     def _site(self, member: ctree.Member) -> Site:
         entry = self.spec.entries.get(member.name)
         source = self.item.source / member.name if self.item else member.place
-        return Site(f"{self.key}.{member.name}", member.type, entry, source)
+        return self.values.site(f"{self.key}.{member.name}", member.type, entry, source)
 
     def resolve(self, selected_elsewhere: bool) -> model.StructType:
         record, names = self.record, self.values.names
+        if home := names.homes.get(self.name):
+            theirs = next(
+                o.structs[home[1]] for o in self.values.used.values() if home[1] in o.structs
+            )
+            return replace(
+                theirs,
+                name=self.name,
+                aliases=names.aliases.get(self.name, ()),
+                home=home[0],
+                leaves=(),
+            )
         struct = model.StructType(
             name=self.name,
             aliases=names.aliases.get(self.name, ()),
@@ -74,12 +85,13 @@ class StructResolver:
             alignment=record.alignment,
             place=self.item.source.place if self.item else record.place,
             opaque=self.spec.opaque,
-            rule=self.spec.rule,
         )
         if self.spec.opaque or (self.item and self.item.value is None):
             return struct
-        if self.spec.rule and not hasattr(extents, self.spec.rule):
-            self.values.problems.add(struct.place, f"there is no rule {self.spec.rule}")
+        if rule := self.spec.rule:
+            with self.values.problems.collect():
+                hook = model.Hook("check", find_rule(rule, 2, struct.place), rule, ())
+                struct = replace(struct, rule=hook)
         fields, unions = [], []
         for name in self.visible:
             with self.values.problems.collect():
@@ -191,7 +203,8 @@ def resolve_structs(values: Values) -> dict[str, model.StructType]:
     reachable = {record for record in records if "." not in values.names.paths[record]}
     selected = set()
     for record in reversed(records):  # outer ones come last in C
-        for name in resolvers[record].visible if record in reachable else ():
+        own = record in reachable and values.names.types[record] not in values.names.homes
+        for name in resolvers[record].visible if own and not resolvers[record].spec.opaque else ():
             site = resolvers[record].sites[name]
             if isinstance(inner := bare(site.type), Record):
                 reachable.add(inner)
@@ -236,7 +249,8 @@ def resolve_callbacks(values: Values) -> list[model.CallbackType]:
     signatures = {
         name: target
         for name, typedef in values.header.typedefs.items()
-        if isinstance(pointer := bare(typedef), ctree.Pointer)
+        if not values.names.elsewhere(name)
+        and isinstance(pointer := bare(typedef), ctree.Pointer)
         and isinstance(target := bare(pointer.target), ctree.Signature)
     }
     declared = {

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -89,9 +89,12 @@ def is_byte(ctype: CType) -> bool:
 
 
 class Values:
-    def __init__(self, header: ctree.Header, spec: Spec, problems: Problems) -> None:
-        self.header, self.spec, self.problems = header, spec, problems
-        self.names = Names(header, spec, problems)
+    def __init__(
+        self, header: ctree.Header, spec: Spec, problems: Problems, used: Mapping[str, Values]
+    ) -> None:
+        self.header, self.spec, self.problems, self.used = header, spec, problems, used
+        self.names: Names = Names(header, spec, problems, {name: used[name].names for name in used})
+        self.structs: dict[str, model.StructType] = {}
         self.tables: dict[str, model.Table] = {}
         self.used_tables: set[str] = set()
         self.by_value: set[str] = set()
@@ -140,7 +143,8 @@ class Values:
                 end = site["terminator"] and self.constant(site["terminator"], site.place)
                 return model.Array(self.value(site, item), length, end)
             case ctree.Record(members=members) as record if members is not None:
-                return model.Struct(self.names.types[record])
+                plain = all(isinstance(bare(member.type), ctree.Primitive) for member in members)
+                return model.Struct(self.names.types[record], plain and not record.union)
             case ctree.Enum() as enum if enum in self.names.types:
                 name = self.names.types[enum]
                 return model.Member(name, self.names.enum_storage(name))
@@ -205,11 +209,30 @@ class Values:
             )
         return model.Member(meaning, storage)
 
+    def site(self, label: str, ctype: CType, entry: Entry | None, source: Source | Place) -> Site:
+        """Make a site, with the type that its entry gives in place of a `void *`."""
+        site = Site(label, ctype, entry, source)
+        if text := site["ctype"]:
+            with self.problems.collect():
+                if (
+                    not isinstance(found := bare(ctype), ctree.Pointer)
+                    or bare(found.target) != ctree.VOID
+                ):
+                    raise site.problem("`ctype` is only for a `void *`")
+                site.type = self.parse_type(text, site.place)
+        return site
+
     def parse_type(self, text: str, place: Place) -> CType:
         base, _, length = text.rstrip("]").partition("[")
         words = base.replace("*", " ").split()
         named = self.header.typedefs.get(words[0]) if len(words) == 1 else None
-        ctype: CType | None = named or (ctree.primitive(words) if words else None)
+        tags: dict[str, CType] = {name: declared for declared, name in self.names.types.items()}
+        ctype: CType | None = (
+            named or tags.get(" ".join(words)) or (ctree.primitive(words) if words else None)
+        )
+        if ctype is None and (standard := re.fullmatch(r"(u?)int(8|16|32|64|ptr)_t", base.strip())):
+            size = 8 if standard[2] == "ptr" else int(standard[2]) // 8
+            ctype = ctree.Primitive(standard[0], f"{standard[1]}int", size)
         if ctype is None:
             hint = did_you_mean(base, [*self.header.typedefs, *self.spec.named])
             raise Problem(place, f"there is no type or shorthand {base}.{hint}")

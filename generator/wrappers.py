@@ -24,13 +24,13 @@ class Wrapper:
     """The symbol as cffi calls it, with every handle and address an integer."""
 
 
-def wrapper(function: model.Function) -> Wrapper:
-    return _Builder(function).build()
+def wrapper(function: model.Function, status: model.Status) -> Wrapper:
+    return _Builder(function, status).build()
 
 
 class _Builder:
-    def __init__(self, function: model.Function) -> None:
-        self.function = function
+    def __init__(self, function: model.Function, status: model.Status) -> None:
+        self.function, self.status = function, status
         self.rules = Rules(function)
         self.slots = [(parameter, self.rules.apply(parameter)) for parameter in function.parameters]
         receivers = [(local(p.name), slots) for p, slots in self.slots if slots.accepts_out]
@@ -42,9 +42,7 @@ class _Builder:
     def hooks(self, when: str) -> list[str]:
         where = [literal(self.function.name)] * (when != "after")
         return [
-            call(
-                f"_s.{hook.module}.{hook.name}", *map(self.rules.converted, hook.arguments), *where
-            )
+            call(f"_{hook.module}.{hook.name}", *map(self.rules.converted, hook.arguments), *where)
             for hook in self.function.hooks
             if hook.when == when
         ]
@@ -77,11 +75,6 @@ class _Builder:
             *self.lines("measure"),
             *self.probe(),
         ]
-        result_type = (
-            {"status": "int", "void": "void"}.get(function.result)
-            if isinstance(function.result, str)
-            else c_type(storage(function.result))
-        )
         parameters = ", ".join(slots.c_type for _, slots in self.slots) or "void"
         return Wrapper(
             name=function.name,
@@ -91,7 +84,7 @@ class _Builder:
             body=[*prepared, *self.lines("check"), *self.hooks("before"), *made],
             constants=self.lines("constants"),
             fields=results if len(results) > 1 else [],
-            declaration=f"{result_type} {function.symbol}({parameters});",
+            declaration=f"{_result_type(function.result)} {function.symbol}({parameters});",
         )
 
     def signature(self) -> list[str]:
@@ -151,6 +144,8 @@ class _Builder:
                 f"result = {from_c(function.result, '_result')}",
             ]
         lines = [f"_status = {self.c_call()}"]
+        if self.status.clear:
+            lines += ["if _status:", "    _library.clear()"]
         if any(_allocates(parameter.role) for parameter, _ in self.slots):
             lines += ["if _status and _s.reclaim(_status):", *indent(lines)]
         details = {key: value for _, slots in self.slots for key, value in slots.details.items()}
@@ -171,28 +166,31 @@ class _Builder:
 
     def retain(self) -> list[str]:
         """Keep alive what CUDA goes on using."""
-        lines = []
+        kept: dict[str, list[tuple[model.Parameter, str]]] = {}
         for parameter, slots in self.slots:
             if parameter.keep and slots.things:
-                holder = self.rules.roles[parameter.keep]
-                if isinstance(getattr(holder, "value", None), model.Struct):
-                    lines.append(f"{local(parameter.keep)}._keep({slots.things})")
-                    continue
-                key = (
-                    f"{local(parameter.keep_at)}._address"
-                    if parameter.keep_at
-                    else literal(parameter.name)
-                )
+                kept.setdefault(parameter.keep, []).append((parameter, slots.things))
+        lines = []
+        for name, group in kept.items():
+            holder, first, things = self.rules.roles[name], group[0][0], [t for _, t in group]
+            key = f"{local(first.keep_at)}._address" if first.keep_at else literal(first.name)
+            if isinstance(getattr(holder, "value", None), model.Struct):
+                lines.append(call(f"{local(name)}._keep", *things))
+            else:
                 replaces = isinstance(holder, model.Input)
-                lines.append(
-                    call("_s.keep", local(parameter.keep), key, slots.things, replaces=replaces)
-                )
+                lines.append(call("_s.keep", local(name), key, *things, replaces=replaces))
         used = [
             slots.things for parameter, slots in self.slots if slots.things and not parameter.keep
         ]
         if self.rules.lane and (used or self.function.launches):
             lines.append(call(f"{self.rules.lane}.use", *used))
         return lines
+
+
+def _result_type(result: model.Value | str) -> str:
+    if isinstance(result, str):
+        return "int" if result == "status" else result
+    return f"{result.name}_flat" if isinstance(result, model.Struct) else c_type(storage(result))
 
 
 def _allocates(role: model.Role) -> bool:

@@ -9,8 +9,17 @@ wheels:
     headers:
       cuda.h: f4250132eae986e244c693f562f81bdaa919c378665228bece23182da33a39b0
       cudaTypedefs.h: 0becf4355b73b40411f4aefc87b4dc77f327da7a947b09b31063043169d16fc3
-headers: [cuda.h]
-stamps: {header: cudaTypedefs.h, pattern: 'PFN_(\w+?)_v(\d+)\b'}
+      cudaGL.h: 80c4f51cf19afac8ae8e2d2002c298af85f8e4b736f472a0942fedb4d486c943
+      cudaGLTypedefs.h: 518428c1b39f04f6176aa8497d7111bc9403922c0604d158f14515323820d978
+      cudaProfilerTypedefs.h: c742524d5819763cb9501a98557b4b11afdd8b182067a6a89861950e34addeba
+  - name: nvidia-cuda-profiler-api
+    version: 13.5.76
+    headers:
+      cudaProfiler.h: b9c9fa71341b693f9f0b0ea8071e12a0869ac99afe669345a02145163867560d
+headers: [cuda.h, cudaGL.h, cudaProfiler.h]
+stamps:
+  headers: [cudaTypedefs.h, cudaGLTypedefs.h, cudaProfilerTypedefs.h]
+  pattern: 'PFN_(\w+?)_v(\d+)\b'
 files: {linux: libcuda.so.1, windows: nvcuda.dll}
 install: Install it from https://www.nvidia.com/drivers, or in a container, give that access to the GPU.
 manual: https://docs.nvidia.com/cuda/cuda-driver-api/group__{group}.html

@@ -6,6 +6,11 @@ import sys
 
 
 def main() -> None:
+    if sys.argv[1:] == ["doctor"]:  # it has to work without the generator's dependencies
+        from cubind.doctor import report
+
+        print(*report(), sep="\n")
+        return
     try:
         from cubind.generator.cli import main as commands
     except ModuleNotFoundError as error:

@@ -122,22 +122,19 @@ _EXPORTS = {
         CU_PARAM_TR_DEFAULT CU_STREAM_LEGACY CU_STREAM_PER_THREAD CU_TENSOR_MAP_NUM_QWORDS
     """,
     "context": """
-        CIG_DATA_TYPE_D3D12_COMMAND_QUEUE CIG_DATA_TYPE_NV_BLOB CU_CTX_BLOCKING_SYNC
-        CU_CTX_COREDUMP_ENABLE CU_CTX_FLAGS_MASK CU_CTX_LMEM_RESIZE_TO_MAX CU_CTX_MAP_HOST
-        CU_CTX_SCHED_AUTO CU_CTX_SCHED_BLOCKING_SYNC CU_CTX_SCHED_MASK CU_CTX_SCHED_SPIN
-        CU_CTX_SCHED_YIELD CU_CTX_SYNC_MEMOPS CU_CTX_USER_COREDUMP_ENABLE CU_EXEC_AFFINITY_TYPE_MAX
+        CIG_DATA_TYPE_D3D12_COMMAND_QUEUE CIG_DATA_TYPE_NV_BLOB CU_EXEC_AFFINITY_TYPE_MAX
         CU_EXEC_AFFINITY_TYPE_SM_COUNT CU_LIMIT_CIG_ENABLED CU_LIMIT_CIG_SHMEM_FALLBACK_ENABLED
         CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH
         CU_LIMIT_MALLOC_HEAP_SIZE CU_LIMIT_MAX CU_LIMIT_MAX_L2_FETCH_GRANULARITY
         CU_LIMIT_PERSISTING_L2_CACHE_SIZE CU_LIMIT_PER_BLOCK_MEMORY_SIZE CU_LIMIT_PRINTF_FIFO_SIZE
         CU_LIMIT_SHMEM_SIZE CU_LIMIT_STACK_SIZE CUcigDataType CUctxCigParam CUctxCreateParams
-        CUctx_flags CUexecAffinityParam CUexecAffinityParam_param CUexecAffinityParam_v1
-        CUexecAffinitySmCount CUexecAffinitySmCount_v1 CUexecAffinityType CUlimit cuCtxAttach
-        cuCtxCreate cuCtxCreate_v4 cuCtxDestroy cuCtxDestroy_v2 cuCtxDetach cuCtxDisablePeerAccess
-        cuCtxEnablePeerAccess cuCtxGetApiVersion cuCtxGetCacheConfig cuCtxGetCurrent cuCtxGetDevice
-        cuCtxGetDevice_v2 cuCtxGetExecAffinity cuCtxGetFlags cuCtxGetId cuCtxGetLimit
-        cuCtxGetSharedMemConfig cuCtxGetStreamPriorityRange cuCtxGetStreamPriorityRangeResult
-        cuCtxPopCurrent cuCtxPopCurrent_v2 cuCtxPushCurrent cuCtxPushCurrent_v2 cuCtxRecordEvent
+        CUexecAffinityParam CUexecAffinityParam_param CUexecAffinityParam_v1 CUexecAffinitySmCount
+        CUexecAffinitySmCount_v1 CUexecAffinityType CUlimit cuCtxAttach cuCtxCreate cuCtxCreate_v4
+        cuCtxDestroy cuCtxDestroy_v2 cuCtxDetach cuCtxDisablePeerAccess cuCtxEnablePeerAccess
+        cuCtxGetApiVersion cuCtxGetCacheConfig cuCtxGetCurrent cuCtxGetDevice cuCtxGetDevice_v2
+        cuCtxGetExecAffinity cuCtxGetFlags cuCtxGetId cuCtxGetLimit cuCtxGetSharedMemConfig
+        cuCtxGetStreamPriorityRange cuCtxGetStreamPriorityRangeResult cuCtxPopCurrent
+        cuCtxPopCurrent_v2 cuCtxPushCurrent cuCtxPushCurrent_v2 cuCtxRecordEvent
         cuCtxResetPersistingL2Cache cuCtxSetCacheConfig cuCtxSetCurrent cuCtxSetFlags cuCtxSetLimit
         cuCtxSetSharedMemConfig cuCtxSynchronize cuCtxSynchronize_v2 cuCtxWaitEvent
         cuDevicePrimaryCtxGetState cuDevicePrimaryCtxGetStateResult cuDevicePrimaryCtxRelease
@@ -415,13 +412,10 @@ _EXPORTS = {
         CU_EVENT_SCHED_SPIN CU_EVENT_SCHED_YIELD CU_FLUSH_GPU_DIRECT_RDMA_WRITES_OPTION_HOST
         CU_FLUSH_GPU_DIRECT_RDMA_WRITES_OPTION_MEMOPS CU_GPU_DIRECT_RDMA_WRITES_ORDERING_ALL_DEVICES
         CU_GPU_DIRECT_RDMA_WRITES_ORDERING_NONE CU_GPU_DIRECT_RDMA_WRITES_ORDERING_OWNER
-        CU_GRAPHICS_REGISTER_FLAGS_NONE CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY
-        CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST CU_GRAPHICS_REGISTER_FLAGS_TEXTURE_GATHER
-        CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD CU_SHAREDMEM_CARVEOUT_DEFAULT
-        CU_SHAREDMEM_CARVEOUT_MAX_L1 CU_SHAREDMEM_CARVEOUT_MAX_SHARED CUarray_cubemap_face
-        CUcomputemode CUdeviceNumaConfig CUevent_sched_flags CUflushGPUDirectRDMAWritesOptions
-        CUgraphicsRegisterFlags CUshared_carveout NVCL_CTX_SCHED_AUTO NVCL_CTX_SCHED_BLOCKING_SYNC
-        NVCL_CTX_SCHED_SPIN NVCL_CTX_SCHED_YIELD NVCL_EVENT_SCHED_AUTO
+        CU_SHAREDMEM_CARVEOUT_DEFAULT CU_SHAREDMEM_CARVEOUT_MAX_L1 CU_SHAREDMEM_CARVEOUT_MAX_SHARED
+        CUarray_cubemap_face CUcomputemode CUdeviceNumaConfig CUevent_sched_flags
+        CUflushGPUDirectRDMAWritesOptions CUshared_carveout NVCL_CTX_SCHED_AUTO
+        NVCL_CTX_SCHED_BLOCKING_SYNC NVCL_CTX_SCHED_SPIN NVCL_CTX_SCHED_YIELD NVCL_EVENT_SCHED_AUTO
         NVCL_EVENT_SCHED_BLOCKING_SYNC NVCL_EVENT_SCHED_SPIN NVCL_EVENT_SCHED_YIELD cl_context_flags
         cl_event_flags
     """,
@@ -726,6 +720,22 @@ _EXPORTS = {
         cuOccupancyMaxPotentialBlockSizeWithFlags cuOccupancyMaxPotentialBlockSizeWithFlagsResult
         cuOccupancyMaxPotentialClusterSize
     """,
+    "opengl": """
+        CUGLDeviceList CUGLmap_flags CU_CTX_BLOCKING_SYNC CU_CTX_COREDUMP_ENABLE CU_CTX_FLAGS_MASK
+        CU_CTX_LMEM_RESIZE_TO_MAX CU_CTX_MAP_HOST CU_CTX_SCHED_AUTO CU_CTX_SCHED_BLOCKING_SYNC
+        CU_CTX_SCHED_MASK CU_CTX_SCHED_SPIN CU_CTX_SCHED_YIELD CU_CTX_SYNC_MEMOPS
+        CU_CTX_USER_COREDUMP_ENABLE CU_GL_DEVICE_LIST_ALL CU_GL_DEVICE_LIST_CURRENT_FRAME
+        CU_GL_DEVICE_LIST_NEXT_FRAME CU_GL_MAP_RESOURCE_FLAGS_NONE
+        CU_GL_MAP_RESOURCE_FLAGS_READ_ONLY CU_GL_MAP_RESOURCE_FLAGS_WRITE_DISCARD
+        CU_GRAPHICS_REGISTER_FLAGS_NONE CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY
+        CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST CU_GRAPHICS_REGISTER_FLAGS_TEXTURE_GATHER
+        CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD CUctx_flags CUgraphicsRegisterFlags cuGLCtxCreate
+        cuGLCtxCreate_v2 cuGLGetDevices cuGLGetDevices_v2 cuGLInit cuGLMapBufferObject
+        cuGLMapBufferObjectAsync cuGLMapBufferObjectAsyncResult cuGLMapBufferObjectAsync_v2
+        cuGLMapBufferObjectResult cuGLMapBufferObject_v2 cuGLRegisterBufferObject
+        cuGLSetBufferObjectMapFlags cuGLUnmapBufferObject cuGLUnmapBufferObjectAsync
+        cuGLUnregisterBufferObject cuGraphicsGLRegisterBuffer cuGraphicsGLRegisterImage
+    """,
     "pools": """
         CU_MEMPOOL_ATTR_ALLOCATION_TYPE CU_MEMPOOL_ATTR_EXPORT_HANDLE_TYPES
         CU_MEMPOOL_ATTR_HW_DECOMPRESS_ENABLED CU_MEMPOOL_ATTR_LOCALITY_DOMAIN_ID
@@ -745,6 +755,10 @@ _EXPORTS = {
         cuMemPoolExportToShareableHandle cuMemPoolGetAccess cuMemPoolGetAttribute
         cuMemPoolImportFromShareableHandle cuMemPoolImportPointer cuMemPoolSetAccess
         cuMemPoolSetAttribute cuMemPoolTrimTo cuMemSetMemPool
+    """,
+    "profiler": """
+        CU_OUT_CSV CU_OUT_KEY_VALUE_PAIR CUoutput_mode cuProfilerInitialize cuProfilerStart
+        cuProfilerStop
     """,
     "stream": """
         CU_EVENT_WAIT_DEFAULT CU_EVENT_WAIT_EXTERNAL CU_STREAM_DEFAULT CU_STREAM_NON_BLOCKING
@@ -921,7 +935,9 @@ if TYPE_CHECKING:
     from cubind.driver.memory import *  # noqa: F403
     from cubind.driver.module import *  # noqa: F403
     from cubind.driver.occupancy import *  # noqa: F403
+    from cubind.driver.opengl import *  # noqa: F403
     from cubind.driver.pools import *  # noqa: F403
+    from cubind.driver.profiler import *  # noqa: F403
     from cubind.driver.stream import *  # noqa: F403
     from cubind.driver.stream_memory import *  # noqa: F403
     from cubind.driver.tensor_maps import *  # noqa: F403

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any
 
 from cubind import _support as _s
 from cubind.driver._library import _lib, _library
@@ -105,7 +106,8 @@ class CUDA_ARRAY_SPARSE_PROPERTIES(_s.Struct, size=48, alignment=8):
     __slots__ = ()
 
     tileExtent: _s.Field[
-        CUDA_ARRAY_SPARSE_PROPERTIES_tileExtent, CUDA_ARRAY_SPARSE_PROPERTIES_tileExtent
+        CUDA_ARRAY_SPARSE_PROPERTIES_tileExtent,
+        CUDA_ARRAY_SPARSE_PROPERTIES_tileExtent | tuple[Any, ...],
     ] = _s.Field(0, CUDA_ARRAY_SPARSE_PROPERTIES_tileExtent._kind)
     miptailFirstLevel: _s.Field[int, int] = _s.Field(12, _s.UINT32)
     miptailSize: _s.Field[int, int] = _s.Field(16, _s.UINT64)
@@ -270,11 +272,12 @@ class CUarrayMapInfo_subresource(_s.Struct, size=32, alignment=8):
     _union = _s.Union({"sparseLevel": (), "miptail": ()})
 
     sparseLevel: _s.Field[
-        CUarrayMapInfo_subresource_sparseLevel, CUarrayMapInfo_subresource_sparseLevel
+        CUarrayMapInfo_subresource_sparseLevel,
+        CUarrayMapInfo_subresource_sparseLevel | tuple[Any, ...],
     ] = _s.Field(0, CUarrayMapInfo_subresource_sparseLevel._kind, union=_union)
-    miptail: _s.Field[CUarrayMapInfo_subresource_miptail, CUarrayMapInfo_subresource_miptail] = (
-        _s.Field(0, CUarrayMapInfo_subresource_miptail._kind, union=_union)
-    )
+    miptail: _s.Field[
+        CUarrayMapInfo_subresource_miptail, CUarrayMapInfo_subresource_miptail | tuple[Any, ...]
+    ] = _s.Field(0, CUarrayMapInfo_subresource_miptail._kind, union=_union)
 
 
 class CUmemOperationType(_s.Choice):

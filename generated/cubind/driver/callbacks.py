@@ -63,7 +63,8 @@ class CUasyncNotificationInfo_info(_s.Struct, size=8, alignment=8):
     _union = _s.Union({"overBudget": ()})
 
     overBudget: _s.Field[
-        CUasyncNotificationInfo_info_overBudget, CUasyncNotificationInfo_info_overBudget
+        CUasyncNotificationInfo_info_overBudget,
+        CUasyncNotificationInfo_info_overBudget | tuple[Any, ...],
     ] = _s.Field(0, CUasyncNotificationInfo_info_overBudget._kind, union=_union)
 
 

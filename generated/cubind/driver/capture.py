@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cubind import _support as _s
+from cubind._support import rules as _rules
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUgraph, CUgraphNode, CUstream
 
@@ -206,7 +207,7 @@ def cuStreamBeginCapture(
         hStream = CUstream._accept(hStream, "cuStreamBeginCapture(hStream)", nullable=True)
     if _type(mode) is not CUstreamCaptureMode:
         mode = CUstreamCaptureMode._accept(mode, "cuStreamBeginCapture(mode)", _s.UINT32)
-    with _s.rules.beginning_capture(hStream, None, "cuStreamBeginCapture"):
+    with _rules.beginning_capture(hStream, None, "cuStreamBeginCapture"):
         _status = _lib.cuStreamBeginCapture_v2(hStream._address, mode)
         if _status:
             raise _library.error(_status, "cuStreamBeginCapture")
@@ -260,7 +261,7 @@ def cuStreamBeginCaptureToGraph(
     _s.require_length(
         c_dependencyData, numDependencies, "cuStreamBeginCaptureToGraph(dependencyData)"
     )
-    with _s.rules.beginning_capture(hStream, hGraph, "cuStreamBeginCaptureToGraph"):
+    with _rules.beginning_capture(hStream, hGraph, "cuStreamBeginCaptureToGraph"):
         _status = _lib.cuStreamBeginCaptureToGraph(
             hStream._address,
             hGraph._address,
@@ -310,7 +311,7 @@ def cuStreamEndCapture(hStream: CUstream | int | _s.SupportsStream | None) -> CU
     if _type(hStream) is not CUstream or not hStream._resource.live:
         hStream = CUstream._accept(hStream, "cuStreamEndCapture(hStream)", nullable=True)
     c_phGraph = _s.new_cell(_s.UINT64.cell)
-    with _s.rules.ending_capture(hStream, "cuStreamEndCapture"):
+    with _rules.ending_capture(hStream, "cuStreamEndCapture"):
         _status = _lib.cuStreamEndCapture(hStream._address, c_phGraph)
         if _status:
             raise _library.error(_status, "cuStreamEndCapture")

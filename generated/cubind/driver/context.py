@@ -5,28 +5,18 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cubind import _support as _s
+from cubind._support import rules as _rules
 from cubind.driver._library import _lib, _library
 from cubind.driver.function import CUfunc_cache, CUsharedconfig
 from cubind.driver.handles import CUcontext, CUevent
+from cubind.driver.opengl import CUctx_flags
 
 __all__ = [
     "CIG_DATA_TYPE_D3D12_COMMAND_QUEUE",
     "CIG_DATA_TYPE_NV_BLOB",
-    "CU_CTX_BLOCKING_SYNC",
-    "CU_CTX_COREDUMP_ENABLE",
-    "CU_CTX_FLAGS_MASK",
-    "CU_CTX_LMEM_RESIZE_TO_MAX",
-    "CU_CTX_MAP_HOST",
-    "CU_CTX_SCHED_AUTO",
-    "CU_CTX_SCHED_BLOCKING_SYNC",
-    "CU_CTX_SCHED_MASK",
-    "CU_CTX_SCHED_SPIN",
-    "CU_CTX_SCHED_YIELD",
-    "CU_CTX_SYNC_MEMOPS",
-    "CU_CTX_USER_COREDUMP_ENABLE",
     "CU_EXEC_AFFINITY_TYPE_MAX",
     "CU_EXEC_AFFINITY_TYPE_SM_COUNT",
     "CU_LIMIT_CIG_ENABLED",
@@ -44,7 +34,6 @@ __all__ = [
     "CUcigDataType",
     "CUctxCigParam",
     "CUctxCreateParams",
-    "CUctx_flags",
     "CUexecAffinityParam",
     "CUexecAffinityParam_param",
     "CUexecAffinityParam_v1",
@@ -98,37 +87,6 @@ __all__ = [
 ]
 
 
-class CUctx_flags(_s.Flags):
-    _choices = _s.nonmember(0x7)
-
-    CU_CTX_SCHED_AUTO = 0x0
-    CU_CTX_SCHED_SPIN = 0x1
-    CU_CTX_SCHED_YIELD = 0x2
-    CU_CTX_SCHED_BLOCKING_SYNC = 0x4
-    CU_CTX_BLOCKING_SYNC = 0x4
-    CU_CTX_SCHED_MASK = 0x7
-    CU_CTX_MAP_HOST = 0x8
-    CU_CTX_LMEM_RESIZE_TO_MAX = 0x10
-    CU_CTX_COREDUMP_ENABLE = 0x20
-    CU_CTX_USER_COREDUMP_ENABLE = 0x40
-    CU_CTX_SYNC_MEMOPS = 0x80
-    CU_CTX_FLAGS_MASK = 0xFF
-
-
-CU_CTX_SCHED_AUTO = CUctx_flags.CU_CTX_SCHED_AUTO
-CU_CTX_SCHED_SPIN = CUctx_flags.CU_CTX_SCHED_SPIN
-CU_CTX_SCHED_YIELD = CUctx_flags.CU_CTX_SCHED_YIELD
-CU_CTX_SCHED_BLOCKING_SYNC = CUctx_flags.CU_CTX_SCHED_BLOCKING_SYNC
-CU_CTX_BLOCKING_SYNC = CUctx_flags.CU_CTX_BLOCKING_SYNC
-CU_CTX_SCHED_MASK = CUctx_flags.CU_CTX_SCHED_MASK
-CU_CTX_MAP_HOST = CUctx_flags.CU_CTX_MAP_HOST
-CU_CTX_LMEM_RESIZE_TO_MAX = CUctx_flags.CU_CTX_LMEM_RESIZE_TO_MAX
-CU_CTX_COREDUMP_ENABLE = CUctx_flags.CU_CTX_COREDUMP_ENABLE
-CU_CTX_USER_COREDUMP_ENABLE = CUctx_flags.CU_CTX_USER_COREDUMP_ENABLE
-CU_CTX_SYNC_MEMOPS = CUctx_flags.CU_CTX_SYNC_MEMOPS
-CU_CTX_FLAGS_MASK = CUctx_flags.CU_CTX_FLAGS_MASK
-
-
 class CUexecAffinityType(_s.Choice):
     CU_EXEC_AFFINITY_TYPE_SM_COUNT = 0
     CU_EXEC_AFFINITY_TYPE_MAX = 1
@@ -162,7 +120,7 @@ class CUexecAffinityParam_param(_s.Struct, size=4, alignment=4):
     __slots__ = ()
     _union = _s.Union({"smCount": ()})
 
-    smCount: _s.Field[CUexecAffinitySmCount, CUexecAffinitySmCount] = _s.Field(
+    smCount: _s.Field[CUexecAffinitySmCount, CUexecAffinitySmCount | tuple[Any, ...]] = _s.Field(
         0, CUexecAffinitySmCount._kind, union=_union
     )
 
@@ -300,7 +258,7 @@ def cuDevicePrimaryCtxRelease(dev: int) -> None:
     """
     if _type(dev) is not int or not 0 <= dev < 0x20000000:
         dev = _s.INT32.accept(dev, "cuDevicePrimaryCtxRelease(dev)")
-    with _s.rules.releasing_primary(dev, "cuDevicePrimaryCtxRelease"):
+    with _rules.releasing_primary(dev, "cuDevicePrimaryCtxRelease"):
         _status = _lib.cuDevicePrimaryCtxRelease_v2(dev)
         if _status:
             raise _library.error(_status, "cuDevicePrimaryCtxRelease")
@@ -367,7 +325,7 @@ def cuDevicePrimaryCtxReset(dev: int) -> None:
     """
     if _type(dev) is not int or not 0 <= dev < 0x20000000:
         dev = _s.INT32.accept(dev, "cuDevicePrimaryCtxReset(dev)")
-    with _s.rules.resetting_primary(dev, "cuDevicePrimaryCtxReset"):
+    with _rules.resetting_primary(dev, "cuDevicePrimaryCtxReset"):
         _status = _lib.cuDevicePrimaryCtxReset_v2(dev)
         if _status:
             raise _library.error(_status, "cuDevicePrimaryCtxReset")
@@ -593,7 +551,7 @@ def cuCtxSynchronize() -> None:
     _status = _lib.cuCtxSynchronize()
     if _status:
         raise _library.error(_status, "cuCtxSynchronize")
-    _s.rules.waited()
+    _rules.waited()
 
 
 def cuCtxSynchronize_v2(ctx: CUcontext | None) -> None:
@@ -609,7 +567,7 @@ def cuCtxSynchronize_v2(ctx: CUcontext | None) -> None:
     _status = _lib.cuCtxSynchronize_v2(ctx._address)
     if _status:
         raise _library.error(_status, "cuCtxSynchronize_v2")
-    _s.rules.waited()
+    _rules.waited()
 
 
 def cuCtxSetLimit(limit: CUlimit | int, value: int) -> None:

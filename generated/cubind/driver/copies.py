@@ -5,8 +5,10 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any
 
 from cubind import _support as _s
+from cubind._support import extents as _extents
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUarray, CUcontext, CUstream
 from cubind.driver.unified import CUmemLocation, CUmemorytype
@@ -619,7 +621,7 @@ class CUmemcpy3DOperand_op_array(_s.Struct, size=32, alignment=8):
     __slots__ = ()
 
     array: _s.Field[CUarray | None, CUarray | None] = _s.Field(0, _s.HandleKind(CUarray))
-    offset: _s.Field[CUoffset3D, CUoffset3D] = _s.Field(8, CUoffset3D._kind)
+    offset: _s.Field[CUoffset3D, CUoffset3D | tuple[Any, ...]] = _s.Field(8, CUoffset3D._kind)
 
 
 class CUmemcpy3DOperand_op(_s.Struct, size=32, alignment=8):
@@ -688,7 +690,7 @@ class CUextent3D(_s.Struct, size=24, alignment=8):
 CUextent3D_v1 = CUextent3D
 
 
-class CUDA_MEMCPY3D_BATCH_OP(_s.Struct, size=112, alignment=8, rule=_s.extents.box_copy):
+class CUDA_MEMCPY3D_BATCH_OP(_s.Struct, size=112, alignment=8, rule=_extents.box_copy):
     """CUDA_MEMCPY3D_BATCH_OP: 112 bytes.
 
     src: CUmemcpy3DOperand.
@@ -702,7 +704,7 @@ class CUDA_MEMCPY3D_BATCH_OP(_s.Struct, size=112, alignment=8, rule=_s.extents.b
 
     src: _s.Field[CUmemcpy3DOperand, CUmemcpy3DOperand] = _s.Field(0, CUmemcpy3DOperand._kind)
     dst: _s.Field[CUmemcpy3DOperand, CUmemcpy3DOperand] = _s.Field(40, CUmemcpy3DOperand._kind)
-    extent: _s.Field[CUextent3D, CUextent3D] = _s.Field(80, CUextent3D._kind)
+    extent: _s.Field[CUextent3D, CUextent3D | tuple[Any, ...]] = _s.Field(80, CUextent3D._kind)
     srcAccessOrder: _s.Field[CUmemcpySrcAccessOrder, CUmemcpySrcAccessOrder | int] = _s.Field(
         104, _s.Member(CUmemcpySrcAccessOrder, _s.UINT32)
     )
@@ -811,7 +813,7 @@ class CUfabricCpyOperand_op(_s.Struct, size=16, alignment=8):
     ptr: _s.Field[CUfabricCpyOperand_op_ptr, CUfabricCpyOperand_op_ptr] = _s.Field(
         0, CUfabricCpyOperand_op_ptr._kind, union=_union
     )
-    le: _s.Field[CUfabricCpyOperand_op_le, CUfabricCpyOperand_op_le] = _s.Field(
+    le: _s.Field[CUfabricCpyOperand_op_le, CUfabricCpyOperand_op_le | tuple[Any, ...]] = _s.Field(
         0, CUfabricCpyOperand_op_le._kind, union=_union
     )
 
@@ -842,7 +844,7 @@ class CUfabricCpyOperand(_s.Struct, size=24, alignment=8):
     )
 
 
-class CUDA_FABRIC_COPY_BATCH_OP(_s.Struct, size=64, alignment=8, rule=_s.extents.linear_copy):
+class CUDA_FABRIC_COPY_BATCH_OP(_s.Struct, size=64, alignment=8, rule=_extents.linear_copy):
     """CUDA_FABRIC_COPY_BATCH_OP: 64 bytes.
 
     src: CUfabricCpyOperand.

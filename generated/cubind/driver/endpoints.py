@@ -121,12 +121,12 @@ class CUlogicalEndpointProp(_s.Struct, size=24, alignment=8):
     type: _s.Field[CUlogicalEndpointType, CUlogicalEndpointType | int] = _s.Field(
         0, _s.Member(CUlogicalEndpointType, _s.UINT32)
     )
-    unicast: _s.Field[CUlogicalEndpointProp_unicast, CUlogicalEndpointProp_unicast] = _s.Field(
-        4, CUlogicalEndpointProp_unicast._kind, union=_union
-    )
-    multicast: _s.Field[CUlogicalEndpointProp_multicast, CUlogicalEndpointProp_multicast] = (
-        _s.Field(4, CUlogicalEndpointProp_multicast._kind, union=_union)
-    )
+    unicast: _s.Field[
+        CUlogicalEndpointProp_unicast, CUlogicalEndpointProp_unicast | tuple[Any, ...]
+    ] = _s.Field(4, CUlogicalEndpointProp_unicast._kind, union=_union)
+    multicast: _s.Field[
+        CUlogicalEndpointProp_multicast, CUlogicalEndpointProp_multicast | tuple[Any, ...]
+    ] = _s.Field(4, CUlogicalEndpointProp_multicast._kind, union=_union)
     size: _s.Field[int, int] = _s.Field(8, _s.UINT64)
     ipcHandleTypes: _s.Field[
         CUlogicalEndpointIpcHandleType, CUlogicalEndpointIpcHandleType | int

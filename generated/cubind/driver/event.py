@@ -6,6 +6,7 @@ from __future__ import annotations
 from builtins import type as _type
 
 from cubind import _support as _s
+from cubind._support import rules as _rules
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUevent, CUstream
 
@@ -136,7 +137,7 @@ def cuEventQuery(hEvent: CUevent) -> bool:
         return False
     if _status:
         raise _library.error(_status, "cuEventQuery")
-    _s.rules.event_waited()
+    _rules.event_waited()
     return True
 
 
@@ -153,7 +154,7 @@ def cuEventSynchronize(hEvent: CUevent) -> None:
     _status = _lib.cuEventSynchronize(hEvent._address)
     if _status:
         raise _library.error(_status, "cuEventSynchronize")
-    _s.rules.event_waited()
+    _rules.event_waited()
 
 
 def cuEventDestroy(hEvent: CUevent | int) -> None:

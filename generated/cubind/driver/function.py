@@ -7,6 +7,7 @@ from builtins import type as _type
 from typing import NamedTuple
 
 from cubind import _support as _s
+from cubind._support import rules as _rules
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUfunction, CUkernel, CUlibrary, CUmodule
 
@@ -181,7 +182,7 @@ def cuKernelGetFunction(kernel: CUkernel) -> CUfunction:
     if _status:
         raise _library.error(_status, "cuKernelGetFunction")
     pFunc = CUfunction._borrow(c_pFunc[0], kernel._resource)
-    _s.rules.loaded_in_context(pFunc)
+    _rules.loaded_in_context(pFunc)
     return pFunc
 
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from cubind import _support as _s
+from cubind._support import rules as _rules
 from cubind.driver._library import _lib, _library
 from cubind.driver.capture import CUgraphEdgeData
 from cubind.driver.handles import (
@@ -506,7 +507,7 @@ def cuGraphClone(originalGraph: CUgraph) -> CUgraph:
     if _status:
         raise _library.error(_status, "cuGraphClone")
     phGraphClone = CUgraph._own(c_phGraphClone[0], _cuGraphClone_release)
-    _s.rules.copied_graph(phGraphClone, originalGraph)
+    _rules.copied_graph(phGraphClone, originalGraph)
     return phGraphClone
 
 
@@ -967,7 +968,7 @@ def cuGraphInstantiate(hGraph: CUgraph, flags: CUgraphInstantiate_flags | int = 
     if _status:
         raise _library.error(_status, "cuGraphInstantiate")
     phGraphExec = CUgraphExec._own(c_phGraphExec[0], _cuGraphInstantiate_release)
-    _s.rules.copied_graph(phGraphExec, hGraph)
+    _rules.copied_graph(phGraphExec, hGraph)
     return phGraphExec
 
 
@@ -1008,7 +1009,7 @@ def cuGraphInstantiateWithParams(
         )
     phGraphExec = CUgraphExec._own(c_phGraphExec[0], _cuGraphInstantiateWithParams_release)
     instantiateParams._adopt(hGraph._resource, written=False)
-    _s.rules.copied_graph(phGraphExec, hGraph)
+    _rules.copied_graph(phGraphExec, hGraph)
     return phGraphExec
 
 
@@ -1050,7 +1051,7 @@ def cuGraphNodeSetEnabled(hGraphExec: CUgraphExec, hNode: CUgraphNode, isEnabled
     _status = _lib.cuGraphNodeSetEnabled(hGraphExec._address, hNode._address, isEnabled)
     if _status:
         raise _library.error(_status, "cuGraphNodeSetEnabled")
-    _s.rules.toggled_node(hGraphExec)
+    _rules.toggled_node(hGraphExec)
 
 
 def cuGraphNodeGetEnabled(hGraphExec: CUgraphExec, hNode: CUgraphNode) -> bool:
@@ -1112,7 +1113,7 @@ def cuGraphLaunch(
         hGraphExec = CUgraphExec._accept(hGraphExec, "cuGraphLaunch(hGraphExec)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
         hStream = CUstream._accept(hStream, "cuGraphLaunch(hStream)", nullable=True)
-    _s.rules.launching_graph(hGraphExec, hStream, "cuGraphLaunch")
+    _rules.launching_graph(hGraphExec, hStream, "cuGraphLaunch")
     _status = _lib.cuGraphLaunch(hGraphExec._address, hStream._address)
     if _status:
         raise _library.error(_status, "cuGraphLaunch")
@@ -1183,7 +1184,7 @@ def cuGraphExecUpdate(
     resultInfo._adopt(hGraph._resource)
     if out is not None:
         resultInfo = resultInfo._deliver(out)
-    _s.rules.copied_graph(hGraphExec, hGraph)
+    _rules.copied_graph(hGraphExec, hGraph)
     return resultInfo
 
 

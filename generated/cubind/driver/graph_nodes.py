@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 from cubind import _support as _s
+from cubind._support import rules as _rules
 from cubind.driver._library import _lib, _library
 from cubind.driver.callbacks import CUhostTaskSyncMode
 from cubind.driver.capture import CUgraphEdgeData, CUstreamCaptureMode
@@ -624,8 +625,8 @@ class CUgraphNodeParams(_s.Struct, size=256, alignment=8):
     alloc: _s.Field[CUDA_MEM_ALLOC_NODE_PARAMS_v2, CUDA_MEM_ALLOC_NODE_PARAMS_v2] = _s.Field(
         16, CUDA_MEM_ALLOC_NODE_PARAMS_v2._kind, union=_union
     )
-    free: _s.Field[CUDA_MEM_FREE_NODE_PARAMS, CUDA_MEM_FREE_NODE_PARAMS] = _s.Field(
-        16, CUDA_MEM_FREE_NODE_PARAMS._kind, union=_union
+    free: _s.Field[CUDA_MEM_FREE_NODE_PARAMS, CUDA_MEM_FREE_NODE_PARAMS | tuple[Any, ...]] = (
+        _s.Field(16, CUDA_MEM_FREE_NODE_PARAMS._kind, union=_union)
     )
     memOp: _s.Field[CUDA_BATCH_MEM_OP_NODE_PARAMS_v2, CUDA_BATCH_MEM_OP_NODE_PARAMS_v2] = _s.Field(
         16, CUDA_BATCH_MEM_OP_NODE_PARAMS_v2._kind, union=_union
@@ -896,7 +897,7 @@ def cuStreamBeginRecaptureToGraph(
     c_callbackFunc = _CUgraphRecaptureCallback.accept(
         callbackFunc, "cuStreamBeginRecaptureToGraph(callbackFunc)", nullable=True
     )
-    with _s.rules.beginning_recapture(
+    with _rules.beginning_recapture(
         hStream, hGraph, c_callbackFunc, "cuStreamBeginRecaptureToGraph"
     ):
         _status = _lib.cuStreamBeginRecaptureToGraph(
@@ -1117,7 +1118,7 @@ _cuGraphAddMemsetNode_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
 def cuGraphAddMemsetNode(
     hGraph: CUgraph,
     dependencies: Sequence[CUgraphNode] | None,
-    memsetParams: CUDA_MEMSET_NODE_PARAMS,
+    memsetParams: CUDA_MEMSET_NODE_PARAMS | tuple[Any, ...],
     ctx: CUcontext,
 ) -> CUgraphNode:
     """CUresult cuGraphAddMemsetNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode
@@ -1193,7 +1194,9 @@ def cuGraphMemsetNodeGetParams(
     return nodeParams
 
 
-def cuGraphMemsetNodeSetParams(hNode: CUgraphNode, nodeParams: CUDA_MEMSET_NODE_PARAMS) -> None:
+def cuGraphMemsetNodeSetParams(
+    hNode: CUgraphNode, nodeParams: CUDA_MEMSET_NODE_PARAMS | tuple[Any, ...]
+) -> None:
     """CUresult cuGraphMemsetNodeSetParams(CUgraphNode hNode, const CUDA_MEMSET_NODE_PARAMS
         *nodeParams)
 
@@ -1966,7 +1969,7 @@ def cuGraphAddMemAllocNode(
         c_phGraphNode[0], _cuGraphAddMemAllocNode_release, parent=hGraph._resource
     )
     nodeParams._adopt(None, written=False)
-    _s.rules.allocation_node_added(nodeParams)
+    _rules.allocation_node_added(nodeParams)
     return phGraphNode
 
 
@@ -2125,7 +2128,7 @@ def cuGraphExecMemcpyNodeSetParams(
 def cuGraphExecMemsetNodeSetParams(
     hGraphExec: CUgraphExec,
     hNode: CUgraphNode,
-    memsetParams: CUDA_MEMSET_NODE_PARAMS,
+    memsetParams: CUDA_MEMSET_NODE_PARAMS | tuple[Any, ...],
     ctx: CUcontext,
 ) -> None:
     """CUresult cuGraphExecMemsetNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const
@@ -2457,7 +2460,7 @@ def cuGraphAddNode(
     )
     nodeParams._adopt(phGraphNode._resource, written=False)
     _s.keep(phGraphNode, "nodeParams", *nodeParams._targets())
-    _s.rules.node_added(phGraphNode, nodeParams)
+    _rules.node_added(phGraphNode, nodeParams)
     return phGraphNode
 
 
@@ -2522,7 +2525,7 @@ def cuGraphAddNode_v3(
     )
     nodeParams._adopt(phGraphNode._resource, written=False)
     _s.keep(phGraphNode, "nodeParams", *nodeParams._targets())
-    _s.rules.node_added(phGraphNode, nodeParams)
+    _rules.node_added(phGraphNode, nodeParams)
     return phGraphNode
 
 

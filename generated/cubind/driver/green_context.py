@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cubind import _support as _s
 from cubind.driver._library import _lib, _library
@@ -177,7 +177,7 @@ class CUdevResource(_s.Struct, size=144, alignment=8):
     type: _s.Field[CUdevResourceType, CUdevResourceType | int] = _s.Field(
         0, _s.Member(CUdevResourceType, _s.UINT32)
     )
-    sm: _s.Field[CUdevSmResource, CUdevSmResource] = _s.Field(
+    sm: _s.Field[CUdevSmResource, CUdevSmResource | tuple[Any, ...]] = _s.Field(
         96, CUdevSmResource._kind, union=_union
     )
     wqConfig: _s.Field[CUdevWorkqueueConfigResource, CUdevWorkqueueConfigResource] = _s.Field(

@@ -5,9 +5,10 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cubind import _support as _s
+from cubind._support import rules as _rules
 from cubind.driver._library import _lib, _library
 from cubind.driver.arrays import CUDA_ARRAY3D_DESCRIPTOR
 from cubind.driver.handles import (
@@ -449,7 +450,7 @@ class CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params(_s.Struct, size=72, alignment
 
     fence: _s.Field[
         CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_fence,
-        CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_fence,
+        CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_fence | tuple[Any, ...],
     ] = _s.Field(0, CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_fence._kind)
     nvSciSync: _s.Field[
         CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_nvSciSync,
@@ -457,7 +458,7 @@ class CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params(_s.Struct, size=72, alignment
     ] = _s.Field(8, CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_nvSciSync._kind)
     keyedMutex: _s.Field[
         CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_keyedMutex,
-        CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_keyedMutex,
+        CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_keyedMutex | tuple[Any, ...],
     ] = _s.Field(16, CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_keyedMutex._kind)
 
 
@@ -537,7 +538,7 @@ class CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params(_s.Struct, size=72, alignment=8
 
     fence: _s.Field[
         CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_fence,
-        CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_fence,
+        CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_fence | tuple[Any, ...],
     ] = _s.Field(0, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_fence._kind)
     nvSciSync: _s.Field[
         CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_nvSciSync,
@@ -545,7 +546,7 @@ class CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params(_s.Struct, size=72, alignment=8
     ] = _s.Field(8, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_nvSciSync._kind)
     keyedMutex: _s.Field[
         CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_keyedMutex,
-        CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_keyedMutex,
+        CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_keyedMutex | tuple[Any, ...],
     ] = _s.Field(16, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_keyedMutex._kind)
 
 
@@ -1030,7 +1031,7 @@ def cuGraphicsUnmapResources(
     if _status:
         raise _library.error(_status, "cuGraphicsUnmapResources")
     hStream._resource.timeline.use(*c_resources.targets())
-    _s.rules.unmapped_graphics(c_resources)
+    _rules.unmapped_graphics(c_resources)
 
 
 _library.instrument(globals())

@@ -6,6 +6,7 @@ from __future__ import annotations
 from builtins import type as _type
 
 from cubind import _support as _s
+from cubind._support import rules as _rules
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUevent
 
@@ -70,7 +71,7 @@ def cuIpcGetEventHandle(event: CUevent, *, out: CUipcEventHandle | None = None) 
     pHandle._adopt()
     if out is not None:
         pHandle = pHandle._deliver(out)
-    _s.rules.exported(event)
+    _rules.exported(event)
     return pHandle
 
 
@@ -125,7 +126,7 @@ def cuIpcGetMemHandle(
     pHandle._adopt()
     if out is not None:
         pHandle = pHandle._deliver(out)
-    _s.rules.exported(dptr)
+    _rules.exported(dptr)
     return pHandle
 
 
@@ -165,7 +166,7 @@ def cuIpcOpenMemHandle(handle: CUipcMemHandle, Flags: CUipcMem_flags | int) -> _
     if _status:
         raise _library.error(_status, "cuIpcOpenMemHandle")
     pdptr = _s.DevicePointer._allocated(c_pdptr[0], _cuIpcOpenMemHandle_release)
-    _s.rules.measured(pdptr)
+    _rules.measured(pdptr)
     return pdptr
 
 

@@ -498,9 +498,9 @@ class CUlaunchAttributeValue(_s.Struct, size=64, alignment=8):
     syncPolicy: _s.Field[CUsynchronizationPolicy, CUsynchronizationPolicy | int] = _s.Field(
         0, _s.Member(CUsynchronizationPolicy, _s.UINT32), union=_union
     )
-    clusterDim: _s.Field[CUlaunchAttributeValue_clusterDim, CUlaunchAttributeValue_clusterDim] = (
-        _s.Field(0, CUlaunchAttributeValue_clusterDim._kind, union=_union)
-    )
+    clusterDim: _s.Field[
+        CUlaunchAttributeValue_clusterDim, CUlaunchAttributeValue_clusterDim | tuple[Any, ...]
+    ] = _s.Field(0, CUlaunchAttributeValue_clusterDim._kind, union=_union)
     clusterSchedulingPolicyPreference: _s.Field[
         CUclusterSchedulingPolicy, CUclusterSchedulingPolicy | int
     ] = _s.Field(0, _s.Member(CUclusterSchedulingPolicy, _s.UINT32), union=_union)
@@ -512,14 +512,15 @@ class CUlaunchAttributeValue(_s.Struct, size=64, alignment=8):
         CUlaunchAttributeValue_launchCompletionEvent, CUlaunchAttributeValue_launchCompletionEvent
     ] = _s.Field(0, CUlaunchAttributeValue_launchCompletionEvent._kind, union=_union)
     priority: _s.Field[int, int] = _s.Field(0, _s.INT32, union=_union)
-    memSyncDomainMap: _s.Field[CUlaunchMemSyncDomainMap, CUlaunchMemSyncDomainMap] = _s.Field(
-        0, CUlaunchMemSyncDomainMap._kind, union=_union
-    )
+    memSyncDomainMap: _s.Field[
+        CUlaunchMemSyncDomainMap, CUlaunchMemSyncDomainMap | tuple[Any, ...]
+    ] = _s.Field(0, CUlaunchMemSyncDomainMap._kind, union=_union)
     memSyncDomain: _s.Field[CUlaunchMemSyncDomain, CUlaunchMemSyncDomain | int] = _s.Field(
         0, _s.Member(CUlaunchMemSyncDomain, _s.UINT32), union=_union
     )
     preferredClusterDim: _s.Field[
-        CUlaunchAttributeValue_preferredClusterDim, CUlaunchAttributeValue_preferredClusterDim
+        CUlaunchAttributeValue_preferredClusterDim,
+        CUlaunchAttributeValue_preferredClusterDim | tuple[Any, ...],
     ] = _s.Field(0, CUlaunchAttributeValue_preferredClusterDim._kind, union=_union)
     deviceUpdatableKernelNode: _s.Field[
         CUlaunchAttributeValue_deviceUpdatableKernelNode,

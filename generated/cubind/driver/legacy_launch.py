@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from cubind import _support as _s
+from cubind._support import rules as _rules
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUfunction, CUkernel, CUstream, CUtexref
 
@@ -307,7 +308,7 @@ def cuLaunchCooperativeKernelMultiDevice(
     _status = _lib.cuLaunchCooperativeKernelMultiDevice(c_launchParamsList.cdata, numDevices, flags)
     if _status:
         raise _library.error(_status, "cuLaunchCooperativeKernelMultiDevice")
-    _s.rules.launched_on_each(c_launchParamsList)
+    _rules.launched_on_each(c_launchParamsList)
 
 
 def cuParamSetTexRef(hfunc: CUfunction, texunit: int, hTexRef: CUtexref) -> None:

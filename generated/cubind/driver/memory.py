@@ -7,6 +7,7 @@ from builtins import type as _type
 from typing import NamedTuple
 
 from cubind import _support as _s
+from cubind._support import rules as _rules
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUarray, CUcontext, CUmemoryPool, CUstream
 
@@ -153,7 +154,7 @@ def cuMemGetInfo() -> cuMemGetInfoResult:
     """
     c_free = _s.new_cell(_s.UINT64.cell)
     c_total = _s.new_cell(_s.UINT64.cell)
-    _s.rules.measuring_memory("cuMemGetInfo")
+    _rules.measuring_memory("cuMemGetInfo")
     _status = _lib.cuMemGetInfo_v2(c_free, c_total)
     if _status:
         raise _library.error(_status, "cuMemGetInfo")
@@ -377,7 +378,7 @@ def cuMemHostGetDevicePointer(p: _s.HostMemory, Flags: int = 0) -> _s.DevicePoin
     if _status:
         raise _library.error(_status, "cuMemHostGetDevicePointer")
     pdptr = _s.DevicePointer._borrow(c_pdptr[0], _s.origin(p))
-    _s.rules.device_view(pdptr, p)
+    _rules.device_view(pdptr, p)
     return pdptr
 
 
@@ -455,11 +456,11 @@ def cuMemHostRegister(
         bytesize = _s.UINT64.accept(bytesize, "cuMemHostRegister(bytesize)")
     if p._nbytes < bytesize:
         p._require(bytesize, "cuMemHostRegister(p)")
-    _s.rules.registering(p, Flags, "cuMemHostRegister")
+    _rules.registering(p, Flags, "cuMemHostRegister")
     _status = _lib.cuMemHostRegister_v2(p._address, bytesize, Flags)
     if _status:
         raise _library.error(_status, "cuMemHostRegister")
-    _s.rules.registered(p, bytesize)
+    _rules.registered(p, bytesize)
 
 
 cuMemHostRegister_v2 = cuMemHostRegister
@@ -475,7 +476,7 @@ def cuMemHostUnregister(p: _s.HostMemory) -> None:
     """
     if _type(p) is not _s.HostPointer or not p._resource.live:
         p = _s.host(p, "cuMemHostUnregister(p)")
-    with _s.rules.unregistering(p, "cuMemHostUnregister"):
+    with _rules.unregistering(p, "cuMemHostUnregister"):
         _status = _lib.cuMemHostUnregister(p._address)
         if _status:
             raise _library.error(_status, "cuMemHostUnregister")

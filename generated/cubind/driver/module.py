@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from cubind import _support as _s
+from cubind._support import rules as _rules
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import (
     CUfunction,
@@ -948,9 +949,7 @@ def cuLibraryLoadData(
     if _status:
         raise _library.error(_status, "cuLibraryLoadData", log=c_jitOptions.log())
     library = CUlibrary._own(c_library[0], _cuLibraryLoadData_release)
-    _s.keep(library, "code", code)
-    _s.keep(library, "jitOptions", c_jitOptions)
-    _s.keep(library, "libraryOptions", c_libraryOptions)
+    _s.keep(library, "code", code, c_jitOptions, c_libraryOptions)
     return library
 
 
@@ -1003,8 +1002,7 @@ def cuLibraryLoadFromFile(
     if _status:
         raise _library.error(_status, "cuLibraryLoadFromFile", log=c_jitOptions.log())
     library = CUlibrary._own(c_library[0], _cuLibraryLoadFromFile_release)
-    _s.keep(library, "jitOptions", c_jitOptions)
-    _s.keep(library, "libraryOptions", c_libraryOptions)
+    _s.keep(library, "jitOptions", c_jitOptions, c_libraryOptions)
     return library
 
 
@@ -1107,7 +1105,7 @@ def cuLibraryGetModule(library: CUlibrary) -> CUmodule:
     if _status:
         raise _library.error(_status, "cuLibraryGetModule")
     pMod = CUmodule._borrow(c_pMod[0], library._resource)
-    _s.rules.loaded_in_context(pMod)
+    _rules.loaded_in_context(pMod)
     return pMod
 
 
@@ -1138,7 +1136,7 @@ def cuLibraryGetGlobal(library: CUlibrary, name: _s.TextLike) -> cuLibraryGetGlo
         raise _library.error(_status, "cuLibraryGetGlobal")
     dptr = _s.DevicePointer._lend(c_dptr[0], library._resource, c_bytes[0])
     bytes = c_bytes[0]
-    _s.rules.loaded_in_context(dptr)
+    _rules.loaded_in_context(dptr)
     return cuLibraryGetGlobalResult(dptr, bytes)
 
 

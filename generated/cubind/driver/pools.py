@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from cubind import _support as _s
+from cubind._support import rules as _rules
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUmemoryPool
 from cubind.driver.unified import CUmemAllocationHandleType, CUmemLocation, CUmemLocationType
@@ -262,7 +263,7 @@ def cuDeviceSetMemPool(dev: int, pool: CUmemoryPool) -> None:
     _status = _lib.cuDeviceSetMemPool(dev, pool._address)
     if _status:
         raise _library.error(_status, "cuDeviceSetMemPool")
-    _s.rules.device_pool_set(dev, pool)
+    _rules.device_pool_set(dev, pool)
 
 
 def cuDeviceGetMemPool(dev: int) -> CUmemoryPool:
@@ -513,7 +514,7 @@ def cuMemSetMemPool(
     _status = _lib.cuMemSetMemPool(c_location, type, pool._address)
     if _status:
         raise _library.error(_status, "cuMemSetMemPool")
-    _s.rules.location_pool_set(location, type, pool)
+    _rules.location_pool_set(location, type, pool)
 
 
 def cuMemPoolExportToShareableHandle(
@@ -616,7 +617,7 @@ def cuMemPoolExportPointer(
     shareData_out._adopt()
     if out is not None:
         shareData_out = shareData_out._deliver(out)
-    _s.rules.exported(ptr)
+    _rules.exported(ptr)
     return shareData_out
 
 
@@ -649,7 +650,7 @@ def cuMemPoolImportPointer(
         raise _library.error(_status, "cuMemPoolImportPointer")
     ptr_out = _s.DevicePointer._allocated(c_ptr_out[0], _cuMemPoolImportPointer_release)
     _s.keep(ptr_out, "pool", pool)
-    _s.rules.measured(ptr_out)
+    _rules.measured(ptr_out)
     return ptr_out
 
 

@@ -7,6 +7,7 @@ from builtins import type as _type
 from typing import NamedTuple
 
 from cubind import _support as _s
+from cubind._support import rules as _rules
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUcontext, CUevent, CUgreenCtx, CUstream
 
@@ -249,7 +250,7 @@ def cuStreamWaitEvent(
         hEvent = CUevent._accept(hEvent, "cuStreamWaitEvent(hEvent)")
     if _type(Flags) is not CUevent_wait_flags:
         Flags = CUevent_wait_flags._accept(Flags, "cuStreamWaitEvent(Flags)", _s.UINT32)
-    _s.rules.may_join_capture(hStream, "cuStreamWaitEvent")
+    _rules.may_join_capture(hStream, "cuStreamWaitEvent")
     _status = _lib.cuStreamWaitEvent(hStream._address, hEvent._address, Flags)
     if _status:
         raise _library.error(_status, "cuStreamWaitEvent")
@@ -272,7 +273,7 @@ def cuStreamQuery(hStream: CUstream | int | _s.SupportsStream | None) -> bool:
         return False
     if _status:
         raise _library.error(_status, "cuStreamQuery")
-    _s.rules.stream_waited(hStream)
+    _rules.stream_waited(hStream)
     return True
 
 
@@ -289,7 +290,7 @@ def cuStreamSynchronize(hStream: CUstream | int | _s.SupportsStream | None) -> N
     _status = _lib.cuStreamSynchronize(hStream._address)
     if _status:
         raise _library.error(_status, "cuStreamSynchronize")
-    _s.rules.stream_waited(hStream)
+    _rules.stream_waited(hStream)
 
 
 def cuStreamDestroy(hStream: CUstream | int | None) -> None:

@@ -7,6 +7,7 @@ from builtins import type as _type
 from collections.abc import Sequence
 
 from cubind import _support as _s
+from cubind._support import extents as _extents
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUstream
 
@@ -106,7 +107,7 @@ CU_STREAM_MEM_OP_FLUSH_REMOTE_WRITES = CUstreamBatchMemOpType.CU_STREAM_MEM_OP_F
 
 
 class CUstreamBatchMemOpParams_waitValue(
-    _s.Struct, size=40, alignment=8, rule=_s.extents.wide_operand
+    _s.Struct, size=40, alignment=8, rule=_extents.wide_operand
 ):
     """CUstreamBatchMemOpParams.waitValue: 40 bytes.
 
@@ -142,7 +143,7 @@ class CUstreamBatchMemOpParams_waitValue(
 
 
 class CUstreamBatchMemOpParams_writeValue(
-    _s.Struct, size=40, alignment=8, rule=_s.extents.wide_operand
+    _s.Struct, size=40, alignment=8, rule=_extents.wide_operand
 ):
     """CUstreamBatchMemOpParams.writeValue: 40 bytes.
 
@@ -243,7 +244,7 @@ CU_STREAM_ATOMIC_REDUCTION_UNSIGNED_64 = (
 
 
 class CUstreamBatchMemOpParams_atomicReduction(
-    _s.Struct, size=40, alignment=8, rule=_s.extents.wide_operand
+    _s.Struct, size=40, alignment=8, rule=_extents.wide_operand
 ):
     """CUstreamBatchMemOpParams.atomicReduction: 40 bytes.
 

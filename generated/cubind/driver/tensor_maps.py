@@ -7,6 +7,7 @@ from builtins import type as _type
 from collections.abc import Sequence
 
 from cubind import _support as _s
+from cubind._support import extents as _extents
 from cubind.driver._library import _lib, _library
 
 __all__ = [
@@ -251,7 +252,7 @@ def cuTensorMapEncodeTiled(
     _s.require_length(c_globalStrides, tensorRank - 1, "cuTensorMapEncodeTiled(globalStrides)")
     _s.require_length(c_boxDim, tensorRank, "cuTensorMapEncodeTiled(boxDim)")
     _s.require_length(c_elementStrides, tensorRank, "cuTensorMapEncodeTiled(elementStrides)")
-    _s.extents.tensor_fits(
+    _extents.tensor_fits(
         globalAddress,
         tensorDataType,
         interleave,
@@ -378,7 +379,7 @@ def cuTensorMapEncodeIm2col(
         c_pixelBoxUpperCorner, tensorRank - 2, "cuTensorMapEncodeIm2col(pixelBoxUpperCorner)"
     )
     _s.require_length(c_elementStrides, tensorRank, "cuTensorMapEncodeIm2col(elementStrides)")
-    _s.extents.tensor_fits(
+    _extents.tensor_fits(
         globalAddress,
         tensorDataType,
         interleave,
@@ -515,7 +516,7 @@ def cuTensorMapEncodeIm2colWide(
     tensorRank = c_globalDim.count
     _s.require_length(c_globalStrides, tensorRank - 1, "cuTensorMapEncodeIm2colWide(globalStrides)")
     _s.require_length(c_elementStrides, tensorRank, "cuTensorMapEncodeIm2colWide(elementStrides)")
-    _s.extents.tensor_fits(
+    _extents.tensor_fits(
         globalAddress,
         tensorDataType,
         interleave,

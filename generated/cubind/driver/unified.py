@@ -326,8 +326,8 @@ class CUmemLocation(_s.Struct, size=8, alignment=4):
         0, _s.Member(CUmemLocationType, _s.UINT32)
     )
     id: _s.Field[int, int] = _s.Field(4, _s.INT32, union=_union)
-    localized: _s.Field[CUmemLocation_localized, CUmemLocation_localized] = _s.Field(
-        4, CUmemLocation_localized._kind, union=_union
+    localized: _s.Field[CUmemLocation_localized, CUmemLocation_localized | tuple[Any, ...]] = (
+        _s.Field(4, CUmemLocation_localized._kind, union=_union)
     )
 
 
@@ -473,7 +473,7 @@ def cuMemPrefetchAsync(
     )
     if _status:
         raise _library.error(_status, "cuMemPrefetchAsync")
-    hStream._resource.timeline.use(devPtr)
+    hStream._resource.timeline.use(devPtr, *location._targets())
 
 
 cuMemPrefetchAsync_v2 = cuMemPrefetchAsync

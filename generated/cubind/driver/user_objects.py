@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from cubind import _support as _s
+from cubind._support import rules as _rules
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUgraph, CUuserObject
 
@@ -79,7 +80,7 @@ def cuUserObjectCreate(
         raise _library.error(_status, "cuUserObjectCreate")
     object_out = CUuserObject._own(c_object_out[0], _cuUserObjectCreate_release, arguments=(1,))
     c_destroy.keep_until_called()
-    _s.rules.object_created(object_out, initialRefcount, c_destroy)
+    _rules.object_created(object_out, initialRefcount, c_destroy)
     return object_out
 
 
@@ -99,7 +100,7 @@ def cuUserObjectRetain(object: CUuserObject, count: int) -> None:
     _status = _lib.cuUserObjectRetain(object._address, count)
     if _status:
         raise _library.error(_status, "cuUserObjectRetain")
-    _s.rules.object_retained(object, count)
+    _rules.object_retained(object, count)
 
 
 def cuUserObjectRelease(object: CUuserObject, count: int) -> None:
@@ -115,7 +116,7 @@ def cuUserObjectRelease(object: CUuserObject, count: int) -> None:
         object = CUuserObject._accept(object, "cuUserObjectRelease(object)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT32.accept(count, "cuUserObjectRelease(count)")
-    with _s.rules.releasing_object(object, count, "cuUserObjectRelease"):
+    with _rules.releasing_object(object, count, "cuUserObjectRelease"):
         _status = _lib.cuUserObjectRelease(object._address, count)
         if _status:
             raise _library.error(_status, "cuUserObjectRelease")
@@ -143,7 +144,7 @@ def cuGraphRetainUserObject(
         count = _s.UINT32.accept(count, "cuGraphRetainUserObject(count)")
     if _type(flags) is not CUuserObjectRetain_flags:
         flags = CUuserObjectRetain_flags._accept(flags, "cuGraphRetainUserObject(flags)", _s.UINT32)
-    with _s.rules.moving_object(object, count, flags, "cuGraphRetainUserObject"):
+    with _rules.moving_object(object, count, flags, "cuGraphRetainUserObject"):
         _status = _lib.cuGraphRetainUserObject(graph._address, object._address, count, flags)
         if _status:
             raise _library.error(_status, "cuGraphRetainUserObject")

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from cubind import _support as _s
+from cubind._support import rules as _rules
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUmemGenericAllocationHandle
 from cubind.driver.pools import (
@@ -281,7 +282,7 @@ def cuMemAddressReserve(
     ptr = _s.DevicePointer._allocated(
         c_ptr[0], _cuMemAddressReserve_release, nbytes=size, arguments=(size,)
     )
-    _s.rules.reserved(ptr)
+    _rules.reserved(ptr)
     return ptr
 
 
@@ -387,7 +388,7 @@ def cuMemMap(
     _status = _lib.cuMemMap(ptr._address, size, offset, handle._address, flags)
     if _status:
         raise _library.error(_status, "cuMemMap")
-    _s.rules.mapped(ptr, size)
+    _rules.mapped(ptr, size)
 
 
 def cuMemUnmap(ptr: _s.DeviceMemory, size: int) -> None:
@@ -405,7 +406,7 @@ def cuMemUnmap(ptr: _s.DeviceMemory, size: int) -> None:
         size = _s.UINT64.accept(size, "cuMemUnmap(size)")
     if ptr._nbytes < size:
         ptr._require(size, "cuMemUnmap(ptr)")
-    with _s.rules.unmapping(ptr, size, "cuMemUnmap"):
+    with _rules.unmapping(ptr, size, "cuMemUnmap"):
         _status = _lib.cuMemUnmap(ptr._address, size)
         if _status:
             raise _library.error(_status, "cuMemUnmap")
@@ -620,7 +621,9 @@ def cuMemRetainAllocationHandle(addr: _s.DeviceMemory) -> CUmemGenericAllocation
 _cuMulticastCreate_release = _s.Release(_library, "cuMemRelease", "cuMemRelease")
 
 
-def cuMulticastCreate(prop: CUmulticastObjectProp) -> CUmemGenericAllocationHandle:
+def cuMulticastCreate(
+    prop: CUmulticastObjectProp | tuple[Any, ...],
+) -> CUmemGenericAllocationHandle:
     """CUresult cuMulticastCreate(CUmemGenericAllocationHandle *mcHandle, const CUmulticastObjectProp
         *prop)
 
@@ -854,7 +857,7 @@ def cuMulticastUnbind(
 
 
 def cuMulticastGetGranularity(
-    prop: CUmulticastObjectProp, option: CUmulticastGranularity_flags | int
+    prop: CUmulticastObjectProp | tuple[Any, ...], option: CUmulticastGranularity_flags | int
 ) -> int:
     """CUresult cuMulticastGetGranularity(size_t *granularity, const CUmulticastObjectProp *prop,
         CUmulticastGranularity_flags option)

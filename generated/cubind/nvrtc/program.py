@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from cubind import _support as _s
+from cubind._support import extents as _extents
 from cubind.nvrtc._library import _lib, _library
 from cubind.nvrtc.errors import nvrtcResult
 from cubind.nvrtc.handles import nvrtcProgram
@@ -202,7 +203,7 @@ def nvrtcCreateProgram(
     )
     numHeaders = c_headers.count
     _s.require_length(c_includeNames, numHeaders, "nvrtcCreateProgram(includeNames)")
-    _s.extents.parallel(c_headers, c_includeNames, "nvrtcCreateProgram")
+    _extents.parallel(c_headers, c_includeNames, "nvrtcCreateProgram")
     _status = _lib.nvrtcCreateProgram(
         c_prog, src, name, numHeaders, c_headers.cdata, c_includeNames.cdata
     )

@@ -2,7 +2,6 @@
 
 from enum import nonmember
 
-from cubind._support import extents, rules
 from cubind._support.arrays import (
     Array,
     ArrayView,
@@ -138,7 +137,6 @@ __all__ = [
     "device",
     "either",
     "encode",
-    "extents",
     "extra",
     "for_release",
     "home_stream",
@@ -160,7 +158,6 @@ __all__ = [
     "require_sizes",
     "reraise_kept",
     "resource_of",
-    "rules",
     "span",
     "text_at",
     "unavailable",

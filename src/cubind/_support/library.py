@@ -41,6 +41,8 @@ class Library:
         pathfinder: str | None = None,
         installed: Installed | None = None,
         describe: str | None = None,
+        clear: str | None = None,
+        release: str = "",
     ) -> None:
         self.package = package
         self.ffi = ffi
@@ -53,6 +55,8 @@ class Library:
         self.install = install
         self.symbols = symbols
         self.describe = describe
+        self.release = release
+        self._clear = clear
         self.variable = f"CUBIND_{package.rpartition('.')[2].upper()}_LIBRARY"
         # Attribute loads on a module are the fastest that CPython has.
         self.lib: Any = ModuleType(f"{package}.symbols")
@@ -123,14 +127,22 @@ class Library:
 
     def _first_call(self, symbol: str, *arguments: Any) -> Any:
         if not self.exports(symbol):
-            release = self.symbols[symbol]
-            needs = f"{release} or later" if release else "another version"
+            release = self.symbols[symbol] or self.release
+            needs = f"{release} or later" if release else "a newer version"
             raise UnavailableError(
                 f"{symbol} needs {needs}: {self.title} in use ({self.path}) does not export it"
             )
         function = getattr(self._opened[1], symbol)
         setattr(self.lib, symbol, function)
         return function(*arguments)
+
+    def clear(self) -> None:
+        """Forget the last error, which would otherwise resurface in the library's other users."""
+        if self._clear:
+            getattr(self.lib, self._clear)()
+
+    def bytes_of(self, struct: Any) -> bytes:
+        return bytes(self.ffi.buffer(self.ffi.addressof(struct)))
 
     def error(self, status: int, function: str, /, **details: Any) -> CudaError:
         """Build the exception for a failing status."""

@@ -1,0 +1,3 @@
+functions:
+  cuProfilerInitialize: {configFile: string, outputFile: string}
+  cuProfiler{Start,Stop}:
