@@ -14,8 +14,8 @@ def install():
     instrument = Library.instrument
 
     @wraps(instrument)
-    def instrument_and_record(library, namespace, *arguments):
-        instrument(library, namespace, *arguments)
+    def instrument_and_record(library, namespace, *arguments, **keywords):
+        instrument(library, namespace, *arguments, **keywords)
         recorded = cache(lambda function: _recorded(library, function))  # aliases stay identical
         for name in namespace["__all__"]:
             if callable(namespace[name]) and not isinstance(namespace[name], type):
