@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
@@ -10,6 +11,7 @@ from cubind._support.kinds import Kind
 from cubind._support.numbers import UINT64
 
 if TYPE_CHECKING:
+    from cubind._support.fields import Selection
     from cubind._support.resources import Resource
 
 Item = TypeVar("Item")
@@ -18,16 +20,23 @@ Item = TypeVar("Item")
 class ArrayView(Sequence[Item]):
     """The items of a C array. Assigning to one changes the struct that holds it."""
 
-    __slots__ = ("_block", "_count", "_kind", "_offset")
+    __slots__ = ("_block", "_count", "_guard", "_kind", "_offset")
 
     def __init__(self, kind: Kind, block: Block, offset: int, count: int) -> None:
         self._kind, self._block, self._offset, self._count = kind, block, offset, count
+        self._guard: tuple[Selection, str] | None = None
+        """The union member that this is in, which has to stay active for it to be used."""
 
     def __len__(self) -> int:
         return self._count
 
     def _locate(self, index: int) -> int:
-        return self._offset + range(self._count)[index] * self._kind.size
+        if self._guard:
+            self._guard[0].require(self._guard[1], f"item {index}")
+        index = operator.index(index)
+        if not -self._count <= index < self._count:
+            raise IndexError(f"there is no item {index} in an array of {self._count}")
+        return self._offset + index % self._count * self._kind.size
 
     @overload
     def __getitem__(self, index: int) -> Item: ...
@@ -36,7 +45,10 @@ class ArrayView(Sequence[Item]):
     def __getitem__(self, index: int | slice) -> Any:
         if isinstance(index, slice):
             return [self[at] for at in range(self._count)[index]]
-        return self._kind.load(self._block, self._locate(index))
+        item = self._kind.load(self._block, self._locate(index))
+        if self._guard and hasattr(item, "_guard"):
+            item._guard = self._guard
+        return item
 
     def __setitem__(self, index: int, value: Item) -> None:
         self._kind.store(self._block, self._locate(index), value, f"item {index}")
@@ -191,4 +203,5 @@ def require_sizes(pointers: Block, sizes: Block, where: str) -> None:
 def write_back(kind: Kind, block: Block, structs: Sequence[Any]) -> None:
     """Update the caller's structs from the array that CUDA completed."""
     for index, struct in enumerate(structs):
-        struct._block.copy_in(struct._offset, block, index * kind.size, kind.size)
+        if hasattr(struct, "_block"):  # not a mapping or a tuple that stood for one
+            struct._block.copy_in(struct._offset, block, index * kind.size, kind.size)

@@ -144,6 +144,7 @@ class Options:
         self._fill_in_sizes(options, where)
 
     def _fill_in_sizes(self, options: dict[int, Any], where: str) -> None:
+        derived = {size for size in options if options[size] is None}
         for key, size in self._table.sizes.items():
             if size not in options:
                 continue
@@ -153,10 +154,8 @@ class Options:
             if options[size] is None:
                 options[size] = have
                 UINT32.store(self.values, self._offsets[size], have, label)
-            elif options[size] > have:
-                raise ValueError(
-                    f"{label} has length {have}, but its size is given as {options[size]}"
-                )
+            elif options[size] > have or (size in derived and options[size] != have):
+                raise ValueError(f"{label} has length {have}, but needs {options[size]}")
 
     def _option(self, key: int) -> Any:
         return self._table.kinds[key].load(self.values, self._offsets[key])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import enum
 from typing import Any, Self
 
-from cubind._support.numbers import INT32, UINT32, Integer
+from cubind._support.numbers import INT32, UINT32, UINT64, Integer
 
 
 class _Checked:
@@ -48,7 +48,15 @@ class SignedChoice(Choice):
         return INT32
 
 
-class Flags(_Checked, enum.IntFlag):
+class _FlagsType(enum.EnumType):
+    def __init__(cls, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        # `enum` gives every subclass the standard operators again, which would hide ours.
+        for name in {"__or__", "__invert__"} & vars(cls).keys() if cls.__members__ else ():
+            delattr(cls, name)
+
+
+class Flags(_Checked, enum.IntFlag, metaclass=_FlagsType):
     """A set of bits. The bits under `_choices` hold one choice instead."""
 
     _choices = enum.nonmember(0)
@@ -72,6 +80,11 @@ class Flags(_Checked, enum.IntFlag):
         if type(other) is not type(self):
             other = self._accept(other, f"a value combined with {self}")
         return type(self)(int(self) | int(other))
+
+    def __invert__(self) -> Self:
+        """Flip every bit, so that `flags & ~bit` keeps those that are newer than the bindings."""
+        wide = max(self, *self.__class__.__members__.values()) > UINT32.highest
+        return type(self)(int(self) ^ (UINT64 if wide else UINT32).highest)
 
     def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
         return type(self), (int(self),)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
 
+from cubind._support.arrays import ArrayView
 from cubind._support.blocks import DEBUG, Block
 from cubind._support.fields import Field, Selection
 from cubind._support.kinds import Kind, mismatch
@@ -78,7 +79,8 @@ class Record:
     def _unknown(self, name: str) -> str:
         from difflib import get_close_matches
 
-        close = get_close_matches(name, self._fields, n=1)
+        fields = {field.lower(): field for field in self._fields}
+        close = [fields[match] for match in get_close_matches(name.lower(), fields, n=1)]
         hint = f"Did you mean {close[0]!r}?" if close else f"It has: {', '.join(self._fields)}."
         return f"{type(self).__name__} has no field {name!r}. {hint}"
 
@@ -107,15 +109,21 @@ class Record:
         return copy
 
     def __deepcopy__(self, memo: object) -> Self:
-        return self.__copy__()
+        """Unlike a plain copy, this has its own arrays and pointees. Handles are shared."""
+        copy = self.__copy__()
+        for name, value in copy._values().items():
+            field = self._fields[name]
+            if isinstance(value, Record | ArrayView) and value and not field.output:
+                field.store(copy, _unshared(value))
+        return copy
 
     def __reduce__(self) -> tuple[Any, ...]:
         copy = self.__copy__()._block
-        if any(getattr(held, "_address", 1) for held in copy.kept.values()) or not all(
-            isinstance(note, str) for note in copy.notes.values()
-        ):
+        members = {at: note for at, note in copy.notes.items() if isinstance(note, str)}
+        held = [*copy.kept.values(), *(copy.notes[at] for at in copy.notes.keys() - members)]
+        if any(getattr(thing, "_address", 1) for thing in held):
             raise TypeError(f"a {type(self).__name__} that holds addresses cannot be pickled")
-        return self._restore, (bytes(self), copy.notes)
+        return self._restore, (bytes(self), members)
 
     @classmethod
     def _restore(cls, data: bytes, notes: dict[int, Any]) -> Self:
@@ -181,6 +189,12 @@ class Record:
         """Copy a fresh output into the caller's own struct."""
         self._kind.store(out._block, out._offset, self, "out")
         return out
+
+
+def _unshared(value: Any) -> Any:
+    if isinstance(value, ArrayView):
+        return [_unshared(item) for item in value]
+    return value.__deepcopy__(None) if isinstance(value, Record) else value
 
 
 class StructKind(Kind):
