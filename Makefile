@@ -39,6 +39,6 @@ bench: $(READY)
 
 # Needs uv.
 lock:
-	uv pip compile pyproject.toml --extra generator --extra nvrtc --extra nvjitlink --extra runtime \
+	uv pip compile pyproject.toml --extra generator --extra nvrtc --extra nvjitlink --extra runtime --extra curand \
 		 --group dev --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file requirements.lock

@@ -168,6 +168,7 @@ def _struct(struct: model.StructType, enums: dict[str, model.EnumType]) -> dict[
         "aliases": struct.aliases,
         "bases": call("", "_s.Opaque" if struct.opaque else "_s.Struct", **keywords),
         "doc": docstring(doc),
+        "initial": [f"{identifier(name)}={value}" for name, value in struct.initial],
         "unions": [(name, _union(union, enums)) for name, union in unions],
         "fields": [
             (identifier(f.name), *_field(f, union_of.get(f.name), enums)) for f in struct.fields

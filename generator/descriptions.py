@@ -41,6 +41,12 @@ def _extent(extent: model.Extent) -> str:
     return "a box of " + ", ".join(f"{key} {source}" for key, source in extent)
 
 
+def _ask(answer: str | model.Hook) -> str:
+    if isinstance(answer, str):
+        return answer
+    return f"{answer.name}({', '.join(map(str, answer.arguments))})"
+
+
 def _belongs(owner: str | None, beside: str | None = None) -> list[str]:
     return [f"belongs to {owner}"] * bool(owner) + [f"belongs to the owner of {beside}"] * bool(
         beside
@@ -71,6 +77,18 @@ def _role(role: model.Role) -> list[str]:
             return (
                 parts + ["released by this call"] * role.releases + ["queues the work"] * role.queue
             )
+        case model.Typed():
+            parts = [describe(role.memory) + " or None" * role.nullable]
+            parts += [f"of {_ask(role.element)}"] if role.element else []
+            parts += [f"must hold {_ask(role.shape)} elements"] if role.shape else []
+            parts += [f"must hold {_extent(role.extent)}"] if role.extent else []
+            return parts + [f"may have gaps of {' and '.join(role.steps)}"] * bool(role.steps)
+        case model.Batch():
+            return [f"sequence of {_ask(role.length)} arrays, each", *_role(role.item)]
+        case model.Scalar():
+            parts = [{"in": "input", "out": "result", "inout": "input and result"}[role.direction]]
+            parts += [f"{role.count} of {_ask(role.element)}" + " or None" * role.nullable]
+            return parts + ([f"device memory if {_ask(role.on_device)}"] if role.on_device else [])
         case model.ByteCount():
             return [describe(role.value), f"None for all of {role.buffer}"]
         case model.StructInput():
@@ -98,6 +116,7 @@ def _role(role: model.Role) -> list[str]:
             what = f"list of {describe(role.item)}" if role.form == "list" else role.form
             count = f"length {role.length}" + f" / {role.per}" * bool(role.per)
             count = f"sized by {role.measured_by[0]}" if role.measured_by else count
+            count += f", released by {role.ownership.function}" if role.ownership else ""
             return [
                 "result",
                 what,
@@ -137,6 +156,7 @@ def _role(role: model.Role) -> list[str]:
 
 def parameter_meaning(parameter: model.Parameter) -> str:
     parts = _role(parameter.role)
+    parts += [f"becomes {'.'.join(parameter.remember)}"] if parameter.remember else []
     parts += [f"default {parameter.default.value}"] if parameter.default else []
     parts += [
         f"kept alive by {parameter.keep}" + f" for {parameter.keep_at}" * bool(parameter.keep_at)
@@ -163,10 +183,7 @@ def behaviour(function: model.Function) -> list[str]:
     parts += [f"raises what the callbacks of {function.calls_back} raise"] * bool(
         function.calls_back
     )
-    return parts + [
-        f"{hook.when} the call: {hook.name}({', '.join(map(str, hook.arguments))})"
-        for hook in function.hooks
-    ]
+    return parts + [f"{hook.when} the call: {_ask(hook)}" for hook in function.hooks]
 
 
 def function_doc(function: model.Function) -> str:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any, Literal
 
-from cubind.generator import ctree, model
+from cubind.generator import ctree, model, numeric
 from cubind.generator.ctree import bare
 from cubind.generator.hooks import find_rule
 from cubind.generator.problems import Problem, did_you_mean
@@ -125,8 +125,9 @@ class FunctionResolver:
         for name, arguments in getattr(self.spec, when).items():
             count, place = len(arguments) + (when != "after"), (self.item.source / when).place
             module = find_rule(name, count, place)
-            for argument in filter(None, arguments):
-                self._refer(when, argument)
+            for argument in arguments:
+                if isinstance(argument, str):
+                    self._refer(when, argument)
             hooks.append(model.Hook(when, module, name, tuple(arguments)))
         return hooks
 
@@ -153,6 +154,10 @@ class FunctionResolver:
         return number_of(target), target is not ctype
 
     def _role(self, site: Site) -> model.Role:
+        if site.has("scalar"):
+            return numeric.scalar(self.values, site, self.sites)
+        if site.has("batch"):
+            return self._batch(site)
         if site.has("scope"):
             return self._callback(site)
         if site.has("values"):
@@ -195,7 +200,18 @@ class FunctionResolver:
             raise site.problem("an input that is not a struct needs its `length`")
         return self._output(site, value, direction)
 
-    def _input(self, site: Site) -> model.Input:
+    def _batch(self, site: Site) -> model.Batch:
+        item = numeric.typed(self.values, site, self.values.pointee(site).target, self.sites)
+        if rule := isinstance(site["batch"], dict) and numeric.ask(site, "batch", self.sites):
+            return model.Batch(item, rule)
+        if site["batch"] not in self.roles:
+            self._explain(site, "batch", model.Length(self._counter(site, "batch")[0], site.name))
+        return model.Batch(item, site["batch"])
+
+    def _input(self, site: Site) -> model.Input | model.Typed:
+        checks_elements = self.values.spec.library.elements is not None
+        if checks_elements and site.has("memory") and not site.peek("releases"):
+            return numeric.typed(self.values, site, site.type, self.sites)
         value = self.values.value(site)
         if isinstance(value, model.Struct):
             self.values.by_value.add(value.name)
@@ -209,7 +225,7 @@ class FunctionResolver:
             nullable=site["nullable"] or stream,
             extent=self.values.extent(site, self.sites) if isinstance(value, model.Memory) else (),
             releases=not isinstance(value, model.String) and site["releases"],
-            queue=stream and bool(site["queue"]),
+            queue=(stream or getattr(value, "descriptor", False)) and bool(site["queue"]),
         )
 
     def _output(self, site: Site, value: model.Value, direction: str) -> model.Output:
@@ -355,6 +371,9 @@ class FunctionResolver:
             per=self._sibling(site, "per"),
             lent=capacity == "lent",
             filled=site["filled"],
+            ownership=self._ownership(site, target)
+            if isinstance(item, model.Handle) and site.has("release")
+            else None,
             measured_by=self._call(capacity, "capacity") if measured else None,
             owner=owner,
             beside=beside,
@@ -426,8 +445,16 @@ class FunctionResolver:
             self._explain(
                 site, "size", model.Supplied(site.name, "size", *self._counter(site, "size"))
             )
+        if site.has("filled"):
+            self._explain(
+                site, "filled", model.Capacity(self._counter(site, "filled")[0], "lent", True)
+            )
+        if many := direction == "in" and site.has("count"):
+            self._explain(
+                site, "count", model.Supplied(site.name, "count", self._counter(site, "count")[0])
+            )
         structs = any(isinstance(value, model.Struct) for _, value in table.cases)
-        return model.Attribute(table.name, selector.name, direction, owner, structs)
+        return model.Attribute(table.name, selector.name, direction, owner, structs, many)
 
     def _default_byte_counts(self) -> None:
         for name, role in list(self.roles.items()):
@@ -440,7 +467,13 @@ class FunctionResolver:
     def _parameter(self, site: Site) -> model.Parameter:
         role = self.roles[site.name]
         holds = isinstance(
-            role, model.StructInput | model.ArrayInput | model.Callback | model.Options
+            role,
+            model.Typed
+            | model.Attribute
+            | model.StructInput
+            | model.ArrayInput
+            | model.Callback
+            | model.Options,
         ) or (isinstance(role, model.Input) and isinstance(role.value, model.Handle | model.Memory))
         writes = isinstance(role, model.Output) or (
             isinstance(role, model.StructInput) and role.completed
@@ -456,15 +489,24 @@ class FunctionResolver:
             keep=keep,
             keep_at=self._sibling(site, "at") if keep else None,
             failure=writes and (site["failure"] or site["direction"] == "error"),
+            remember=self._remembered(site),
             note=site["note"],
         )
         site.finish()
         return parameter
 
+    def _remembered(self, site: Site) -> tuple[str, str] | None:
+        if not site.has("remember"):
+            return None
+        holder, _, name = self._sibling(site, "remember").partition(".")
+        if not name or not getattr(getattr(self.roles[holder], "value", None), "descriptor", False):
+            raise site.problem("`remember` takes a Descriptor and a setting, as in handle.stream")
+        return holder, name
+
     def _default(self, site: Site, role: model.Role) -> model.Default:
         default = site["default"]
         if default is None:
-            optional = model.Options | model.KernelArguments | model.Extra
+            optional = model.Scalar | model.Options | model.KernelArguments | model.Extra
             if not (isinstance(role, optional) or getattr(role, "nullable", False)):
                 raise site.problem("`default: null` needs `nullable`")
         elif default == "allocating":

@@ -2,23 +2,37 @@
 
 from __future__ import annotations
 
+import pkgutil
+from functools import cache
 from importlib import import_module
 from inspect import isfunction, signature
+from typing import Any
 
+from cubind import _support
 from cubind.generator.problems import Place, Problem, did_you_mean
 
-MODULES = ("rules", "extents", "runtime_rules")
+MODULES = sorted(
+    module.name
+    for module in pkgutil.iter_modules(_support.__path__)
+    if module.name.endswith(("rules", "extents"))
+)
 """The modules of `cubind._support` that hold rules."""
+
+
+@cache
+def _rules() -> dict[str, tuple[str, Any]]:
+    known: dict[str, tuple[str, Any]] = {}
+    for module in MODULES:
+        for name, value in vars(import_module(f"cubind._support.{module}")).items():
+            if isfunction(value) and value.__module__.endswith(f".{module}") and name[0] != "_":
+                assert name not in known, f"{module} and {known[name][0]} both define {name}"
+                known[name] = module, value
+    return known
 
 
 def find_rule(name: str, arguments: int, place: Place) -> str:
     """Return the module of the rule `name`, which must take this many arguments."""
-    known = {}
-    for module in MODULES:
-        namespace = vars(import_module(f"cubind._support.{module}"))
-        for key, value in namespace.items():
-            if isfunction(value) and value.__module__.endswith(f".{module}") and key[0] != "_":
-                known[key] = module, value
+    known = _rules()
     if name not in known:
         raise Problem(place, f"there is no rule {name}.{did_you_mean(name, known)}")
     module, function = known[name]

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import assert_never
 
-from cubind.generator import conversions, model
+from cubind.generator import conversions, marshal_numeric, model
 from cubind.generator.conversions import (
     accept,
     accepted_type,
@@ -19,45 +19,7 @@ from cubind.generator.conversions import (
     storage,
     tuple_of,
 )
-
-
-def local(name: str) -> str:
-    """Return a parameter's name in Python, clear of keywords and of the keyword `out`."""
-    return f"{name}_" if name == "out" else conversions.identifier(name)
-
-
-@dataclass
-class Slots:
-    """What one parameter adds to its wrapper. The lists are lines, run in the order given here."""
-
-    argument: str
-    """What C receives."""
-    c_type: str = "void *"
-    annotation: str | None = None
-    """Its type in the signature, if it is there."""
-    accepts_out: str | None = None
-    """The type of the caller's own struct that can receive it."""
-    constants: list[str] = field(default_factory=list)
-    """Definitions for the module."""
-    convert: list[str] = field(default_factory=list)
-    measure: list[str] = field(default_factory=list)
-    """Work out counts, after every argument has been converted."""
-    probe: str | None = None
-    """What C receives instead in the call that only asks for a count."""
-    check: list[str] = field(default_factory=list)
-    claim: list[str] = field(default_factory=list)
-    """The last step before the call."""
-    settle: list[str] = field(default_factory=list)
-    """After the call, whatever its status."""
-    details: dict[str, str] = field(default_factory=dict)
-    """What the exception carries."""
-    collect: list[str] = field(default_factory=list)
-    """After a call that succeeded."""
-    things: str | None = None
-    """The arguments that name what CUDA may go on using."""
-    finish: list[str] = field(default_factory=list)
-    result: str | None = None
-    """Its type as a result, if it is one. The value is left in a variable of its name."""
+from cubind.generator.slots import Slots, indent, local
 
 
 class Rules:
@@ -67,6 +29,21 @@ class Rules:
         self.function = function
         self.roles = {parameter.name: parameter.role for parameter in function.parameters}
         self.queue = self.find(lambda role: isinstance(role, model.Input) and role.queue)
+        self.bound = self.find(
+            lambda role: isinstance(role, model.Input) and role.queue and _is_descriptor(role)
+        )
+        """The handle whose stream the work goes to, if that is not a parameter."""
+        self._asked: dict[model.Hook, str] = {}
+
+    def ask(self, hook: model.Hook, *more: str) -> str:
+        return call(f"_{hook.module}.{hook.name}", *map(self.converted, hook.arguments), *more)
+
+    def once(self, hook: model.Hook, slots: Slots) -> str:
+        """Return the variable that holds a rule's answer, which several parameters may need."""
+        if hook not in self._asked:
+            self._asked[hook] = f"_{hook.name}{len(self._asked) or ''}"
+            slots.measure.append(f"{self._asked[hook]} = {self.ask(hook)}")
+        return self._asked[hook]
 
     def find(self, wanted: Callable[[model.Role], bool]) -> str | None:
         return next((local(name) for name, role in self.roles.items() if wanted(role)), None)
@@ -74,7 +51,7 @@ class Rules:
     @property
     def lane(self) -> str | None:
         if self.queue:
-            return f"{self.queue}._resource.timeline"
+            return "_lane" if self.bound else f"{self.queue}._resource.timeline"
         for name, role in self.roles.items():
             if isinstance(role, model.StructInput) and role.queue:
                 return f"_s.lane_of({local(name)}.{role.queue})"
@@ -110,11 +87,11 @@ class Rules:
             case _:
                 return f"{local(str(owner))}._resource"
 
-    def converted(self, name: str | None) -> str:
+    def converted(self, name: str | int | None) -> str:
         """Return the variable that holds a parameter after conversion."""
-        if name is None:
-            return "None"
-        holder = model.ArrayInput | model.Callback | model.Options
+        if not isinstance(name, str):
+            return str(name)
+        holder = model.ArrayInput | model.Callback | model.Options | model.Typed | model.Batch
         return f"c_{name}" if isinstance(self.roles[name], holder) else local(name)
 
     def apply(self, parameter: model.Parameter) -> Slots:
@@ -122,6 +99,12 @@ class Rules:
         match role:
             case model.Input():
                 return self.input(parameter, role)
+            case model.Typed():
+                return marshal_numeric.typed(self, parameter, role)
+            case model.Batch():
+                return marshal_numeric.batch(self, name, role)
+            case model.Scalar():
+                return marshal_numeric.scalar(self, name, role)
             case model.ByteCount():
                 return self.byte_count(name, role)
             case model.StructInput():
@@ -170,7 +153,9 @@ class Rules:
             slots.argument = (
                 f'_library.ffi.cast("{slots.c_type} *", {name}._pass({literal(where)}))[0]'
             )
-        elif isinstance(value, model.Handle | model.Memory) and not (role.queue or role.releases):
+        elif isinstance(value, model.Handle | model.Memory) and not (
+            role.releases or (role.queue and not self.bound)
+        ):
             waited_for = (
                 isinstance(value, model.Memory) and value.space == "host" and not self.queue
             )
@@ -185,6 +170,10 @@ class Rules:
             slots.check = [f"{name}._require({needed}, {literal(where)})"]
             if len(role.extent) == 1:
                 slots.check = [f"if {name}._nbytes < {needed}:", f"    {slots.check[0]}"]
+        if _is_descriptor(role) and self.lane and not role.releases:
+            slots.check.append(f"_settings.require_parts({name}, {literal(where)})")
+        if name == self.bound:
+            slots.check.append(f"_lane = _settings.bound_lane({name}, {literal(where)})")
         if role.releases:
             slots.annotation = f"{returned_type(value)} | int" + " | None" * role.nullable
             slots.claim = [
@@ -271,7 +260,7 @@ class Rules:
             if role.extent:
                 return call(f"{cls}._lend", raw, owner, self.span(role.extent), visible=visible)
             return from_c(value, raw, owner)
-        release = f"_{self.function.name}_release"
+        release = f"_{self.function.name}_{owns.function}"
         definition = call(
             "_s.Release",
             "_library",
@@ -348,6 +337,11 @@ class Rules:
                 call(f"{item}.unpack", block, count, *owner),
                 f"bytes({block}.data[: {count}])",
             )
+        if role.ownership:
+            owned = self.scalar_result(
+                "_address", model.Output(role.item, ownership=role.ownership), slots
+            )
+            items = f"[{owned} for _address in {kind(storage(role.item))}.unpack({block}, {count})]"
         result, slots.result = {
             "list": (items, f"list[{returned_type(role.item)}]"),
             "bytes": (data, "bytes"),
@@ -358,7 +352,11 @@ class Rules:
 
     def length(self, name: str, role: model.Length) -> Slots:
         count = f"c_{role.array}.count" + f" + {role.plus}" * bool(role.plus)
-        return Slots(local(name), c_type(role.value), measure=[f"{local(name)} = {count}"])
+        slots = Slots(local(name), c_type(role.value))
+        # A batch is converted late, since that needs other arguments.
+        late = isinstance(self.roles[role.array], model.Batch)
+        (slots.count if late else slots.measure).append(f"{local(name)} = {count}")
+        return slots
 
     def capacity(self, name: str, role: model.Capacity) -> Slots:
         slots = Slots(local(name), c_type(role.value))
@@ -398,8 +396,9 @@ class Rules:
             return Slots(f"_s.UINT64.load({held}, 0)", "uint64_t", "Any", measure=check)
         slots = Slots(f"{held}.block.cdata")
         if role.direction == "in":
-            slots.annotation = "Any"
-            slots.measure = [f"{held} = {table}.input({selector}, {local(name)}, {where})"]
+            slots.annotation, slots.things = "Any", f"*{held}.block.targets()"
+            method = "inputs" if role.many else "input"
+            slots.measure = [f"{held} = {table}.{method}({selector}, {local(name)}, {where})"]
         else:
             slots.accepts_out, slots.result = "Any" if role.structs else None, "Any"
             slots.measure = [
@@ -449,7 +448,8 @@ class Rules:
         )
 
     def supplied(self, role: model.Supplied) -> Slots:
-        argument = f"c_{role.by}.{role.part}"
+        counted = role.part == "count" and isinstance(self.roles[role.by], model.Attribute)
+        argument = f"c_{role.by}{'.block' * counted}.{role.part}"
         if role.storage is None:
             return Slots(f"{argument}.cdata")
         if role.by_address:
@@ -457,9 +457,9 @@ class Rules:
         return Slots(argument, c_type(role.storage))
 
 
-def indent(lines: list[str]) -> list[str]:
-    return [f"    {line}" for line in lines]
-
-
 def sibling_call(target: model.Call) -> str:
     return call(target[0], *map(local, target[1]))
+
+
+def _is_descriptor(role: model.Input) -> bool:
+    return isinstance(role.value, model.Handle) and role.value.descriptor

@@ -39,6 +39,7 @@ class Handle:
     also: str | None = None
     """The other handle class that can be launched in its place."""
     part: bool = False
+    descriptor: bool = False
 
 
 @dataclass(frozen=True)
@@ -179,6 +180,7 @@ class ArrayOutput:
     per: str | None = None
     lent: bool = False
     filled: str | None = None
+    ownership: Ownership | None = None
     measured_by: Call | None = None
     owner: str | None = None
     beside: str | None = None
@@ -220,6 +222,8 @@ class Attribute:
     owner: str | None = None
     structs: bool = False
     """Whether any case is a struct."""
+    many: bool = False
+    """Whether it is a sequence of such values."""
 
 
 @dataclass(frozen=True)
@@ -264,8 +268,42 @@ class Supplied:
     by_address: bool = False
 
 
+@dataclass(frozen=True)
+class Typed:
+    """Memory whose `element` type is checked. `shape` gives how many elements the call touches."""
+
+    memory: Memory
+    element: str | Hook | None
+    nullable: bool = False
+    shape: Hook | None = None
+    steps: tuple[str, ...] = ()
+    extent: Extent = ()
+
+
+@dataclass(frozen=True)
+class Batch:
+    """A sequence of arrays, passed as a table that the device can read."""
+
+    item: Typed
+    length: str | Hook
+
+
+@dataclass(frozen=True)
+class Scalar:
+    """`count` numbers by pointer: on the host, unless `on_device` says otherwise."""
+
+    direction: str
+    element: str | Hook
+    on_device: Hook | None = None
+    count: int | str = 1
+    nullable: bool = False
+
+
 Role: TypeAlias = (
-    Input
+    Typed
+    | Batch
+    | Scalar
+    | Input
     | ByteCount
     | StructInput
     | Output
@@ -300,6 +338,8 @@ class Parameter:
     default: Default | None = None
     keep: str | None = None
     keep_at: str | None = None
+    remember: tuple[str, str] | None = None
+    """The handle, and the name of its setting, that this value becomes."""
     failure: bool = False
     note: str | None = None
 
@@ -309,7 +349,7 @@ class Hook:
     when: str
     module: str
     name: str
-    arguments: tuple[str | None, ...]
+    arguments: tuple[str | int | None, ...]
 
 
 @dataclass(frozen=True)
@@ -404,6 +444,7 @@ class StructType:
     unions: tuple[Union, ...] = ()
     hidden: tuple[str, ...] = ()
     opaque: bool = False
+    initial: tuple[tuple[str, int], ...] = ()
     rule: Hook | None = None
     home: str | None = None
     """The library that it is imported from."""
@@ -435,6 +476,7 @@ class HandleType:
     waits: bool
     same: tuple[str, str] | None = None
     """The library and the name of the class that it is."""
+    getters: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)

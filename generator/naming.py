@@ -24,6 +24,7 @@ HANDLE_BASES = [
     "ContextHandle",
     "GreenContext",
     "UserObject",
+    "Descriptor",
 ]
 
 _TAG_ENDINGS = ("_st", "_enum", "_union", "_struct")
@@ -117,10 +118,15 @@ class Names:
             if library not in self.used or other not in self.used[library].handles:
                 raise Problem(place, f"{entry.same} is not a handle of a library under `uses`")
             return replace(self.used[library].handles[other], name=name, same=(library, other))
+        for getter in entry.getters.values():
+            if entry.base != "Descriptor" or getter not in self.header.functions:
+                raise Problem(place, f"`getters` needs `base: Descriptor`, and a function {getter}")
         storage = model.WORD
         if isinstance(target, ctree.Primitive):
             storage = model.Number(target.form, target.size)
-        return model.HandleType(name, (), entry.base, storage, entry.waits)
+        return model.HandleType(
+            name, (), entry.base, storage, entry.waits, getters=tuple(entry.getters.items())
+        )
 
     def _add_handle(self, handle: model.HandleType) -> None:
         typedef = self.header.typedefs[handle.name]

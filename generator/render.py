@@ -24,7 +24,7 @@ from cubind.generator.wrappers import Wrapper, wrapper
 
 _STANDARD = {
     "collections.abc": ("Callable", "Mapping", "Sequence"),
-    "typing": ("Any", "NamedTuple", "TypeAlias"),
+    "typing": ("Any", "ClassVar", "NamedTuple", "TypeAlias"),
 }
 
 
@@ -49,6 +49,7 @@ def render(api: model.Api, package: str) -> dict[str, str]:
     """Return the text of each file, by name. `package` is the dotted name that it will have."""
     wrappers = {f.name: wrapper(f, api.status) for f in api.functions if not (f.skip or f.manual)}
     placed = place(api)
+    placed["manual"] = []
     root = package.removesuffix(api.name)
     enums = {d.name: d for d in api.declarations if isinstance(d, model.EnumType)}
     handles = [name for handle in api.handles for name in (handle.name, *handle.aliases)]
@@ -62,7 +63,7 @@ def render(api: model.Api, package: str) -> dict[str, str]:
         "constants": _fill("constants.py", api=api),
     }
     for module, declared in placed.items():
-        functions = [function for function in api.functions if function.topic == module]
+        functions = [function for function in api.functions if _module_of(function) == module]
         exports[module] = [
             name for declaration in declared for name in declarations.exports(declaration)
         ]
@@ -77,6 +78,7 @@ def render(api: model.Api, package: str) -> dict[str, str]:
         bodies[module] = _fill(
             "topic.py",
             api=api,
+            root=root,
             package=package,
             views=views,
             functions=functions,
@@ -108,6 +110,11 @@ def render(api: model.Api, package: str) -> dict[str, str]:
     return files
 
 
+def _module_of(function: model.Function) -> str:
+    # Hand-written functions come last, so that they can import all the rest.
+    return "manual" if function.manual else function.topic
+
+
 def _imports(body: str, module: str, homes: dict[str, str]) -> dict[str, Any]:
     """Find what a module's text uses from elsewhere, and lift its own imports out of it."""
     lines = body.splitlines()
@@ -130,7 +137,7 @@ def _imports(body: str, module: str, homes: dict[str, str]) -> dict[str, Any]:
         "standard": [(source, names) for source, names in standard.items() if names],
         "siblings": sorted(siblings.items()),
         "used": used,
-        "rules": [name for name in hooks.MODULES if f"_{name}" in used],
+        "rules": [name for name in (*hooks.MODULES, "elements", "settings") if f"_{name}" in used],
         "foreign": foreign,
         "body": body,
     }

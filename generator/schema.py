@@ -29,6 +29,8 @@ FileName = Annotated[str, StringConstraints(pattern=r"^\w[\w.+-]*(/\w[\w.+-]*)*$
 Count = Annotated[int, Field(ge=0, lt=1 << 32)]
 Reason = Annotated[str, StringConstraints(min_length=1)]
 Regex = Annotated[Pattern[str], BeforeValidator(_compile)]
+Ask = dict[Name, list[Name | int | None]]
+"""A rule, with the parameters and numbers to give it."""
 
 SHORTHANDS: dict[str, dict[str, Any]] = {
     **{word: {"direction": word} for word in ("in", "out", "inout")},
@@ -118,6 +120,15 @@ class Entry(Model):
     at: Name | None = None
     queue: Name | bool = False
 
+    element: Ask | None = None
+    shape: Ask | None = None
+    steps: list[Name] = []
+    scalar: Literal["in", "out", "inout"] | None = None
+    on_device: Ask | None = None
+    batch: Name | Ask | None = None
+    count: Name | None = None
+    remember: Path | None = None
+
     scope: Literal["call", "stream", "once", "kept"] | None = None
     closure: Name | bool = False
     launchable: bool = False
@@ -126,7 +137,6 @@ class Entry(Model):
 
 
 EntryLike = Annotated[Entry, BeforeValidator(_expand)]
-Calls = dict[Name, list[Name | None]]
 
 
 class _Members(Model):
@@ -151,9 +161,9 @@ class FunctionSpec(_Members):
     log_of: Name | None = None
     log_from: Name | None = None
     calls_back: Name | None = None
-    before: Calls = {}
-    around: Calls = {}
-    after: Calls = {}
+    before: Ask = {}
+    around: Ask = {}
+    after: Ask = {}
 
 
 class UnionSpec(Model):
@@ -167,6 +177,7 @@ class UnionSpec(Model):
 
 class StructSpec(_Members):
     opaque: bool = False
+    initial: dict[Name, int | Name] = {}
     rule: Name | None = None
     unions: list[UnionSpec] = []
 
@@ -186,6 +197,7 @@ class HandleSpec(Model):
     base: Name = "Handle"
     waits: bool = True
     same: Path | None = None
+    getters: dict[Name, Name] = {}
 
 
 class Wheel(Model):
@@ -257,6 +269,9 @@ class LibrarySpec(Model):
     manual: str = ""
     status: StatusSpec
     reserved: Regex | None = None
+    elements: (
+        dict[Name, Annotated[str, StringConstraints(pattern=r"^([iufcV]\d+|bfloat16)$")]] | None
+    ) = None
     provides_driver: bool = False
     handles: dict[Name, HandleSpec] = {}
 

@@ -20,7 +20,7 @@ from cubind.generator.yamlfile import Document, read_yaml
 T = TypeVar("T")
 
 MAX_FAMILY = 256
-TAKEN_MODULES = ("constants", "errors", "extras", "handles", "raw")
+TAKEN_MODULES = ("constants", "errors", "extras", "handles", "manual", "raw")
 
 
 @dataclass(frozen=True)

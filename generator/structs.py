@@ -88,6 +88,8 @@ class StructResolver:
         )
         if self.spec.opaque or (self.item and self.item.value is None):
             return struct
+        with self.values.problems.collect():
+            struct = replace(struct, initial=self._initial(struct))
         if rule := self.spec.rule:
             with self.values.problems.collect():
                 hook = model.Hook("check", find_rule(rule, 2, struct.place), rule, ())
@@ -114,6 +116,14 @@ class StructResolver:
             self._check_unions_are_covered(unions, struct)
         return replace(
             struct, fields=tuple(fields), unions=tuple(unions), hidden=tuple(self.hidden)
+        )
+
+    def _initial(self, struct: model.StructType) -> tuple[tuple[str, int], ...]:
+        for name in self.spec.initial.keys() - self.visible:
+            raise Problem(struct.place, f"{self.key}: `initial` names {name}, which is not a field")
+        return tuple(
+            (name, struct.size if value == "sizeof" else self.values.constant(value, struct.place))
+            for name, value in self.spec.initial.items()
         )
 
     def _check_unions_are_covered(

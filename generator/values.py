@@ -159,7 +159,12 @@ class Values:
         if handle.base == "Function" and site["launchable"]:
             also = next((h.name for h in self.names.handles.values() if h.base == "Kernel"), None)
         return model.Handle(
-            handle.name, handle.storage, handle.base == "Stream", also, site["part"]
+            handle.name,
+            handle.storage,
+            handle.base == "Stream",
+            also,
+            site["part"],
+            handle.base == "Descriptor",
         )
 
     def _memory(self, site: Site, ctype: CType) -> model.Memory:

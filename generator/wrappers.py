@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from cubind.generator import model
-from cubind.generator.conversions import c_type, call, from_c, literal, returned_type, storage
+from cubind.generator.conversions import c_type, call, from_c, literal, returned_type, storage, to_c
 from cubind.generator.descriptions import function_doc
-from cubind.generator.marshal import Rules, indent, local
+from cubind.generator.marshal import Rules
+from cubind.generator.slots import indent, local
 
 
 @dataclass(frozen=True)
@@ -41,11 +42,7 @@ class _Builder:
 
     def hooks(self, when: str) -> list[str]:
         where = [literal(self.function.name)] * (when != "after")
-        return [
-            call(f"_{hook.module}.{hook.name}", *map(self.rules.converted, hook.arguments), *where)
-            for hook in self.function.hooks
-            if hook.when == when
-        ]
+        return [self.rules.ask(hook, *where) for hook in self.function.hooks if hook.when == when]
 
     def build(self) -> Wrapper:
         function = self.function
@@ -54,11 +51,12 @@ class _Builder:
             results.insert(0, ("True", "bool"))
         elif not isinstance(function.result, str):
             results.insert(0, ("result", returned_type(function.result)))
+        values = {local(p.name): slots.value for p, slots in self.slots if slots.value}
         returns = results[0][1] if results else "None"
-        returned = [f"return {results[0][0]}"] if results else []
+        returned = [f"return {values.get(results[0][0], results[0][0])}"] if results else []
         if len(results) > 1:
             returns = f"{function.name}Result"
-            returned = [f"return {call(returns, *(name for name, _ in results))}"]
+            returned = [f"return {call(returns, *(values.get(name, name) for name, _ in results))}"]
         made = [
             *self.lines("claim"),
             *self.invoke(),
@@ -73,6 +71,7 @@ class _Builder:
             *self.lines("convert"),
             *self.check_out(),
             *self.lines("measure"),
+            *self.lines("count"),
             *self.probe(),
         ]
         parameters = ", ".join(slots.c_type for _, slots in self.slots) or "void"
@@ -173,12 +172,22 @@ class _Builder:
         lines = []
         for name, group in kept.items():
             holder, first, things = self.rules.roles[name], group[0][0], [t for _, t in group]
-            key = f"{local(first.keep_at)}._address" if first.keep_at else literal(first.name)
+            key = literal(first.name)
+            if first.keep_at:
+                at = self.rules.roles[first.keep_at]
+                key = to_c(at.value, local(first.keep_at)) if isinstance(at, model.Input) else key
             if isinstance(getattr(holder, "value", None), model.Struct):
                 lines.append(call(f"{local(name)}._keep", *things))
             else:
                 replaces = isinstance(holder, model.Input)
                 lines.append(call("_s.keep", local(name), key, *things, replaces=replaces))
+        for parameter, _ in self.slots:
+            if parameter.remember:
+                holder_name, setting = parameter.remember
+                value = self.rules.converted(parameter.name)
+                lines.append(
+                    call("_settings.remember", local(holder_name), literal(setting), value)
+                )
         used = [
             slots.things for parameter, slots in self.slots if slots.things and not parameter.keep
         ]

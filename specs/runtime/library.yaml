@@ -19,9 +19,21 @@ wheels:
       surface_types.h: 5e41570f59c76de48c81a8d1f94244f6e43b4c1cb32678dd9d42f8fb21a2b9f9
       texture_types.h: ef79ed57283cafc7f32b2e55224eb2baf0b8e460de59ea5a2c8a8893e337462f
       vector_types.h: ded087a2c3ca89fd3a5150589175aca0aa4714357016209ea3e7a51f94845e75
+      # The rest are for the math libraries.
+      channel_descriptor.h: b78717961fe4aa0c3529fd5e6260331746249bd59b5fad1eebfdc7bc12ba9d1a
+      cuComplex.h: 5a9720a5a88f854fe8f6c4cf31c353119bb25c321cf31deccf8754592ced2f68
+      cuda_bf16.h: a8fc49c08e74c10a72a06a44f907d1a9f6131bc1b6931624e3c26fc0fa5201e2
+      cuda_bf16.hpp: d718f70e301d2bcc852bf4c5609dbaf81585ac64dacdbd69decf32eddf90de7b
+      cuda_fp16.h: b0d4c4df187dcdfaf4dcb5de214c6b4577af08533ca5694e21d7fb1781bd7ee3
+      cuda_fp16.hpp: 547c952293bb2144546fe2689b787f20ee5c7d8b380116cba3292200903a2ad6
+      cuda_runtime.h: c93f92894cabfeafab0c1b7c575b8c932416e2959f8046ef19b79eb82199b6ae
+      driver_functions.h: 70ddc88d1033d8c8f63e3df94b2c4922464d0c3bac9c9a9aab305d333a5029b0
+      vector_functions.h: f15e2cc5f6b26a617143551b8aed48bd74e5d997ecbe9e3a7abe7cb430262d6b
+      vector_functions.hpp: 4d2ef3eff9431eba4e3fe0ae7e2121d24013afb0b7660b40531b1641d9010541
   - name: nvidia-cuda-crt
     version: 13.5.79
     headers:
+      crt/host_config.h: 1a604ce8662bfbd92a548f080a0183adbf3e216e1fac9afdab8211858e533bae
       crt/host_defines.h: 263c17b5d4847692246c7002232a0269c9a111c9d50ad2cd3449baef58a6004b
   - name: nvidia-cuda-profiler-api
     version: 13.5.76

@@ -58,7 +58,8 @@ def _device_lines() -> Iterator[str]:
 
 
 def report() -> Iterator[str]:
-    yield f"cubind for {driver.RELEASE}, on Python {platform.python_version()}, {platform.platform()}"
+    system = f"Python {platform.python_version()}, {platform.platform()}"
+    yield f"cubind for {driver.RELEASE}, on {system}"
     for library in libraries():
         yield from _library_lines(library)
     yield from _device_lines()

@@ -379,7 +379,9 @@ class CUarrayMapInfo(_s.Struct, size=96, alignment=8):
 
 CUarrayMapInfo_v1 = CUarrayMapInfo
 
-_cuArrayCreate_release = _s.Release(_library, "cuArrayDestroy", "cuArrayDestroy", context=True)
+_cuArrayCreate_cuArrayDestroy = _s.Release(
+    _library, "cuArrayDestroy", "cuArrayDestroy", context=True
+)
 
 
 def cuArrayCreate(pAllocateArray: CUDA_ARRAY_DESCRIPTOR) -> CUarray:
@@ -398,7 +400,7 @@ def cuArrayCreate(pAllocateArray: CUDA_ARRAY_DESCRIPTOR) -> CUarray:
     _status = _lib.cuArrayCreate_v2(c_pHandle, c_pAllocateArray)
     if _status:
         raise _library.error(_status, "cuArrayCreate")
-    pHandle = CUarray._own(c_pHandle[0], _cuArrayCreate_release)
+    pHandle = CUarray._own(c_pHandle[0], _cuArrayCreate_cuArrayDestroy)
     return pHandle
 
 
@@ -590,7 +592,9 @@ def cuArrayDestroy(hArray: CUarray | int) -> None:
         raise _library.error(_status, "cuArrayDestroy")
 
 
-_cuArray3DCreate_release = _s.Release(_library, "cuArrayDestroy", "cuArrayDestroy", context=True)
+_cuArray3DCreate_cuArrayDestroy = _s.Release(
+    _library, "cuArrayDestroy", "cuArrayDestroy", context=True
+)
 
 
 def cuArray3DCreate(pAllocateArray: CUDA_ARRAY3D_DESCRIPTOR) -> CUarray:
@@ -611,7 +615,7 @@ def cuArray3DCreate(pAllocateArray: CUDA_ARRAY3D_DESCRIPTOR) -> CUarray:
     _status = _lib.cuArray3DCreate_v2(c_pHandle, c_pAllocateArray)
     if _status:
         raise _library.error(_status, "cuArray3DCreate")
-    pHandle = CUarray._own(c_pHandle[0], _cuArray3DCreate_release)
+    pHandle = CUarray._own(c_pHandle[0], _cuArray3DCreate_cuArrayDestroy)
     return pHandle
 
 
@@ -645,7 +649,7 @@ def cuArray3DGetDescriptor(
 
 cuArray3DGetDescriptor_v2 = cuArray3DGetDescriptor
 
-_cuMipmappedArrayCreate_release = _s.Release(
+_cuMipmappedArrayCreate_cuMipmappedArrayDestroy = _s.Release(
     _library, "cuMipmappedArrayDestroy", "cuMipmappedArrayDestroy", context=True
 )
 
@@ -676,7 +680,7 @@ def cuMipmappedArrayCreate(
     _status = _lib.cuMipmappedArrayCreate(c_pHandle, c_pMipmappedArrayDesc, numMipmapLevels)
     if _status:
         raise _library.error(_status, "cuMipmappedArrayCreate")
-    pHandle = CUmipmappedArray._own(c_pHandle[0], _cuMipmappedArrayCreate_release)
+    pHandle = CUmipmappedArray._own(c_pHandle[0], _cuMipmappedArrayCreate_cuMipmappedArrayDestroy)
     return pHandle
 
 

@@ -130,7 +130,7 @@ class CUhostTaskSyncMode(_s.Choice):
 CU_HOST_TASK_BLOCKING = CUhostTaskSyncMode.CU_HOST_TASK_BLOCKING
 CU_HOST_TASK_SPINWAIT = CUhostTaskSyncMode.CU_HOST_TASK_SPINWAIT
 
-_cuDeviceRegisterAsyncNotification_release = _s.Release(
+_cuDeviceRegisterAsyncNotification_cuDeviceUnregisterAsyncNotification = _s.Release(
     _library,
     "cuDeviceUnregisterAsyncNotification",
     "cuDeviceUnregisterAsyncNotification",
@@ -166,7 +166,9 @@ def cuDeviceRegisterAsyncNotification(
     if _status:
         raise _library.error(_status, "cuDeviceRegisterAsyncNotification")
     callback = CUasyncCallbackHandle._own(
-        c_callback[0], _cuDeviceRegisterAsyncNotification_release, arguments=(device,)
+        c_callback[0],
+        _cuDeviceRegisterAsyncNotification_cuDeviceUnregisterAsyncNotification,
+        arguments=(device,),
     )
     _s.keep(callback, "callbackFunc", c_callbackFunc)
     return callback

@@ -295,7 +295,9 @@ def cuThreadExchangeStreamCaptureMode(mode: CUstreamCaptureMode | int) -> CUstre
     return mode
 
 
-_cuStreamEndCapture_release = _s.Release(_library, "cuGraphDestroy", "cuGraphDestroy", counted=True)
+_cuStreamEndCapture_cuGraphDestroy = _s.Release(
+    _library, "cuGraphDestroy", "cuGraphDestroy", counted=True
+)
 
 
 def cuStreamEndCapture(hStream: CUstream | int | _s.SupportsStream | None) -> CUgraph:
@@ -315,7 +317,7 @@ def cuStreamEndCapture(hStream: CUstream | int | _s.SupportsStream | None) -> CU
         _status = _lib.cuStreamEndCapture(hStream._address, c_phGraph)
         if _status:
             raise _library.error(_status, "cuStreamEndCapture")
-        phGraph = CUgraph._own(c_phGraph[0], _cuStreamEndCapture_release)
+        phGraph = CUgraph._own(c_phGraph[0], _cuStreamEndCapture_cuGraphDestroy)
         return phGraph
 
 

@@ -218,7 +218,7 @@ CU_LIMIT_CIG_SHMEM_FALLBACK_ENABLED = CUlimit.CU_LIMIT_CIG_SHMEM_FALLBACK_ENABLE
 CU_LIMIT_PER_BLOCK_MEMORY_SIZE = CUlimit.CU_LIMIT_PER_BLOCK_MEMORY_SIZE
 CU_LIMIT_MAX = CUlimit.CU_LIMIT_MAX
 
-_cuDevicePrimaryCtxRetain_release = _s.Release(
+_cuDevicePrimaryCtxRetain_cuDevicePrimaryCtxRelease = _s.Release(
     _library,
     "cuDevicePrimaryCtxRelease",
     "cuDevicePrimaryCtxRelease_v2",
@@ -244,7 +244,9 @@ def cuDevicePrimaryCtxRetain(dev: int) -> CUcontext:
     _status = _lib.cuDevicePrimaryCtxRetain(c_pctx, dev)
     if _status:
         raise _library.error(_status, "cuDevicePrimaryCtxRetain")
-    pctx = CUcontext._own(c_pctx[0], _cuDevicePrimaryCtxRetain_release, arguments=(dev,))
+    pctx = CUcontext._own(
+        c_pctx[0], _cuDevicePrimaryCtxRetain_cuDevicePrimaryCtxRelease, arguments=(dev,)
+    )
     return pctx
 
 
@@ -333,7 +335,7 @@ def cuDevicePrimaryCtxReset(dev: int) -> None:
 
 cuDevicePrimaryCtxReset_v2 = cuDevicePrimaryCtxReset
 
-_cuCtxCreate_release = _s.Release(_library, "cuCtxDestroy", "cuCtxDestroy_v2", collect=False)
+_cuCtxCreate_cuCtxDestroy = _s.Release(_library, "cuCtxDestroy", "cuCtxDestroy_v2", collect=False)
 
 
 def cuCtxCreate(
@@ -362,7 +364,7 @@ def cuCtxCreate(
     _status = _lib.cuCtxCreate_v4(c_pctx, c_ctxCreateParams, flags, dev)
     if _status:
         raise _library.error(_status, "cuCtxCreate")
-    pctx = CUcontext._own(c_pctx[0], _cuCtxCreate_release)
+    pctx = CUcontext._own(c_pctx[0], _cuCtxCreate_cuCtxDestroy)
     return pctx
 
 
@@ -753,7 +755,7 @@ def cuCtxWaitEvent(hCtx: CUcontext, hEvent: CUevent) -> None:
         raise _library.error(_status, "cuCtxWaitEvent")
 
 
-_cuCtxAttach_release = _s.Release(
+_cuCtxAttach_cuCtxDetach = _s.Release(
     _library, "cuCtxDetach", "cuCtxDetach", collect=False, counted=True
 )
 
@@ -774,7 +776,7 @@ def cuCtxAttach(flags: int = 0) -> CUcontext:
     _status = _lib.cuCtxAttach(c_pctx, flags)
     if _status:
         raise _library.error(_status, "cuCtxAttach")
-    pctx = CUcontext._own(c_pctx[0], _cuCtxAttach_release)
+    pctx = CUcontext._own(c_pctx[0], _cuCtxAttach_cuCtxDetach)
     return pctx
 
 

@@ -249,7 +249,7 @@ def cuCoredumpSetAttributeGlobal(attrib: CUcoredumpSettings | int, value: Any) -
         raise _library.error(_status, "cuCoredumpSetAttributeGlobal")
 
 
-_cuCoredumpRegisterStartCallback_release = _s.Release(
+_cuCoredumpRegisterStartCallback_cuCoredumpDeregisterStartCallback = _s.Release(
     _library,
     "cuCoredumpDeregisterStartCallback",
     "cuCoredumpDeregisterStartCallback",
@@ -280,13 +280,13 @@ def cuCoredumpRegisterStartCallback(callback: CUcoredumpStatusCallback) -> CUcor
     if _status:
         raise _library.error(_status, "cuCoredumpRegisterStartCallback")
     callbackOut = CUcoredumpCallbackHandle._own(
-        c_callbackOut[0], _cuCoredumpRegisterStartCallback_release
+        c_callbackOut[0], _cuCoredumpRegisterStartCallback_cuCoredumpDeregisterStartCallback
     )
     _s.keep(callbackOut, "callback", c_callback)
     return callbackOut
 
 
-_cuCoredumpRegisterCompleteCallback_release = _s.Release(
+_cuCoredumpRegisterCompleteCallback_cuCoredumpDeregisterCompleteCallback = _s.Release(
     _library,
     "cuCoredumpDeregisterCompleteCallback",
     "cuCoredumpDeregisterCompleteCallback",
@@ -319,7 +319,7 @@ def cuCoredumpRegisterCompleteCallback(
     if _status:
         raise _library.error(_status, "cuCoredumpRegisterCompleteCallback")
     callbackOut = CUcoredumpCallbackHandle._own(
-        c_callbackOut[0], _cuCoredumpRegisterCompleteCallback_release
+        c_callbackOut[0], _cuCoredumpRegisterCompleteCallback_cuCoredumpDeregisterCompleteCallback
     )
     _s.keep(callbackOut, "callback", c_callback)
     return callbackOut
@@ -363,7 +363,7 @@ def cuCoredumpDeregisterCompleteCallback(callback: CUcoredumpCallbackHandle | in
         raise _library.error(_status, "cuCoredumpDeregisterCompleteCallback")
 
 
-_cuLogsRegisterCallback_release = _s.Release(
+_cuLogsRegisterCallback_cuLogsUnregisterCallback = _s.Release(
     _library, "cuLogsUnregisterCallback", "cuLogsUnregisterCallback", collect=False
 )
 
@@ -388,7 +388,9 @@ def cuLogsRegisterCallback(callbackFunc: CUlogsCallback) -> CUlogsCallbackHandle
     )
     if _status:
         raise _library.error(_status, "cuLogsRegisterCallback")
-    callback_out = CUlogsCallbackHandle._own(c_callback_out[0], _cuLogsRegisterCallback_release)
+    callback_out = CUlogsCallbackHandle._own(
+        c_callback_out[0], _cuLogsRegisterCallback_cuLogsUnregisterCallback
+    )
     _s.keep(callback_out, "callbackFunc", c_callbackFunc)
     return callback_out
 

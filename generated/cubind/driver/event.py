@@ -52,7 +52,9 @@ class CUevent_record_flags(_s.Flags):
 CU_EVENT_RECORD_DEFAULT = CUevent_record_flags.CU_EVENT_RECORD_DEFAULT
 CU_EVENT_RECORD_EXTERNAL = CUevent_record_flags.CU_EVENT_RECORD_EXTERNAL
 
-_cuEventCreate_release = _s.Release(_library, "cuEventDestroy", "cuEventDestroy_v2", context=True)
+_cuEventCreate_cuEventDestroy = _s.Release(
+    _library, "cuEventDestroy", "cuEventDestroy_v2", context=True
+)
 
 
 def cuEventCreate(Flags: CUevent_flags | int = 0) -> CUevent:
@@ -71,7 +73,7 @@ def cuEventCreate(Flags: CUevent_flags | int = 0) -> CUevent:
     _status = _lib.cuEventCreate(c_phEvent, Flags)
     if _status:
         raise _library.error(_status, "cuEventCreate")
-    phEvent = CUevent._own(c_phEvent[0], _cuEventCreate_release)
+    phEvent = CUevent._own(c_phEvent[0], _cuEventCreate_cuEventDestroy)
     return phEvent
 
 

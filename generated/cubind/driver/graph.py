@@ -409,7 +409,7 @@ class CUgraphConditional_flags(_s.Flags):
 
 CU_GRAPH_COND_ASSIGN_DEFAULT = CUgraphConditional_flags.CU_GRAPH_COND_ASSIGN_DEFAULT
 
-_cuGraphCreate_release = _s.Release(_library, "cuGraphDestroy", "cuGraphDestroy")
+_cuGraphCreate_cuGraphDestroy = _s.Release(_library, "cuGraphDestroy", "cuGraphDestroy")
 
 
 def cuGraphCreate(flags: int = 0) -> CUgraph:
@@ -427,7 +427,7 @@ def cuGraphCreate(flags: int = 0) -> CUgraph:
     _status = _lib.cuGraphCreate(c_phGraph, flags)
     if _status:
         raise _library.error(_status, "cuGraphCreate")
-    phGraph = CUgraph._own(c_phGraph[0], _cuGraphCreate_release)
+    phGraph = CUgraph._own(c_phGraph[0], _cuGraphCreate_cuGraphDestroy)
     return phGraph
 
 
@@ -488,7 +488,7 @@ def cuDeviceSetGraphMemAttribute(device: int, attr: CUgraphMem_attribute | int, 
         raise _library.error(_status, "cuDeviceSetGraphMemAttribute")
 
 
-_cuGraphClone_release = _s.Release(_library, "cuGraphDestroy", "cuGraphDestroy")
+_cuGraphClone_cuGraphDestroy = _s.Release(_library, "cuGraphDestroy", "cuGraphDestroy")
 
 
 def cuGraphClone(originalGraph: CUgraph) -> CUgraph:
@@ -506,7 +506,7 @@ def cuGraphClone(originalGraph: CUgraph) -> CUgraph:
     _status = _lib.cuGraphClone(c_phGraphClone, originalGraph._address)
     if _status:
         raise _library.error(_status, "cuGraphClone")
-    phGraphClone = CUgraph._own(c_phGraphClone[0], _cuGraphClone_release)
+    phGraphClone = CUgraph._own(c_phGraphClone[0], _cuGraphClone_cuGraphDestroy)
     _rules.copied_graph(phGraphClone, originalGraph)
     return phGraphClone
 
@@ -945,7 +945,9 @@ def cuGraphDestroyNode(hNode: CUgraphNode | int) -> None:
         raise _library.error(_status, "cuGraphDestroyNode")
 
 
-_cuGraphInstantiate_release = _s.Release(_library, "cuGraphExecDestroy", "cuGraphExecDestroy")
+_cuGraphInstantiate_cuGraphExecDestroy = _s.Release(
+    _library, "cuGraphExecDestroy", "cuGraphExecDestroy"
+)
 
 
 def cuGraphInstantiate(hGraph: CUgraph, flags: CUgraphInstantiate_flags | int = 0) -> CUgraphExec:
@@ -967,14 +969,14 @@ def cuGraphInstantiate(hGraph: CUgraph, flags: CUgraphInstantiate_flags | int = 
     _status = _lib.cuGraphInstantiateWithFlags(c_phGraphExec, hGraph._address, flags)
     if _status:
         raise _library.error(_status, "cuGraphInstantiate")
-    phGraphExec = CUgraphExec._own(c_phGraphExec[0], _cuGraphInstantiate_release)
+    phGraphExec = CUgraphExec._own(c_phGraphExec[0], _cuGraphInstantiate_cuGraphExecDestroy)
     _rules.copied_graph(phGraphExec, hGraph)
     return phGraphExec
 
 
 cuGraphInstantiateWithFlags = cuGraphInstantiate
 
-_cuGraphInstantiateWithParams_release = _s.Release(
+_cuGraphInstantiateWithParams_cuGraphExecDestroy = _s.Release(
     _library, "cuGraphExecDestroy", "cuGraphExecDestroy"
 )
 
@@ -1007,7 +1009,9 @@ def cuGraphInstantiateWithParams(
             "cuGraphInstantiateWithParams",
             instantiateParams=instantiateParams._adopt(hGraph._resource, written=False),
         )
-    phGraphExec = CUgraphExec._own(c_phGraphExec[0], _cuGraphInstantiateWithParams_release)
+    phGraphExec = CUgraphExec._own(
+        c_phGraphExec[0], _cuGraphInstantiateWithParams_cuGraphExecDestroy
+    )
     instantiateParams._adopt(hGraph._resource, written=False)
     _rules.copied_graph(phGraphExec, hGraph)
     return phGraphExec

@@ -907,7 +907,7 @@ def cuStreamBeginRecaptureToGraph(
             raise _library.error(_status, "cuStreamBeginRecaptureToGraph")
 
 
-_cuGraphAddKernelNode_release = _s.Release(
+_cuGraphAddKernelNode_cuGraphDestroyNode = _s.Release(
     _library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False
 )
 _cuGraphAddKernelNode_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
@@ -947,7 +947,7 @@ def cuGraphAddKernelNode(
     if _status:
         raise _library.error(_status, "cuGraphAddKernelNode")
     phGraphNode = CUgraphNode._own(
-        c_phGraphNode[0], _cuGraphAddKernelNode_release, parent=hGraph._resource
+        c_phGraphNode[0], _cuGraphAddKernelNode_cuGraphDestroyNode, parent=hGraph._resource
     )
     _s.keep(phGraphNode, "nodeParams", *nodeParams._targets())
     return phGraphNode
@@ -1008,7 +1008,7 @@ def cuGraphKernelNodeSetParams(hNode: CUgraphNode, nodeParams: CUDA_KERNEL_NODE_
 
 cuGraphKernelNodeSetParams_v2 = cuGraphKernelNodeSetParams
 
-_cuGraphAddMemcpyNode_release = _s.Release(
+_cuGraphAddMemcpyNode_cuGraphDestroyNode = _s.Release(
     _library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False
 )
 _cuGraphAddMemcpyNode_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
@@ -1059,7 +1059,7 @@ def cuGraphAddMemcpyNode(
     if _status:
         raise _library.error(_status, "cuGraphAddMemcpyNode")
     phGraphNode = CUgraphNode._own(
-        c_phGraphNode[0], _cuGraphAddMemcpyNode_release, parent=hGraph._resource
+        c_phGraphNode[0], _cuGraphAddMemcpyNode_cuGraphDestroyNode, parent=hGraph._resource
     )
     _s.keep(phGraphNode, "copyParams", *copyParams._targets())
     return phGraphNode
@@ -1109,7 +1109,7 @@ def cuGraphMemcpyNodeSetParams(hNode: CUgraphNode, nodeParams: CUDA_MEMCPY3D) ->
     _s.keep(hNode, "nodeParams", *nodeParams._targets(), replaces=True)
 
 
-_cuGraphAddMemsetNode_release = _s.Release(
+_cuGraphAddMemsetNode_cuGraphDestroyNode = _s.Release(
     _library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False
 )
 _cuGraphAddMemsetNode_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
@@ -1163,7 +1163,7 @@ def cuGraphAddMemsetNode(
     if _status:
         raise _library.error(_status, "cuGraphAddMemsetNode")
     phGraphNode = CUgraphNode._own(
-        c_phGraphNode[0], _cuGraphAddMemsetNode_release, parent=hGraph._resource
+        c_phGraphNode[0], _cuGraphAddMemsetNode_cuGraphDestroyNode, parent=hGraph._resource
     )
     _s.keep(phGraphNode, "memsetParams", *memsetParams._targets())
     return phGraphNode
@@ -1218,7 +1218,7 @@ def cuGraphMemsetNodeSetParams(
     _s.keep(hNode, "nodeParams", *nodeParams._targets(), replaces=True)
 
 
-_cuGraphAddHostNode_release = _s.Release(
+_cuGraphAddHostNode_cuGraphDestroyNode = _s.Release(
     _library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False
 )
 _cuGraphAddHostNode_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
@@ -1258,7 +1258,7 @@ def cuGraphAddHostNode(
     if _status:
         raise _library.error(_status, "cuGraphAddHostNode")
     phGraphNode = CUgraphNode._own(
-        c_phGraphNode[0], _cuGraphAddHostNode_release, parent=hGraph._resource
+        c_phGraphNode[0], _cuGraphAddHostNode_cuGraphDestroyNode, parent=hGraph._resource
     )
     _s.keep(phGraphNode, "nodeParams", *nodeParams._targets())
     return phGraphNode
@@ -1308,7 +1308,7 @@ def cuGraphHostNodeSetParams(hNode: CUgraphNode, nodeParams: CUDA_HOST_NODE_PARA
     _s.keep(hNode, "nodeParams", *nodeParams._targets(), replaces=True)
 
 
-_cuGraphAddChildGraphNode_release = _s.Release(
+_cuGraphAddChildGraphNode_cuGraphDestroyNode = _s.Release(
     _library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False
 )
 _cuGraphAddChildGraphNode_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
@@ -1348,7 +1348,7 @@ def cuGraphAddChildGraphNode(
     if _status:
         raise _library.error(_status, "cuGraphAddChildGraphNode")
     phGraphNode = CUgraphNode._own(
-        c_phGraphNode[0], _cuGraphAddChildGraphNode_release, parent=hGraph._resource
+        c_phGraphNode[0], _cuGraphAddChildGraphNode_cuGraphDestroyNode, parent=hGraph._resource
     )
     _s.keep(phGraphNode, "childGraph", childGraph)
     return phGraphNode
@@ -1373,7 +1373,7 @@ def cuGraphChildGraphNodeGetGraph(hNode: CUgraphNode) -> CUgraph:
     return phGraph
 
 
-_cuGraphAddEmptyNode_release = _s.Release(
+_cuGraphAddEmptyNode_cuGraphDestroyNode = _s.Release(
     _library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False
 )
 _cuGraphAddEmptyNode_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
@@ -1408,12 +1408,12 @@ def cuGraphAddEmptyNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | N
     if _status:
         raise _library.error(_status, "cuGraphAddEmptyNode")
     phGraphNode = CUgraphNode._own(
-        c_phGraphNode[0], _cuGraphAddEmptyNode_release, parent=hGraph._resource
+        c_phGraphNode[0], _cuGraphAddEmptyNode_cuGraphDestroyNode, parent=hGraph._resource
     )
     return phGraphNode
 
 
-_cuGraphAddEventRecordNode_release = _s.Release(
+_cuGraphAddEventRecordNode_cuGraphDestroyNode = _s.Release(
     _library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False
 )
 _cuGraphAddEventRecordNode_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
@@ -1453,7 +1453,7 @@ def cuGraphAddEventRecordNode(
     if _status:
         raise _library.error(_status, "cuGraphAddEventRecordNode")
     phGraphNode = CUgraphNode._own(
-        c_phGraphNode[0], _cuGraphAddEventRecordNode_release, parent=hGraph._resource
+        c_phGraphNode[0], _cuGraphAddEventRecordNode_cuGraphDestroyNode, parent=hGraph._resource
     )
     _s.keep(phGraphNode, "event", event)
     return phGraphNode
@@ -1497,7 +1497,7 @@ def cuGraphEventRecordNodeSetEvent(hNode: CUgraphNode, event: CUevent) -> None:
     _s.keep(hNode, "event", event, replaces=True)
 
 
-_cuGraphAddEventWaitNode_release = _s.Release(
+_cuGraphAddEventWaitNode_cuGraphDestroyNode = _s.Release(
     _library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False
 )
 _cuGraphAddEventWaitNode_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
@@ -1537,7 +1537,7 @@ def cuGraphAddEventWaitNode(
     if _status:
         raise _library.error(_status, "cuGraphAddEventWaitNode")
     phGraphNode = CUgraphNode._own(
-        c_phGraphNode[0], _cuGraphAddEventWaitNode_release, parent=hGraph._resource
+        c_phGraphNode[0], _cuGraphAddEventWaitNode_cuGraphDestroyNode, parent=hGraph._resource
     )
     _s.keep(phGraphNode, "event", event)
     return phGraphNode
@@ -1581,7 +1581,7 @@ def cuGraphEventWaitNodeSetEvent(hNode: CUgraphNode, event: CUevent) -> None:
     _s.keep(hNode, "event", event, replaces=True)
 
 
-_cuGraphAddExternalSemaphoresSignalNode_release = _s.Release(
+_cuGraphAddExternalSemaphoresSignalNode_cuGraphDestroyNode = _s.Release(
     _library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False
 )
 _cuGraphAddExternalSemaphoresSignalNode_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
@@ -1626,7 +1626,9 @@ def cuGraphAddExternalSemaphoresSignalNode(
     if _status:
         raise _library.error(_status, "cuGraphAddExternalSemaphoresSignalNode")
     phGraphNode = CUgraphNode._own(
-        c_phGraphNode[0], _cuGraphAddExternalSemaphoresSignalNode_release, parent=hGraph._resource
+        c_phGraphNode[0],
+        _cuGraphAddExternalSemaphoresSignalNode_cuGraphDestroyNode,
+        parent=hGraph._resource,
     )
     _s.keep(phGraphNode, "nodeParams", *nodeParams._targets())
     return phGraphNode
@@ -1686,7 +1688,7 @@ def cuGraphExternalSemaphoresSignalNodeSetParams(
     _s.keep(hNode, "nodeParams", *nodeParams._targets(), replaces=True)
 
 
-_cuGraphAddExternalSemaphoresWaitNode_release = _s.Release(
+_cuGraphAddExternalSemaphoresWaitNode_cuGraphDestroyNode = _s.Release(
     _library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False
 )
 _cuGraphAddExternalSemaphoresWaitNode_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
@@ -1731,7 +1733,9 @@ def cuGraphAddExternalSemaphoresWaitNode(
     if _status:
         raise _library.error(_status, "cuGraphAddExternalSemaphoresWaitNode")
     phGraphNode = CUgraphNode._own(
-        c_phGraphNode[0], _cuGraphAddExternalSemaphoresWaitNode_release, parent=hGraph._resource
+        c_phGraphNode[0],
+        _cuGraphAddExternalSemaphoresWaitNode_cuGraphDestroyNode,
+        parent=hGraph._resource,
     )
     _s.keep(phGraphNode, "nodeParams", *nodeParams._targets())
     return phGraphNode
@@ -1791,7 +1795,7 @@ def cuGraphExternalSemaphoresWaitNodeSetParams(
     _s.keep(hNode, "nodeParams", *nodeParams._targets(), replaces=True)
 
 
-_cuGraphAddBatchMemOpNode_release = _s.Release(
+_cuGraphAddBatchMemOpNode_cuGraphDestroyNode = _s.Release(
     _library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False
 )
 _cuGraphAddBatchMemOpNode_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
@@ -1835,7 +1839,7 @@ def cuGraphAddBatchMemOpNode(
     if _status:
         raise _library.error(_status, "cuGraphAddBatchMemOpNode")
     phGraphNode = CUgraphNode._own(
-        c_phGraphNode[0], _cuGraphAddBatchMemOpNode_release, parent=hGraph._resource
+        c_phGraphNode[0], _cuGraphAddBatchMemOpNode_cuGraphDestroyNode, parent=hGraph._resource
     )
     _s.keep(phGraphNode, "nodeParams", *nodeParams._targets())
     return phGraphNode
@@ -1922,7 +1926,7 @@ def cuGraphExecBatchMemOpNodeSetParams(
     _s.keep(hGraphExec, hNode._address, *nodeParams._targets(), replaces=True)
 
 
-_cuGraphAddMemAllocNode_release = _s.Release(
+_cuGraphAddMemAllocNode_cuGraphDestroyNode = _s.Release(
     _library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False
 )
 _cuGraphAddMemAllocNode_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
@@ -1966,7 +1970,7 @@ def cuGraphAddMemAllocNode(
     if _status:
         raise _library.error(_status, "cuGraphAddMemAllocNode")
     phGraphNode = CUgraphNode._own(
-        c_phGraphNode[0], _cuGraphAddMemAllocNode_release, parent=hGraph._resource
+        c_phGraphNode[0], _cuGraphAddMemAllocNode_cuGraphDestroyNode, parent=hGraph._resource
     )
     nodeParams._adopt(None, written=False)
     _rules.allocation_node_added(nodeParams)
@@ -1999,7 +2003,7 @@ def cuGraphMemAllocNodeGetParams(
     return params_out
 
 
-_cuGraphAddMemFreeNode_release = _s.Release(
+_cuGraphAddMemFreeNode_cuGraphDestroyNode = _s.Release(
     _library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False
 )
 _cuGraphAddMemFreeNode_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
@@ -2039,7 +2043,7 @@ def cuGraphAddMemFreeNode(
     if _status:
         raise _library.error(_status, "cuGraphAddMemFreeNode")
     phGraphNode = CUgraphNode._own(
-        c_phGraphNode[0], _cuGraphAddMemFreeNode_release, parent=hGraph._resource
+        c_phGraphNode[0], _cuGraphAddMemFreeNode_cuGraphDestroyNode, parent=hGraph._resource
     )
     return phGraphNode
 
@@ -2404,7 +2408,7 @@ def cuGraphKernelNodeSetAttribute(
         raise _library.error(_status, "cuGraphKernelNodeSetAttribute")
 
 
-_cuGraphAddNode_release = _s.Release(
+_cuGraphAddNode_cuGraphDestroyNode = _s.Release(
     _library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False
 )
 _cuGraphAddNode_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
@@ -2456,7 +2460,7 @@ def cuGraphAddNode(
     if _status:
         raise _library.error(_status, "cuGraphAddNode")
     phGraphNode = CUgraphNode._own(
-        c_phGraphNode[0], _cuGraphAddNode_release, parent=hGraph._resource
+        c_phGraphNode[0], _cuGraphAddNode_cuGraphDestroyNode, parent=hGraph._resource
     )
     nodeParams._adopt(phGraphNode._resource, written=False)
     _s.keep(phGraphNode, "nodeParams", *nodeParams._targets())
@@ -2466,7 +2470,7 @@ def cuGraphAddNode(
 
 cuGraphAddNode_v2 = cuGraphAddNode
 
-_cuGraphAddNode_v3_release = _s.Release(
+_cuGraphAddNode_v3_cuGraphDestroyNode = _s.Release(
     _library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False
 )
 _cuGraphAddNode_v3_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
@@ -2521,7 +2525,7 @@ def cuGraphAddNode_v3(
     if _status:
         raise _library.error(_status, "cuGraphAddNode_v3")
     phGraphNode = CUgraphNode._own(
-        c_phGraphNode[0], _cuGraphAddNode_v3_release, parent=hGraph._resource
+        c_phGraphNode[0], _cuGraphAddNode_v3_cuGraphDestroyNode, parent=hGraph._resource
     )
     nodeParams._adopt(phGraphNode._resource, written=False)
     _s.keep(phGraphNode, "nodeParams", *nodeParams._targets())

@@ -226,7 +226,7 @@ class CU_DEV_SM_RESOURCE_GROUP_PARAMS(_s.Struct, size=64, alignment=4):
     localityDomainId: _s.Field[int, int] = _s.Field(16, _s.UINT32)
 
 
-_cuGreenCtxCreate_release = _s.Release(
+_cuGreenCtxCreate_cuGreenCtxDestroy = _s.Release(
     _library, "cuGreenCtxDestroy", "cuGreenCtxDestroy", collect=False
 )
 
@@ -256,7 +256,7 @@ def cuGreenCtxCreate(
     _status = _lib.cuGreenCtxCreate(c_phCtx, desc._address, dev, flags)
     if _status:
         raise _library.error(_status, "cuGreenCtxCreate")
-    phCtx = CUgreenCtx._own(c_phCtx[0], _cuGreenCtxCreate_release)
+    phCtx = CUgreenCtx._own(c_phCtx[0], _cuGreenCtxCreate_cuGreenCtxDestroy)
     return phCtx
 
 
@@ -570,7 +570,7 @@ def cuStreamGetGreenCtx(hStream: CUstream | int | _s.SupportsStream | None) -> C
     return phCtx
 
 
-_cuGreenCtxStreamCreate_release = _s.Release(
+_cuGreenCtxStreamCreate_cuStreamDestroy = _s.Release(
     _library, "cuStreamDestroy", "cuStreamDestroy_v2", context=True
 )
 
@@ -600,7 +600,7 @@ def cuGreenCtxStreamCreate(
     _status = _lib.cuGreenCtxStreamCreate(c_phStream, greenCtx._address, flags, priority)
     if _status:
         raise _library.error(_status, "cuGreenCtxStreamCreate")
-    phStream = CUstream._own(c_phStream[0], _cuGreenCtxStreamCreate_release)
+    phStream = CUstream._own(c_phStream[0], _cuGreenCtxStreamCreate_cuStreamDestroy)
     return phStream
 
 

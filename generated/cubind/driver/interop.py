@@ -593,7 +593,7 @@ CU_GRAPHICS_MAP_RESOURCE_FLAGS_WRITE_DISCARD = (
     CUgraphicsMapResourceFlags.CU_GRAPHICS_MAP_RESOURCE_FLAGS_WRITE_DISCARD
 )
 
-_cuImportExternalMemory_release = _s.Release(
+_cuImportExternalMemory_cuDestroyExternalMemory = _s.Release(
     _library, "cuDestroyExternalMemory", "cuDestroyExternalMemory", context=True
 )
 
@@ -617,11 +617,13 @@ def cuImportExternalMemory(memHandleDesc: CUDA_EXTERNAL_MEMORY_HANDLE_DESC) -> C
     _status = _lib.cuImportExternalMemory(c_extMem_out, c_memHandleDesc)
     if _status:
         raise _library.error(_status, "cuImportExternalMemory")
-    extMem_out = CUexternalMemory._own(c_extMem_out[0], _cuImportExternalMemory_release)
+    extMem_out = CUexternalMemory._own(
+        c_extMem_out[0], _cuImportExternalMemory_cuDestroyExternalMemory
+    )
     return extMem_out
 
 
-_cuExternalMemoryGetMappedBuffer_release = _s.Release(
+_cuExternalMemoryGetMappedBuffer_cuMemFree = _s.Release(
     _library, "cuMemFree", "cuMemFree_v2", context=True
 )
 
@@ -653,13 +655,13 @@ def cuExternalMemoryGetMappedBuffer(
     if _status:
         raise _library.error(_status, "cuExternalMemoryGetMappedBuffer")
     devPtr = _s.DevicePointer._allocated(
-        c_devPtr[0], _cuExternalMemoryGetMappedBuffer_release, nbytes=bufferDesc.size
+        c_devPtr[0], _cuExternalMemoryGetMappedBuffer_cuMemFree, nbytes=bufferDesc.size
     )
     _s.keep(devPtr, "extMem", extMem)
     return devPtr
 
 
-_cuExternalMemoryGetMappedMipmappedArray_release = _s.Release(
+_cuExternalMemoryGetMappedMipmappedArray_cuMipmappedArrayDestroy = _s.Release(
     _library, "cuMipmappedArrayDestroy", "cuMipmappedArrayDestroy", context=True
 )
 
@@ -688,7 +690,9 @@ def cuExternalMemoryGetMappedMipmappedArray(
     _status = _lib.cuExternalMemoryGetMappedMipmappedArray(c_mipmap, extMem._address, c_mipmapDesc)
     if _status:
         raise _library.error(_status, "cuExternalMemoryGetMappedMipmappedArray")
-    mipmap = CUmipmappedArray._own(c_mipmap[0], _cuExternalMemoryGetMappedMipmappedArray_release)
+    mipmap = CUmipmappedArray._own(
+        c_mipmap[0], _cuExternalMemoryGetMappedMipmappedArray_cuMipmappedArrayDestroy
+    )
     _s.keep(mipmap, "extMem", extMem)
     return mipmap
 
@@ -710,7 +714,7 @@ def cuDestroyExternalMemory(extMem: CUexternalMemory | int) -> None:
         raise _library.error(_status, "cuDestroyExternalMemory")
 
 
-_cuImportExternalSemaphore_release = _s.Release(
+_cuImportExternalSemaphore_cuDestroyExternalSemaphore = _s.Release(
     _library, "cuDestroyExternalSemaphore", "cuDestroyExternalSemaphore", context=True
 )
 
@@ -736,7 +740,9 @@ def cuImportExternalSemaphore(
     _status = _lib.cuImportExternalSemaphore(c_extSem_out, c_semHandleDesc)
     if _status:
         raise _library.error(_status, "cuImportExternalSemaphore")
-    extSem_out = CUexternalSemaphore._own(c_extSem_out[0], _cuImportExternalSemaphore_release)
+    extSem_out = CUexternalSemaphore._own(
+        c_extSem_out[0], _cuImportExternalSemaphore_cuDestroyExternalSemaphore
+    )
     return extSem_out
 
 

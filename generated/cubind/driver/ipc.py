@@ -75,7 +75,7 @@ def cuIpcGetEventHandle(event: CUevent, *, out: CUipcEventHandle | None = None) 
     return pHandle
 
 
-_cuIpcOpenEventHandle_release = _s.Release(
+_cuIpcOpenEventHandle_cuEventDestroy = _s.Release(
     _library, "cuEventDestroy", "cuEventDestroy_v2", context=True
 )
 
@@ -100,7 +100,7 @@ def cuIpcOpenEventHandle(handle: CUipcEventHandle) -> CUevent:
     )
     if _status:
         raise _library.error(_status, "cuIpcOpenEventHandle")
-    phEvent = CUevent._own(c_phEvent[0], _cuIpcOpenEventHandle_release)
+    phEvent = CUevent._own(c_phEvent[0], _cuIpcOpenEventHandle_cuEventDestroy)
     return phEvent
 
 
@@ -130,7 +130,7 @@ def cuIpcGetMemHandle(
     return pHandle
 
 
-_cuIpcOpenMemHandle_release = _s.Release(
+_cuIpcOpenMemHandle_cuIpcCloseMemHandle = _s.Release(
     _library, "cuIpcCloseMemHandle", "cuIpcCloseMemHandle", context=True, counted=True
 )
 
@@ -165,7 +165,7 @@ def cuIpcOpenMemHandle(handle: CUipcMemHandle, Flags: CUipcMem_flags | int) -> _
         )
     if _status:
         raise _library.error(_status, "cuIpcOpenMemHandle")
-    pdptr = _s.DevicePointer._allocated(c_pdptr[0], _cuIpcOpenMemHandle_release)
+    pdptr = _s.DevicePointer._allocated(c_pdptr[0], _cuIpcOpenMemHandle_cuIpcCloseMemHandle)
     _rules.measured(pdptr)
     return pdptr
 

@@ -165,7 +165,7 @@ def cuMemGetInfo() -> cuMemGetInfoResult:
 
 cuMemGetInfo_v2 = cuMemGetInfo
 
-_cuMemAlloc_release = _s.Release(_library, "cuMemFree", "cuMemFree_v2", context=True)
+_cuMemAlloc_cuMemFree = _s.Release(_library, "cuMemFree", "cuMemFree_v2", context=True)
 
 
 def cuMemAlloc(bytesize: int) -> _s.DevicePointer:
@@ -186,13 +186,13 @@ def cuMemAlloc(bytesize: int) -> _s.DevicePointer:
         _status = _lib.cuMemAlloc_v2(c_dptr, bytesize)
     if _status:
         raise _library.error(_status, "cuMemAlloc")
-    dptr = _s.DevicePointer._allocated(c_dptr[0], _cuMemAlloc_release, nbytes=bytesize)
+    dptr = _s.DevicePointer._allocated(c_dptr[0], _cuMemAlloc_cuMemFree, nbytes=bytesize)
     return dptr
 
 
 cuMemAlloc_v2 = cuMemAlloc
 
-_cuMemAllocPitch_release = _s.Release(_library, "cuMemFree", "cuMemFree_v2", context=True)
+_cuMemAllocPitch_cuMemFree = _s.Release(_library, "cuMemFree", "cuMemFree_v2", context=True)
 
 
 class cuMemAllocPitchResult(NamedTuple):
@@ -228,7 +228,7 @@ def cuMemAllocPitch(WidthInBytes: int, Height: int, ElementSizeBytes: int) -> cu
     if _status:
         raise _library.error(_status, "cuMemAllocPitch")
     dptr = _s.DevicePointer._allocated(
-        c_dptr[0], _cuMemAllocPitch_release, nbytes=_s.span(width=c_pPitch[0], height=Height)
+        c_dptr[0], _cuMemAllocPitch_cuMemFree, nbytes=_s.span(width=c_pPitch[0], height=Height)
     )
     pPitch = c_pPitch[0]
     return cuMemAllocPitchResult(dptr, pPitch)
@@ -286,7 +286,7 @@ def cuMemGetAddressRange(dptr: _s.DeviceMemory) -> cuMemGetAddressRangeResult:
 
 cuMemGetAddressRange_v2 = cuMemGetAddressRange
 
-_cuMemAllocHost_release = _s.Release(_library, "cuMemFreeHost", "cuMemFreeHost", context=True)
+_cuMemAllocHost_cuMemFreeHost = _s.Release(_library, "cuMemFreeHost", "cuMemFreeHost", context=True)
 
 
 def cuMemAllocHost(bytesize: int) -> _s.HostPointer:
@@ -307,7 +307,9 @@ def cuMemAllocHost(bytesize: int) -> _s.HostPointer:
         _status = _lib.cuMemAllocHost_v2(c_pp, bytesize)
     if _status:
         raise _library.error(_status, "cuMemAllocHost")
-    pp = _s.HostPointer._allocated(c_pp[0], _cuMemAllocHost_release, nbytes=bytesize, visible=True)
+    pp = _s.HostPointer._allocated(
+        c_pp[0], _cuMemAllocHost_cuMemFreeHost, nbytes=bytesize, visible=True
+    )
     return pp
 
 
@@ -331,7 +333,7 @@ def cuMemFreeHost(p: _s.HostPointer | int | None) -> None:
         raise _library.error(_status, "cuMemFreeHost")
 
 
-_cuMemHostAlloc_release = _s.Release(_library, "cuMemFreeHost", "cuMemFreeHost", context=True)
+_cuMemHostAlloc_cuMemFreeHost = _s.Release(_library, "cuMemFreeHost", "cuMemFreeHost", context=True)
 
 
 def cuMemHostAlloc(bytesize: int, Flags: CUmemHostAlloc_flags | int = 0) -> _s.HostPointer:
@@ -355,7 +357,9 @@ def cuMemHostAlloc(bytesize: int, Flags: CUmemHostAlloc_flags | int = 0) -> _s.H
         _status = _lib.cuMemHostAlloc(c_pp, bytesize, Flags)
     if _status:
         raise _library.error(_status, "cuMemHostAlloc")
-    pp = _s.HostPointer._allocated(c_pp[0], _cuMemHostAlloc_release, nbytes=bytesize, visible=True)
+    pp = _s.HostPointer._allocated(
+        c_pp[0], _cuMemHostAlloc_cuMemFreeHost, nbytes=bytesize, visible=True
+    )
     return pp
 
 
@@ -404,7 +408,7 @@ def cuMemHostGetFlags(p: _s.HostMemory) -> CUmemHostAlloc_flags:
     return pFlags
 
 
-_cuMemAllocManaged_release = _s.Release(_library, "cuMemFree", "cuMemFree_v2", context=True)
+_cuMemAllocManaged_cuMemFree = _s.Release(_library, "cuMemFree", "cuMemFree_v2", context=True)
 
 
 def cuMemAllocManaged(bytesize: int, flags: CUmemAttach_flags | int) -> _s.DevicePointer:
@@ -429,7 +433,7 @@ def cuMemAllocManaged(bytesize: int, flags: CUmemAttach_flags | int) -> _s.Devic
     if _status:
         raise _library.error(_status, "cuMemAllocManaged")
     dptr = _s.DevicePointer._allocated(
-        c_dptr[0], _cuMemAllocManaged_release, nbytes=bytesize, visible=True
+        c_dptr[0], _cuMemAllocManaged_cuMemFree, nbytes=bytesize, visible=True
     )
     return dptr
 
@@ -1567,7 +1571,7 @@ def cuMemFreeAsync(
         raise _library.error(_status, "cuMemFreeAsync")
 
 
-_cuMemAllocAsync_release = _s.Release(_library, "cuMemFreeAsync", "cuMemFreeAsync")
+_cuMemAllocAsync_cuMemFreeAsync = _s.Release(_library, "cuMemFreeAsync", "cuMemFreeAsync")
 
 
 def cuMemAllocAsync(
@@ -1594,12 +1598,12 @@ def cuMemAllocAsync(
     if _status:
         raise _library.error(_status, "cuMemAllocAsync")
     dptr = _s.DevicePointer._allocated(
-        c_dptr[0], _cuMemAllocAsync_release, nbytes=bytesize, lane=hStream._resource.timeline
+        c_dptr[0], _cuMemAllocAsync_cuMemFreeAsync, nbytes=bytesize, lane=hStream._resource.timeline
     )
     return dptr
 
 
-_cuMemAllocFromPoolAsync_release = _s.Release(_library, "cuMemFreeAsync", "cuMemFreeAsync")
+_cuMemAllocFromPoolAsync_cuMemFreeAsync = _s.Release(_library, "cuMemFreeAsync", "cuMemFreeAsync")
 
 
 def cuMemAllocFromPoolAsync(
@@ -1631,7 +1635,7 @@ def cuMemAllocFromPoolAsync(
         raise _library.error(_status, "cuMemAllocFromPoolAsync")
     dptr = _s.DevicePointer._allocated(
         c_dptr[0],
-        _cuMemAllocFromPoolAsync_release,
+        _cuMemAllocFromPoolAsync_cuMemFreeAsync,
         nbytes=bytesize,
         lane=hStream._resource.timeline,
     )

@@ -462,7 +462,9 @@ _library_options = _s.OptionTable(
     outputs=(),
 )
 
-_cuModuleLoad_release = _s.Release(_library, "cuModuleUnload", "cuModuleUnload", context=True)
+_cuModuleLoad_cuModuleUnload = _s.Release(
+    _library, "cuModuleUnload", "cuModuleUnload", context=True
+)
 
 
 def cuModuleLoad(fname: _s.TextLike) -> CUmodule:
@@ -480,11 +482,13 @@ def cuModuleLoad(fname: _s.TextLike) -> CUmodule:
     _status = _lib.cuModuleLoad(c_module, fname)
     if _status:
         raise _library.error(_status, "cuModuleLoad")
-    module = CUmodule._own(c_module[0], _cuModuleLoad_release)
+    module = CUmodule._own(c_module[0], _cuModuleLoad_cuModuleUnload)
     return module
 
 
-_cuModuleLoadData_release = _s.Release(_library, "cuModuleUnload", "cuModuleUnload", context=True)
+_cuModuleLoadData_cuModuleUnload = _s.Release(
+    _library, "cuModuleUnload", "cuModuleUnload", context=True
+)
 
 
 def cuModuleLoadData(image: _s.HostMemory | str) -> CUmodule:
@@ -502,11 +506,13 @@ def cuModuleLoadData(image: _s.HostMemory | str) -> CUmodule:
     _status = _lib.cuModuleLoadData(c_module, image._address)
     if _status:
         raise _library.error(_status, "cuModuleLoadData")
-    module = CUmodule._own(c_module[0], _cuModuleLoadData_release)
+    module = CUmodule._own(c_module[0], _cuModuleLoadData_cuModuleUnload)
     return module
 
 
-_cuModuleLoadDataEx_release = _s.Release(_library, "cuModuleUnload", "cuModuleUnload", context=True)
+_cuModuleLoadDataEx_cuModuleUnload = _s.Release(
+    _library, "cuModuleUnload", "cuModuleUnload", context=True
+)
 
 
 def cuModuleLoadDataEx(
@@ -535,11 +541,11 @@ def cuModuleLoadDataEx(
     c_options.write_back()
     if _status:
         raise _library.error(_status, "cuModuleLoadDataEx", log=c_options.log())
-    module = CUmodule._own(c_module[0], _cuModuleLoadDataEx_release)
+    module = CUmodule._own(c_module[0], _cuModuleLoadDataEx_cuModuleUnload)
     return module
 
 
-_cuModuleLoadFatBinary_release = _s.Release(
+_cuModuleLoadFatBinary_cuModuleUnload = _s.Release(
     _library, "cuModuleUnload", "cuModuleUnload", context=True
 )
 
@@ -559,7 +565,7 @@ def cuModuleLoadFatBinary(fatCubin: _s.HostMemory | str) -> CUmodule:
     _status = _lib.cuModuleLoadFatBinary(c_module, fatCubin._address)
     if _status:
         raise _library.error(_status, "cuModuleLoadFatBinary")
-    module = CUmodule._own(c_module[0], _cuModuleLoadFatBinary_release)
+    module = CUmodule._own(c_module[0], _cuModuleLoadFatBinary_cuModuleUnload)
     return module
 
 
@@ -694,7 +700,7 @@ def cuModuleGetGlobal(hmod: CUmodule, name: _s.TextLike) -> cuModuleGetGlobalRes
 
 cuModuleGetGlobal_v2 = cuModuleGetGlobal
 
-_cuLinkCreate_release = _s.Release(_library, "cuLinkDestroy", "cuLinkDestroy", context=True)
+_cuLinkCreate_cuLinkDestroy = _s.Release(_library, "cuLinkDestroy", "cuLinkDestroy", context=True)
 
 
 def cuLinkCreate(options: Mapping[CUjit_option, Any] | None = None) -> CUlinkState:
@@ -719,7 +725,7 @@ def cuLinkCreate(options: Mapping[CUjit_option, Any] | None = None) -> CUlinkSta
     c_options.write_back()
     if _status:
         raise _library.error(_status, "cuLinkCreate", log=c_options.log())
-    stateOut = CUlinkState._own(c_stateOut[0], _cuLinkCreate_release)
+    stateOut = CUlinkState._own(c_stateOut[0], _cuLinkCreate_cuLinkDestroy)
     _s.keep(stateOut, "options", c_options)
     return stateOut
 
@@ -900,7 +906,7 @@ def cuModuleGetSurfRef(hmod: CUmodule, name: _s.TextLike) -> CUsurfref:
     return pSurfRef
 
 
-_cuLibraryLoadData_release = _s.Release(_library, "cuLibraryUnload", "cuLibraryUnload")
+_cuLibraryLoadData_cuLibraryUnload = _s.Release(_library, "cuLibraryUnload", "cuLibraryUnload")
 
 
 def cuLibraryLoadData(
@@ -948,12 +954,12 @@ def cuLibraryLoadData(
     c_libraryOptions.write_back()
     if _status:
         raise _library.error(_status, "cuLibraryLoadData", log=c_jitOptions.log())
-    library = CUlibrary._own(c_library[0], _cuLibraryLoadData_release)
+    library = CUlibrary._own(c_library[0], _cuLibraryLoadData_cuLibraryUnload)
     _s.keep(library, "code", code, c_jitOptions, c_libraryOptions)
     return library
 
 
-_cuLibraryLoadFromFile_release = _s.Release(_library, "cuLibraryUnload", "cuLibraryUnload")
+_cuLibraryLoadFromFile_cuLibraryUnload = _s.Release(_library, "cuLibraryUnload", "cuLibraryUnload")
 
 
 def cuLibraryLoadFromFile(
@@ -1001,7 +1007,7 @@ def cuLibraryLoadFromFile(
     c_libraryOptions.write_back()
     if _status:
         raise _library.error(_status, "cuLibraryLoadFromFile", log=c_jitOptions.log())
-    library = CUlibrary._own(c_library[0], _cuLibraryLoadFromFile_release)
+    library = CUlibrary._own(c_library[0], _cuLibraryLoadFromFile_cuLibraryUnload)
     _s.keep(library, "jitOptions", c_jitOptions, c_libraryOptions)
     return library
 

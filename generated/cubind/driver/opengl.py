@@ -132,7 +132,7 @@ CU_GL_MAP_RESOURCE_FLAGS_NONE = CUGLmap_flags.CU_GL_MAP_RESOURCE_FLAGS_NONE
 CU_GL_MAP_RESOURCE_FLAGS_READ_ONLY = CUGLmap_flags.CU_GL_MAP_RESOURCE_FLAGS_READ_ONLY
 CU_GL_MAP_RESOURCE_FLAGS_WRITE_DISCARD = CUGLmap_flags.CU_GL_MAP_RESOURCE_FLAGS_WRITE_DISCARD
 
-_cuGraphicsGLRegisterBuffer_release = _s.Release(
+_cuGraphicsGLRegisterBuffer_cuGraphicsUnregisterResource = _s.Release(
     _library, "cuGraphicsUnregisterResource", "cuGraphicsUnregisterResource", context=True
 )
 
@@ -161,11 +161,13 @@ def cuGraphicsGLRegisterBuffer(
     _status = _lib.cuGraphicsGLRegisterBuffer(c_pCudaResource, buffer, Flags)
     if _status:
         raise _library.error(_status, "cuGraphicsGLRegisterBuffer")
-    pCudaResource = CUgraphicsResource._own(c_pCudaResource[0], _cuGraphicsGLRegisterBuffer_release)
+    pCudaResource = CUgraphicsResource._own(
+        c_pCudaResource[0], _cuGraphicsGLRegisterBuffer_cuGraphicsUnregisterResource
+    )
     return pCudaResource
 
 
-_cuGraphicsGLRegisterImage_release = _s.Release(
+_cuGraphicsGLRegisterImage_cuGraphicsUnregisterResource = _s.Release(
     _library, "cuGraphicsUnregisterResource", "cuGraphicsUnregisterResource", context=True
 )
 
@@ -197,7 +199,9 @@ def cuGraphicsGLRegisterImage(
     _status = _lib.cuGraphicsGLRegisterImage(c_pCudaResource, image, target, Flags)
     if _status:
         raise _library.error(_status, "cuGraphicsGLRegisterImage")
-    pCudaResource = CUgraphicsResource._own(c_pCudaResource[0], _cuGraphicsGLRegisterImage_release)
+    pCudaResource = CUgraphicsResource._own(
+        c_pCudaResource[0], _cuGraphicsGLRegisterImage_cuGraphicsUnregisterResource
+    )
     return pCudaResource
 
 
@@ -229,7 +233,7 @@ def cuGLGetDevices(deviceList: CUGLDeviceList | int) -> list[int]:
 
 cuGLGetDevices_v2 = cuGLGetDevices
 
-_cuGLCtxCreate_release = _s.Release(_library, "cuCtxDestroy", "cuCtxDestroy_v2", collect=False)
+_cuGLCtxCreate_cuCtxDestroy = _s.Release(_library, "cuCtxDestroy", "cuCtxDestroy_v2", collect=False)
 
 
 def cuGLCtxCreate(Flags: CUctx_flags | int, device: int) -> CUcontext:
@@ -250,7 +254,7 @@ def cuGLCtxCreate(Flags: CUctx_flags | int, device: int) -> CUcontext:
     _status = _lib.cuGLCtxCreate_v2(c_pCtx, Flags, device)
     if _status:
         raise _library.error(_status, "cuGLCtxCreate")
-    pCtx = CUcontext._own(c_pCtx[0], _cuGLCtxCreate_release)
+    pCtx = CUcontext._own(c_pCtx[0], _cuGLCtxCreate_cuCtxDestroy)
     return pCtx
 
 

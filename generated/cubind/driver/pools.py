@@ -406,7 +406,7 @@ def cuMemPoolGetAccess(memPool: CUmemoryPool, location: CUmemLocation) -> CUmemA
     return flags
 
 
-_cuMemPoolCreate_release = _s.Release(_library, "cuMemPoolDestroy", "cuMemPoolDestroy")
+_cuMemPoolCreate_cuMemPoolDestroy = _s.Release(_library, "cuMemPoolDestroy", "cuMemPoolDestroy")
 
 
 def cuMemPoolCreate(poolProps: CUmemPoolProps) -> CUmemoryPool:
@@ -424,7 +424,7 @@ def cuMemPoolCreate(poolProps: CUmemPoolProps) -> CUmemoryPool:
     _status = _lib.cuMemPoolCreate(c_pool, c_poolProps)
     if _status:
         raise _library.error(_status, "cuMemPoolCreate")
-    pool = CUmemoryPool._own(c_pool[0], _cuMemPoolCreate_release)
+    pool = CUmemoryPool._own(c_pool[0], _cuMemPoolCreate_cuMemPoolDestroy)
     return pool
 
 
@@ -557,7 +557,7 @@ def cuMemPoolExportToShareableHandle(
     return handle_out
 
 
-_cuMemPoolImportFromShareableHandle_release = _s.Release(
+_cuMemPoolImportFromShareableHandle_cuMemPoolDestroy = _s.Release(
     _library, "cuMemPoolDestroy", "cuMemPoolDestroy"
 )
 
@@ -591,7 +591,9 @@ def cuMemPoolImportFromShareableHandle(
     )
     if _status:
         raise _library.error(_status, "cuMemPoolImportFromShareableHandle")
-    pool_out = CUmemoryPool._own(c_pool_out[0], _cuMemPoolImportFromShareableHandle_release)
+    pool_out = CUmemoryPool._own(
+        c_pool_out[0], _cuMemPoolImportFromShareableHandle_cuMemPoolDestroy
+    )
     return pool_out
 
 
@@ -621,7 +623,7 @@ def cuMemPoolExportPointer(
     return shareData_out
 
 
-_cuMemPoolImportPointer_release = _s.Release(_library, "cuMemFree", "cuMemFree_v2", counted=True)
+_cuMemPoolImportPointer_cuMemFree = _s.Release(_library, "cuMemFree", "cuMemFree_v2", counted=True)
 
 
 def cuMemPoolImportPointer(
@@ -648,7 +650,7 @@ def cuMemPoolImportPointer(
         _status = _lib.cuMemPoolImportPointer(c_ptr_out, pool._address, c_shareData)
     if _status:
         raise _library.error(_status, "cuMemPoolImportPointer")
-    ptr_out = _s.DevicePointer._allocated(c_ptr_out[0], _cuMemPoolImportPointer_release)
+    ptr_out = _s.DevicePointer._allocated(c_ptr_out[0], _cuMemPoolImportPointer_cuMemFree)
     _s.keep(ptr_out, "pool", pool)
     _rules.measured(ptr_out)
     return ptr_out

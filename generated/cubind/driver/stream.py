@@ -53,7 +53,7 @@ class CUevent_wait_flags(_s.Flags):
 CU_EVENT_WAIT_DEFAULT = CUevent_wait_flags.CU_EVENT_WAIT_DEFAULT
 CU_EVENT_WAIT_EXTERNAL = CUevent_wait_flags.CU_EVENT_WAIT_EXTERNAL
 
-_cuStreamCreate_release = _s.Release(
+_cuStreamCreate_cuStreamDestroy = _s.Release(
     _library, "cuStreamDestroy", "cuStreamDestroy_v2", context=True
 )
 
@@ -74,11 +74,11 @@ def cuStreamCreate(Flags: CUstream_flags | int = 0) -> CUstream:
     _status = _lib.cuStreamCreate(c_phStream, Flags)
     if _status:
         raise _library.error(_status, "cuStreamCreate")
-    phStream = CUstream._own(c_phStream[0], _cuStreamCreate_release)
+    phStream = CUstream._own(c_phStream[0], _cuStreamCreate_cuStreamDestroy)
     return phStream
 
 
-_cuStreamCreateWithPriority_release = _s.Release(
+_cuStreamCreateWithPriority_cuStreamDestroy = _s.Release(
     _library, "cuStreamDestroy", "cuStreamDestroy_v2", context=True
 )
 
@@ -102,7 +102,7 @@ def cuStreamCreateWithPriority(flags: CUstream_flags | int, priority: int) -> CU
     _status = _lib.cuStreamCreateWithPriority(c_phStream, flags, priority)
     if _status:
         raise _library.error(_status, "cuStreamCreateWithPriority")
-    phStream = CUstream._own(c_phStream[0], _cuStreamCreateWithPriority_release)
+    phStream = CUstream._own(c_phStream[0], _cuStreamCreateWithPriority_cuStreamDestroy)
     return phStream
 
 

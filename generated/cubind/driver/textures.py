@@ -1050,7 +1050,9 @@ def cuTexRefGetFlags(hTexRef: CUtexref) -> CUtexture_flags:
     return pFlags
 
 
-_cuTexRefCreate_release = _s.Release(_library, "cuTexRefDestroy", "cuTexRefDestroy", context=True)
+_cuTexRefCreate_cuTexRefDestroy = _s.Release(
+    _library, "cuTexRefDestroy", "cuTexRefDestroy", context=True
+)
 
 
 def cuTexRefCreate() -> CUtexref:
@@ -1066,7 +1068,7 @@ def cuTexRefCreate() -> CUtexref:
     _status = _lib.cuTexRefCreate(c_pTexRef)
     if _status:
         raise _library.error(_status, "cuTexRefCreate")
-    pTexRef = CUtexref._own(c_pTexRef[0], _cuTexRefCreate_release)
+    pTexRef = CUtexref._own(c_pTexRef[0], _cuTexRefCreate_cuTexRefDestroy)
     return pTexRef
 
 
@@ -1128,7 +1130,7 @@ def cuSurfRefGetArray(hSurfRef: CUsurfref) -> CUarray:
     return phArray
 
 
-_cuTexObjectCreate_release = _s.Release(
+_cuTexObjectCreate_cuTexObjectDestroy = _s.Release(
     _library, "cuTexObjectDestroy", "cuTexObjectDestroy", context=True
 )
 
@@ -1164,7 +1166,7 @@ def cuTexObjectCreate(
     _status = _lib.cuTexObjectCreate(c_pTexObject, c_pResDesc, c_pTexDesc, c_pResViewDesc)
     if _status:
         raise _library.error(_status, "cuTexObjectCreate")
-    pTexObject = CUtexObject._own(c_pTexObject[0], _cuTexObjectCreate_release)
+    pTexObject = CUtexObject._own(c_pTexObject[0], _cuTexObjectCreate_cuTexObjectDestroy)
     _s.keep(pTexObject, "pResDesc", *pResDesc._targets())
     return pTexObject
 
@@ -1262,7 +1264,7 @@ def cuTexObjectGetResourceViewDesc(
     return pResViewDesc
 
 
-_cuSurfObjectCreate_release = _s.Release(
+_cuSurfObjectCreate_cuSurfObjectDestroy = _s.Release(
     _library, "cuSurfObjectDestroy", "cuSurfObjectDestroy", context=True
 )
 
@@ -1283,7 +1285,7 @@ def cuSurfObjectCreate(pResDesc: CUDA_RESOURCE_DESC) -> CUsurfObject:
     _status = _lib.cuSurfObjectCreate(c_pSurfObject, c_pResDesc)
     if _status:
         raise _library.error(_status, "cuSurfObjectCreate")
-    pSurfObject = CUsurfObject._own(c_pSurfObject[0], _cuSurfObjectCreate_release)
+    pSurfObject = CUsurfObject._own(c_pSurfObject[0], _cuSurfObjectCreate_cuSurfObjectDestroy)
     _s.keep(pSurfObject, "pResDesc", *pResDesc._targets())
     return pSurfObject
 

@@ -48,7 +48,9 @@ class CUuserObjectRetain_flags(_s.Flags):
 
 CU_GRAPH_USER_OBJECT_MOVE = CUuserObjectRetain_flags.CU_GRAPH_USER_OBJECT_MOVE
 
-_cuUserObjectCreate_release = _s.Release(_library, "cuUserObjectRelease", "cuUserObjectRelease")
+_cuUserObjectCreate_cuUserObjectRelease = _s.Release(
+    _library, "cuUserObjectRelease", "cuUserObjectRelease"
+)
 
 
 def cuUserObjectCreate(
@@ -78,7 +80,9 @@ def cuUserObjectCreate(
     )
     if _status:
         raise _library.error(_status, "cuUserObjectCreate")
-    object_out = CUuserObject._own(c_object_out[0], _cuUserObjectCreate_release, arguments=(1,))
+    object_out = CUuserObject._own(
+        c_object_out[0], _cuUserObjectCreate_cuUserObjectRelease, arguments=(1,)
+    )
     c_destroy.keep_until_called()
     _rules.object_created(object_out, initialRefcount, c_destroy)
     return object_out

@@ -246,7 +246,7 @@ def cuMemGetHandleForAddressRange(
     return handle
 
 
-_cuMemAddressReserve_release = _s.Release(_library, "cuMemAddressFree", "cuMemAddressFree")
+_cuMemAddressReserve_cuMemAddressFree = _s.Release(_library, "cuMemAddressFree", "cuMemAddressFree")
 
 
 def cuMemAddressReserve(
@@ -280,7 +280,7 @@ def cuMemAddressReserve(
     if _status:
         raise _library.error(_status, "cuMemAddressReserve")
     ptr = _s.DevicePointer._allocated(
-        c_ptr[0], _cuMemAddressReserve_release, nbytes=size, arguments=(size,)
+        c_ptr[0], _cuMemAddressReserve_cuMemAddressFree, nbytes=size, arguments=(size,)
     )
     _rules.reserved(ptr)
     return ptr
@@ -306,7 +306,7 @@ def cuMemAddressFree(ptr: _s.DevicePointer | int, size: int) -> None:
         raise _library.error(_status, "cuMemAddressFree")
 
 
-_cuMemCreate_release = _s.Release(_library, "cuMemRelease", "cuMemRelease")
+_cuMemCreate_cuMemRelease = _s.Release(_library, "cuMemRelease", "cuMemRelease")
 
 
 def cuMemCreate(
@@ -333,7 +333,7 @@ def cuMemCreate(
     _status = _lib.cuMemCreate(c_handle, size, c_prop, flags)
     if _status:
         raise _library.error(_status, "cuMemCreate")
-    handle = CUmemGenericAllocationHandle._own(c_handle[0], _cuMemCreate_release)
+    handle = CUmemGenericAllocationHandle._own(c_handle[0], _cuMemCreate_cuMemRelease)
     return handle
 
 
@@ -502,7 +502,7 @@ def cuMemExportToShareableHandle(
     return shareableHandle
 
 
-_cuMemImportFromShareableHandle_release = _s.Release(
+_cuMemImportFromShareableHandle_cuMemRelease = _s.Release(
     _library, "cuMemRelease", "cuMemRelease", counted=True
 )
 
@@ -534,7 +534,9 @@ def cuMemImportFromShareableHandle(
     )
     if _status:
         raise _library.error(_status, "cuMemImportFromShareableHandle")
-    handle = CUmemGenericAllocationHandle._own(c_handle[0], _cuMemImportFromShareableHandle_release)
+    handle = CUmemGenericAllocationHandle._own(
+        c_handle[0], _cuMemImportFromShareableHandle_cuMemRelease
+    )
     return handle
 
 
@@ -593,7 +595,7 @@ def cuMemGetAllocationPropertiesFromHandle(
     return prop
 
 
-_cuMemRetainAllocationHandle_release = _s.Release(
+_cuMemRetainAllocationHandle_cuMemRelease = _s.Release(
     _library, "cuMemRelease", "cuMemRelease", counted=True
 )
 
@@ -614,11 +616,13 @@ def cuMemRetainAllocationHandle(addr: _s.DeviceMemory) -> CUmemGenericAllocation
     _status = _lib.cuMemRetainAllocationHandle(c_handle, addr._address)
     if _status:
         raise _library.error(_status, "cuMemRetainAllocationHandle")
-    handle = CUmemGenericAllocationHandle._own(c_handle[0], _cuMemRetainAllocationHandle_release)
+    handle = CUmemGenericAllocationHandle._own(
+        c_handle[0], _cuMemRetainAllocationHandle_cuMemRelease
+    )
     return handle
 
 
-_cuMulticastCreate_release = _s.Release(_library, "cuMemRelease", "cuMemRelease")
+_cuMulticastCreate_cuMemRelease = _s.Release(_library, "cuMemRelease", "cuMemRelease")
 
 
 def cuMulticastCreate(
@@ -639,7 +643,7 @@ def cuMulticastCreate(
     _status = _lib.cuMulticastCreate(c_mcHandle, c_prop)
     if _status:
         raise _library.error(_status, "cuMulticastCreate")
-    mcHandle = CUmemGenericAllocationHandle._own(c_mcHandle[0], _cuMulticastCreate_release)
+    mcHandle = CUmemGenericAllocationHandle._own(c_mcHandle[0], _cuMulticastCreate_cuMemRelease)
     return mcHandle
 
 

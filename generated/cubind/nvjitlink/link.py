@@ -64,7 +64,7 @@ NVJITLINK_INPUT_LIBRARY = nvJitLinkInputType.NVJITLINK_INPUT_LIBRARY
 NVJITLINK_INPUT_INDEX = nvJitLinkInputType.NVJITLINK_INPUT_INDEX
 NVJITLINK_INPUT_ANY = nvJitLinkInputType.NVJITLINK_INPUT_ANY
 
-_nvJitLinkCreate_release = _s.Release(
+_nvJitLinkCreate_nvJitLinkDestroy = _s.Release(
     _library, "nvJitLinkDestroy", "nvJitLinkDestroy", by_address=True
 )
 
@@ -84,7 +84,7 @@ def nvJitLinkCreate(options: Sequence[_s.TextLike]) -> nvJitLinkHandle:
     c_options = _s.array(_s.REQUIRED_STRING, options, "nvJitLinkCreate(options)")
     numOptions = c_options.count
     _status = _lib.nvJitLinkCreate(c_handle, numOptions, c_options.cdata)
-    handle = nvJitLinkHandle._own(c_handle[0], _nvJitLinkCreate_release)
+    handle = nvJitLinkHandle._own(c_handle[0], _nvJitLinkCreate_nvJitLinkDestroy)
     if _status:
         raise _library.error(
             _status, "nvJitLinkCreate", log=_s.log_from(nvJitLinkGetErrorLog, handle)

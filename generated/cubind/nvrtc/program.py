@@ -171,7 +171,7 @@ def nvrtcGetSupportedArchs() -> list[int]:
     return supportedArchs
 
 
-_nvrtcCreateProgram_release = _s.Release(
+_nvrtcCreateProgram_nvrtcDestroyProgram = _s.Release(
     _library, "nvrtcDestroyProgram", "nvrtcDestroyProgram", by_address=True
 )
 
@@ -209,7 +209,7 @@ def nvrtcCreateProgram(
     )
     if _status:
         raise _library.error(_status, "nvrtcCreateProgram")
-    prog = nvrtcProgram._own(c_prog[0], _nvrtcCreateProgram_release)
+    prog = nvrtcProgram._own(c_prog[0], _nvrtcCreateProgram_nvrtcDestroyProgram)
     return prog
 
 

@@ -811,7 +811,9 @@ def cudaDeviceGetTexture1DLinearMaxWidth(fmtDesc: cudaChannelFormatDesc, device:
     return maxWidthInElements
 
 
-_cudaMallocArray_release = _s.Release(_library, "cudaFreeArray", "cudaFreeArray", context=True)
+_cudaMallocArray_cudaFreeArray = _s.Release(
+    _library, "cudaFreeArray", "cudaFreeArray", context=True
+)
 
 
 def cudaMallocArray(
@@ -843,7 +845,7 @@ def cudaMallocArray(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaMallocArray")
-    array = cudaArray_t._own(c_array[0], _cudaMallocArray_release)
+    array = cudaArray_t._own(c_array[0], _cudaMallocArray_cudaFreeArray)
     return array
 
 
@@ -885,7 +887,9 @@ def cudaFreeMipmappedArray(mipmappedArray: cudaMipmappedArray_t | int | None) ->
         raise _library.error(_status, "cudaFreeMipmappedArray")
 
 
-_cudaMalloc3DArray_release = _s.Release(_library, "cudaFreeArray", "cudaFreeArray", context=True)
+_cudaMalloc3DArray_cudaFreeArray = _s.Release(
+    _library, "cudaFreeArray", "cudaFreeArray", context=True
+)
 
 
 def cudaMalloc3DArray(
@@ -920,11 +924,11 @@ def cudaMalloc3DArray(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaMalloc3DArray")
-    array = cudaArray_t._own(c_array[0], _cudaMalloc3DArray_release)
+    array = cudaArray_t._own(c_array[0], _cudaMalloc3DArray_cudaFreeArray)
     return array
 
 
-_cudaMallocMipmappedArray_release = _s.Release(
+_cudaMallocMipmappedArray_cudaFreeMipmappedArray = _s.Release(
     _library, "cudaFreeMipmappedArray", "cudaFreeMipmappedArray", context=True
 )
 
@@ -968,7 +972,7 @@ def cudaMallocMipmappedArray(
     if _status:
         raise _library.error(_status, "cudaMallocMipmappedArray")
     mipmappedArray = cudaMipmappedArray_t._own(
-        c_mipmappedArray[0], _cudaMallocMipmappedArray_release
+        c_mipmappedArray[0], _cudaMallocMipmappedArray_cudaFreeMipmappedArray
     )
     return mipmappedArray
 
@@ -1237,7 +1241,7 @@ def cudaCreateChannelDesc(
     return result
 
 
-_cudaCreateTextureObject_release = _s.Release(
+_cudaCreateTextureObject_cudaDestroyTextureObject = _s.Release(
     _library, "cudaDestroyTextureObject", "cudaDestroyTextureObject", context=True
 )
 
@@ -1275,7 +1279,9 @@ def cudaCreateTextureObject(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaCreateTextureObject")
-    pTexObject = cudaTextureObject_t._own(c_pTexObject[0], _cudaCreateTextureObject_release)
+    pTexObject = cudaTextureObject_t._own(
+        c_pTexObject[0], _cudaCreateTextureObject_cudaDestroyTextureObject
+    )
     _s.keep(pTexObject, "pResDesc", *pResDesc._targets())
     return pTexObject
 
@@ -1389,7 +1395,7 @@ def cudaGetTextureObjectResourceViewDesc(
     return pResViewDesc
 
 
-_cudaCreateSurfaceObject_release = _s.Release(
+_cudaCreateSurfaceObject_cudaDestroySurfaceObject = _s.Release(
     _library, "cudaDestroySurfaceObject", "cudaDestroySurfaceObject", context=True
 )
 
@@ -1412,7 +1418,9 @@ def cudaCreateSurfaceObject(pResDesc: cudaResourceDesc) -> cudaSurfaceObject_t:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaCreateSurfaceObject")
-    pSurfObject = cudaSurfaceObject_t._own(c_pSurfObject[0], _cudaCreateSurfaceObject_release)
+    pSurfObject = cudaSurfaceObject_t._own(
+        c_pSurfObject[0], _cudaCreateSurfaceObject_cudaDestroySurfaceObject
+    )
     _s.keep(pSurfObject, "pResDesc", *pResDesc._targets())
     return pSurfObject
 

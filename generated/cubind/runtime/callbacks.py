@@ -202,7 +202,7 @@ class cudaUserObjectRetainFlags(_s.Flags):
 
 cudaGraphUserObjectMove = cudaUserObjectRetainFlags.cudaGraphUserObjectMove
 
-_cudaDeviceRegisterAsyncNotification_release = _s.Release(
+_cudaDeviceRegisterAsyncNotification_cudaDeviceUnregisterAsyncNotification = _s.Release(
     _library,
     "cudaDeviceUnregisterAsyncNotification",
     "cudaDeviceUnregisterAsyncNotification",
@@ -240,7 +240,9 @@ def cudaDeviceRegisterAsyncNotification(
     if _status:
         raise _library.error(_status, "cudaDeviceRegisterAsyncNotification")
     callback = cudaAsyncCallbackHandle_t._own(
-        c_callback[0], _cudaDeviceRegisterAsyncNotification_release, arguments=(device,)
+        c_callback[0],
+        _cudaDeviceRegisterAsyncNotification_cudaDeviceUnregisterAsyncNotification,
+        arguments=(device,),
     )
     _s.keep(callback, "callbackFunc", c_callbackFunc)
     return callback
@@ -355,7 +357,7 @@ def cudaLaunchHostFunc_v2(
     stream._resource.timeline.use(c_fn)
 
 
-_cudaLogsRegisterCallback_release = _s.Release(
+_cudaLogsRegisterCallback_cudaLogsUnregisterCallback = _s.Release(
     _library, "cudaLogsUnregisterCallback", "cudaLogsUnregisterCallback", collect=False
 )
 
@@ -383,7 +385,9 @@ def cudaLogsRegisterCallback(callbackFunc: cudaLogsCallback_t) -> cudaLogsCallba
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaLogsRegisterCallback")
-    callback_out = cudaLogsCallbackHandle._own(c_callback_out[0], _cudaLogsRegisterCallback_release)
+    callback_out = cudaLogsCallbackHandle._own(
+        c_callback_out[0], _cudaLogsRegisterCallback_cudaLogsUnregisterCallback
+    )
     _s.keep(callback_out, "callbackFunc", c_callbackFunc)
     return callback_out
 
@@ -495,7 +499,7 @@ def cudaLogsDumpToMemory(iterator: int | None = None, flags: int = 0) -> cudaLog
     return cudaLogsDumpToMemoryResult(iterator, buffer)
 
 
-_cudaUserObjectCreate_release = _s.Release(
+_cudaUserObjectCreate_cudaUserObjectRelease = _s.Release(
     _library, "cudaUserObjectRelease", "cudaUserObjectRelease"
 )
 
@@ -529,7 +533,7 @@ def cudaUserObjectCreate(
     if _status:
         raise _library.error(_status, "cudaUserObjectCreate")
     object_out = cudaUserObject_t._own(
-        c_object_out[0], _cudaUserObjectCreate_release, arguments=(1,)
+        c_object_out[0], _cudaUserObjectCreate_cudaUserObjectRelease, arguments=(1,)
     )
     c_destroy.keep_until_called()
     _rules.object_created(object_out, initialRefcount, c_destroy)

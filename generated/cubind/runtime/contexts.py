@@ -387,7 +387,7 @@ def cudaDevResourceGenerateDesc(resources: Sequence[cudaDevResource]) -> cudaDev
     return phDesc
 
 
-_cudaGreenCtxCreate_release = _s.Release(
+_cudaGreenCtxCreate_cudaExecutionCtxDestroy = _s.Release(
     _library, "cudaExecutionCtxDestroy", "cudaExecutionCtxDestroy", collect=False
 )
 
@@ -418,7 +418,7 @@ def cudaGreenCtxCreate(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGreenCtxCreate")
-    phCtx = cudaExecutionContext_t._own(c_phCtx[0], _cudaGreenCtxCreate_release)
+    phCtx = cudaExecutionContext_t._own(c_phCtx[0], _cudaGreenCtxCreate_cudaExecutionCtxDestroy)
     return phCtx
 
 
@@ -513,7 +513,7 @@ def cudaExecutionCtxGetId(ctx: cudaExecutionContext_t) -> int:
     return ctxId
 
 
-_cudaExecutionCtxStreamCreate_release = _s.Release(
+_cudaExecutionCtxStreamCreate_cudaStreamDestroy = _s.Release(
     _library, "cudaStreamDestroy", "cudaStreamDestroy", context=True
 )
 
@@ -544,7 +544,7 @@ def cudaExecutionCtxStreamCreate(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaExecutionCtxStreamCreate")
-    phStream = cudaStream_t._own(c_phStream[0], _cudaExecutionCtxStreamCreate_release)
+    phStream = cudaStream_t._own(c_phStream[0], _cudaExecutionCtxStreamCreate_cudaStreamDestroy)
     return phStream
 
 

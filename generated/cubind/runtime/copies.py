@@ -355,7 +355,7 @@ class cudaMemcpy3DBatchOp(_s.Struct, size=112, alignment=8, rule=_extents.box_co
     )
 
 
-_cudaMalloc3D_release = _s.Release(_library, "cudaFree", "cudaFree", context=True)
+_cudaMalloc3D_cudaFree = _s.Release(_library, "cudaFree", "cudaFree", context=True)
 
 
 def cudaMalloc3D(
@@ -385,7 +385,7 @@ def cudaMalloc3D(
     pitchedDevPtr._adopt()
     pitchedDevPtr.ptr = _s.DevicePointer._allocated(
         pitchedDevPtr.ptr._address if pitchedDevPtr.ptr else 0,
-        _cudaMalloc3D_release,
+        _cudaMalloc3D_cudaFree,
         nbytes=_s.span(width=pitchedDevPtr.pitch, height=extent.height, depth=extent.depth),
     )
     if out is not None:

@@ -553,7 +553,7 @@ def cudaThreadExchangeStreamCaptureMode(mode: cudaStreamCaptureMode | int) -> cu
     return mode
 
 
-_cudaStreamEndCapture_release = _s.Release(
+_cudaStreamEndCapture_cudaGraphDestroy = _s.Release(
     _library, "cudaGraphDestroy", "cudaGraphDestroy", counted=True
 )
 
@@ -576,7 +576,7 @@ def cudaStreamEndCapture(stream: cudaStream_t | int | _s.SupportsStream | None) 
             _library.clear()
         if _status:
             raise _library.error(_status, "cudaStreamEndCapture")
-        pGraph = cudaGraph_t._own(c_pGraph[0], _cudaStreamEndCapture_release)
+        pGraph = cudaGraph_t._own(c_pGraph[0], _cudaStreamEndCapture_cudaGraphDestroy)
         return pGraph
 
 
@@ -722,7 +722,7 @@ def cudaStreamUpdateCaptureDependencies(
         raise _library.error(_status, "cudaStreamUpdateCaptureDependencies")
 
 
-_cudaGraphCreate_release = _s.Release(_library, "cudaGraphDestroy", "cudaGraphDestroy")
+_cudaGraphCreate_cudaGraphDestroy = _s.Release(_library, "cudaGraphDestroy", "cudaGraphDestroy")
 
 
 def cudaGraphCreate(flags: int = 0) -> cudaGraph_t:
@@ -741,7 +741,7 @@ def cudaGraphCreate(flags: int = 0) -> cudaGraph_t:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphCreate")
-    pGraph = cudaGraph_t._own(c_pGraph[0], _cudaGraphCreate_release)
+    pGraph = cudaGraph_t._own(c_pGraph[0], _cudaGraphCreate_cudaGraphDestroy)
     return pGraph
 
 
@@ -813,7 +813,7 @@ def cudaDeviceSetGraphMemAttribute(
         raise _library.error(_status, "cudaDeviceSetGraphMemAttribute")
 
 
-_cudaGraphClone_release = _s.Release(_library, "cudaGraphDestroy", "cudaGraphDestroy")
+_cudaGraphClone_cudaGraphDestroy = _s.Release(_library, "cudaGraphDestroy", "cudaGraphDestroy")
 
 
 def cudaGraphClone(originalGraph: cudaGraph_t) -> cudaGraph_t:
@@ -832,7 +832,7 @@ def cudaGraphClone(originalGraph: cudaGraph_t) -> cudaGraph_t:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphClone")
-    pGraphClone = cudaGraph_t._own(c_pGraphClone[0], _cudaGraphClone_release)
+    pGraphClone = cudaGraph_t._own(c_pGraphClone[0], _cudaGraphClone_cudaGraphDestroy)
     _rules.copied_graph(pGraphClone, originalGraph)
     return pGraphClone
 
@@ -1286,7 +1286,9 @@ def cudaGraphDestroyNode(node: cudaGraphNode_t | int) -> None:
         raise _library.error(_status, "cudaGraphDestroyNode")
 
 
-_cudaGraphInstantiate_release = _s.Release(_library, "cudaGraphExecDestroy", "cudaGraphExecDestroy")
+_cudaGraphInstantiate_cudaGraphExecDestroy = _s.Release(
+    _library, "cudaGraphExecDestroy", "cudaGraphExecDestroy"
+)
 
 
 def cudaGraphInstantiate(
@@ -1311,12 +1313,12 @@ def cudaGraphInstantiate(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphInstantiate")
-    pGraphExec = cudaGraphExec_t._own(c_pGraphExec[0], _cudaGraphInstantiate_release)
+    pGraphExec = cudaGraphExec_t._own(c_pGraphExec[0], _cudaGraphInstantiate_cudaGraphExecDestroy)
     _rules.copied_graph(pGraphExec, graph)
     return pGraphExec
 
 
-_cudaGraphInstantiateWithFlags_release = _s.Release(
+_cudaGraphInstantiateWithFlags_cudaGraphExecDestroy = _s.Release(
     _library, "cudaGraphExecDestroy", "cudaGraphExecDestroy"
 )
 
@@ -1345,12 +1347,14 @@ def cudaGraphInstantiateWithFlags(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphInstantiateWithFlags")
-    pGraphExec = cudaGraphExec_t._own(c_pGraphExec[0], _cudaGraphInstantiateWithFlags_release)
+    pGraphExec = cudaGraphExec_t._own(
+        c_pGraphExec[0], _cudaGraphInstantiateWithFlags_cudaGraphExecDestroy
+    )
     _rules.copied_graph(pGraphExec, graph)
     return pGraphExec
 
 
-_cudaGraphInstantiateWithParams_release = _s.Release(
+_cudaGraphInstantiateWithParams_cudaGraphExecDestroy = _s.Release(
     _library, "cudaGraphExecDestroy", "cudaGraphExecDestroy"
 )
 
@@ -1386,7 +1390,9 @@ def cudaGraphInstantiateWithParams(
             "cudaGraphInstantiateWithParams",
             instantiateParams=instantiateParams._adopt(graph._resource, written=False),
         )
-    pGraphExec = cudaGraphExec_t._own(c_pGraphExec[0], _cudaGraphInstantiateWithParams_release)
+    pGraphExec = cudaGraphExec_t._own(
+        c_pGraphExec[0], _cudaGraphInstantiateWithParams_cudaGraphExecDestroy
+    )
     instantiateParams._adopt(graph._resource, written=False)
     _rules.copied_graph(pGraphExec, graph)
     return pGraphExec

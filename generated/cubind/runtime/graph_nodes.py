@@ -819,7 +819,7 @@ def cudaStreamBeginRecaptureToGraph(
             raise _library.error(_status, "cudaStreamBeginRecaptureToGraph")
 
 
-_cudaGraphAddKernelNode_release = _s.Release(
+_cudaGraphAddKernelNode_cudaGraphDestroyNode = _s.Release(
     _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
 )
 _cudaGraphAddKernelNode_pDependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
@@ -863,7 +863,7 @@ def cudaGraphAddKernelNode(
     if _status:
         raise _library.error(_status, "cudaGraphAddKernelNode")
     pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0], _cudaGraphAddKernelNode_release, parent=graph._resource
+        c_pGraphNode[0], _cudaGraphAddKernelNode_cudaGraphDestroyNode, parent=graph._resource
     )
     _s.keep(pGraphNode, "pNodeParams", *pNodeParams._targets())
     return pGraphNode
@@ -994,7 +994,7 @@ def cudaGraphKernelNodeSetAttribute(
         raise _library.error(_status, "cudaGraphKernelNodeSetAttribute")
 
 
-_cudaGraphAddMemcpyNode_release = _s.Release(
+_cudaGraphAddMemcpyNode_cudaGraphDestroyNode = _s.Release(
     _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
 )
 _cudaGraphAddMemcpyNode_pDependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
@@ -1038,13 +1038,13 @@ def cudaGraphAddMemcpyNode(
     if _status:
         raise _library.error(_status, "cudaGraphAddMemcpyNode")
     pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0], _cudaGraphAddMemcpyNode_release, parent=graph._resource
+        c_pGraphNode[0], _cudaGraphAddMemcpyNode_cudaGraphDestroyNode, parent=graph._resource
     )
     _s.keep(pGraphNode, "pCopyParams", *pCopyParams._targets())
     return pGraphNode
 
 
-_cudaGraphAddMemcpyNodeToSymbol_release = _s.Release(
+_cudaGraphAddMemcpyNodeToSymbol_cudaGraphDestroyNode = _s.Release(
     _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
 )
 _cudaGraphAddMemcpyNodeToSymbol_pDependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
@@ -1115,13 +1115,15 @@ def cudaGraphAddMemcpyNodeToSymbol(
     if _status:
         raise _library.error(_status, "cudaGraphAddMemcpyNodeToSymbol")
     pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0], _cudaGraphAddMemcpyNodeToSymbol_release, parent=graph._resource
+        c_pGraphNode[0],
+        _cudaGraphAddMemcpyNodeToSymbol_cudaGraphDestroyNode,
+        parent=graph._resource,
     )
     _s.keep(pGraphNode, "src", src)
     return pGraphNode
 
 
-_cudaGraphAddMemcpyNodeFromSymbol_release = _s.Release(
+_cudaGraphAddMemcpyNodeFromSymbol_cudaGraphDestroyNode = _s.Release(
     _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
 )
 _cudaGraphAddMemcpyNodeFromSymbol_pDependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
@@ -1192,13 +1194,15 @@ def cudaGraphAddMemcpyNodeFromSymbol(
     if _status:
         raise _library.error(_status, "cudaGraphAddMemcpyNodeFromSymbol")
     pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0], _cudaGraphAddMemcpyNodeFromSymbol_release, parent=graph._resource
+        c_pGraphNode[0],
+        _cudaGraphAddMemcpyNodeFromSymbol_cudaGraphDestroyNode,
+        parent=graph._resource,
     )
     _s.keep(pGraphNode, "dst", dst)
     return pGraphNode
 
 
-_cudaGraphAddMemcpyNode1D_release = _s.Release(
+_cudaGraphAddMemcpyNode1D_cudaGraphDestroyNode = _s.Release(
     _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
 )
 _cudaGraphAddMemcpyNode1D_pDependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
@@ -1266,7 +1270,7 @@ def cudaGraphAddMemcpyNode1D(
     if _status:
         raise _library.error(_status, "cudaGraphAddMemcpyNode1D")
     pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0], _cudaGraphAddMemcpyNode1D_release, parent=graph._resource
+        c_pGraphNode[0], _cudaGraphAddMemcpyNode1D_cudaGraphDestroyNode, parent=graph._resource
     )
     _s.keep(pGraphNode, "dst", dst, src)
     return pGraphNode
@@ -1457,7 +1461,7 @@ def cudaGraphMemcpyNodeSetParams1D(
     _s.keep(node, "dst", dst, src, replaces=True)
 
 
-_cudaGraphAddMemsetNode_release = _s.Release(
+_cudaGraphAddMemsetNode_cudaGraphDestroyNode = _s.Release(
     _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
 )
 _cudaGraphAddMemsetNode_pDependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
@@ -1501,7 +1505,7 @@ def cudaGraphAddMemsetNode(
     if _status:
         raise _library.error(_status, "cudaGraphAddMemsetNode")
     pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0], _cudaGraphAddMemsetNode_release, parent=graph._resource
+        c_pGraphNode[0], _cudaGraphAddMemsetNode_cudaGraphDestroyNode, parent=graph._resource
     )
     _s.keep(pGraphNode, "pMemsetParams", *pMemsetParams._targets())
     return pGraphNode
@@ -1555,7 +1559,7 @@ def cudaGraphMemsetNodeSetParams(node: cudaGraphNode_t, pNodeParams: cudaMemsetP
     _s.keep(node, "pNodeParams", *pNodeParams._targets(), replaces=True)
 
 
-_cudaGraphAddHostNode_release = _s.Release(
+_cudaGraphAddHostNode_cudaGraphDestroyNode = _s.Release(
     _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
 )
 _cudaGraphAddHostNode_pDependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
@@ -1599,7 +1603,7 @@ def cudaGraphAddHostNode(
     if _status:
         raise _library.error(_status, "cudaGraphAddHostNode")
     pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0], _cudaGraphAddHostNode_release, parent=graph._resource
+        c_pGraphNode[0], _cudaGraphAddHostNode_cudaGraphDestroyNode, parent=graph._resource
     )
     _s.keep(pGraphNode, "pNodeParams", *pNodeParams._targets())
     return pGraphNode
@@ -1653,7 +1657,7 @@ def cudaGraphHostNodeSetParams(node: cudaGraphNode_t, pNodeParams: cudaHostNodeP
     _s.keep(node, "pNodeParams", *pNodeParams._targets(), replaces=True)
 
 
-_cudaGraphAddChildGraphNode_release = _s.Release(
+_cudaGraphAddChildGraphNode_cudaGraphDestroyNode = _s.Release(
     _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
 )
 _cudaGraphAddChildGraphNode_pDependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
@@ -1694,7 +1698,7 @@ def cudaGraphAddChildGraphNode(
     if _status:
         raise _library.error(_status, "cudaGraphAddChildGraphNode")
     pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0], _cudaGraphAddChildGraphNode_release, parent=graph._resource
+        c_pGraphNode[0], _cudaGraphAddChildGraphNode_cudaGraphDestroyNode, parent=graph._resource
     )
     _s.keep(pGraphNode, "childGraph", childGraph)
     return pGraphNode
@@ -1720,7 +1724,7 @@ def cudaGraphChildGraphNodeGetGraph(node: cudaGraphNode_t) -> cudaGraph_t:
     return pGraph
 
 
-_cudaGraphAddEmptyNode_release = _s.Release(
+_cudaGraphAddEmptyNode_cudaGraphDestroyNode = _s.Release(
     _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
 )
 _cudaGraphAddEmptyNode_pDependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
@@ -1758,12 +1762,12 @@ def cudaGraphAddEmptyNode(
     if _status:
         raise _library.error(_status, "cudaGraphAddEmptyNode")
     pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0], _cudaGraphAddEmptyNode_release, parent=graph._resource
+        c_pGraphNode[0], _cudaGraphAddEmptyNode_cudaGraphDestroyNode, parent=graph._resource
     )
     return pGraphNode
 
 
-_cudaGraphAddEventRecordNode_release = _s.Release(
+_cudaGraphAddEventRecordNode_cudaGraphDestroyNode = _s.Release(
     _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
 )
 _cudaGraphAddEventRecordNode_pDependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
@@ -1804,7 +1808,7 @@ def cudaGraphAddEventRecordNode(
     if _status:
         raise _library.error(_status, "cudaGraphAddEventRecordNode")
     pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0], _cudaGraphAddEventRecordNode_release, parent=graph._resource
+        c_pGraphNode[0], _cudaGraphAddEventRecordNode_cudaGraphDestroyNode, parent=graph._resource
     )
     _s.keep(pGraphNode, "event", event)
     return pGraphNode
@@ -1850,7 +1854,7 @@ def cudaGraphEventRecordNodeSetEvent(node: cudaGraphNode_t, event: cudaEvent_t) 
     _s.keep(node, "event", event, replaces=True)
 
 
-_cudaGraphAddEventWaitNode_release = _s.Release(
+_cudaGraphAddEventWaitNode_cudaGraphDestroyNode = _s.Release(
     _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
 )
 _cudaGraphAddEventWaitNode_pDependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
@@ -1891,7 +1895,7 @@ def cudaGraphAddEventWaitNode(
     if _status:
         raise _library.error(_status, "cudaGraphAddEventWaitNode")
     pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0], _cudaGraphAddEventWaitNode_release, parent=graph._resource
+        c_pGraphNode[0], _cudaGraphAddEventWaitNode_cudaGraphDestroyNode, parent=graph._resource
     )
     _s.keep(pGraphNode, "event", event)
     return pGraphNode
@@ -1937,7 +1941,7 @@ def cudaGraphEventWaitNodeSetEvent(node: cudaGraphNode_t, event: cudaEvent_t) ->
     _s.keep(node, "event", event, replaces=True)
 
 
-_cudaGraphAddExternalSemaphoresSignalNode_release = _s.Release(
+_cudaGraphAddExternalSemaphoresSignalNode_cudaGraphDestroyNode = _s.Release(
     _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
 )
 _cudaGraphAddExternalSemaphoresSignalNode_pDependencies = _s.HandleKind(
@@ -1985,7 +1989,9 @@ def cudaGraphAddExternalSemaphoresSignalNode(
     if _status:
         raise _library.error(_status, "cudaGraphAddExternalSemaphoresSignalNode")
     pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0], _cudaGraphAddExternalSemaphoresSignalNode_release, parent=graph._resource
+        c_pGraphNode[0],
+        _cudaGraphAddExternalSemaphoresSignalNode_cudaGraphDestroyNode,
+        parent=graph._resource,
     )
     _s.keep(pGraphNode, "nodeParams", *nodeParams._targets())
     return pGraphNode
@@ -2051,7 +2057,7 @@ def cudaGraphExternalSemaphoresSignalNodeSetParams(
     _s.keep(hNode, "nodeParams", *nodeParams._targets(), replaces=True)
 
 
-_cudaGraphAddExternalSemaphoresWaitNode_release = _s.Release(
+_cudaGraphAddExternalSemaphoresWaitNode_cudaGraphDestroyNode = _s.Release(
     _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
 )
 _cudaGraphAddExternalSemaphoresWaitNode_pDependencies = _s.HandleKind(
@@ -2099,7 +2105,9 @@ def cudaGraphAddExternalSemaphoresWaitNode(
     if _status:
         raise _library.error(_status, "cudaGraphAddExternalSemaphoresWaitNode")
     pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0], _cudaGraphAddExternalSemaphoresWaitNode_release, parent=graph._resource
+        c_pGraphNode[0],
+        _cudaGraphAddExternalSemaphoresWaitNode_cudaGraphDestroyNode,
+        parent=graph._resource,
     )
     _s.keep(pGraphNode, "nodeParams", *nodeParams._targets())
     return pGraphNode
@@ -2165,7 +2173,7 @@ def cudaGraphExternalSemaphoresWaitNodeSetParams(
     _s.keep(hNode, "nodeParams", *nodeParams._targets(), replaces=True)
 
 
-_cudaGraphAddMemAllocNode_release = _s.Release(
+_cudaGraphAddMemAllocNode_cudaGraphDestroyNode = _s.Release(
     _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
 )
 _cudaGraphAddMemAllocNode_pDependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
@@ -2211,7 +2219,7 @@ def cudaGraphAddMemAllocNode(
     if _status:
         raise _library.error(_status, "cudaGraphAddMemAllocNode")
     pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0], _cudaGraphAddMemAllocNode_release, parent=graph._resource
+        c_pGraphNode[0], _cudaGraphAddMemAllocNode_cudaGraphDestroyNode, parent=graph._resource
     )
     nodeParams._adopt(None, written=False)
     _rules.allocation_node_added(nodeParams)
@@ -2245,7 +2253,7 @@ def cudaGraphMemAllocNodeGetParams(
     return params_out
 
 
-_cudaGraphAddMemFreeNode_release = _s.Release(
+_cudaGraphAddMemFreeNode_cudaGraphDestroyNode = _s.Release(
     _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
 )
 _cudaGraphAddMemFreeNode_pDependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
@@ -2286,7 +2294,7 @@ def cudaGraphAddMemFreeNode(
     if _status:
         raise _library.error(_status, "cudaGraphAddMemFreeNode")
     pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0], _cudaGraphAddMemFreeNode_release, parent=graph._resource
+        c_pGraphNode[0], _cudaGraphAddMemFreeNode_cudaGraphDestroyNode, parent=graph._resource
     )
     return pGraphNode
 
@@ -2760,7 +2768,7 @@ def cudaGraphExecExternalSemaphoresWaitNodeSetParams(
     _s.keep(hGraphExec, hNode._address, *nodeParams._targets(), replaces=True)
 
 
-_cudaGraphAddNode_release = _s.Release(
+_cudaGraphAddNode_cudaGraphDestroyNode = _s.Release(
     _library, "cudaGraphDestroyNode", "cudaGraphDestroyNode", collect=False
 )
 _cudaGraphAddNode_pDependencies = _s.HandleKind(cudaGraphNode_t, nullable=False)
@@ -2816,7 +2824,7 @@ def cudaGraphAddNode(
     if _status:
         raise _library.error(_status, "cudaGraphAddNode")
     pGraphNode = cudaGraphNode_t._own(
-        c_pGraphNode[0], _cudaGraphAddNode_release, parent=graph._resource
+        c_pGraphNode[0], _cudaGraphAddNode_cudaGraphDestroyNode, parent=graph._resource
     )
     nodeParams._adopt(pGraphNode._resource, written=False)
     _s.keep(pGraphNode, "nodeParams", *nodeParams._targets())

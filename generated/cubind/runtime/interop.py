@@ -623,7 +623,7 @@ cudaGLMapFlagsNone = cudaGLMapFlags.cudaGLMapFlagsNone
 cudaGLMapFlagsReadOnly = cudaGLMapFlags.cudaGLMapFlagsReadOnly
 cudaGLMapFlagsWriteDiscard = cudaGLMapFlags.cudaGLMapFlagsWriteDiscard
 
-_cudaImportExternalMemory_release = _s.Release(
+_cudaImportExternalMemory_cudaDestroyExternalMemory = _s.Release(
     _library, "cudaDestroyExternalMemory", "cudaDestroyExternalMemory", context=True
 )
 
@@ -648,11 +648,13 @@ def cudaImportExternalMemory(memHandleDesc: cudaExternalMemoryHandleDesc) -> cud
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaImportExternalMemory")
-    extMem_out = cudaExternalMemory_t._own(c_extMem_out[0], _cudaImportExternalMemory_release)
+    extMem_out = cudaExternalMemory_t._own(
+        c_extMem_out[0], _cudaImportExternalMemory_cudaDestroyExternalMemory
+    )
     return extMem_out
 
 
-_cudaExternalMemoryGetMappedBuffer_release = _s.Release(
+_cudaExternalMemoryGetMappedBuffer_cudaFree = _s.Release(
     _library, "cudaFree", "cudaFree", context=True
 )
 
@@ -687,13 +689,13 @@ def cudaExternalMemoryGetMappedBuffer(
     if _status:
         raise _library.error(_status, "cudaExternalMemoryGetMappedBuffer")
     devPtr = _s.DevicePointer._allocated(
-        c_devPtr[0], _cudaExternalMemoryGetMappedBuffer_release, nbytes=bufferDesc.size
+        c_devPtr[0], _cudaExternalMemoryGetMappedBuffer_cudaFree, nbytes=bufferDesc.size
     )
     _s.keep(devPtr, "extMem", extMem)
     return devPtr
 
 
-_cudaExternalMemoryGetMappedMipmappedArray_release = _s.Release(
+_cudaExternalMemoryGetMappedMipmappedArray_cudaFreeMipmappedArray = _s.Release(
     _library, "cudaFreeMipmappedArray", "cudaFreeMipmappedArray", context=True
 )
 
@@ -729,7 +731,7 @@ def cudaExternalMemoryGetMappedMipmappedArray(
     if _status:
         raise _library.error(_status, "cudaExternalMemoryGetMappedMipmappedArray")
     mipmap = cudaMipmappedArray_t._own(
-        c_mipmap[0], _cudaExternalMemoryGetMappedMipmappedArray_release
+        c_mipmap[0], _cudaExternalMemoryGetMappedMipmappedArray_cudaFreeMipmappedArray
     )
     _s.keep(mipmap, "extMem", extMem)
     return mipmap
@@ -755,7 +757,7 @@ def cudaDestroyExternalMemory(extMem: cudaExternalMemory_t | int) -> None:
         raise _library.error(_status, "cudaDestroyExternalMemory")
 
 
-_cudaImportExternalSemaphore_release = _s.Release(
+_cudaImportExternalSemaphore_cudaDestroyExternalSemaphore = _s.Release(
     _library, "cudaDestroyExternalSemaphore", "cudaDestroyExternalSemaphore", context=True
 )
 
@@ -782,7 +784,9 @@ def cudaImportExternalSemaphore(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaImportExternalSemaphore")
-    extSem_out = cudaExternalSemaphore_t._own(c_extSem_out[0], _cudaImportExternalSemaphore_release)
+    extSem_out = cudaExternalSemaphore_t._own(
+        c_extSem_out[0], _cudaImportExternalSemaphore_cudaDestroyExternalSemaphore
+    )
     return extSem_out
 
 
@@ -1127,7 +1131,7 @@ def cudaGLGetDevices(deviceList: cudaGLDeviceList | int) -> list[int]:
     return pCudaDevices
 
 
-_cudaGraphicsGLRegisterImage_release = _s.Release(
+_cudaGraphicsGLRegisterImage_cudaGraphicsUnregisterResource = _s.Release(
     _library, "cudaGraphicsUnregisterResource", "cudaGraphicsUnregisterResource", context=True
 )
 
@@ -1160,11 +1164,13 @@ def cudaGraphicsGLRegisterImage(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphicsGLRegisterImage")
-    resource = cudaGraphicsResource_t._own(c_resource[0], _cudaGraphicsGLRegisterImage_release)
+    resource = cudaGraphicsResource_t._own(
+        c_resource[0], _cudaGraphicsGLRegisterImage_cudaGraphicsUnregisterResource
+    )
     return resource
 
 
-_cudaGraphicsGLRegisterBuffer_release = _s.Release(
+_cudaGraphicsGLRegisterBuffer_cudaGraphicsUnregisterResource = _s.Release(
     _library, "cudaGraphicsUnregisterResource", "cudaGraphicsUnregisterResource", context=True
 )
 
@@ -1194,7 +1200,9 @@ def cudaGraphicsGLRegisterBuffer(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphicsGLRegisterBuffer")
-    resource = cudaGraphicsResource_t._own(c_resource[0], _cudaGraphicsGLRegisterBuffer_release)
+    resource = cudaGraphicsResource_t._own(
+        c_resource[0], _cudaGraphicsGLRegisterBuffer_cudaGraphicsUnregisterResource
+    )
     return resource
 
 

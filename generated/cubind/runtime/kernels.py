@@ -480,7 +480,9 @@ def cudaFuncSetSharedMemConfig(func: cudaKernel_t, config: cudaSharedMemConfig |
         raise _library.error(_status, "cudaFuncSetSharedMemConfig")
 
 
-_cudaLibraryLoadData_release = _s.Release(_library, "cudaLibraryUnload", "cudaLibraryUnload")
+_cudaLibraryLoadData_cudaLibraryUnload = _s.Release(
+    _library, "cudaLibraryUnload", "cudaLibraryUnload"
+)
 
 
 def cudaLibraryLoadData(
@@ -529,12 +531,14 @@ def cudaLibraryLoadData(
     c_libraryOptions.write_back()
     if _status:
         raise _library.error(_status, "cudaLibraryLoadData", log=c_jitOptions.log())
-    library = cudaLibrary_t._own(c_library[0], _cudaLibraryLoadData_release)
+    library = cudaLibrary_t._own(c_library[0], _cudaLibraryLoadData_cudaLibraryUnload)
     _s.keep(library, "code", code, c_jitOptions, c_libraryOptions)
     return library
 
 
-_cudaLibraryLoadFromFile_release = _s.Release(_library, "cudaLibraryUnload", "cudaLibraryUnload")
+_cudaLibraryLoadFromFile_cudaLibraryUnload = _s.Release(
+    _library, "cudaLibraryUnload", "cudaLibraryUnload"
+)
 
 
 def cudaLibraryLoadFromFile(
@@ -584,7 +588,7 @@ def cudaLibraryLoadFromFile(
     c_libraryOptions.write_back()
     if _status:
         raise _library.error(_status, "cudaLibraryLoadFromFile", log=c_jitOptions.log())
-    library = cudaLibrary_t._own(c_library[0], _cudaLibraryLoadFromFile_release)
+    library = cudaLibrary_t._own(c_library[0], _cudaLibraryLoadFromFile_cudaLibraryUnload)
     _s.keep(library, "jitOptions", c_jitOptions, c_libraryOptions)
     return library
 

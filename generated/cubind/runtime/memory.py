@@ -121,7 +121,7 @@ cudaMemcpyDeviceToHost = cudaMemcpyKind.cudaMemcpyDeviceToHost
 cudaMemcpyDeviceToDevice = cudaMemcpyKind.cudaMemcpyDeviceToDevice
 cudaMemcpyDefault = cudaMemcpyKind.cudaMemcpyDefault
 
-_cudaMallocManaged_release = _s.Release(_library, "cudaFree", "cudaFree", context=True)
+_cudaMallocManaged_cudaFree = _s.Release(_library, "cudaFree", "cudaFree", context=True)
 
 
 def cudaMallocManaged(
@@ -151,12 +151,12 @@ def cudaMallocManaged(
     if _status:
         raise _library.error(_status, "cudaMallocManaged")
     devPtr = _s.DevicePointer._allocated(
-        c_devPtr[0], _cudaMallocManaged_release, nbytes=size, visible=True
+        c_devPtr[0], _cudaMallocManaged_cudaFree, nbytes=size, visible=True
     )
     return devPtr
 
 
-_cudaMalloc_release = _s.Release(_library, "cudaFree", "cudaFree", context=True)
+_cudaMalloc_cudaFree = _s.Release(_library, "cudaFree", "cudaFree", context=True)
 
 
 def cudaMalloc(size: int) -> _s.DevicePointer:
@@ -180,11 +180,11 @@ def cudaMalloc(size: int) -> _s.DevicePointer:
             _library.clear()
     if _status:
         raise _library.error(_status, "cudaMalloc")
-    devPtr = _s.DevicePointer._allocated(c_devPtr[0], _cudaMalloc_release, nbytes=size)
+    devPtr = _s.DevicePointer._allocated(c_devPtr[0], _cudaMalloc_cudaFree, nbytes=size)
     return devPtr
 
 
-_cudaMallocHost_release = _s.Release(_library, "cudaFreeHost", "cudaFreeHost", context=True)
+_cudaMallocHost_cudaFreeHost = _s.Release(_library, "cudaFreeHost", "cudaFreeHost", context=True)
 
 
 def cudaMallocHost(size: int) -> _s.HostPointer:
@@ -208,11 +208,13 @@ def cudaMallocHost(size: int) -> _s.HostPointer:
             _library.clear()
     if _status:
         raise _library.error(_status, "cudaMallocHost")
-    ptr = _s.HostPointer._allocated(c_ptr[0], _cudaMallocHost_release, nbytes=size, visible=True)
+    ptr = _s.HostPointer._allocated(
+        c_ptr[0], _cudaMallocHost_cudaFreeHost, nbytes=size, visible=True
+    )
     return ptr
 
 
-_cudaMallocPitch_release = _s.Release(_library, "cudaFree", "cudaFree", context=True)
+_cudaMallocPitch_cudaFree = _s.Release(_library, "cudaFree", "cudaFree", context=True)
 
 
 class cudaMallocPitchResult(NamedTuple):
@@ -247,7 +249,7 @@ def cudaMallocPitch(width: int, height: int) -> cudaMallocPitchResult:
     if _status:
         raise _library.error(_status, "cudaMallocPitch")
     devPtr = _s.DevicePointer._allocated(
-        c_devPtr[0], _cudaMallocPitch_release, nbytes=_s.span(width=c_pitch[0], height=height)
+        c_devPtr[0], _cudaMallocPitch_cudaFree, nbytes=_s.span(width=c_pitch[0], height=height)
     )
     pitch = c_pitch[0]
     return cudaMallocPitchResult(devPtr, pitch)
@@ -289,7 +291,7 @@ def cudaFreeHost(ptr: _s.HostPointer | int | None) -> None:
         raise _library.error(_status, "cudaFreeHost")
 
 
-_cudaHostAlloc_release = _s.Release(_library, "cudaFreeHost", "cudaFreeHost", context=True)
+_cudaHostAlloc_cudaFreeHost = _s.Release(_library, "cudaFreeHost", "cudaFreeHost", context=True)
 
 
 def cudaHostAlloc(size: int, flags: cudaHostAlloc_flags | int = 0) -> _s.HostPointer:
@@ -316,7 +318,9 @@ def cudaHostAlloc(size: int, flags: cudaHostAlloc_flags | int = 0) -> _s.HostPoi
             _library.clear()
     if _status:
         raise _library.error(_status, "cudaHostAlloc")
-    pHost = _s.HostPointer._allocated(c_pHost[0], _cudaHostAlloc_release, nbytes=size, visible=True)
+    pHost = _s.HostPointer._allocated(
+        c_pHost[0], _cudaHostAlloc_cudaFreeHost, nbytes=size, visible=True
+    )
     return pHost
 
 
@@ -933,7 +937,7 @@ def cudaGetSymbolSize(symbol: int) -> int:
     return size
 
 
-_cudaMallocAsync_release = _s.Release(_library, "cudaFreeAsync", "cudaFreeAsync")
+_cudaMallocAsync_cudaFreeAsync = _s.Release(_library, "cudaFreeAsync", "cudaFreeAsync")
 
 
 def cudaMallocAsync(
@@ -963,7 +967,7 @@ def cudaMallocAsync(
     if _status:
         raise _library.error(_status, "cudaMallocAsync")
     devPtr = _s.DevicePointer._allocated(
-        c_devPtr[0], _cudaMallocAsync_release, nbytes=size, lane=hStream._resource.timeline
+        c_devPtr[0], _cudaMallocAsync_cudaFreeAsync, nbytes=size, lane=hStream._resource.timeline
     )
     return devPtr
 
@@ -994,7 +998,7 @@ def cudaFreeAsync(
         raise _library.error(_status, "cudaFreeAsync")
 
 
-_cudaMallocFromPoolAsync_release = _s.Release(_library, "cudaFreeAsync", "cudaFreeAsync")
+_cudaMallocFromPoolAsync_cudaFreeAsync = _s.Release(_library, "cudaFreeAsync", "cudaFreeAsync")
 
 
 def cudaMallocFromPoolAsync(
@@ -1028,7 +1032,10 @@ def cudaMallocFromPoolAsync(
     if _status:
         raise _library.error(_status, "cudaMallocFromPoolAsync")
     ptr = _s.DevicePointer._allocated(
-        c_ptr[0], _cudaMallocFromPoolAsync_release, nbytes=size, lane=stream._resource.timeline
+        c_ptr[0],
+        _cudaMallocFromPoolAsync_cudaFreeAsync,
+        nbytes=size,
+        lane=stream._resource.timeline,
     )
     _s.keep(ptr, "memPool", memPool)
     return ptr

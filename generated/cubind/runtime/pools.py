@@ -299,7 +299,7 @@ def cudaIpcGetEventHandle(
     return handle
 
 
-_cudaIpcOpenEventHandle_release = _s.Release(
+_cudaIpcOpenEventHandle_cudaEventDestroy = _s.Release(
     _library, "cudaEventDestroy", "cudaEventDestroy", context=True
 )
 
@@ -325,7 +325,7 @@ def cudaIpcOpenEventHandle(handle: cudaIpcEventHandle_t) -> cudaEvent_t:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaIpcOpenEventHandle")
-    event = cudaEvent_t._own(c_event[0], _cudaIpcOpenEventHandle_release)
+    event = cudaEvent_t._own(c_event[0], _cudaIpcOpenEventHandle_cudaEventDestroy)
     return event
 
 
@@ -356,7 +356,7 @@ def cudaIpcGetMemHandle(
     return handle
 
 
-_cudaIpcOpenMemHandle_release = _s.Release(
+_cudaIpcOpenMemHandle_cudaIpcCloseMemHandle = _s.Release(
     _library, "cudaIpcCloseMemHandle", "cudaIpcCloseMemHandle", context=True, counted=True
 )
 
@@ -398,7 +398,7 @@ def cudaIpcOpenMemHandle(
             _library.clear()
     if _status:
         raise _library.error(_status, "cudaIpcOpenMemHandle")
-    devPtr = _s.DevicePointer._allocated(c_devPtr[0], _cudaIpcOpenMemHandle_release)
+    devPtr = _s.DevicePointer._allocated(c_devPtr[0], _cudaIpcOpenMemHandle_cudaIpcCloseMemHandle)
     _rules.measured(devPtr)
     return devPtr
 
@@ -593,7 +593,9 @@ def cudaMemPoolGetAccess(memPool: cudaMemPool_t, location: cudaMemLocation) -> c
     return flags
 
 
-_cudaMemPoolCreate_release = _s.Release(_library, "cudaMemPoolDestroy", "cudaMemPoolDestroy")
+_cudaMemPoolCreate_cudaMemPoolDestroy = _s.Release(
+    _library, "cudaMemPoolDestroy", "cudaMemPoolDestroy"
+)
 
 
 def cudaMemPoolCreate(poolProps: cudaMemPoolProps) -> cudaMemPool_t:
@@ -613,7 +615,7 @@ def cudaMemPoolCreate(poolProps: cudaMemPoolProps) -> cudaMemPool_t:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaMemPoolCreate")
-    memPool = cudaMemPool_t._own(c_memPool[0], _cudaMemPoolCreate_release)
+    memPool = cudaMemPool_t._own(c_memPool[0], _cudaMemPoolCreate_cudaMemPoolDestroy)
     return memPool
 
 
@@ -754,7 +756,7 @@ def cudaMemPoolExportToShareableHandle(
     return shareableHandle
 
 
-_cudaMemPoolImportFromShareableHandle_release = _s.Release(
+_cudaMemPoolImportFromShareableHandle_cudaMemPoolDestroy = _s.Release(
     _library, "cudaMemPoolDestroy", "cudaMemPoolDestroy"
 )
 
@@ -789,7 +791,9 @@ def cudaMemPoolImportFromShareableHandle(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaMemPoolImportFromShareableHandle")
-    memPool = cudaMemPool_t._own(c_memPool[0], _cudaMemPoolImportFromShareableHandle_release)
+    memPool = cudaMemPool_t._own(
+        c_memPool[0], _cudaMemPoolImportFromShareableHandle_cudaMemPoolDestroy
+    )
     return memPool
 
 
@@ -820,7 +824,7 @@ def cudaMemPoolExportPointer(
     return exportData
 
 
-_cudaMemPoolImportPointer_release = _s.Release(_library, "cudaFree", "cudaFree", counted=True)
+_cudaMemPoolImportPointer_cudaFree = _s.Release(_library, "cudaFree", "cudaFree", counted=True)
 
 
 def cudaMemPoolImportPointer(
@@ -851,7 +855,7 @@ def cudaMemPoolImportPointer(
             _library.clear()
     if _status:
         raise _library.error(_status, "cudaMemPoolImportPointer")
-    ptr = _s.DevicePointer._allocated(c_ptr[0], _cudaMemPoolImportPointer_release)
+    ptr = _s.DevicePointer._allocated(c_ptr[0], _cudaMemPoolImportPointer_cudaFree)
     _s.keep(ptr, "memPool", memPool)
     _rules.measured(ptr)
     return ptr

@@ -87,7 +87,7 @@ class cudaEventRecord_flags(_s.Flags):
 cudaEventRecordDefault = cudaEventRecord_flags.cudaEventRecordDefault
 cudaEventRecordExternal = cudaEventRecord_flags.cudaEventRecordExternal
 
-_cudaStreamCreate_release = _s.Release(
+_cudaStreamCreate_cudaStreamDestroy = _s.Release(
     _library, "cudaStreamDestroy", "cudaStreamDestroy", context=True
 )
 
@@ -106,11 +106,11 @@ def cudaStreamCreate() -> cudaStream_t:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaStreamCreate")
-    pStream = cudaStream_t._own(c_pStream[0], _cudaStreamCreate_release)
+    pStream = cudaStream_t._own(c_pStream[0], _cudaStreamCreate_cudaStreamDestroy)
     return pStream
 
 
-_cudaStreamCreateWithFlags_release = _s.Release(
+_cudaStreamCreateWithFlags_cudaStreamDestroy = _s.Release(
     _library, "cudaStreamDestroy", "cudaStreamDestroy", context=True
 )
 
@@ -132,11 +132,11 @@ def cudaStreamCreateWithFlags(flags: cudaStream_flags | int = 0) -> cudaStream_t
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaStreamCreateWithFlags")
-    pStream = cudaStream_t._own(c_pStream[0], _cudaStreamCreateWithFlags_release)
+    pStream = cudaStream_t._own(c_pStream[0], _cudaStreamCreateWithFlags_cudaStreamDestroy)
     return pStream
 
 
-_cudaStreamCreateWithPriority_release = _s.Release(
+_cudaStreamCreateWithPriority_cudaStreamDestroy = _s.Release(
     _library, "cudaStreamDestroy", "cudaStreamDestroy", context=True
 )
 
@@ -162,7 +162,7 @@ def cudaStreamCreateWithPriority(flags: cudaStream_flags | int, priority: int) -
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaStreamCreateWithPriority")
-    pStream = cudaStream_t._own(c_pStream[0], _cudaStreamCreateWithPriority_release)
+    pStream = cudaStream_t._own(c_pStream[0], _cudaStreamCreateWithPriority_cudaStreamDestroy)
     return pStream
 
 
@@ -354,7 +354,7 @@ def cudaStreamQuery(stream: cudaStream_t | int | _s.SupportsStream | None) -> bo
     return True
 
 
-_cudaEventCreate_release = _s.Release(
+_cudaEventCreate_cudaEventDestroy = _s.Release(
     _library, "cudaEventDestroy", "cudaEventDestroy", context=True
 )
 
@@ -373,11 +373,11 @@ def cudaEventCreate() -> cudaEvent_t:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaEventCreate")
-    event = cudaEvent_t._own(c_event[0], _cudaEventCreate_release)
+    event = cudaEvent_t._own(c_event[0], _cudaEventCreate_cudaEventDestroy)
     return event
 
 
-_cudaEventCreateWithFlags_release = _s.Release(
+_cudaEventCreateWithFlags_cudaEventDestroy = _s.Release(
     _library, "cudaEventDestroy", "cudaEventDestroy", context=True
 )
 
@@ -399,7 +399,7 @@ def cudaEventCreateWithFlags(flags: cudaEvent_flags | int = 0) -> cudaEvent_t:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaEventCreateWithFlags")
-    event = cudaEvent_t._own(c_event[0], _cudaEventCreateWithFlags_release)
+    event = cudaEvent_t._own(c_event[0], _cudaEventCreateWithFlags_cudaEventDestroy)
     return event
 
 

@@ -22,7 +22,7 @@ from cubind._support.fields import ArrayField, Field, Union, UnionField
 from cubind._support.graphs import Executable, Graph
 from cubind._support.handles import Handle, HandleKind, keep, resource_of
 from cubind._support.kernels import EXTRA, ArgumentsField, Function, Kernel, LaunchableKind, extra
-from cubind._support.library import Installed, Library, log_from, manual, unavailable
+from cubind._support.library import Installed, Library, log_from, unavailable
 from cubind._support.memory import (
     DeviceMemory,
     HostMemory,
@@ -146,7 +146,6 @@ __all__ = [
     "lane_of",
     "legacy_lane",
     "log_from",
-    "manual",
     "new_cell",
     "nonmember",
     "options_of",

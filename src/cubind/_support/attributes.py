@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, MutableMapping
 from typing import Any, NamedTuple
 
-from cubind._support.arrays import ABSENT, Reference
+from cubind._support.arrays import ABSENT, Reference, array
 from cubind._support.blocks import Block
 from cubind._support.handles import Handle
 from cubind._support.kinds import Kind, mismatch, sequence
@@ -60,6 +60,12 @@ class Cases:
         if isinstance(kind, Text):
             size = block.data[:].index(b"\0") + 1
         return Value(kind, block, size)
+
+    def inputs(self, selector: int, values: Any, where: str) -> Value:
+        """Store a sequence of values, or a single one."""
+        kind = self.kind(selector, where)
+        block = array(kind, values if isinstance(values, list | tuple) else [values], where)
+        return Value(kind, block, len(block.data))
 
     def word(self, selector: int, value: Any, where: str) -> Block:
         """Store a value in a `void *`: a number as itself, anything else by address."""

@@ -197,13 +197,3 @@ def unavailable(name: str, reason: str) -> Callable[..., Any]:
 
     function.__name__ = function.__qualname__ = name
     return function
-
-
-def manual(module: str, name: str) -> Callable[..., Any]:
-    """Stand in for a hand-written function, whose module can then import the bindings."""
-
-    def function(*arguments: Any, **keywords: Any) -> Any:
-        return getattr(import_module(module), name)(*arguments, **keywords)
-
-    function.__name__ = function.__qualname__ = name
-    return function

@@ -1,0 +1,109 @@
+"""The marshalling rules for typed memory, scalars by pointer, and batches."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from cubind.generator import model
+from cubind.generator.conversions import accepted_type, call, literal, tuple_of
+from cubind.generator.slots import Slots, local
+
+if TYPE_CHECKING:
+    from cubind.generator.marshal import Rules
+
+
+def _element(rules: Rules, name: str, element: str | model.Hook | None, slots: Slots) -> str:
+    if isinstance(element, model.Hook):
+        slots.measure.append(f"{name}_element = {rules.ask(element)}")
+        return f"{name}_element"
+    return literal(element) if element else "None"
+
+
+def _conversion(rules: Rules, role: model.Typed, value: str, where: str, element: str) -> str:
+    steps = role.steps and tuple_of([rules.number(step) for step in role.steps])
+    function = f"_elements.typed_{role.memory.space}"
+    return call(
+        function,
+        value,
+        where,
+        element,
+        writable=role.memory.writable,
+        nullable=role.nullable,
+        steps=steps,
+    )
+
+
+def _bytes_needed(rules: Rules, role: model.Typed, element: str) -> str | None:
+    if role.shape is None:
+        return rules.span(role.extent) if role.extent else None
+    if isinstance(role.element, str) and role.element[1:].isdigit():
+        return f"{rules.ask(role.shape)} * {role.element[1:]}"
+    return f"{rules.ask(role.shape)} * _elements.item_size({element})"
+
+
+def _annotation(role: model.Typed) -> str:
+    pinned = " | _s.HostPointer" * (role.memory.space == "device")
+    return accepted_type(role.memory) + pinned + " | None" * role.nullable
+
+
+def typed(rules: Rules, parameter: model.Parameter, role: model.Typed) -> Slots:
+    name, held, where = (
+        local(parameter.name),
+        f"c_{parameter.name}",
+        literal(rules.where(parameter.name)),
+    )
+    slots = Slots(f"{held}._address", "uint64_t", _annotation(role), things=held)
+    element = _element(rules, held, role.element, slots)
+    slots.measure.append(f"{held} = {_conversion(rules, role, name, where, element)}")
+    if needed := _bytes_needed(rules, role, element):
+        slots.check = [
+            f"if (_needed := {needed}) > {held}._nbytes:",
+            f"    {held}._require(_needed, {where})",
+        ]
+    return slots
+
+
+def batch(rules: Rules, name: str, role: model.Batch) -> Slots:
+    held, item = f"c_{name}", role.item
+    annotation = (
+        f"Sequence[{accepted_type(item.memory)}] | _s.DeviceMemory" + " | None" * item.nullable
+    )
+    slots = Slots(f"{held}.cdata", annotation=annotation, things=f"*{held}.targets()")
+    element = _element(rules, held, item.element, slots)
+    accept = f"lambda _item, _where: {_conversion(rules, item, '_item', '_where', element)}"
+    where = literal(rules.where(name))
+    slots.measure.append(
+        f"{held} = {call('_elements.Batch', local(name), where, accept, nullable=item.nullable)}"
+    )
+    counter = rules.roles.get(str(role.length))
+    if isinstance(role.length, model.Hook):
+        slots.check.append(f"{held}.require_count({rules.ask(role.length)})")
+    elif not (isinstance(counter, model.Length) and counter.array == name):
+        slots.check.append(f"{held}.require_count({rules.number(role.length)})")
+    if needed := _bytes_needed(rules, item, element):
+        slots.check.append(f"{held}.require_each({needed})")
+    return slots
+
+
+def scalar(rules: Rules, name: str, role: model.Scalar) -> Slots:
+    held, where = f"c_{name}", literal(rules.where(name))
+    number = "float" if isinstance(role.element, str) and role.element[0] != "c" else "complex"
+    number = number if role.count == 1 else f"Sequence[{number}]"
+    kinds = [number] * (role.direction != "out") + ["_s.DeviceMemory"] * bool(role.on_device)
+    annotation = " | ".join(kinds + ["None"] * (role.direction == "out" or role.nullable))
+    slots = Slots(held, annotation=annotation)
+    element = _element(rules, held, role.element, slots)
+    mode = rules.once(role.on_device, slots) if role.on_device else "False"
+    arguments = local(name), where, element, mode
+    count = role.count != 1 and rules.number(role.count)
+    if role.direction == "in":
+        slots.things = f"{held}_memory" if role.on_device else None
+        converted = call("_elements.scalar", *arguments, count=count, nullable=role.nullable)
+        slots.check = [f"{held}, {slots.things or '_'} = {converted}"]
+        return slots
+    result = call(
+        "_elements.ScalarResult", *arguments, count=count, initial=role.direction == "inout"
+    )
+    slots.argument, slots.things, slots.result = f"{held}.cdata", f"{held}.pointer", "Any"
+    slots.check, slots.value = [f"{held} = {result}"], f"{held}.load()"
+    return slots
