@@ -1,0 +1,202 @@
+"""The faults to plant: each is one edit, and names a report that it has to cause."""
+
+from typing import NamedTuple
+
+SUPPORT = "src/cubind/_support"
+
+
+class Fault(NamedTuple):
+    name: str
+    file: str
+    old: str
+    new: str
+    report: str
+    """A regular expression for the failure, so that failing for another reason does not count."""
+
+
+FAULTS = [
+    Fault(
+        "nested field read from the outer object",
+        f"{SUPPORT}/structs.py",
+        "    def load(self, block: Block, offset: int) -> Any:\n",
+        "    def load(self, block: Block, offset: int) -> Any:\n        offset = 0\n",
+        r"cuStreamGetDevResource: resource\.sm\.smCount is",
+    ),
+    Fault(
+        "nested input written to the outer object",
+        f"{SUPPORT}/structs.py",
+        "block.copy_in(offset, struct._block,",
+        "block.copy_in(0, struct._block,",
+        r"cuMemSetAccess: in C, desc\[0\]\.location\.",
+    ),
+    Fault(
+        "nested output not written to the caller's object",
+        "generator/wrappers.py",
+        "{self.out[0]}._deliver(out)",
+        "{self.out[0]}",
+        r"cuStreamGetAttribute: the result is not the struct that was given",
+    ),
+    Fault(
+        "nested output written to the wrong field",
+        "generator/declarations.py",
+        "role, offset = field.role, field.offset",
+        "role, offset = field.role, field.offset + 4 * (field.name == 'hitProp')",
+        r"cuStreamGetAttribute: value_out\.hitProp is",
+    ),
+    Fault(
+        "nested output of the wrong width",
+        "generator/conversions.py",
+        'f"_s.{form.upper()}{8 * size}"',
+        'f"_s.{form.upper()}{min(8 * size, 32)}"',
+        r"cuStreamGetAttribute: value_out\.num_bytes is",
+    ),
+    Fault(
+        "output never written back",
+        "generator/marshal.py",
+        'f"{name} = {result}"',
+        'f"{name} = None"',
+        r"cuModuleLoadFatBinary: module is None",
+    ),
+    Fault(
+        "completed struct never written back",
+        "generator/marshal.py",
+        "{slots.argument} = {name}._pass(",
+        "{slots.argument} = {name}.__copy__()._pass(",
+        r"cuGraphAddMemAllocNode: nodeParams\.",
+    ),
+    Fault(
+        "wrong callee",
+        "generator/wrappers.py",
+        "_lib.{self.function.symbol}",
+        "_lib.{self.function.symbol.replace('MemPoolSetAttr', 'MemPoolGetAttr')}",
+        r"cuMemPoolSetAttribute: cuMemPoolGetAttribute was called instead",
+    ),
+    Fault(
+        "dropped argument",
+        "generator/conversions.py",
+        "model.Handle | model.Memory) else name",
+        "model.Handle | model.Memory) else name.replace('numMipmapLevels', '0')",
+        r"cuMipmappedArrayCreate: in C, numMipmapLevels is 0",
+    ),
+    Fault(
+        "swapped arguments",
+        "generator/wrappers.py",
+        '        return call(f"_lib.',
+        "        if 'gridDimY' in arguments:\n"
+        "            arguments[2:4] = arguments[3], arguments[2]\n"
+        '        return call(f"_lib.',
+        r"cuLaunchKernel: in C, gridDimY is",
+    ),
+    Fault(
+        "wrong sign",
+        "generator/conversions.py",
+        'f"_s.{form.upper()}{8 * size}"',
+        "f\"_s.{form.upper().replace('INT', 'UINT').replace('UU', 'U')}{8 * size}\"",
+        r"cuPointerGetAttribute: data is",
+    ),
+    Fault(
+        "value wrapped around instead of refused",
+        f"{SUPPORT}/numbers.py",
+        '        raise OverflowError(f"{where} must be from',
+        '        return number & self.highest\n        raise OverflowError(f"{where} must be from',
+        r"cuMemAlloc: .*should have been refused",
+    ),
+    Fault(
+        "count out of step with an array field",
+        f"{SUPPORT}/fields.py",
+        "self.counter.store(struct, self._items(struct).count)",
+        "pass",
+        r"CUlaunchConfig: in C, CUlaunchConfig\.numAttrs is 0",
+    ),
+    Fault(
+        "length out of step with the count that CUDA wrote",
+        f"{SUPPORT}/kinds.py",
+        "min(count, block.count)",
+        "block.count",
+        r"cuGraphGetNodes: len\(nodes\) is",
+    ),
+    Fault(
+        "status lost",
+        "generator/wrappers.py",
+        '["if _status:", ',
+        '["if _status < 0:", ',
+        r"cuInit: the status \d+ raised nothing",
+    ),
+    Fault(
+        "status masked by decoding an unwritten output",
+        "generator/wrappers.py",
+        "return [*lines, *settle, *self.failure(details)]",
+        "return [*lines, *settle, *self.lines('collect'), *self.failure(details)]",
+        r"ended with -11 at cuGetErrorString \(with a failing status\)",
+    ),
+    Fault(
+        "opaque bytes cut at a NUL",
+        f"{SUPPORT}/text.py",
+        "block.data[offset : offset + self.size] = data\n",
+        "block.data[offset : offset + self.size] = data.split(b'\\0')[0].ljust(self.size)\n",
+        r"cuIpcOpenMemHandle: in C, handle is",
+    ),
+    Fault(
+        "text not trimmed",
+        f"{SUPPORT}/text.py",
+        'data.partition(b"\\0")[0]',
+        "data",
+        r"cuDeviceGetName: name is",
+    ),
+    Fault(
+        "flags printed as one value",
+        f"{SUPPORT}/enums.py",
+        "for part in [choice, *parts] if part",
+        "for part in [value]",
+        r"CUevent_flags: the printed flags",
+    ),
+    Fault(
+        "NULL refused",
+        "generator/conversions.py",
+        "name, where, nullable=nullable)",
+        "name, where)",
+        r"cuCtxSetCurrent\(ctx\) must be a CUcontext, not None",
+    ),
+    Fault(
+        "wrong memory space",
+        "generator/conversions.py",
+        'f"_s.{value.space}"',
+        '"_s.either"',
+        r"cuMemsetD8: .*should have been refused",
+    ),
+    Fault(
+        "pointer offset ignored",
+        f"{SUPPORT}/pointers.py",
+        "part._address = self._address + offset",
+        "part._address = self._address",
+        r"cuMemcpyHtoD: in C, dstDevice is",
+    ),
+    Fault(
+        "alignment lost",
+        "generator/declarations.py",
+        '"alignment": struct.alignment',
+        '"alignment": min(struct.alignment, 8)',
+        r"_Alignof\(CUtensorMap\) == 8",
+    ),
+    Fault(
+        "wrong constant",
+        "templates/enum.j2",
+        "{{ value }}",
+        '{{ 7777 if name == "CU_LIMIT_STACK_SIZE" else value }}',
+        r"\(CU_LIMIT_STACK_SIZE\) == 7777",
+    ),
+    Fault(
+        "function left out",
+        "generator/resolve.py",
+        "functions=tuple(functions)",
+        "functions=tuple(f for f in functions if f.name != 'cuFuncLoad')",
+        r"cuFuncLoad: the header declares it",
+    ),
+    Fault(
+        "field left out",
+        "generator/structs.py",
+        "fields=tuple(fields)",
+        "fields=tuple(f for f in fields if f.name != 'missProp')",
+        r"CUaccessPolicyWindow\.missProp: left out",
+    ),
+]
