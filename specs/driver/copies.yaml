@@ -21,7 +21,7 @@ functions:
   cuMemcpy3DWithAttributesAsync: {op: in, flags: int, hStream: queue}
   cuMemBatchDecompressAsync:
     paramsArray: {direction: in, length: count}
-    flags: int
+    flags: zero
     errorIndex: {direction: error}
     stream: last_queue
 

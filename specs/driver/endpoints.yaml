@@ -32,4 +32,4 @@ tables:
     CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_FABRIC: CUlogicalEndpointFabricHandle
 
 enums:
-  CUlogicalEndpointFlag: {flags: true}
+  CUlogicalEndpoint{Flag,IpcHandleType}: {flags: true}

@@ -3,7 +3,8 @@ functions:
     pFunc: {direction: out, owner: kernel}
     after: {loaded_in_context: [pFunc]}
   cuKernelGetLibrary: {pLib: out}
-  cuFuncGetModule: {hmod: out}
+  cuFuncGetModule:
+    hmod: {direction: out, beside: hfunc}   # it may be a library's
   cu{Kernel,Func}GetAttribute: {pi: out}
   cu{Kernel,Func}Set{Attribute,CacheConfig}:
   cuFuncSetSharedMemConfig:

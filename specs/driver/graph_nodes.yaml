@@ -13,6 +13,7 @@ functions:
     nodeParams: for_new_node
     copyParams: for_new_node
     memsetParams: for_new_node
+    ctx: nullable                           # the current context
     childGraph: {keep: phGraphNode}
     event: {keep: phGraphNode}
   cuGraphAddMemAllocNode:
@@ -44,6 +45,7 @@ functions:
   : nodeParams: for_executable
     copyParams: for_executable
     memsetParams: for_executable
+    ctx: nullable
     childGraph: {keep: hGraphExec, at: hNode}
   cuGraphExecEvent{Record,Wait}NodeSetEvent:
     event: {keep: hGraphExec, at: hNode}

@@ -43,9 +43,12 @@ functions:
     src: &src {memory: either, size: ByteCount}
     dstDevice: &dstDevice {memory: device, access: write, size: ByteCount}
     srcDevice: &srcDevice {memory: device, size: ByteCount}
+    dstContext: nullable                    # CUDA finds it from the pointer
+    srcContext: nullable
     on_default_stream: true
   cuMemcpy{,Peer}Async:
-    {dst: *dst, src: *src, dstDevice: *dstDevice, srcDevice: *srcDevice, hStream: last_queue}
+    {dst: *dst, src: *src, dstDevice: *dstDevice, srcDevice: *srcDevice, hStream: last_queue,
+     dstContext: nullable, srcContext: nullable}
   cuMemcpy{HtoD,DtoH,DtoD,DtoA,AtoD,HtoA,AtoH,AtoA}:
     dstDevice: *dstDevice
     srcDevice: *srcDevice

@@ -1164,7 +1164,7 @@ def cuMemcpy3DWithAttributesAsync(
 
 def cuMemBatchDecompressAsync(
     paramsArray: Sequence[CUmemDecompressParams],
-    flags: int,
+    flags: int = 0,
     stream: CUstream | int | _s.SupportsStream | None = None,
 ) -> None:
     """CUresult cuMemBatchDecompressAsync(CUmemDecompressParams *paramsArray, size_t count, unsigned
@@ -1172,7 +1172,7 @@ def cuMemBatchDecompressAsync(
 
     paramsArray: sequence of CUmemDecompressParams, length count.
     count: follows from paramsArray.
-    flags: uint32.
+    flags: uint32, default 0.
     errorIndex: written on failure, uint64, an exception carries it.
     stream: CUstream or None, queues the work, default None.
 

@@ -74,9 +74,9 @@ class CUlogicalEndpointProp_multicast(_s.Struct, size=4, alignment=4):
     numDevices: _s.Field[int, int] = _s.Field(0, _s.UINT32)
 
 
-class CUlogicalEndpointIpcHandleType(_s.Choice):
-    CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_NONE = 0
-    CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_FABRIC = 1
+class CUlogicalEndpointIpcHandleType(_s.Flags):
+    CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_NONE = 0x0
+    CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_FABRIC = 0x1
 
 
 CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_NONE = (

@@ -412,7 +412,7 @@ def cuFuncSetCacheConfig(hfunc: CUfunction, config: CUfunc_cache | int) -> None:
 def cuFuncGetModule(hfunc: CUfunction) -> CUmodule:
     """CUresult cuFuncGetModule(CUmodule *hmod, CUfunction hfunc)
 
-    hmod: result, CUmodule, borrowed.
+    hmod: result, CUmodule, borrowed, belongs to the owner of hfunc.
     hfunc: CUfunction.
 
     Since CUDA 11.0.
@@ -424,7 +424,7 @@ def cuFuncGetModule(hfunc: CUfunction) -> CUmodule:
     _status = _lib.cuFuncGetModule(c_hmod, hfunc._address)
     if _status:
         raise _library.error(_status, "cuFuncGetModule")
-    hmod = CUmodule._borrow(c_hmod[0])
+    hmod = CUmodule._borrow(c_hmod[0], hfunc._resource.parent)
     return hmod
 
 

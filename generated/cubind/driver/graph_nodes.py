@@ -1018,7 +1018,7 @@ def cuGraphAddMemcpyNode(
     hGraph: CUgraph,
     dependencies: Sequence[CUgraphNode] | None,
     copyParams: CUDA_MEMCPY3D,
-    ctx: CUcontext,
+    ctx: CUcontext | None,
 ) -> CUgraphNode:
     """CUresult cuGraphAddMemcpyNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode
         *dependencies, size_t numDependencies, const CUDA_MEMCPY3D *copyParams, CUcontext ctx)
@@ -1029,7 +1029,7 @@ def cuGraphAddMemcpyNode(
     dependencies: sequence of CUgraphNode or None, length numDependencies.
     numDependencies: follows from dependencies.
     copyParams: CUDA_MEMCPY3D, kept alive by phGraphNode.
-    ctx: CUcontext.
+    ctx: CUcontext or None.
 
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
@@ -1046,7 +1046,7 @@ def cuGraphAddMemcpyNode(
     copyParams = CUDA_MEMCPY3D._accept(copyParams, "cuGraphAddMemcpyNode(copyParams)")
     c_copyParams = copyParams._pass("cuGraphAddMemcpyNode(copyParams)")
     if _type(ctx) is not CUcontext or not ctx._resource.live:
-        ctx = CUcontext._accept(ctx, "cuGraphAddMemcpyNode(ctx)")
+        ctx = CUcontext._accept(ctx, "cuGraphAddMemcpyNode(ctx)", nullable=True)
     numDependencies = c_dependencies.count
     _status = _lib.cuGraphAddMemcpyNode(
         c_phGraphNode,
@@ -1119,7 +1119,7 @@ def cuGraphAddMemsetNode(
     hGraph: CUgraph,
     dependencies: Sequence[CUgraphNode] | None,
     memsetParams: CUDA_MEMSET_NODE_PARAMS | tuple[Any, ...],
-    ctx: CUcontext,
+    ctx: CUcontext | None,
 ) -> CUgraphNode:
     """CUresult cuGraphAddMemsetNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode
         *dependencies, size_t numDependencies, const CUDA_MEMSET_NODE_PARAMS *memsetParams,
@@ -1131,7 +1131,7 @@ def cuGraphAddMemsetNode(
     dependencies: sequence of CUgraphNode or None, length numDependencies.
     numDependencies: follows from dependencies.
     memsetParams: CUDA_MEMSET_NODE_PARAMS, kept alive by phGraphNode.
-    ctx: CUcontext.
+    ctx: CUcontext or None.
 
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
@@ -1150,7 +1150,7 @@ def cuGraphAddMemsetNode(
     )
     c_memsetParams = memsetParams._pass("cuGraphAddMemsetNode(memsetParams)")
     if _type(ctx) is not CUcontext or not ctx._resource.live:
-        ctx = CUcontext._accept(ctx, "cuGraphAddMemsetNode(ctx)")
+        ctx = CUcontext._accept(ctx, "cuGraphAddMemsetNode(ctx)", nullable=True)
     numDependencies = c_dependencies.count
     _status = _lib.cuGraphAddMemsetNode(
         c_phGraphNode,
@@ -2100,7 +2100,7 @@ cuGraphExecKernelNodeSetParams_v2 = cuGraphExecKernelNodeSetParams
 
 
 def cuGraphExecMemcpyNodeSetParams(
-    hGraphExec: CUgraphExec, hNode: CUgraphNode, copyParams: CUDA_MEMCPY3D, ctx: CUcontext
+    hGraphExec: CUgraphExec, hNode: CUgraphNode, copyParams: CUDA_MEMCPY3D, ctx: CUcontext | None
 ) -> None:
     """CUresult cuGraphExecMemcpyNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const
         CUDA_MEMCPY3D *copyParams, CUcontext ctx)
@@ -2108,7 +2108,7 @@ def cuGraphExecMemcpyNodeSetParams(
     hGraphExec: CUgraphExec.
     hNode: CUgraphNode.
     copyParams: CUDA_MEMCPY3D, kept alive by hGraphExec for hNode.
-    ctx: CUcontext.
+    ctx: CUcontext or None.
 
     Since CUDA 10.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
@@ -2120,7 +2120,7 @@ def cuGraphExecMemcpyNodeSetParams(
     copyParams = CUDA_MEMCPY3D._accept(copyParams, "cuGraphExecMemcpyNodeSetParams(copyParams)")
     c_copyParams = copyParams._pass("cuGraphExecMemcpyNodeSetParams(copyParams)")
     if _type(ctx) is not CUcontext or not ctx._resource.live:
-        ctx = CUcontext._accept(ctx, "cuGraphExecMemcpyNodeSetParams(ctx)")
+        ctx = CUcontext._accept(ctx, "cuGraphExecMemcpyNodeSetParams(ctx)", nullable=True)
     _status = _lib.cuGraphExecMemcpyNodeSetParams(
         hGraphExec._address, hNode._address, c_copyParams, ctx._address
     )
@@ -2133,7 +2133,7 @@ def cuGraphExecMemsetNodeSetParams(
     hGraphExec: CUgraphExec,
     hNode: CUgraphNode,
     memsetParams: CUDA_MEMSET_NODE_PARAMS | tuple[Any, ...],
-    ctx: CUcontext,
+    ctx: CUcontext | None,
 ) -> None:
     """CUresult cuGraphExecMemsetNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const
         CUDA_MEMSET_NODE_PARAMS *memsetParams, CUcontext ctx)
@@ -2141,7 +2141,7 @@ def cuGraphExecMemsetNodeSetParams(
     hGraphExec: CUgraphExec.
     hNode: CUgraphNode.
     memsetParams: CUDA_MEMSET_NODE_PARAMS, kept alive by hGraphExec for hNode.
-    ctx: CUcontext.
+    ctx: CUcontext or None.
 
     Since CUDA 10.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
@@ -2155,7 +2155,7 @@ def cuGraphExecMemsetNodeSetParams(
     )
     c_memsetParams = memsetParams._pass("cuGraphExecMemsetNodeSetParams(memsetParams)")
     if _type(ctx) is not CUcontext or not ctx._resource.live:
-        ctx = CUcontext._accept(ctx, "cuGraphExecMemsetNodeSetParams(ctx)")
+        ctx = CUcontext._accept(ctx, "cuGraphExecMemsetNodeSetParams(ctx)", nullable=True)
     _status = _lib.cuGraphExecMemsetNodeSetParams(
         hGraphExec._address, hNode._address, c_memsetParams, ctx._address
     )

@@ -516,18 +516,18 @@ def cuMemcpy(
 
 def cuMemcpyPeer(
     dstDevice: _s.DeviceMemory,
-    dstContext: CUcontext,
+    dstContext: CUcontext | None,
     srcDevice: _s.DeviceMemory,
-    srcContext: CUcontext,
+    srcContext: CUcontext | None,
     ByteCount: int,
 ) -> None:
     """CUresult cuMemcpyPeer(CUdeviceptr dstDevice, CUcontext dstContext, CUdeviceptr srcDevice,
         CUcontext srcContext, size_t ByteCount)
 
     dstDevice: device memory, written, must hold ByteCount bytes.
-    dstContext: CUcontext.
+    dstContext: CUcontext or None.
     srcDevice: device memory, must hold ByteCount bytes.
-    srcContext: CUcontext.
+    srcContext: CUcontext or None.
     ByteCount: uint64.
 
     Since CUDA 4.0.
@@ -536,11 +536,11 @@ def cuMemcpyPeer(
     if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
         dstDevice = _s.device(dstDevice, "cuMemcpyPeer(dstDevice)", writable=True)
     if _type(dstContext) is not CUcontext or not dstContext._resource.live:
-        dstContext = CUcontext._accept(dstContext, "cuMemcpyPeer(dstContext)")
+        dstContext = CUcontext._accept(dstContext, "cuMemcpyPeer(dstContext)", nullable=True)
     if _type(srcDevice) is not _s.DevicePointer or not srcDevice._resource.live:
         srcDevice = _s.device(srcDevice, "cuMemcpyPeer(srcDevice)")
     if _type(srcContext) is not CUcontext or not srcContext._resource.live:
-        srcContext = CUcontext._accept(srcContext, "cuMemcpyPeer(srcContext)")
+        srcContext = CUcontext._accept(srcContext, "cuMemcpyPeer(srcContext)", nullable=True)
     if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
         ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyPeer(ByteCount)")
     if dstDevice._nbytes < ByteCount:
@@ -857,9 +857,9 @@ def cuMemcpyAsync(
 
 def cuMemcpyPeerAsync(
     dstDevice: _s.DeviceMemory,
-    dstContext: CUcontext,
+    dstContext: CUcontext | None,
     srcDevice: _s.DeviceMemory,
-    srcContext: CUcontext,
+    srcContext: CUcontext | None,
     ByteCount: int,
     hStream: CUstream | int | _s.SupportsStream | None = None,
 ) -> None:
@@ -867,9 +867,9 @@ def cuMemcpyPeerAsync(
         CUcontext srcContext, size_t ByteCount, CUstream hStream)
 
     dstDevice: device memory, written, must hold ByteCount bytes.
-    dstContext: CUcontext.
+    dstContext: CUcontext or None.
     srcDevice: device memory, must hold ByteCount bytes.
-    srcContext: CUcontext.
+    srcContext: CUcontext or None.
     ByteCount: uint64.
     hStream: CUstream or None, queues the work, default None.
 
@@ -879,11 +879,11 @@ def cuMemcpyPeerAsync(
     if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
         dstDevice = _s.device(dstDevice, "cuMemcpyPeerAsync(dstDevice)", writable=True)
     if _type(dstContext) is not CUcontext or not dstContext._resource.live:
-        dstContext = CUcontext._accept(dstContext, "cuMemcpyPeerAsync(dstContext)")
+        dstContext = CUcontext._accept(dstContext, "cuMemcpyPeerAsync(dstContext)", nullable=True)
     if _type(srcDevice) is not _s.DevicePointer or not srcDevice._resource.live:
         srcDevice = _s.device(srcDevice, "cuMemcpyPeerAsync(srcDevice)")
     if _type(srcContext) is not CUcontext or not srcContext._resource.live:
-        srcContext = CUcontext._accept(srcContext, "cuMemcpyPeerAsync(srcContext)")
+        srcContext = CUcontext._accept(srcContext, "cuMemcpyPeerAsync(srcContext)", nullable=True)
     if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
         ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyPeerAsync(ByteCount)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
