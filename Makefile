@@ -8,12 +8,12 @@ endif
 
 export PYTHONPATH := $(CURDIR)/src:$(CURDIR)/generated$(if $(PYTHONPATH),:$(PYTHONPATH))
 
-.PHONY: regenerate check test test-faults test-gpu bench lock
+.PHONY: regenerate compile check test test-faults test-gpu bench lock
 
 .venv/ready: requirements.lock
 	python3 -m venv .venv
 	.venv/bin/python -m pip install --quiet --requirement requirements.lock
-	.venv/bin/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	CUBIND_PURE=1 .venv/bin/python -m pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@
 
 regenerate: $(READY)
@@ -25,16 +25,20 @@ check: $(READY)
 	$(PYTHON) -m mypy
 	$(PYTHON) -m cubind generate --check
 
-test: $(READY)
+# The compiled call path, in place. Without a compiler, calls go through libffi.
+compile: $(READY)
+	-$(PYTHON) src/cubind/_compiled/build.py
+
+test: compile
 	$(PYTHON) -m pytest tests --ignore=tests/gpu --ignore=tests/faults $(ARGS)
 
 test-faults: $(READY)
 	$(PYTHON) -m pytest tests/faults $(ARGS)
 
-test-gpu: $(READY)
+test-gpu: compile
 	$(PYTHON) -m pytest tests/gpu $(ARGS)
 
-bench: $(READY)
+bench: compile
 	$(PYTHON) -m benchmarks $(ARGS)
 
 # Needs uv.

@@ -16,6 +16,7 @@ from cffi import FFI
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from ruff import find_ruff_bin
 
+from cubind._compiled.build import LIBRARIES, module_name
 from cubind.generator import declarations, hooks, model
 from cubind.generator.conversions import c_type, kind, literal
 from cubind.generator.descriptions import docstring, listing
@@ -98,8 +99,13 @@ def render(api: model.Api, package: str) -> dict[str, str]:
         )
         for module, names in exports.items()
     }
+    # A struct by value has to be of the calling ffi's own type, so those calls are not compiled.
+    calls = "".join(f"{w.declaration}\n" for w in wrappers.values() if "_flat" not in w.declaration)
+    compiled = module_name(api.name, calls) if root and api.name in LIBRARIES else None
     for name in ("__init__.py", "_library.py", "raw.py"):
-        files[name] = _fill(name, api=api, package=package, root=root, exports=exports)
+        files[name] = _fill(
+            name, api=api, package=package, root=root, exports=exports, compiled=compiled
+        )
     files = _format(files)
     files["_ffi.py"] = _ffi_module(
         f"{package}._ffi", _call_declarations(api, list(wrappers.values()))
@@ -107,6 +113,8 @@ def render(api: model.Api, package: str) -> dict[str, str]:
     files["_raw_ffi.py"] = _ffi_module(f"{package}._raw_ffi", _raw_declarations(api))
     files["listing.txt"] = _fill("listing.txt", api=api, lines=listing(api))
     files["py.typed"] = ""
+    if compiled:
+        files["calls.cdef"] = calls
     return files
 
 

@@ -5,16 +5,22 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import cached_property, partial
 from importlib import import_module
 from threading import RLock
 from types import ModuleType
 from typing import Any, NamedTuple
 
+from cubind import _compiled
 from cubind._support.blocks import DEBUG
 from cubind.errors import CudaError, LibraryNotFoundError, UnavailableError
 
-TRACE = os.environ.get("CUBIND_TRACE", "0") not in ("", "0")
+
+def enabled(variable: str) -> bool:
+    return os.environ.get(variable, "0") not in ("", "0")
+
+
+TRACE = enabled("CUBIND_TRACE")
 
 
 class Installed(NamedTuple):
@@ -43,6 +49,7 @@ class Library:
         describe: str | None = None,
         clear: str | None = None,
         release: str = "",
+        compiled: str | None = None,
     ) -> None:
         self.package = package
         self.ffi = ffi
@@ -57,6 +64,7 @@ class Library:
         self.describe = describe
         self.release = release
         self._clear = clear
+        self._compiled = compiled
         self.variable = f"CUBIND_{package.rpartition('.')[2].upper()}_LIBRARY"
         # Attribute loads on a module are the fastest that CPython has.
         self.lib: Any = ModuleType(f"{package}.symbols")
@@ -114,6 +122,15 @@ class Library:
                 f"{path} is version {major}, but these bindings are for {self.installed.major}"
             )
 
+    @cached_property
+    def compiled(self) -> Any:
+        """The compiled call path, if it was built and CUBIND_PURE does not rule it out."""
+        return (
+            _compiled.load(self._compiled)
+            if self._compiled and not enabled("CUBIND_PURE")
+            else None
+        )
+
     @property
     def path(self) -> str:
         """The file that was loaded."""
@@ -133,6 +150,10 @@ class Library:
                 f"{symbol} needs {needs}: {self.title} in use ({self.path}) does not export it"
             )
         function = getattr(self._opened[1], symbol)
+        slot = getattr(self.compiled, f"slot_{symbol}", None)
+        if slot is not None:
+            self.compiled.slots[slot] = function
+            function = getattr(self.compiled, symbol)
         setattr(self.lib, symbol, function)
         return function(*arguments)
 
