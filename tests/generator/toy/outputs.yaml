@@ -1,0 +1,3 @@
+functions:
+  toyMeasure: {used: out, spare: out}
+  toyAdvance: {position: inout, culprit: {direction: error}}

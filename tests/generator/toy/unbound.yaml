@@ -1,0 +1,3 @@
+functions:
+  toyPrint: {manual: it is variadic}
+  toySecret: {skip: its table is not documented}
