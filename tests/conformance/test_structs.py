@@ -1,8 +1,11 @@
 import copy
 import ctypes
 import gc
+import os
 import pickle
 import struct
+import subprocess
+import sys
 import weakref
 
 import numpy as np
@@ -239,3 +242,16 @@ def test_options_that_share_a_count_must_agree(addresses):
     }
     with pytest.raises(ValueError, match="but needs 2"):
         cu.cuLinkCreate(options)
+
+
+def test_guard_bytes_show_an_overrun_but_not_in_an_empty_array():
+    program = """
+from cubind._support import arrays, numbers
+empty, full = (arrays.output_array(numbers.UINT8, count) for count in (0, 4))
+print(empty.overrun(), full.overrun())
+full.cdata[4] = b"x"
+print(full.overrun())
+"""
+    environment = os.environ | {"CUBIND_DEBUG": "1"}
+    output = subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
+    assert output.split() == ["False", "False", "True"]

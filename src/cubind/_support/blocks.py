@@ -68,6 +68,8 @@ class Block:
             guarded.blocks.append(self)
 
     def overrun(self) -> bool:
+        if self.cdata == NULL:  # an empty array, which C never saw
+            return False
         return bool(ffi.buffer(self.cdata + len(self.data), len(GUARD))[:] != GUARD)
 
     def copy_in(self, offset: int, source: Block, start: int, size: int) -> None:
