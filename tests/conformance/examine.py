@@ -139,6 +139,7 @@ def main(folder, specs, prefix, *include):
     text, facts = layout.assertions(subject)
     (folder / "layout.c").write_text(text)
     report = examine(subject, folder) | {"facts": facts, "flags": subject.flags}
+    report["compiled"] = subject.module("_library")._library.compiled is not None
     (folder / "report.json").write_text(json.dumps(report))
 
 

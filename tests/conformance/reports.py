@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[2]
 
 @dataclass
 class Report:
-    library: str
+    specs: Path
     folder: Path
     failures: dict
     functions: int
@@ -24,6 +24,12 @@ class Report:
     not_generated: int
     facts: int
     flags: list
+    compiled: bool
+    """Whether the calls took the compiled path, rather than libffi."""
+
+    @property
+    def library(self):
+        return self.specs.name
 
     def layout_errors(self, compiler):
         return compile_assertions(compiler, self.folder / "layout.c", self.flags)
@@ -36,6 +42,7 @@ class Report:
         return (
             f"{self.library}: {self.functions_passed} of {self.functions} functions{others} and "
             f"{self.fields_passed} of {self.fields} struct fields conform"
+            f"{', through the compiled path' * self.compiled}"
         )
 
 
@@ -60,4 +67,4 @@ def examine(specs, folder, include=(), generated=ROOT / "generated/cubind"):
         raise RuntimeError(
             f"{specs.name} ended with {run.returncode} at {at}:\n{run.stderr[-6000:]}"
         )
-    return Report(specs.name, folder, **json.loads((folder / "report.json").read_text()))
+    return Report(specs, folder, **json.loads((folder / "report.json").read_text()))

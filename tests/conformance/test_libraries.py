@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from cubind.generator import pipeline
+from cubind.generator.render import render
 from tests.conformance.layout import COMPILERS
 from tests.conformance.reports import examine
 
@@ -15,12 +16,25 @@ def report(request, tmp_path_factory):
     return examine(request.param, tmp_path_factory.mktemp(request.param.name))
 
 
-def test_every_function_and_field_conforms(report, record_property):
+def conforms(report, record_property):
     record_property("count", report.counts())
     if report.failures:
         pytest.fail("\n".join(report.problems()), pytrace=False)
     assert report.functions_passed == report.functions > 0
     assert report.fields_passed == report.fields
+
+
+def test_every_function_and_field_conforms(report, record_property):
+    conforms(report, record_property)
+
+
+def test_it_does_without_the_compiled_path_too(report, tmp_path, monkeypatch, record_property):
+    if not report.compiled:
+        pytest.skip("this library has no compiled path here")
+    monkeypatch.setenv("CUBIND_PURE", "1")
+    pure = examine(report.specs, tmp_path)
+    assert not pure.compiled
+    conforms(pure, record_property)
 
 
 @pytest.mark.parametrize("compiler", COMPILERS)
@@ -31,3 +45,12 @@ def test_the_compiler_confirms_every_layout_and_constant(report, compiler, recor
     if errors := report.layout_errors(compiler):
         pytest.fail("\n".join(errors), pytrace=False)
     record_property("count", f"{report.library}: {compiler} confirms {report.facts} layout facts")
+
+
+def test_a_package_generated_elsewhere_is_the_one_examined(tmp_path):
+    specs, out = shutil.copytree(pipeline.SPECS / "nvrtc", tmp_path / "mine"), tmp_path / "out"
+    include = pipeline.include_folders(pipeline.Builder().resolve(specs).values.spec)
+    package = render(pipeline.build_api(specs, include), "mine")
+    package["program.py"] = package["program.py"].replace("c_minor[0]", "c_major[0]")
+    pipeline.write(out / "mine", package)
+    assert list(examine(specs, tmp_path, include, out).failures) == ["nvrtcVersion"]

@@ -45,9 +45,9 @@ FAULTS = [
     ),
     Fault(
         "nested output of the wrong width",
-        "generator/conversions.py",
-        'f"_s.{form.upper()}{8 * size}"',
-        'f"_s.{form.upper()}{min(8 * size, 32)}"',
+        "generator/declarations.py",
+        "offset, kind(value),",
+        "offset, kind(value).replace('UINT64', 'UINT32'),",
         r"cuStreamGetAttribute: value_out\.num_bytes is",
     ),
     Fault(
@@ -119,7 +119,7 @@ FAULTS = [
         "status lost",
         "generator/wrappers.py",
         '["if _status:", ',
-        '["if _status < 0:", ',
+        '["if _status and " + str(self.function.name != "cuInit") + ":", ',
         r"cuInit: the status \d+ raised nothing",
     ),
     Fault(
@@ -198,5 +198,12 @@ FAULTS = [
         "fields=tuple(fields)",
         "fields=tuple(f for f in fields if f.name != 'missProp')",
         r"CUaccessPolicyWindow\.missProp: left out",
+    ),
+    Fault(
+        "role left out",
+        "tests/conformance/roles.py",
+        "    model.Extra: extra,\n",
+        "",
+        r"extra: conformance does not know the role",
     ),
 ]

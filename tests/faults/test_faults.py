@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from tests.conformance.reports import ROOT
-from tests.faults.planted import FAULTS, SUPPORT
+from tests.faults.planted import FAULTS
 
 _COPIED = ("src", "generator", "templates", "specs", "generated", "tests/conformance")
 _SUITE = ("tests/conformance/test_libraries.py", "-k", "driver and not aarch64 and not mingw")
@@ -17,9 +17,9 @@ _SUITE = ("tests/conformance/test_libraries.py", "-k", "driver and not aarch64 a
 
 @pytest.fixture
 def project(tmp_path):
-    caches = shutil.ignore_patterns("__pycache__")
+    built = shutil.ignore_patterns("__pycache__", "*.so")
     for name in _COPIED:
-        shutil.copytree(ROOT / name, tmp_path / name, symlinks=True, ignore=caches)
+        shutil.copytree(ROOT / name, tmp_path / name, symlinks=True, ignore=built)
     shutil.copy(ROOT / "pyproject.toml", tmp_path)
     return tmp_path
 
@@ -53,7 +53,7 @@ def test_a_planted_fault_is_caught(project, fault):
     text = path.read_text()
     assert fault.old in text, f"{fault.file} has changed: move this fault with the code"
     path.write_text(text.replace(fault.old, fault.new))
-    if not fault.file.startswith(SUPPORT):
+    if fault.file.startswith(("generator", "templates")):
         regenerate(project)
     run = python(project, "pytest", *_SUITE)
     assert run.returncode == pytest.ExitCode.TESTS_FAILED, run.stdout
