@@ -55,24 +55,30 @@ functions:
   cuLibraryGetKernel:
     pKernel: {direction: out, owner: library}
     name: string
-  cuLibraryGetKernelCount: {count: out}
+    log_of: library
+  cuLibraryGetKernelCount: {count: out, log_of: lib}
   cuLibraryEnumerateKernels:
     kernels: {direction: out, length: numKernels, capacity: cuLibraryGetKernelCount, owner: lib}
+    log_of: lib
   cuLibraryGetModule:
     pMod: {direction: out, owner: library}
     after: {loaded_in_context: [pMod]}
+    log_of: library
   cuLibraryGetGlobal:
     dptr: {direction: out, size: bytes, owner: library}
     bytes: out
     name: string
     after: {loaded_in_context: [dptr]}
+    log_of: library
   cuLibraryGetManaged:
     dptr: {direction: out, memory: either, size: bytes, owner: library}
     bytes: out
     name: string
+    log_of: library
   cuLibraryGetUnifiedFunction:
     fptr: {direction: out, address: true}
     symbol: string
+    log_of: library
 
 structs:
   CUlibraryHostUniversalFunctionAndDataTable: {functionTable: address, dataTable: address}

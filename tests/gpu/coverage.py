@@ -19,14 +19,21 @@ REPORTS = ROOT / "build" / "gpu-coverage"
 
 _CALLS = pytest.StashKey()
 
-# The letter follows the prefix, or the `I` of `cublasIsamax`.
-_TYPED = re.compile(r"(cublas|cusparse|cusolver(?:Dn|Sp))(?:(I)[sdcz](?=am)|[SDCZH](?=[a-z]))")
-_FFT = re.compile(r"(?<=^cufftExec)[RCDZ]2[RCDZ]$")
+_TYPE_LETTERS = re.compile(
+    r"""(?<=^cublasI) [sdcz] (?=am)                         # cublasIsamax
+      | (?<=^cublas) (Sc|Dz) (?=nrm2|asum)                  # a real result from complex numbers
+      | (?<=^cublas) [CZ] [sd] (?=scal$|rot$)               # a real factor on complex numbers
+      | (?<=^cusolverDn) [SDCZ] [A-Z] (?=gesv|gels)         # two precisions
+      | (?<=^cufftExec) [RCDZ] 2 [RCDZ]
+      | ((?<=^cublas) | (?<=^cusparse) | (?<=^cusolver[DS][np])) [SDCZH] (?=[a-z])
+    """,
+    re.VERBOSE,
+)
 
 
 def family(name):
-    """Return what is left of a name without its type letter and `_64`."""
-    return _FFT.sub("?", _TYPED.sub(r"\1\2?", name.removesuffix("_64")))
+    """Return what is left of a name without its type letters and `_64`."""
+    return _TYPE_LETTERS.sub("?", name.removesuffix("_64"))
 
 
 def exported(package):
@@ -90,6 +97,4 @@ class Coverage:
             called = {name for name, path in calls if path == installed} & functions
             rest = REPORTS / f"{package.rpartition('.')[2]}.txt"
             rest.write_text("".join(f"{name}\n" for name in sorted(functions - called)))
-            terminalreporter.line(
-                f"{package}: {summary(called, functions)}; the rest: {rest.relative_to(ROOT)}"
-            )
+            terminalreporter.line(f"{package}: {summary(called, functions)}; the rest: {rest}")

@@ -1044,8 +1044,9 @@ def cuLibraryGetKernel(library: CUlibrary, name: _s.TextLike) -> CUkernel:
         library = CUlibrary._accept(library, "cuLibraryGetKernel(library)")
     name = _s.encode(name, "cuLibraryGetKernel(name)")
     _status = _lib.cuLibraryGetKernel(c_pKernel, library._address, name)
+    _s.options_of(library).write_back()
     if _status:
-        raise _library.error(_status, "cuLibraryGetKernel")
+        raise _library.error(_status, "cuLibraryGetKernel", log=_s.options_of(library).log())
     pKernel = CUkernel._borrow(c_pKernel[0], library._resource)
     return pKernel
 
@@ -1063,8 +1064,9 @@ def cuLibraryGetKernelCount(lib: CUlibrary) -> int:
     if _type(lib) is not CUlibrary or not lib._resource.live:
         lib = CUlibrary._accept(lib, "cuLibraryGetKernelCount(lib)")
     _status = _lib.cuLibraryGetKernelCount(c_count, lib._address)
+    _s.options_of(lib).write_back()
     if _status:
-        raise _library.error(_status, "cuLibraryGetKernelCount")
+        raise _library.error(_status, "cuLibraryGetKernelCount", log=_s.options_of(lib).log())
     count = c_count[0]
     return count
 
@@ -1087,8 +1089,9 @@ def cuLibraryEnumerateKernels(lib: CUlibrary) -> list[CUkernel]:
     numKernels = cuLibraryGetKernelCount(lib)
     c_kernels = _s.output_array(_cuLibraryEnumerateKernels_kernels, numKernels)
     _status = _lib.cuLibraryEnumerateKernels(c_kernels.cdata, numKernels, lib._address)
+    _s.options_of(lib).write_back()
     if _status:
-        raise _library.error(_status, "cuLibraryEnumerateKernels")
+        raise _library.error(_status, "cuLibraryEnumerateKernels", log=_s.options_of(lib).log())
     kernels: list[CUkernel] = _cuLibraryEnumerateKernels_kernels.unpack(
         c_kernels, numKernels, lib._resource
     )
@@ -1108,8 +1111,9 @@ def cuLibraryGetModule(library: CUlibrary) -> CUmodule:
     if _type(library) is not CUlibrary or not library._resource.live:
         library = CUlibrary._accept(library, "cuLibraryGetModule(library)")
     _status = _lib.cuLibraryGetModule(c_pMod, library._address)
+    _s.options_of(library).write_back()
     if _status:
-        raise _library.error(_status, "cuLibraryGetModule")
+        raise _library.error(_status, "cuLibraryGetModule", log=_s.options_of(library).log())
     pMod = CUmodule._borrow(c_pMod[0], library._resource)
     _rules.loaded_in_context(pMod)
     return pMod
@@ -1138,8 +1142,9 @@ def cuLibraryGetGlobal(library: CUlibrary, name: _s.TextLike) -> cuLibraryGetGlo
         library = CUlibrary._accept(library, "cuLibraryGetGlobal(library)")
     name = _s.encode(name, "cuLibraryGetGlobal(name)")
     _status = _lib.cuLibraryGetGlobal(c_dptr, c_bytes, library._address, name)
+    _s.options_of(library).write_back()
     if _status:
-        raise _library.error(_status, "cuLibraryGetGlobal")
+        raise _library.error(_status, "cuLibraryGetGlobal", log=_s.options_of(library).log())
     dptr = _s.DevicePointer._lend(c_dptr[0], library._resource, c_bytes[0])
     bytes = c_bytes[0]
     _rules.loaded_in_context(dptr)
@@ -1169,8 +1174,9 @@ def cuLibraryGetManaged(library: CUlibrary, name: _s.TextLike) -> cuLibraryGetMa
         library = CUlibrary._accept(library, "cuLibraryGetManaged(library)")
     name = _s.encode(name, "cuLibraryGetManaged(name)")
     _status = _lib.cuLibraryGetManaged(c_dptr, c_bytes, library._address, name)
+    _s.options_of(library).write_back()
     if _status:
-        raise _library.error(_status, "cuLibraryGetManaged")
+        raise _library.error(_status, "cuLibraryGetManaged", log=_s.options_of(library).log())
     dptr = _s.DevicePointer._lend(c_dptr[0], library._resource, c_bytes[0], visible=True)
     bytes = c_bytes[0]
     return cuLibraryGetManagedResult(dptr, bytes)
@@ -1191,8 +1197,11 @@ def cuLibraryGetUnifiedFunction(library: CUlibrary, symbol: _s.TextLike) -> int:
         library = CUlibrary._accept(library, "cuLibraryGetUnifiedFunction(library)")
     symbol = _s.encode(symbol, "cuLibraryGetUnifiedFunction(symbol)")
     _status = _lib.cuLibraryGetUnifiedFunction(c_fptr, library._address, symbol)
+    _s.options_of(library).write_back()
     if _status:
-        raise _library.error(_status, "cuLibraryGetUnifiedFunction")
+        raise _library.error(
+            _status, "cuLibraryGetUnifiedFunction", log=_s.options_of(library).log()
+        )
     fptr = c_fptr[0]
     return fptr
 

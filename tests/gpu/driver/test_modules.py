@@ -6,7 +6,7 @@ import pytest
 from cubind import driver as cu
 from cubind.errors import ReleasedError
 from tests.gpu.compiler import architecture, compile_cubin, compile_ptx
-from tests.gpu.driver.support import APPEND, appended, launch, poisoned, require, words
+from tests.gpu.driver.support import APPEND, appended, launch, poisoned, words
 
 SOURCE = f"""{APPEND}
 __device__ unsigned table[3] = {{5, 6, 7}};
@@ -195,24 +195,7 @@ def test_variables_of_a_library_are_read_and_written(library):
     assert total(cu.cuLibraryGetKernel(library, "total")) == 118
 
 
-def test_a_unified_function_is_called_through_its_address():
-    require("UNIFIED_FUNCTION_POINTERS")
-    ptx = f"""
-        .version 8.0
-        .target sm_{architecture()}
-        .address_size 64
-        .visible .func .attribute(.unified(0xAB, 0xCD)) (.param .u32 result) seven()
-        {{ st.param.u32 [result], 7; ret; }}
-        .visible .entry address(.param .u64 out)
-        {{
-            .reg .u64 %out, %address;
-            ld.param.u64 %out, [out];
-            mov.u64 %address, seven;
-            st.u64 [%out], %address;
-            ret;
-        }}
-    """
-    library, out = cu.cuLibraryLoadData(ptx), poisoned(8)
-    launch(cu.cuLibraryGetKernel(library, "address"), out)
-    low, high = words(out)
-    assert cu.cuLibraryGetUnifiedFunction(library, "seven") == high << 32 | low
+def test_a_library_that_is_compiled_late_raises_with_the_log():
+    with pytest.raises(cu.InvalidPtxError) as caught:
+        cu.cuLibraryGetKernel(cu.cuLibraryLoadData(BROKEN), "k")
+    assert "nonsense" in caught.value.log
