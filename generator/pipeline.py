@@ -107,7 +107,10 @@ def differences(folder: Path, package: Package) -> list[Path]:
 
 def write(folder: Path, package: Package) -> None:
     """Replace a generated package as a whole, so that it is never half written."""
-    if any(folder.glob("*.*")) and not (folder / "listing.txt").exists():
+    if (
+        any(p.name != "__pycache__" for p in folder.glob("*"))
+        and not (folder / "listing.txt").exists()
+    ):
         raise GenerationError(
             [Problem(Place(str(folder)), "holds files that cubind did not generate")]
         )

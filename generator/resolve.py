@@ -25,7 +25,11 @@ def resolve(values: Values) -> model.Api:
             structs[name] = replace(structs[name], leaves=tuple(leaves(record)))
     with problems.collect():
         status = _status(values)
-        version = values.constant(library.version, spec.source.place) if library.version else 0
+        version = (
+            values.constant(library.version, (spec.source / "version").place)
+            if library.version
+            else 0
+        )
         installed = _installed(values, version)
     if not problems.found:  # a table may only look unused because its user has a problem
         for name in spec.tables.keys() - values.used_tables:
@@ -65,7 +69,7 @@ def resolve(values: Values) -> model.Api:
 def _installed(values: Values, version: int) -> model.Installed | None:
     library, source = values.spec.library, values.spec.source
     if (library.files is None) == (library.pathfinder is None):
-        raise Problem(source.place, "give either `files` or `pathfinder`")
+        raise Problem((source / "pathfinder").place, "give either `files` or `pathfinder`")
     asked = library.installed
     if asked is None:
         return None

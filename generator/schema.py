@@ -122,6 +122,7 @@ class Entry(Model):
 
     element: Ask | None = None
     shape: Ask | None = None
+    layout: Ask | None = None
     steps: list[Name] = []
     scalar: Literal["in", "out", "inout"] | None = None
     on_device: Ask | None = None
@@ -176,6 +177,7 @@ class UnionSpec(Model):
 
 
 class StructSpec(_Members):
+    skip: Reason | None = None
     opaque: bool = False
     initial: dict[Name, int | Name] = {}
     rule: Name | None = None

@@ -210,7 +210,11 @@ class StructResolver:
 def resolve_structs(values: Values) -> dict[str, model.StructType]:
     records = [record for record in values.header.records if record in values.names.types]
     resolvers = {record: StructResolver(values, record) for record in records}
-    reachable = {record for record in records if "." not in values.names.paths[record]}
+    reachable = {
+        record
+        for record in records
+        if "." not in values.names.paths[record] and record not in values.skipped
+    }
     selected = set()
     for record in reversed(records):  # outer ones come last in C
         own = record in reachable and values.names.types[record] not in values.names.homes

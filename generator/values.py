@@ -98,6 +98,13 @@ class Values:
         self.tables: dict[str, model.Table] = {}
         self.used_tables: set[str] = set()
         self.by_value: set[str] = set()
+        skipped = {name for name, item in spec.structs.items() if item.value and item.value.skip}
+        skipped |= {
+            n for other in used.values() for n in map(other.names.types.get, other.skipped) if n
+        }
+        self.skipped: set[ctree.Record] = {
+            r for r in self.names.paths if self.names.types[r] in skipped
+        }
 
     def constant(self, name: int | str, place: Place) -> int:
         if isinstance(name, int):
@@ -143,6 +150,8 @@ class Values:
                 end = site["terminator"] and self.constant(site["terminator"], site.place)
                 return model.Array(self.value(site, item), length, end)
             case ctree.Record(members=members) as record if members is not None:
+                if record in self.skipped:
+                    raise site.problem("its struct is left out by `skip`")
                 plain = all(isinstance(bare(member.type), ctree.Primitive) for member in members)
                 return model.Struct(self.names.types[record], plain and not record.union)
             case ctree.Enum() as enum if enum in self.names.types:

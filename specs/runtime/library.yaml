@@ -39,7 +39,7 @@ wheels:
     version: 13.5.76
     headers:
       cuda_profiler_api.h: bb8e03c217df1309ccfe3249c4fac1bcd577bdcff5c65944217548195204118e
-headers: [cuda_runtime_api.h, cuda_gl_interop.h, cuda_profiler_api.h, library_types.h]
+headers: [GL/gl.h, cuda_runtime_api.h, cuda_gl_interop.h, cuda_profiler_api.h, library_types.h]
 pathfinder: cudart
 installed: {function: cudaRuntimeGetVersion, scale: 1000}
 install: Install it with cubind's extra, pip install ".[runtime]", or with the CUDA toolkit.

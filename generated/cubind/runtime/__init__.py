@@ -357,10 +357,9 @@ _EXPORTS = {
         cudaRoundZero cudaSharedCarveout cudaSharedmemCarveoutDefault cudaSharedmemCarveoutMaxL1
         cudaSharedmemCarveoutMaxShared cudaSurfaceBoundaryMode cudaSurfaceFormatMode double1 double2
         double3 double4 double4_16a double4_32a float1 float2 float3 float4 int1 int2 int3 int4
-        long1 long2 long3 long4 long4_16a long4_32a longlong1 longlong2 longlong3 longlong4
-        longlong4_16a longlong4_32a short1 short2 short3 short4 uchar1 uchar2 uchar3 uchar4 uint1
-        uint2 uint3 uint4 ulong1 ulong2 ulong3 ulong4 ulong4_16a ulong4_32a ulonglong1 ulonglong2
-        ulonglong3 ulonglong4 ulonglong4_16a ulonglong4_32a ushort1 ushort2 ushort3 ushort4
+        longlong1 longlong2 longlong3 longlong4 longlong4_16a longlong4_32a short1 short2 short3
+        short4 uchar1 uchar2 uchar3 uchar4 uint1 uint2 uint3 uint4 ulonglong1 ulonglong2 ulonglong3
+        ulonglong4 ulonglong4_16a ulonglong4_32a ushort1 ushort2 ushort3 ushort4
     """,
     "graph": """
         cudaDeviceGetGraphMemAttribute cudaDeviceGraphMemTrim cudaDeviceSetGraphMemAttribute

@@ -628,8 +628,9 @@ def cudaLibraryGetKernel(library: cudaLibrary_t, name: _s.TextLike) -> cudaKerne
     _status = _lib.cudaLibraryGetKernel(c_pKernel, library._address, name)
     if _status:
         _library.clear()
+    _s.options_of(library).write_back()
     if _status:
-        raise _library.error(_status, "cudaLibraryGetKernel")
+        raise _library.error(_status, "cudaLibraryGetKernel", log=_s.options_of(library).log())
     pKernel = cudaKernel_t._borrow(c_pKernel[0], library._resource)
     return pKernel
 
@@ -658,8 +659,9 @@ def cudaLibraryGetGlobal(library: cudaLibrary_t, name: _s.TextLike) -> cudaLibra
     _status = _lib.cudaLibraryGetGlobal(c_dptr, c_bytes, library._address, name)
     if _status:
         _library.clear()
+    _s.options_of(library).write_back()
     if _status:
-        raise _library.error(_status, "cudaLibraryGetGlobal")
+        raise _library.error(_status, "cudaLibraryGetGlobal", log=_s.options_of(library).log())
     dptr = _s.DevicePointer._lend(c_dptr[0], library._resource, c_bytes[0])
     bytes = c_bytes[0]
     _rules.loaded_in_context(dptr)
@@ -690,8 +692,9 @@ def cudaLibraryGetManaged(library: cudaLibrary_t, name: _s.TextLike) -> cudaLibr
     _status = _lib.cudaLibraryGetManaged(c_dptr, c_bytes, library._address, name)
     if _status:
         _library.clear()
+    _s.options_of(library).write_back()
     if _status:
-        raise _library.error(_status, "cudaLibraryGetManaged")
+        raise _library.error(_status, "cudaLibraryGetManaged", log=_s.options_of(library).log())
     dptr = _s.DevicePointer._lend(c_dptr[0], library._resource, c_bytes[0], visible=True)
     bytes = c_bytes[0]
     return cudaLibraryGetManagedResult(dptr, bytes)
@@ -714,8 +717,11 @@ def cudaLibraryGetUnifiedFunction(library: cudaLibrary_t, symbol: _s.TextLike) -
     _status = _lib.cudaLibraryGetUnifiedFunction(c_fptr, library._address, symbol)
     if _status:
         _library.clear()
+    _s.options_of(library).write_back()
     if _status:
-        raise _library.error(_status, "cudaLibraryGetUnifiedFunction")
+        raise _library.error(
+            _status, "cudaLibraryGetUnifiedFunction", log=_s.options_of(library).log()
+        )
     fptr = c_fptr[0]
     return fptr
 
@@ -734,8 +740,9 @@ def cudaLibraryGetKernelCount(lib: cudaLibrary_t) -> int:
     _status = _lib.cudaLibraryGetKernelCount(c_count, lib._address)
     if _status:
         _library.clear()
+    _s.options_of(lib).write_back()
     if _status:
-        raise _library.error(_status, "cudaLibraryGetKernelCount")
+        raise _library.error(_status, "cudaLibraryGetKernelCount", log=_s.options_of(lib).log())
     count = c_count[0]
     return count
 
@@ -760,8 +767,9 @@ def cudaLibraryEnumerateKernels(lib: cudaLibrary_t) -> list[cudaKernel_t]:
     _status = _lib.cudaLibraryEnumerateKernels(c_kernels.cdata, numKernels, lib._address)
     if _status:
         _library.clear()
+    _s.options_of(lib).write_back()
     if _status:
-        raise _library.error(_status, "cudaLibraryEnumerateKernels")
+        raise _library.error(_status, "cudaLibraryEnumerateKernels", log=_s.options_of(lib).log())
     kernels: list[cudaKernel_t] = _cudaLibraryEnumerateKernels_kernels.unpack(
         c_kernels, numKernels, lib._resource
     )
