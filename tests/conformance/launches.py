@@ -22,6 +22,9 @@ class _Bookkeeping:
     def __getattr__(self, symbol):
         return lambda *arguments: _INVALID_CONTEXT
 
+    def cuStreamSynchronize(self, stream):
+        return 0  # CUBIND_DEBUG waits for each launch
+
     def cuFuncGetParamInfo(self, kernel, index, offset, size):
         if index >= len(_PARAMETERS):
             return _INVALID_VALUE

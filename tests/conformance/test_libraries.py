@@ -32,6 +32,7 @@ def test_it_does_without_the_compiled_path_too(report, tmp_path, monkeypatch, re
     if not report.compiled:
         pytest.skip("this library has no compiled path here")
     monkeypatch.setenv("CUBIND_PURE", "1")
+    monkeypatch.setenv("CUBIND_DEBUG", "1")  # guard bytes show an output with too little room
     pure = examine(report.specs, tmp_path)
     assert not pure.compiled
     conforms(pure, record_property)
