@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from cubind._compiled.build import LIBRARIES
 from cubind.generator import pipeline
 from cubind.generator.render import render
 from tests.conformance.layout import COMPILERS
@@ -14,6 +15,10 @@ from tests.conformance.reports import examine
 @pytest.fixture(scope="module", params=pipeline.spec_folders(pipeline.SPECS), ids=lambda p: p.name)
 def report(request, tmp_path_factory):
     return examine(request.param, tmp_path_factory.mktemp(request.param.name))
+
+
+def missing(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 def conforms(report, record_property):
@@ -29,8 +34,10 @@ def test_every_function_and_field_conforms(report, record_property):
 
 
 def test_it_does_without_the_compiled_path_too(report, tmp_path, monkeypatch, record_property):
+    if report.library not in LIBRARIES:
+        pytest.skip("this library has no compiled path")
     if not report.compiled:
-        pytest.skip("this library has no compiled path here")
+        missing("the compiled path was not built: run `make compile`")
     monkeypatch.setenv("CUBIND_PURE", "1")
     monkeypatch.setenv("CUBIND_DEBUG", "1")  # guard bytes show an output with too little room
     pure = examine(report.specs, tmp_path)
@@ -41,7 +48,6 @@ def test_it_does_without_the_compiled_path_too(report, tmp_path, monkeypatch, re
 @pytest.mark.parametrize("compiler", COMPILERS)
 def test_the_compiler_confirms_every_layout_and_constant(report, compiler, record_property):
     if not shutil.which(compiler):
-        missing = pytest.fail if os.environ.get("CI") else pytest.skip
         missing(f"{compiler} is not installed")
     if errors := report.layout_errors(compiler):
         pytest.fail("\n".join(errors), pytrace=False)

@@ -12,7 +12,8 @@ from tests.conformance.reports import ROOT
 from tests.faults.planted import FAULTS
 
 _COPIED = ("src", "generator", "templates", "specs", "generated", "tests/conformance")
-_SUITE = ("tests/conformance/test_libraries.py", "-k", "driver and not aarch64 and not mingw")
+_CHOSEN = "driver and not (aarch64 or mingw or compiled_path)"
+_SUITE = ("tests/conformance/test_libraries.py", "-k", _CHOSEN)
 
 
 @pytest.fixture
