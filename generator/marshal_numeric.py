@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from cubind._support.typed_memory import item_size
 from cubind.generator import model
 from cubind.generator.conversions import accepted_type, call, literal, tuple_of
 from cubind.generator.slots import Slots, local
@@ -20,25 +21,27 @@ def _element(rules: Rules, name: str, element: str | model.Hook | None, slots: S
 
 
 def _conversion(rules: Rules, role: model.Typed, value: str, where: str, element: str) -> str:
-    steps = role.steps and tuple_of([rules.number(step) for step in role.steps])
-    function = f"_elements.typed_{role.memory.space}"
+    steps = [tuple_of([rules.number(step) for step in role.steps])] if role.steps else []
     return call(
-        function,
+        f"_elements.typed_{role.memory.space}",
         value,
         where,
         element,
+        *(["None"] if role.memory.strided else steps),
         writable=role.memory.writable,
         nullable=role.nullable,
-        steps=steps,
     )
 
 
-def _bytes_needed(rules: Rules, role: model.Typed, element: str) -> str | None:
+def _needed(rules: Rules, role: model.Typed, element: str) -> list[str]:
+    """Return the factors of the number of bytes that the call touches, if that is known."""
     if role.shape is None:
-        return rules.span(role.extent) if role.extent else None
-    if isinstance(role.element, str) and role.element[1:].isdigit():
-        return f"{rules.ask(role.shape)} * {role.element[1:]}"
-    return f"{rules.ask(role.shape)} * _elements.item_size({element})"
+        return [rules.span(role.extent)] if role.extent else []
+    if role.element is None:
+        return [rules.ask(role.shape)]
+    if isinstance(role.element, str):
+        return [rules.ask(role.shape), str(item_size(role.element))]
+    return [rules.ask(role.shape), f"_elements.item_size({element})"]
 
 
 def _annotation(role: model.Typed) -> str:
@@ -55,7 +58,7 @@ def typed(rules: Rules, parameter: model.Parameter, role: model.Typed) -> Slots:
     slots = Slots(f"{held}._address", "uint64_t", _annotation(role), things=held)
     element = _element(rules, held, role.element, slots)
     slots.measure.append(f"{held} = {_conversion(rules, role, name, where, element)}")
-    if needed := _bytes_needed(rules, role, element):
+    if needed := " * ".join(_needed(rules, role, element)):
         slots.check = [
             f"if (_needed := {needed}) > {held}._nbytes:",
             f"    {held}._require(_needed, {where})",
@@ -80,14 +83,15 @@ def batch(rules: Rules, name: str, role: model.Batch) -> Slots:
         slots.check.append(f"{held}.require_count({rules.ask(role.length)})")
     elif not (isinstance(counter, model.Length) and counter.array == name):
         slots.check.append(f"{held}.require_count({rules.number(role.length)})")
-    if needed := _bytes_needed(rules, item, element):
-        slots.check.append(f"{held}.require_each({needed})")
+    if needed := _needed(rules, item, element):
+        slots.check.append(call(f"{held}.require_each", *needed))
     return slots
 
 
 def scalar(rules: Rules, name: str, role: model.Scalar) -> Slots:
     held, where = f"c_{name}", literal(rules.where(name))
-    number = "float" if isinstance(role.element, str) and role.element[0] != "c" else "complex"
+    form = role.element[0] if isinstance(role.element, str) else "c"
+    number = {"c": "complex", "i": "int", "u": "int"}.get(form, "float")
     number = number if role.count == 1 else f"Sequence[{number}]"
     kinds = [number] * (role.direction != "out") + ["_s.DeviceMemory"] * bool(role.on_device)
     annotation = " | ".join(kinds + ["None"] * (role.direction == "out" or role.nullable))

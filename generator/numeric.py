@@ -37,6 +37,8 @@ def _element(values: Values, site: Site, target: ctree.CType, siblings: Iterable
             return f"{form[0]}{size}"
         case ctree.Enum():
             return "i4"
+        case ctree.Pointer():
+            return "u8"
     return f"V{ctree.size_of(target)}" if ctree.size_of(target) else None
 
 
@@ -45,6 +47,8 @@ def typed(values: Values, site: Site, ctype: ctree.CType, siblings: Iterable[str
     memory = values.value(site, ctype)
     if not isinstance(memory, model.Memory):
         raise site.problem("needs its `memory`")
+    if site.has("shape") and site.has("size"):
+        raise site.problem("give either `shape` or `size`")
     for step in site["steps"]:
         site.refer("steps", step, siblings)
     return model.Typed(

@@ -69,11 +69,13 @@ class Call(Plan):
 
     def _invoke(self, **replaced):
         arguments = {name: sample.python for name, sample in self.given.items()} | replaced
-        if self.draw.mode is Mode.DEFAULTS:
-            return self.wrapper(
-                **{keyword(n): v for n, v in arguments.items() if not self.omits(n)}
-            )
-        return self.wrapper(*arguments.values(), **{} if self.out is None else {"out": self.out})
+        out = {} if self.out is None else {"out": self.out}
+        with self.stand_ins.in_place():
+            if self.draw.mode is Mode.DEFAULTS:
+                return self.wrapper(
+                    **{keyword(n): v for n, v in arguments.items() if not self.omits(n)}
+                )
+            return self.wrapper(*arguments.values(), **out)
 
     def check_refusals(self):
         def answer(name, cells):
@@ -103,6 +105,7 @@ class Call(Plan):
         if error:
             raise error
         same(calls, expected, f"the number of calls of {self.function.name}")
+        self.stand_ins.check_all_were_asked()
         self._check_results(result)
 
     def _answer(self, name, cells):
@@ -111,7 +114,10 @@ class Call(Plan):
             self._answer_sibling(name, cells)
         elif name != self.function.name:
             # After a failure the bindings clear it, and ask for its description and for logs.
-            if not (self.status and self.function.name in self.heard):
+            # A borrowed handle is asked for its stream.
+            if not (
+                name in self.subject.getters or (self.status and self.function.name in self.heard)
+            ):
                 raise Mismatch(f"{name} was called instead")
         elif self.probed and self.heard.count(name) == 1:
             self._answer_probe(cells)

@@ -7,6 +7,7 @@ from tests.conformance.cells import pointer_to, same
 from tests.conformance.draws import Mode
 from tests.conformance.roles import ROLES
 from tests.conformance.samples import Exactly
+from tests.conformance.stand_ins import StandIns
 from tests.conformance.subject import python_name
 from tests.conformance.values import measures, shape_of
 
@@ -40,7 +41,9 @@ class Plan:
         """The functions that the wrapper has to ask for a size: their arguments and the answer."""
         self.details = {}
         """What the exception of a failure has to carry."""
-        self.hooked = {name for hook in function.hooks for name in hook.arguments}
+        self.stand_ins = StandIns(self)
+        real = [hook for hook in function.hooks if hook not in self.stand_ins.hooks]
+        self.hooked = {name for hook in real for name in hook.arguments}
         self.cells = {}
         self._counts = {}
         self.probed = next((name for name in self.roles if self._asks_first(name)), None)
@@ -54,7 +57,7 @@ class Plan:
         return source == "query" or (source == "caller" and self.draw.mode is not Mode.DISTINCT)
 
     def _decide(self, role):
-        for name in (getattr(role, "length", None), getattr(role, "per", None)):
+        for name in (getattr(role, key, None) for key in ("length", "per", "count")):
             if isinstance(self.roles.get(name), model.Input | model.Output):
                 self.decided[name] = Exactly(self.count(name), self.count(name))
                 self.keeps.add(name)
@@ -69,6 +72,8 @@ class Plan:
 
     def _draw_steps(self):
         sizes = measures(self.roles.values()) | self.hooked
+        for role in self.roles.values():
+            sizes.update(getattr(getattr(role, "item", role), "steps", ()))
         steps = {}
         for name, role in self.roles.items():
             if type(role) not in ROLES:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from cubind.generator import model
-from tests.conformance import launches, samples, values
+from tests.conformance import launches, numeric, samples, values
 from tests.conformance.cells import BYTE, Mismatch, Shape
 from tests.conformance.draws import Mode
 from tests.conformance.samples import Exactly, Items, Lent, Sample, Single
@@ -13,6 +13,7 @@ from tests.conformance.values import sample, several, shape_of
 _LEGACY_STREAM = 1
 _LOG = "what went wrong"
 _LOG_BYTES = 256
+_DEVICE = model.Memory("device")
 
 
 @dataclass
@@ -155,6 +156,10 @@ def callback(call, name, role, shape):
 def attribute(call, name, role, shape):
     draw, value = call.draw, call.cases[role.selector]
     inner = shape_of(draw, value)
+    if role.many:
+        given = Items([sample(draw, value, inner, name) for _ in range(3)])
+        call.parts[name, "count"], call.parts[name, "size"] = 3, 3 * inner.size
+        return Step(given, lambda cell: given.verify(cell.to(inner)))
     with draw.scope(written=role.direction == "out"):
         item = sample(draw, value, inner, name)
     text = isinstance(item, samples.Text) and role.direction != "out"
@@ -256,6 +261,52 @@ def extra(call, name, role, shape):
     return passed(launches.Packed(call.draw) if launches.packs_arguments(call.draw) else Exactly())
 
 
+def typed(call, name, role, shape):
+    return passed(Exactly() if call.is_null(name) else numeric.typed(call, role, shape.item))
+
+
+def batch(call, name, role, shape):
+    draw, counter = call.draw, call.roles.get(role.length)
+    by_rule = isinstance(role.length, model.Hook)
+    count = call.stand_ins.answer(role.length) if by_rule else call.count(role.length)
+    call.parts[name, "count"] = count
+    counts = isinstance(counter, model.Length) and counter.array == name
+    if role.item.nullable and not counts and (draw.mode is Mode.NULL or call.omits(name)):
+        return passed(Exactly())
+    call.keeps.add(name)
+    if draw.mode is Mode.HIGHEST:  # the table itself
+        return passed(numeric.DeviceArray(draw, "u8", count, writable=False))
+    item = shape.item and shape.item.item
+    given = numeric.Batch([numeric.typed(call, role.item, item) for _ in range(count)])
+    if count and not counts:
+        given.refused.append((given.python[1:], ValueError))
+    return passed(given)
+
+
+def scalar(call, name, role, shape):
+    draw, element = call.draw, numeric.element_of(call, role, shape.item)
+    count = None if role.count == 1 else call.count(role.count)
+    if call.is_null(name):
+        return passed(Exactly())
+    if call.stand_ins.answer(role.on_device):
+        call.keeps.add(name)
+        length = 1 if count is None else count
+        step = passed(numeric.DeviceArray(draw, element, length, role.direction != "in"))
+        step.given.refused.append((1, TypeError))
+        step.result = None if role.direction == "in" else Exactly()
+        return step
+    step = Step(Exactly())
+    if role.direction == "out":
+        step.given.refused = [(samples.DeviceMemory(draw, _DEVICE).python, TypeError)]
+    else:
+        step = passed(numeric.Numbers(draw, element, count))
+    if role.direction != "in":
+        with draw.scope(written=True):
+            step.result = numeric.Numbers(draw, element, count)
+        step.write = step.result.write
+    return step
+
+
 def supplied(call, name, role, shape):
     def check(cell):
         if (role.by, role.part) in call.parts:
@@ -269,6 +320,9 @@ def supplied(call, name, role, shape):
 
 
 ROLES = {
+    model.Typed: typed,
+    model.Batch: batch,
+    model.Scalar: scalar,
     model.Input: input_,
     model.ByteCount: byte_count,
     model.StructInput: struct_input,

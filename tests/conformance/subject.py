@@ -37,6 +37,8 @@ class Subject:
         self.declared = {declaration.name: declaration for declaration in self.api.declarations}
         self.functions = {function.name: function for function in self.api.functions}
         self.generated = [f for f in self.api.functions if not (f.skip or f.manual)]
+        self.checks_elements = spec.library.elements is not None
+        self.getters = {getter for handle in self.api.handles for _, getter in handle.getters}
         self.structs = self.all(model.StructType)
         self.own_structs = [struct for struct in self.structs if not struct.home]
 

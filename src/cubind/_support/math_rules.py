@@ -6,8 +6,10 @@ from cubind._support.handles import Handle
 from cubind._support.settings import setting
 
 _REAL = {0: "f4", 1: "f8", 2: "f2", 3: "i1", 8: "u1", 10: "i4", 12: "u4", 14: "bfloat16"}
-_REAL |= {20: "i2", 22: "u2", 24: "i8", 26: "u8", 28: "V1", 29: "V1", 30: "V1"}
-_DATA_TYPES = _REAL | {4: "c8", 5: "c16", 6: "c4"}
+_REAL |= {20: "i2", 22: "u2", 24: "i8", 26: "u8", 34: "V1"}
+_REAL |= {28: "float8_e4m3fn", 29: "float8_e5m2", 30: "float8_e8m0fnu"}
+_COMPLEX = {4: "c8", 5: "c16", 6: "c4", 7: "V2", 9: "V2", 11: "V8", 13: "V8", 15: "V4"}
+_DATA_TYPES = _REAL | _COMPLEX | {21: "V4", 23: "V4", 25: "V16", 27: "V16"}
 
 
 def data_type(member: int) -> str | None:
@@ -18,3 +20,27 @@ def data_type(member: int) -> str | None:
 def device_mode(handle: Handle) -> bool:
     """Whether a handle's scalars are in device memory."""
     return bool(setting(handle, "pointer_mode"))
+
+
+# These count the elements that a call touches. What is invalid is left for the library to refuse.
+
+
+def vector(n: int, step: int = 1) -> int:
+    return (n - 1) * abs(step) + 1 if n > 0 else 0
+
+
+def matrix(rows: int, columns: int, ld: int) -> int:
+    """A column-major matrix, whose last column needs no padding."""
+    return (columns - 1) * ld + rows if rows > 0 and columns > 0 else 0
+
+
+def op_matrix(operation: int, rows: int, columns: int, ld: int) -> int:
+    """A matrix that has this shape once `operation` has transposed it, or not."""
+    if rows > 0 and columns > 0:
+        return (rows - 1) * ld + columns if operation else (columns - 1) * ld + rows
+    return 0
+
+
+def repeated(each: int, stride: int, count: int) -> int:
+    """`count` arrays of `each` elements, `stride` apart."""
+    return each + (count - 1) * max(stride, 0) if each > 0 and count > 0 else 0

@@ -1,0 +1,135 @@
+"""Memory of a known element type, as the math libraries take it.
+
+An element type is a typestr as `foreign` spells them, such as "f4" or "bfloat16". None stands for
+a type that cannot be checked.
+"""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from cubind._support import memory
+from cubind._support.foreign import Layout, layout_of, size_of, spell, typestr_of
+from cubind._support.pointers import CUdeviceptr, HostPointer, Pointer
+
+_FORMATS = {**dict.fromkeys("hilq", "i"), **dict.fromkeys("HILQ", "u"), "f": "f", "d": "f"}
+
+Steps = Sequence[int]
+"""The strides that a call is told of, in elements."""
+
+LayoutCheck = Callable[[Layout, str], None]
+"""Raises if an array's strides are not those that a descriptor or a plan holds."""
+
+
+def item_size(element: str | None) -> int:
+    if element is None:
+        return 1
+    return int(element[1:]) if element[1:].isdigit() else size_of(element)
+
+
+def _can_stand_for(given: str, element: str) -> bool:
+    if not given[1:].isdigit():
+        return element[0] == "V" and given[0] in "bf" and size_of(given) == item_size(element)
+    if item_size(given) != item_size(element):
+        return False
+    if element[0] == "V":
+        return True
+    if not element[1:].isdigit() or element == "c4":  # NumPy has no such type, so it uses bits
+        return given[0] in "uV"
+    # Indices and random bits come with either sign. Narrower integers are data.
+    return (given[0] in "iu" and element[0] in "iu" and item_size(given) >= 4) or (
+        (given, element) == ("b1", "u1")
+    )
+
+
+def require_element(given: str | None, element: str | None, where: str) -> None:
+    if given and element and given != element and not _can_stand_for(given, element):
+        raise TypeError(f"{where} must hold {spell(element)}, not {spell(given)}")
+
+
+def _element_of(buffer: Any) -> str | None:
+    """Return a host buffer's element type. Plain bytes have none."""
+    if hasattr(getattr(buffer, "dtype", None), "isnative"):
+        return typestr_of(buffer.dtype)
+    if isinstance(buffer, array | memoryview):
+        kind = _FORMATS.get(buffer.typecode if isinstance(buffer, array) else buffer.format)
+        return kind and f"{kind}{buffer.itemsize}"
+    return None
+
+
+def typed_host(
+    value: Any,
+    where: str,
+    element: str | None,
+    steps: Steps | None = (),
+    writable: bool = False,
+    nullable: bool = False,
+) -> Pointer:
+    """Accept host memory in C or Fortran order."""
+    dense = value.T if getattr(getattr(value, "flags", None), "f_contiguous", False) else value
+    pointer = memory.host(dense, where, writable, nullable)
+    require_element(getattr(pointer, "_typestr", None) or _element_of(value), element, where)
+    return pointer
+
+
+def typed_device(
+    value: Any,
+    where: str,
+    element: str | None,
+    steps: Steps | None = (),
+    writable: bool = False,
+    nullable: bool = False,
+    layout: LayoutCheck | None = None,
+) -> Pointer:
+    """Accept memory that the device can reach, dense in any order of axes.
+
+    An array with gaps is accepted if they are among the `steps`, or if that is None. A `layout`
+    judges every array's strides instead.
+    """
+    if layout is not None:
+        pointer = typed_device(value, where, element, None, writable, nullable)
+        if type(pointer) is not CUdeviceptr and (found := layout_of(value, where)):
+            layout(found, where)
+        return pointer
+    if (
+        (type(value) is CUdeviceptr or (getattr(value, "_dense", 0) and value._typestr == element))
+        and value._resource.live
+        and not (writable and value._readonly)
+    ):
+        return value  # type: ignore[no-any-return]
+    if isinstance(value, HostPointer) and memory.origin(value):
+        return memory.host(value, where, writable)
+    pointer = memory.device(value, where, writable, nullable, strided=True)
+    if type(pointer) is not CUdeviceptr:
+        require_element(getattr(pointer, "_typestr", None), element, where)
+        if steps is not None and not getattr(pointer, "_dense", False):
+            require_no_untold_gaps(steps, layout_of(value, where), where)
+    return pointer
+
+
+def require_no_untold_gaps(steps: Steps, layout: Layout | None, where: str) -> None:
+    if layout is None or layout.strides is None or 0 in layout.shape:
+        return
+    told, expected = {abs(step) * layout.itemsize for step in steps}, layout.itemsize
+    for stride, length in sorted(zip(layout.strides, layout.shape, strict=True)):
+        if length > 1:
+            if stride != expected and stride not in told:
+                raise ValueError(
+                    f"{where} has strides {tuple(layout.strides)}, which the call is not told of"
+                )
+            expected = stride * length or expected
+
+
+def typed_either(
+    value: Any,
+    where: str,
+    element: str | None,
+    steps: Steps | None = (),
+    writable: bool = False,
+    nullable: bool = False,
+) -> Pointer:
+    on_device = isinstance(value, CUdeviceptr | int) or layout_of(value, where)
+    accept = typed_device if on_device else typed_host
+    return accept(value, where, element, steps, writable, nullable)
