@@ -5,19 +5,19 @@ from __future__ import annotations
 import sys
 from typing import Any
 
-from cubind._support.blocks import ffi
+from cubind._support.blocks import address_of, ffi
 from cubind._support.kinds import mismatch
 
 _EXPECTED = "a buffer or a HostPointer"
 _BYTES = ffi.typeof("char[]")
 
 
-def export(buffer: Any, where: str) -> tuple[Any, bool]:
-    """Return a cffi array that holds the buffer's memory, and whether that is read-only."""
+def export(buffer: Any, where: str) -> tuple[Any, int, int, bool]:
+    """Return what holds a buffer in place, its address, its size and whether it is read-only."""
     numpy = sys.modules.get("numpy")
     if numpy and isinstance(buffer, numpy.ndarray):
         # Not through memoryview, which has no format for dates or bfloat16.
-        flags = buffer.flags
+        source, flags = None, buffer.flags
         contiguous, readonly, objects = (
             flags.c_contiguous,
             not flags.writeable,
@@ -30,6 +30,7 @@ def export(buffer: Any, where: str) -> tuple[Any, bool]:
             view = memoryview(buffer)
         except TypeError:
             raise mismatch(where, _EXPECTED, buffer) from None
+        source = view
         contiguous, readonly, objects = view.c_contiguous, view.readonly, False
         if view.format != "B":
             codes = "".join(view.format.split(":")[::2])  # without the names of fields
@@ -43,4 +44,6 @@ def export(buffer: Any, where: str) -> tuple[Any, bool]:
         raise TypeError(f"{where} holds Python objects, whose bytes mean nothing to CUDA")
     if not contiguous:
         raise ValueError(f"{where} must be C-contiguous")
-    return ffi.from_buffer(_BYTES, buffer), readonly
+    exported = ffi.from_buffer(_BYTES, buffer)
+    # No export of a memoryview is kept: in a reference cycle that crashes Python before 3.13.
+    return exported if source is None else source, address_of(exported), len(exported), readonly

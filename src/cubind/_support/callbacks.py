@@ -82,7 +82,7 @@ class CallbackType:
         return ffi.callback(self.signature, lambda *raw: self._run(raw[position], raw))
 
     def _run(self, token: int, raw: tuple[Any, ...]) -> Any:
-        was, thread.occupied = thread.occupied, True
+        was, thread.in_callback = thread.in_callback, True
         callback = alive.get(token)
         try:
             if callback is None or cuda.exiting:
@@ -97,7 +97,7 @@ class CallbackType:
             return self.failure
         finally:
             callback = None  # if this is the last reference, what it frees must still be deferred
-            thread.occupied = was
+            thread.in_callback = was
 
     def accept(self, function: Any, where: str, nullable: bool = False) -> Callback:
         if function is None and nullable:

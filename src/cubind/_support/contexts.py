@@ -6,11 +6,13 @@ so contexts are told apart by their id, which CUDA never reuses.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 from cubind._support.blocks import ffi
 from cubind._support.numbers import UINT64
-from cubind._support.state import NOT_PERMITTED, cuda, query
+from cubind._support.state import NOT_PERMITTED, cuda, query, thread
 
 if TYPE_CHECKING:
     from weakref import ref
@@ -31,18 +33,28 @@ class Context:
         """Where resources created here live: for a green context, the primary one."""
         self.residents: dict[int, ref[Resource]] = {}
         self.legacy: Lane | None = None
+        self.threads = threading.local()
+        """Holds the lane of each thread's default stream."""
         self.spare_events: list[int] = []
 
-    def __enter__(self) -> None:
-        cuda.lib.cuCtxPushCurrent_v2(self.address)
-
-    def __exit__(self, *exception: object) -> None:
-        query(cuda.lib.cuCtxPopCurrent_v2)
+    def call(self, function: Callable[..., int], *arguments: Any) -> int:
+        """Call a function that returns a status, with this context current."""
+        if thread.context == self.identity:
+            return function(*arguments)
+        status: int = cuda.lib.cuCtxPushCurrent_v2(self.address)
+        if status:
+            return status
+        try:
+            return function(*arguments)
+        finally:
+            query(cuda.lib.cuCtxPopCurrent_v2)
 
     def alive(self) -> bool:
         """Ask CUDA, since other code can destroy a context too. If it is gone, so is all in it."""
         if self.identity not in known:
             return False
+        if thread.context == self.identity:
+            return True
         status, identity = query(cuda.lib.cuCtxGetId, self.address)
         if status == NOT_PERMITTED or (not status and identity == self.identity):
             return True
@@ -58,19 +70,20 @@ class Context:
 class Event:
     """An event from a context's pool, which it rejoins when nothing refers to it."""
 
+    address = 0
+
     def __init__(self, context: Context) -> None:
-        self._pool = context.spare_events
+        self.context = context
         try:
-            self.address = self._pool.pop()
+            self.address = context.spare_events.pop()
         except IndexError:
             cell = ffi.new(UINT64.cell)
-            with context:
-                cuda.lib.cuEventCreate(cell, _EVENT_DISABLE_TIMING)
-            self.address = cell[0]
+            if not context.call(cuda.lib.cuEventCreate, cell, _EVENT_DISABLE_TIMING):
+                self.address = cell[0]
 
     def __del__(self) -> None:
         if self.address:
-            self._pool.append(self.address)
+            self.context.spare_events.append(self.address)
 
 
 def context_at(address: int = 0) -> Context | None:
@@ -84,14 +97,11 @@ def context_at(address: int = 0) -> Context | None:
 def _meet(identity: int, address: int) -> Context:
     sweep()
     context = Context(identity, address or query(cuda.lib.cuCtxGetCurrent)[1])
-    green = ffi.new(UINT64.cell)
-    with context:
-        cuda.lib.cuStreamGetGreenCtx(0, green)
-        device = query(cuda.lib.cuCtxGetDevice)[1]
-    context = known.setdefault(identity, context)
-    if green[0]:
-        context.home = primary_context(device) or context
-    return context
+    green, device = ffi.new(UINT64.cell), ffi.new(UINT64.cell)
+    context.call(cuda.lib.cuStreamGetGreenCtx, 0, green)
+    if green[0] and not context.call(cuda.lib.cuCtxGetDevice, device):
+        context.home = primary_context(device[0]) or context
+    return known.setdefault(identity, context)
 
 
 def primary_context(device: int) -> Context | None:

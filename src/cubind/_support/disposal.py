@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import threading
+import time
+import warnings
 from collections import deque
-from collections.abc import Callable, Iterable
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from cubind._support import contexts
-from cubind._support.lanes import Lane, holding
+from cubind._support.lanes import Deferred, Lane, holding
 from cubind._support.resources import RELEASED, Resource, pinned
-from cubind._support.state import (
-    NOT_PERMITTED,
-    OUT_OF_MEMORY,
-    cuda,
-    query,
-    relaxed_capture,
-    thread,
-)
+from cubind._support.state import NOT_PERMITTED, OUT_OF_MEMORY, cuda, housekeeping, thread
 
 if TYPE_CHECKING:
     from cubind._support.handles import Handle
@@ -33,9 +29,18 @@ ready: deque[Resource] = deque()
 chores: list[Callable[[], None]] = []
 """Further clean-up, done when the whole device has been waited for or memory runs out."""
 
+pauses: set[object] = set()
+"""While a context is being destroyed, nothing is released: it might be inside that context."""
+
+_working: set[int] = set()
+"""The threads that are releasing collected resources."""
+
 
 class Release:
     """How the resources that one function creates are released."""
+
+    disposals = 0
+    """On the class. It changes whenever a collected resource is released."""
 
     def __init__(
         self,
@@ -76,185 +81,226 @@ class Release:
 
     def close(self, handle: Handle, arguments: tuple[int, ...]) -> None:
         """Release an owner's reference now, or as soon as CUDA allows."""
+        resource, where = handle._resource, f"{type(handle).__name__}.close()"
+        last = resource.references == 1 and resource.ends_with_last_reference
+        can_be_queued = last and not resource.reusable
+        # Stream-ordered memory needs no waiting: it is freed as if it had been collected.
+        if can_be_queued and (resource.home or thread.occupied):
+            self._queue(resource, where)
+        else:
+            with housekeeping() as allowed:
+                if can_be_queued and not allowed:
+                    self._queue(resource, where)
+                elif not resource.context or resource.context.alive():
+                    self._close_now(handle, arguments, where)
+        if ready:
+            tidy()
+
+    def _queue(self, resource: Resource, where: str) -> None:
+        resource.refuse_if_viewed(where)
+        with cuda.lock:
+            taken, resource.live = resource.live, False
+        if taken:
+            resource.retire()
+            ready.append(resource)
+
+    def _close_now(self, handle: Handle, arguments: tuple[int, ...], where: str) -> None:
         resource = handle._resource
-        if resource.context and not thread.occupied and not resource.context.alive():
-            return
-        where = f"{type(handle).__name__}.close()"
-        if not self.counted and not resource.reusable and (resource.home or not _may_call_cuda()):
-            # Stream-ordered memory needs no waiting: it is freed as if it had been collected.
-            resource.refuse_if_viewed(where)
-            with cuda.lock:
-                retired = resource.retire() if resource.live else None
-            if retired:
-                self.collected(resource)
-            return
-        with relaxed_capture():
-            claim = Claim(handle, where, closing=True)
-            if claim.taken:
-                if resource.home:
-                    arguments = (resource.home.address if not resource.home.closed else 0,)
-                status = claim.settle(self._call_in_context(resource, arguments))
-                if status:
-                    raise self.library.error(status, self.function)
+        claim = Claim(handle, where, closing=True)
+        if claim.taken:
+            if resource.home:
+                arguments = (0 if resource.home.closed else resource.home.address,)
+            if status := claim.settle(self._call_in_context(resource, arguments)):
+                raise self.library.error(status, self.function)
 
     def _call_in_context(self, resource: Resource, arguments: tuple[int, ...]) -> int:
-        for address, size in list((resource.mappings or {}).items()):
-            cuda.lib.cuMemUnmap(address, size)
+        while resource.mappings:
+            cuda.lib.cuMemUnmap(*resource.mappings.popitem())
         if resource.context is None:
             return self.call(resource, arguments)
-        with resource.context:
-            return self.call(resource, arguments)
+        return resource.context.call(self.call, resource, arguments)
 
     def dispose(self, resource: Resource) -> None:
-        """Release a retired resource without blocking, or leave it with the lanes that use it."""
-        if resource.context and not resource.context.alive():
+        """Release a retired resource, or leave it with the lanes that still use it."""
+        context, parent, home = resource.context, resource.parent, resource.home
+        if (context and not context.alive()) or (parent and not parent.live):
             resource.vanish()
             return
-        home = resource.home
-        ordered = home is not None and _accepts_work(home)
-        lanes = resource.used_by() if resource.kind._waits else []
-        busy = [lane for lane in lanes if not (ordered and lane is home) and not lane.idle()]
-        stream = home if ordered else getattr(resource, "timeline", None)
-        if stream and stream.context and stream.context.alive():
-            with stream.context:
-                if stream.capturing():
-                    busy.append(stream)
-        if busy:
-            if resource.lanes:
-                resource.lanes = {home} if home and ordered else None
-            waiting = _Waiting(resource)
-            for lane in busy:
-                lane.hold_until_idle(waiting)
-            return
-        resource.before_release()
-        # A failure here has no caller to report to, and CUDA reports a lost context again.
-        if home and home.context and ordered:
-            with home.context:
-                self.call(resource, (home.address,))
-        elif home:
-            cuda.lib.cuMemFree_v2(resource.address)
+        if home and not home.usable():
+            home = None
+        if resource.lanes and resource.kind._waits:
+            if busy := [lane for lane in resource.used_by() if not (lane is home or lane.idle())]:
+                resource.lanes = {home} if home else None
+                waiting = _Waiting(resource)
+                for lane in busy:
+                    lane.defer(waiting)
+                return
+        stream = home or getattr(resource, "timeline", None)
+        if stream is None or not (home or stream.usable()):
+            status = self._release(resource, None)
         else:
-            for _ in range(resource.references):
-                self._call_in_context(resource, resource.arguments)
+            with stream.lock:  # so no capture can begin, and nobody can destroy the stream
+                if stream.closed:
+                    ready.append(resource)
+                    return
+                if stream.capturing():
+                    stream.hold(_Waiting(resource))
+                    return
+                status = self._release(resource, home)
         resource.references = 0
         resource.finish()
+        Release.disposals += 1
+        if status:  # there is no caller to raise it to
+            name = f"{resource.kind.__name__} {resource.address:#x}"
+            message = f"{self.function} failed with status {status} for the dropped {name}"
+            with suppress(ResourceWarning):
+                warnings.warn(message, ResourceWarning, stacklevel=1)
+
+    def _release(self, resource: Resource, home: Lane | None) -> int:
+        if home and home.context:
+            return home.context.call(self.call, resource, (home.address,))
+        if resource.home:
+            return int(cuda.lib.cuMemFree_v2(resource.address))
+        resource.before_release()
+        try:
+            calls = range(resource.references)
+            return max(
+                (self._call_in_context(resource, resource.arguments) for _ in calls), default=0
+            )
+        finally:
+            resource.after_release()
 
 
-def _accepts_work(lane: Lane) -> bool:
-    return not (lane.closed or lane.foreign) and lane.context is not None and lane.context.alive()
-
-
-class _Waiting:
+class _Waiting(Deferred):
     """Held by each lane that still uses a resource. The last to drop it makes that ready."""
 
-    def __init__(self, resource: Resource) -> None:
-        self.resource = resource
-        self.ready = ready
+    _ready = ready
 
     def __del__(self) -> None:
-        if self.resource.references:
-            self.ready.append(self.resource)
+        super().__del__()
+        self._ready.append(self.things)
 
 
 class Claim:
     """An explicit release in progress: made before the C call, and settled with its status."""
 
-    __slots__ = ("_handle", "_resource", "_retired", "_settled", "_was", "taken")
+    __slots__ = ("_counted", "_handle", "_resource", "_retired", "_settled", "taken")
+
+    _retired: Sequence[Resource]
 
     def __init__(
         self, handle: Handle, where: str, after: Lane | None = None, closing: bool = False
     ) -> None:
         """Wait for the resource's users, or have the lane `after` wait for them."""
-        self._handle = handle
-        self._resource = resource = handle._resource
-        self._retired: list[Resource] = []
+        resource = handle._resource
         self._settled, self.taken = True, False
         if not resource.address:
-            self.taken = resource.live
-            return
+            # It may be an allocation all the same, seen through one of its views.
+            found = resource.live and handle._lookup(handle._address)
+            if not found:
+                if not (resource.live or closing):
+                    raise handle._released(where)
+                self.taken = resource.live
+                return
+            handle, resource = handle._wrap(found.address, found), found
         if handle._address != resource.address:
             offset = handle._address - resource.address
             raise ValueError(f"{where} is {offset} bytes into an allocation, not at its start")
-        last = resource.references <= 1
-        if last:
+        if resource.references <= 1:
             resource.check_release(where)
             if resource.lanes and resource.kind._waits:
-                _wait_for_users(resource, after)
+                _wait_for_users(resource, after, where)
         with cuda.lock:
             if not handle._resource.live:
                 if closing:
                     return
                 raise handle._released(where)
-            resource.before_release()
-            self._was = resource.references
-            resource.references = max(self._was - 1, 0)
-            ends = resource.ends_with_last_reference and not resource.reusable
-            if ends and not resource.references:
-                self._retired = resource.retire()
+            self._counted = resource.references > 0
+            resource.references -= self._counted
+            if resource.ends_with_last_reference and not (resource.reusable or resource.references):
+                resource.live = False
             elif handle._owns and (closing or not resource.reusable):
                 handle._resource = RELEASED
+        self._handle, self._resource = handle, resource
+        self._retired = () if resource.live else resource.retire()
         self._settled, self.taken = False, True
+        resource.before_release()
 
     def settle(self, status: int) -> int:
         if self._settled:
             return status
         self._settled = True
         if status:
-            self._resource.references += min(self._was, 1)
+            with cuda.lock:
+                self._resource.references += self._counted
             self._handle._resource = self._resource
             for resource in self._retired:
                 resource.revive()
-            return status
-        for resource in reversed(self._retired):
-            resource.references = 0
-            resource.finish()
+        else:
+            for resource in reversed(self._retired):
+                resource.references = 0
+                resource.finish()
         self._resource.after_release()
         if ready:
             tidy()
         return status
 
 
-def _wait_for_users(resource: Resource, after: Lane | None) -> None:
+def _wait_for_users(resource: Resource, after: Lane | None, where: str) -> None:
     after = after and after.resolve()
-    for lane in resource.used_by():
-        if after is None:
-            lane.wait()
-        elif lane is not after and not resource.reusable:
-            with relaxed_capture():
-                if event := lane.last_event():
-                    cuda.lib.cuStreamWaitEvent(after.address, event.address, 0)
-
-
-def _may_call_cuda() -> bool:
-    if thread.occupied or cuda.exiting:
-        return False
-    # CUDA's own answer covers the callbacks of other libraries.
-    return not cuda.loaded or query(cuda.lib.cuCtxGetId, 0)[0] != NOT_PERMITTED
+    lanes = [lane for lane in resource.used_by() if lane is not after]
+    if not lanes or (after and resource.reusable):
+        return
+    with housekeeping() as allowed:
+        if not allowed:
+            raise cuda.library.error(NOT_PERMITTED, where)
+        for lane in lanes:
+            if after is None:
+                lane.wait()
+                continue
+            for event in lane.events():
+                if cuda.lib.cuStreamWaitEvent(after.address, event.address, 0):
+                    lane.wait()
 
 
 def _poll(lanes: Iterable[Lane]) -> None:
-    if not _may_call_cuda():
+    if thread.occupied or cuda.exiting:
         return
-    thread.occupied = True
-    try:
-        with relaxed_capture():
-            for lane in lanes:
-                lane.idle()
-            while ready:
+    me = threading.get_ident()
+    with housekeeping() as allowed:
+        if not allowed:
+            return
+        _working.add(me)
+        try:
+            for lane in () if pauses else lanes:
+                lane.poll()
+            while ready and not pauses:
                 try:
                     resource = ready.popleft()
                 except IndexError:  # another thread took it
                     break
                 if resource.release:
                     resource.release.dispose(resource)
-    finally:
-        thread.occupied = False
+        finally:
+            _working.discard(me)
+
+
+def _next_in_turn() -> Iterator[Lane]:
+    for _ in range(min(len(holding), _LANES_POLLED_AT_ONCE)):
+        try:
+            lane, _ = holding.popitem(last=False)
+        except KeyError:
+            return
+        holding[lane] = None
+        yield lane
 
 
 def tidy(*lanes: Lane) -> None:
-    """Release what has become free on these lanes and a few others. It never waits."""
-    if lanes or ready or holding:
-        _poll([*lanes, *tuple(islice(holding, _LANES_POLLED_AT_ONCE))])
+    """Release what has become free on these lanes and a few others, without waiting for any."""
+    if holding:
+        _poll(dict.fromkeys((*lanes, *_next_in_turn())))
+    elif ready:
+        _poll(())
 
 
 def tidy_all() -> None:
@@ -266,18 +312,39 @@ def tidy_all() -> None:
 
 def wait_for_all() -> None:
     """Wait for every lane that holds something, and release what that frees."""
-    if _may_call_cuda():
-        for lane in list(holding):
-            lane.wait()
-        tidy_all()
+    for lane in list(holding):
+        lane.wait()
+    tidy_all()
 
 
 def reclaim(status: int) -> bool:
     """After a failed allocation, free what was dropped but in use. Return whether to try again."""
-    if status != OUT_OF_MEMORY or not (holding or ready or chores):
+    if status != OUT_OF_MEMORY:
         return False
+    disposals, held = Release.disposals, bool(holding)
+    gc.collect()
     wait_for_all()
-    return True
+    return held or Release.disposals != disposals
+
+
+def pause(token: object) -> None:
+    """Stop other threads from releasing what is collected, until `token` leaves `pauses`."""
+    pauses.add(token)
+    while _working - {threading.get_ident()}:
+        time.sleep(0.0001)
+
+
+@contextmanager
+def ending_contexts() -> Iterator[None]:
+    """Surround a call that may destroy a context."""
+    token = object()
+    try:
+        pause(token)
+        yield
+        contexts.sweep()
+    finally:
+        pauses.discard(token)
+    tidy_all()
 
 
 _inherited: list[object] = []
@@ -292,7 +359,7 @@ def _disown_after_fork() -> None:
     _inherited.append((resources, list(holding)))
     for resource in resources:
         resource.live, resource.references = False, 0
-    for table in (ready, holding, contexts.known):
+    for table in (ready, holding, pauses, _working, contexts.known):
         table.clear()
 
 

@@ -13,7 +13,8 @@ from cubind._support.state import cuda
 
 _DESCRIPTOR_BYTES, _FORMAT_OFFSET, _CHANNELS_OFFSET = 40, 24, 28
 _CHANNEL_BYTES = {0x01: 1, 0x02: 2, 0x03: 4, 0x08: 1, 0x09: 2, 0x0A: 4, 0x10: 2, 0x20: 4}
-"""By array format. Packed and compressed formats are checked as one byte per element."""
+_ELEMENT_BYTES = {0x50: 4, **dict(enumerate((1, 2, 4, 2, 4, 8) * 2, start=0xC0))}
+"""By array format. Video and compressed formats are checked as one byte per element."""
 
 _SCALAR_64 = 1 << 4
 
@@ -24,8 +25,8 @@ _TENSOR_ELEMENT_BITS = (8, 16, 32, 32, 64, 64, 16, 32, 64, 16, 32, 32, 32, 4, 4,
 def _element_size(array: Handle) -> int:
     descriptor = Block(_DESCRIPTOR_BYTES)
     cuda.lib.cuArray3DGetDescriptor_v2(descriptor.cdata, array._address)
-    channel = _CHANNEL_BYTES.get(UINT32.load(descriptor, _FORMAT_OFFSET))
-    return int(channel * UINT32.load(descriptor, _CHANNELS_OFFSET)) if channel else 1
+    code, channels = (UINT32.load(descriptor, at) for at in (_FORMAT_OFFSET, _CHANNELS_OFFSET))
+    return int(_CHANNEL_BYTES.get(code, 0) * channels or _ELEMENT_BYTES.get(code, 1))
 
 
 def box_copy(copy: Any, where: str) -> None:

@@ -21,12 +21,19 @@ _NO_DESTRUCTOR_SYNC = 1
 _MOVE_REFERENCE = 1
 
 
+def _anchors(things: Iterable[Any]) -> list[Any]:
+    # A graph does not refer to the stream that it was captured from.
+    return anchors(thing for thing in things if not hasattr(thing._resource, "timeline"))
+
+
 class _Runnable(Resource):
     """A graph or an executable graph."""
 
     exact = True
     """Whether its nodes use all that it keeps. It may keep more, but never less."""
     verified: tuple[int, Lane] | None = None
+    keeps_objects = False
+    """Whether it keeps more than resources: buffers, other libraries' arrays or callbacks."""
 
     def keep(self, key: Hashable, things: Iterable[Any], replaces: bool = False) -> None:
         if replaces and key not in (self.kept or ()):
@@ -36,14 +43,34 @@ class _Runnable(Resource):
             source = thing._resource
             if isinstance(source, _Runnable) and (source.parent or not source.exact):
                 self.exact = False
-        super().keep(key, things, replaces)
-        self._changed((self.kept or {})[key])
+        held = _anchors(things)
+        self.keep_anchors(key, held)
+        self._changed(held)
 
     def _changed(self, added: list[Any]) -> None:
         self.verified = None
         for anchor in added:
-            if isinstance(anchor, Resource):
-                anchor.in_graph = True
+            if not isinstance(anchor, Resource):
+                self.keeps_objects, self.noted = True, None
+            while isinstance(anchor, Resource):
+                anchor.in_graph, anchor = True, anchor.parent
+
+    def shelter(self) -> None:
+        # A callback often leads back to its graph, and that cycle has to stay collectable.
+        # Launches do the sheltering instead: see `note` and `verify`.
+        if self.escaped:
+            super().shelter()
+
+    def note(self, lane: Lane, thing: Any) -> None:
+        super().note(lane, thing)
+        if self.keeps_objects:
+            self.noted = None
+            lane.hold(self.kept)
+
+    def escape(self) -> None:
+        super().escape()
+        if self.kept is not None:
+            self.shelter()
 
     def forget(self, key: Hashable) -> None:
         self.exact = False
@@ -57,7 +84,7 @@ class _GraphResource(_Runnable):
     def keep(self, key: Hashable, things: Iterable[Any], replaces: bool = False) -> None:
         things = list(things)
         if self.escaped or not (self.references or self.awaits_owner):
-            _give_to_cuda(self.address, anchors(things))
+            _give_to_cuda(self.address, _anchors(things))
             if not self.references:
                 return
         super().keep(key, things, replaces)
@@ -119,7 +146,9 @@ def inherit(copy: Handle, graph: Handle) -> None:
         key if same_nodes else object(): held for key, held in list((source.kept or {}).items())
     }
     target.exact = source is graph._resource and getattr(source, "exact", False)
-    target.verified = None
+    target.keeps_objects = getattr(source, "keeps_objects", False)
+    target.verified = target.noted = None
+    target.shelter()
     if not target.references:
         pinned.add(target)
 
@@ -130,7 +159,7 @@ def verify(executable: Handle, stream: Handle, where: str) -> None:
     if not isinstance(resource, _Runnable) or not resource.kept:
         return
     lane = stream._resource.timeline.resolve()
-    state = Resource.graph_losses, lane
+    state = Resource.graph_epoch, lane
     if resource.verified == state:
         return
     for anchor in resource.holdings():
@@ -145,10 +174,10 @@ def verify(executable: Handle, stream: Handle, where: str) -> None:
     resource.verified = state
 
 
-def loosen(executable: Handle) -> None:
+def loosen(graph: Handle) -> None:
     """Record that some of what a graph keeps may no longer be in use."""
-    if isinstance(executable._resource, _Runnable):
-        executable._resource.exact = False
+    if isinstance(root := graph._resource.root, _Runnable):
+        root.exact = False
 
 
 class _Capture:
@@ -159,7 +188,7 @@ class _Capture:
         self.callback: Callback | None = None
 
 
-_captures: dict[int, _Capture] = {}
+captures: dict[int, _Capture] = {}
 
 
 def capture_of(stream: int) -> tuple[int, int] | None:
@@ -174,22 +203,25 @@ def capture_of(stream: int) -> tuple[int, int] | None:
 def began(stream: Handle, graph: Handle | None) -> None:
     if capture := capture_of(stream._address):
         identity, address = capture
+        for key, known in list(captures.items()):
+            if not known.stream.live:  # destroyed in mid-capture
+                captures.pop(key, None)
         if graph is None:
             resource = _GraphResource(_classes[0], address)
             resource.awaits_owner = True
-        _captures[identity] = _Capture(graph._resource if graph else resource, stream._resource)
+        captures[identity] = _Capture(graph._resource if graph else resource, stream._resource)
 
 
 def note_callback(stream: Handle, callback: Callback) -> None:
     if capture := capture_of(stream._address):
-        _captures[capture[0]].callback = callback
+        captures[capture[0]].callback = callback
 
 
 def ended(stream: Handle, capture: tuple[int, int] | None) -> None:
     # CUDA gives no id for a capture that was invalidated.
-    ours = [key for key, known in list(_captures.items()) if known.stream is stream._resource]
+    ours = [key for key, known in list(captures.items()) if known.stream is stream._resource]
     for identity in [capture[0]] if capture and capture[0] else ours:
-        if known := _captures.pop(identity, None):
+        if known := captures.pop(identity, None):
             if getattr(known.graph, "awaits_owner", False):
                 known.graph.vanish()
             if known.callback:
@@ -201,14 +233,15 @@ def hold_if_captured(stream: int, things: Iterable[Any]) -> bool:
     if capture is None:
         return False
     identity, address = capture
-    if identity in _captures:
-        _captures[identity].graph.root.keep(object(), things)
+    if identity in captures:
+        captures[identity].graph.root.keep(object(), things)
     elif address:
-        _give_to_cuda(address, anchors(things))
+        _give_to_cuda(address, _anchors(things), identity)
     return True
 
 
-_given: list[tuple[Any, list[Any]]] = []
+given: dict[Hashable, tuple[Any, list[Any]]] = {}
+"""A flag that CUDA sets when a graph and its copies are gone, and what to keep until then."""
 _given_after_sweep = 0
 
 
@@ -222,15 +255,18 @@ def _destructor() -> int:
     return ctypes.cast(function, ctypes.c_void_p).value or 0
 
 
-def _give_to_cuda(graph: int, held: list[Any]) -> None:
+def _give_to_cuda(graph: int, held: list[Any], capture: int | None = None) -> None:
     """Keep objects until CUDA has destroyed a graph that other code manages, and all its copies."""
     if not held:
         return
-    if len(_given) > 2 * _given_after_sweep:
+    if entry := given.get(capture):
+        entry[1].extend(held)
+        return
+    if len(given) > 2 * _given_after_sweep:
         sweep_given()
     destroyed, holder = ffi.new(UINT64.cell), ffi.new(UINT64.cell)
-    with cuda.lock:
-        _given.append((destroyed, held))
+    given[capture if capture and capture not in given else object()] = destroyed, held
+    # If either call fails, the flag is never set: better a leak than a dangling graph.
     create = cuda.lib.cuUserObjectCreate
     if not create(holder, address_of(destroyed), _destructor(), 1, _NO_DESTRUCTOR_SYNC):
         cuda.lib.cuGraphRetainUserObject(graph, holder[0], 1, _MOVE_REFERENCE)
@@ -240,7 +276,7 @@ def _give_to_cuda(graph: int, held: list[Any]) -> None:
 
 def sweep_given() -> None:
     global _given_after_sweep
-    with cuda.lock:
-        entries, _given[:] = _given[:], []
-        _given.extend(entry for entry in entries if not entry[0][0])
-        _given_after_sweep = len(_given)
+    for key, (destroyed, _) in given.copy().items():
+        if destroyed[0]:
+            given.pop(key, None)
+    _given_after_sweep = len(given)

@@ -8,9 +8,10 @@ from cubind._support import disposal, shutdown
 from cubind._support.blocks import Block
 from cubind._support.contexts import Context, context_at
 from cubind._support.kinds import Kind, mismatch
-from cubind._support.lanes import holding
+from cubind._support.lanes import deferred
 from cubind._support.numbers import UINT64, Integer
 from cubind._support.resources import NOTHING, Resource, pinned
+from cubind._support.state import cuda
 from cubind.errors import ReleasedError
 
 if TYPE_CHECKING:
@@ -172,17 +173,26 @@ class Handle:
             handle = cls._wrap(0, NOTHING)
         else:
             context = cls._context_of(address) if release.context else None
-            resource = (release.counted and cls._lookup(address)) or cls._record(cls, address)
-            resource.references += 1
+            resource = cls._lookup(address) if address in cls._known else None
+            if resource and release.counted:
+                with cuda.lock:
+                    resource.references += 1
+            else:
+                if resource and resource.escaped and not resource.reusable:
+                    resource.replaced_in(context)
+                resource = cls._record(cls, address)
+                resource.references = 1
             if resource.release is None:
                 resource.release, resource.arguments = release, arguments
                 if parent or context:
                     resource.settle_in(parent, context)
+                if parent and release.collect:
+                    resource.keep_anchors(Resource, [parent])
             if not release.collect and not parent:
                 pinned.add(resource)
             handle = cls._wrap(address, resource)
         handle._owns = release, arguments
-        if holding or disposal.ready:
+        if deferred or disposal.ready:
             disposal.tidy()
         return handle
 
@@ -254,7 +264,9 @@ def keep(holder: Handle, key: object, *things: Any, replaces: bool = False) -> N
     A part, such as a graph's node, leaves them with the whole, under its own address.
     """
     resource = holder._resource
-    if resource.parent:
+    if resource.is_part:
+        # A part that CUDA made may already use what is kept under some other key.
+        replaces = replaces or not resource.references
         resource, key = resource.root, holder._address
     resource.keep(key, things, replaces)
 

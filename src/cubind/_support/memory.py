@@ -69,6 +69,8 @@ def either(
 
 def _device_or_none(value: Any, where: str, nullable: bool, strided: bool) -> CUdeviceptr | None:
     if isinstance(value, Pointer):
+        if not strided and isinstance(value, ArrayPointer) and value._gaps:
+            raise ValueError(f"{where} must be C-contiguous, but has strides {value._gaps}")
         return value if isinstance(value, CUdeviceptr) else None
     if value is None:
         return CUdeviceptr._null if nullable else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, ClassVar, Self
 
-from cubind._support.blocks import address_of, ffi, pointer_to
+from cubind._support.blocks import ffi, pointer_to
 from cubind._support.buffers import export
 from cubind._support.disposal import Release
 from cubind._support.graphs import capture_of
@@ -188,6 +188,8 @@ class ArrayPointer(CUdeviceptr, shares_registry=True):
     __slots__ = ("_typestr",)
 
     _typestr: str | None
+    _gaps: tuple[int, ...] | None = None
+    """The strides in bytes, if it is not C-contiguous."""
 
 
 class HostPointer(Pointer):
@@ -201,10 +203,7 @@ class HostPointer(Pointer):
     _null: ClassVar[HostPointer]
 
     def __init__(self, buffer: Any, _where: str = "HostPointer(buffer)") -> None:
-        exported, self._readonly = export(buffer, _where)
-        self._source = exported
-        self._address = address_of(exported)
-        self._nbytes = len(exported)
+        self._source, self._address, self._nbytes, self._readonly = export(buffer, _where)
         self._resource = PYTHON_OBJECT
         self._owns = None
 

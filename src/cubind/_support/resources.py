@@ -7,14 +7,13 @@ from collections.abc import Hashable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 from weakref import ref
 
-from cubind._support.blocks import DEBUG
-from cubind._support.state import cuda, relaxed_capture
+from cubind._support.lanes import Deferred, Lane
+from cubind._support.state import cuda, housekeeping
 
 if TYPE_CHECKING:
     from cubind._support.contexts import Context
     from cubind._support.disposal import Release
     from cubind._support.handles import Handle
-    from cubind._support.lanes import Lane
 
 UNKNOWN = 1 << 64
 """The extent of memory whose size cubind did not see."""
@@ -24,6 +23,10 @@ _LANES_BEFORE_PRUNING = 8
 pinned: set[Resource] = set()
 """Resources that outlive every handle to them."""
 
+sheltered: dict[int, object] = {}
+"""What resources keep, by their id. The cycle collector finalizes its garbage in any order, so
+it must not see what is kept as garbage before the keeper has been released."""
+
 
 class Resource:
     """Handles refer to it strongly, so it is collected after the last of them.
@@ -31,7 +34,6 @@ class Resource:
     Most attributes stay at these class-level values, which keeps creation cheap.
     """
 
-    live = True
     references = 0
     """How many releases cubind owes; zero when it is only borrowed."""
     release: Release | None = None
@@ -50,7 +52,6 @@ class Resource:
     views: set[object] | None = None
     lanes: set[Lane] | None = None
     """The lanes whose work may use it."""
-    noted: Lane | None = None
     prune_at = _LANES_BEFORE_PRUNING
     home: Lane | None = None
     """The lane on which stream-ordered memory was allocated."""
@@ -59,20 +60,25 @@ class Resource:
     mappings: dict[int, int] | None = None
     """In an address reservation, the size of each mapping by its address."""
     in_graph = False
-    graph_losses = 0
-    """How many resources were released while a graph referred to them. Counted on the class."""
+    graph_epoch = 0
+    """On the class. It changes when what a graph refers to has to be looked at again."""
+    _cuda = cuda  # globals may be gone at exit
 
     def __init__(self, kind: type[Handle], address: int) -> None:
         self.kind = kind
         self.address = address
+        self.live = True
+        self.noted: Lane | None = None
+        """A lane that needs no further noting."""
         self.ref = kind._known[address] = ref(self)
 
     def __del__(self) -> None:
-        if not self.live or cuda.exiting:
+        if not self.live or self._cuda.exiting:
             return
         release = self.release
         if not (self.references and release and release.collect and not self.reusable):
             self.unregister()
+            sheltered.pop(id(self), None)
         elif self.escaped:
             self.ref = ref(self)  # the cycle collector has cleared the old one
             self.register()
@@ -92,6 +98,11 @@ class Resource:
         while self.parent:
             self = self.parent
         return self
+
+    @property
+    def is_part(self) -> bool:
+        """Whether it lasts as long as its parent, even with no handle to it left."""
+        return self.parent is not None and not (self.release and self.release.collect)
 
     def contains(self, address: int) -> bool:
         return self.nbytes != UNKNOWN and 0 <= address - self.address < self.nbytes
@@ -132,7 +143,7 @@ class Resource:
             resource.live = False
             resource.unregister()
             if resource.in_graph:
-                Resource.graph_losses += 1
+                Resource.graph_epoch += 1
         return retired
 
     def revive(self) -> None:
@@ -146,6 +157,11 @@ class Resource:
             resource.references = 0
             resource.finish()
 
+    def replaced_in(self, context: Context | None) -> None:
+        """CUDA gave out this address again, so the code that was given it has released it."""
+        if self.context is (context and context.home):  # some handles are unique only there
+            self.vanish()
+
     def check_release(self, where: str) -> None:
         """Raise if releasing it now would leave a view dangling."""
         if self.views:
@@ -155,43 +171,64 @@ class Resource:
         """Prepare for the call of the release function."""
 
     def after_release(self) -> None:
-        """Follow up on each successful call of a release function."""
+        """Follow up on the call of the release function, even if that failed."""
 
     def finish(self) -> None:
         """Let go of all that a released resource held."""
         pinned.discard(self)
         if self.parent:
             self.root.forget(self.address)
-        if self.kept:
+        if self.kept is not None:
             self.let_go(self.kept)
-        self.kept = self.parent = self.lanes = self.noted = None
+            sheltered.pop(id(self), None)
+            self.kept = None
+        self.parent = self.lanes = self.noted = None
 
     def note(self, lane: Lane, thing: Any) -> None:
         """Remember that work on `lane` uses this resource, through `thing`."""
-        root = self.root
-        if root.lanes is None:
-            root.lanes = set()
-        if len(root.lanes) >= root.prune_at:
-            with relaxed_capture():
-                ended = [old for old in list(root.lanes) if old.closed or old.foreign]
-                root.lanes.difference_update([old for old in ended if old.idle()])
-            root.prune_at = max(_LANES_BEFORE_PRUNING, 2 * len(root.lanes))
-        root.lanes.add(lane)
+        lanes = self.lanes
+        if lanes is None:
+            fresh = {lane}  # allocating may switch threads, so look again
+            lanes = self.lanes = self.lanes or fresh
+        elif len(lanes) >= self.prune_at and lane not in lanes:
+            self._prune(lanes)
+        lanes.add(lane)
+        if self.parent:
+            self.parent.note(lane, thing)
         # Lanes that can be pruned while still in use must be noted anew each time.
-        self.noted = None if lane.foreign or DEBUG else lane
+        self.noted = None if lane.foreign else lane
+
+    def _prune(self, lanes: set[Lane]) -> None:
+        ended = [old for old in list(lanes) if old.closed or old.foreign]
+        with housekeeping():
+            for old in ended:
+                if old.idle():
+                    lanes.discard(old)
+                    if not old.idle():  # another thread has used it in between
+                        lanes.add(old)
+        self.prune_at = max(_LANES_BEFORE_PRUNING, 2 * len(lanes))
+        if self.in_graph:
+            Resource.graph_epoch += 1
 
     def used_by(self) -> list[Lane]:
-        return list(self.root.lanes or ())
+        return list(self.lanes or ())
 
     def keep(self, key: Hashable, things: Iterable[Any], replaces: bool = False) -> None:
         """Keep `things` alive with this resource, in place of what was kept under `key`."""
+        self.keep_anchors(key, anchors(things))
+
+    def keep_anchors(self, key: Hashable, held: list[Any]) -> None:
         if self.kept is None:
             self.kept = {}
-        old, self.kept[key] = self.kept.get(key), anchors(things)
+        self.shelter()
+        old, self.kept[key] = self.kept.get(key), held
         if old:
             self.let_go(old)
         if not self.references:
             pinned.add(self)  # somebody else decides when it ends
+
+    def shelter(self) -> None:
+        sheltered[id(self)] = self.kept
 
     def forget(self, key: Hashable) -> None:
         if self.kept and (old := self.kept.pop(key, None)):
@@ -200,17 +237,17 @@ class Resource:
     def let_go(self, things: object) -> None:
         """Drop `things` once the work that uses this resource is done."""
         if self.lanes:
-            with relaxed_capture():
-                for lane in self.used_by():
-                    if not lane.idle():
-                        lane.hold_until_idle(things)
+            waiting = Deferred(things)
+            for lane in self.used_by():
+                if not lane.idle():
+                    lane.defer(waiting)
 
     def holdings(self) -> list[Any]:
         return [thing for things in list((self.kept or {}).values()) for thing in things]
 
     def kept_for_part(self) -> list[Any]:
         """List what is kept on behalf of this resource, which may be a part of another."""
-        return (self.root.kept or {}).get(self.address, []) if self.parent else self.holdings()
+        return (self.root.kept or {}).get(self.address, []) if self.is_part else self.holdings()
 
     def anchored_by(self, thing: Any) -> list[Any]:
         """List what to keep so that CUDA can go on using `thing`."""
@@ -240,6 +277,7 @@ class Untracked(Resource):
 
     def __init__(self, live: bool) -> None:
         self.live = live
+        self.noted = None
 
     def __del__(self) -> None:
         pass

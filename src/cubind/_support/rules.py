@@ -19,9 +19,9 @@ from cubind._support.lanes import holding
 from cubind._support.memory import origin
 from cubind._support.numbers import UINT64
 from cubind._support.pointers import CUdeviceptr, Pointer, Registration
-from cubind._support.resources import UNKNOWN, Resource, pinned
+from cubind._support.resources import UNKNOWN, Resource, pinned, sheltered
 from cubind._support.shared import ContextHandle, refuse_if_viewed
-from cubind._support.state import cuda, relaxed_capture
+from cubind._support.state import cuda
 
 _MOVE = 1
 _REGISTER_READ_ONLY = 8
@@ -49,20 +49,20 @@ def exported(handle: Handle) -> None:
 @contextmanager
 def resetting_primary(device: int, where: str) -> Iterator[None]:
     refuse_if_viewed(contexts.primary_context(device), where)
-    yield
-    contexts.sweep()
+    with disposal.ending_contexts():
+        yield
 
 
 @contextmanager
 def releasing_primary(device: int, where: str) -> Iterator[None]:
-    context = contexts.primary_context(device)
     resource = ContextHandle.primary(device)
     if resource is None or resource.references <= 1:
-        refuse_if_viewed(context, where)
-    yield
-    contexts.sweep()
+        refuse_if_viewed(contexts.primary_context(device), where)
+    with disposal.ending_contexts():
+        yield
     if resource:
-        resource.references = max(resource.references - 1, 0)
+        with cuda.lock:
+            resource.references -= resource.references > 0
         resource.after_release()
 
 
@@ -185,14 +185,14 @@ def unmapping(start: Pointer, nbytes: int, where: str) -> Iterator[None]:
 
 
 def may_join_capture(stream: Handle, where: str) -> None:
+    if graphs.captures:
+        stream._resource.timeline.resolve().idle()  # earlier work cannot be marked later
     streams.expect_capture(stream)
 
 
 @contextmanager
 def beginning_capture(stream: Handle, graph: Handle | None, where: str) -> Iterator[None]:
-    with cuda.lock, relaxed_capture():
-        stream._resource.timeline.resolve().idle()  # earlier work cannot be marked later
-        streams.expect_capture(stream)
+    with streams.about_to_capture(stream):
         yield
     graphs.began(stream, graph)
 
@@ -246,7 +246,9 @@ def node_added(node: Handle, parameters: Any) -> None:
         child = members["graph"].graph
         resource, child._owns = child._resource, None
         resource.references, resource.release, resource.kept = 0, None, None
+        sheltered.pop(id(resource), None)
         resource.settle_in(node._resource)
+        graphs.loosen(node)  # the child's nodes are not known by their own keys here
 
 
 def object_created(handle: Handle, references: int, destructor: Callback) -> None:
@@ -267,7 +269,8 @@ def object_created(handle: Handle, references: int, destructor: Callback) -> Non
 
 def object_retained(handle: Handle, references: int) -> None:
     if handle._resource.release:
-        handle._resource.references += references
+        with cuda.lock:
+            handle._resource.references += references
 
 
 @contextmanager

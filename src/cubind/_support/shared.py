@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import ClassVar
 
-from cubind._support import contexts
+from cubind._support import contexts, disposal
 from cubind._support.handles import Handle
 from cubind._support.resources import Resource, pinned
-from cubind._support.state import cuda, query
+from cubind._support.state import cuda, query, thread
 
 
 def refuse_if_viewed(context: contexts.Context | None, where: str) -> None:
@@ -15,7 +15,18 @@ def refuse_if_viewed(context: contexts.Context | None, where: str) -> None:
         resource.refuse_if_viewed(where)
 
 
-class _ContextResource(Resource):
+class _GreenResource(Resource):
+    def before_release(self) -> None:
+        disposal.pause(self)
+
+    def after_release(self) -> None:
+        if thread.context:
+            thread.context = 0  # it may no longer be true
+        contexts.sweep()  # even a green context may have held the primary one's last reference
+        disposal.pauses.discard(self)
+
+
+class _ContextResource(_GreenResource):
     ends_with_last_reference = False
 
     def is_primary(self) -> bool:
@@ -25,7 +36,7 @@ class _ContextResource(Resource):
         refuse_if_viewed(contexts.context_at(self.address), where)
 
     def after_release(self) -> None:
-        contexts.sweep()
+        super().after_release()
         destroyed = query(cuda.lib.cuCtxGetId, self.address)[0]
         # A primary context that was reset is still retained, and comes back under this handle.
         if destroyed and not (self.is_primary() and self.references):
@@ -50,11 +61,6 @@ class ContextHandle(Handle):
         return None
 
 
-class _GreenResource(Resource):
-    def after_release(self) -> None:
-        contexts.sweep()  # it may have held the last reference to the primary context
-
-
 class GreenContext(Handle):
     __slots__ = ()
 
@@ -77,6 +83,7 @@ class UserObject(Handle):
         resource = self._resource
         if resource.live and resource.references > 1:
             release, _ = self._ownership("close()")
-            surplus, resource.references = resource.references - 1, 1
-            release.call(resource, (surplus,))
+            if status := release.call(resource, (resource.references - 1,)):
+                raise release.library.error(status, release.function)
+            resource.references = 1
         super().close()

@@ -6,8 +6,8 @@ import atexit
 import time
 
 from cubind._support.lanes import Lane, holding
-from cubind._support.resources import pinned
-from cubind._support.state import cuda, relaxed_capture
+from cubind._support.resources import pinned, sheltered
+from cubind._support.state import cuda
 
 _PATIENCE_SECONDS = 10
 
@@ -17,15 +17,10 @@ def register() -> None:
 
 
 def _leave() -> None:
-    from cubind._support import callbacks
-    from cubind._support.handles import Handle
+    from cubind._support import callbacks, graphs
 
     if callbacks.alive and cuda.loaded:
-        lanes = set(holding)
-        for resource in Handle._all_resources():
-            if resource.kept:
-                lanes.update(resource.used_by())
-        _wait(lanes)
+        _wait(list(holding))
         for resource in list(pinned):
             registered = any(isinstance(held, callbacks.Callback) for held in resource.holdings())
             if registered and resource.live and resource.release and not resource.release.collect:
@@ -33,11 +28,22 @@ def _leave() -> None:
                 resource.vanish()
     # The process is about to give everything back at once.
     cuda.exiting = True
+    remaining = list(callbacks.alive.values())
+    for callback in remaining:
+        callback.function = None  # what it refers to, such as open files, must still be finalized
+    if cuda.loaded:
+        _abandon([remaining, holding, pinned, sheltered, graphs.given])
 
 
-def _wait(lanes: set[Lane]) -> None:
+def _wait(lanes: list[Lane]) -> None:
     """Let queued callbacks run, but not for ever: a stream may be waiting for this process."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
-    with relaxed_capture():
-        while time.monotonic() < deadline and any(lane.last_event() for lane in lanes):
-            time.sleep(0.001)
+    while time.monotonic() < deadline and any(lane.events() for lane in lanes):
+        time.sleep(0.001)
+
+
+def _abandon(things: object) -> None:
+    """Never free what CUDA may write to, or call, until the process ends."""
+    import ctypes
+
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(things))

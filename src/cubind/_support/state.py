@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 INVALID_VALUE = 1
 OUT_OF_MEMORY = 2
 NOT_READY = 600
-CONTEXT_IS_DESTROYED = 709
 NOT_PERMITTED = 800
 _CAPTURE_MODE_RELAXED = 2
 
@@ -25,7 +24,7 @@ class _Cuda:
     """The driver's symbols, once `cubind.driver` has attached them."""
 
     lock = threading.RLock()
-    """Guards lanes and reference counts. Never held while waiting for the GPU."""
+    """Guards reference counts. Callbacks take it, so it is never held across a call of CUDA."""
 
     exiting = False
 
@@ -40,8 +39,13 @@ class _Cuda:
 
 
 class _Thread(threading.local):
+    in_callback = False
+
     occupied = False
-    """In a callback or in housekeeping, where a release has to wait for a better moment."""
+    """In the middle of bookkeeping, where a release has to wait for a better moment."""
+
+    context: int | None = None
+    """During housekeeping, the id of the current context, or zero for none."""
 
     queued_on: int | None = None
     """The stream of the last call, if it was not captured. Set only when debugging."""
@@ -67,3 +71,30 @@ class relaxed_capture:
     def __exit__(self, *exception: object) -> None:
         if not self._failed:
             cuda.lib.cuThreadExchangeStreamCaptureMode(self._mode)
+
+
+class housekeeping(relaxed_capture):
+    """Surrounds the calls that cubind makes on its own. Entering says whether CUDA allows any.
+
+    Whatever is collected meanwhile is only queued, so finalizers cannot reenter the bookkeeping.
+    """
+
+    _outermost = False
+
+    def __enter__(self) -> bool:  # type: ignore[override]
+        if thread.in_callback:
+            return False
+        if thread.context is not None:
+            return True
+        status, identity = query(cuda.lib.cuCtxGetId, 0) if cuda.loaded else (0, 0)
+        if status == NOT_PERMITTED:  # in another library's callback
+            return False
+        self._outermost, self._was = True, thread.occupied
+        thread.occupied, thread.context = True, 0 if status else identity
+        super().__enter__()
+        return True
+
+    def __exit__(self, *exception: object) -> None:
+        if self._outermost:
+            thread.occupied, thread.context = self._was, None
+            super().__exit__()

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import threading
 from collections import deque
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any, ClassVar, Protocol, Self, TypeVar
 
 from cubind._support import graphs
@@ -14,8 +15,9 @@ from cubind._support.handles import Handle
 from cubind._support.kinds import mismatch
 from cubind._support.lanes import Lane
 from cubind._support.numbers import UINT64
+from cubind._support.pointers import HostPointer
 from cubind._support.resources import Resource, Untracked
-from cubind._support.state import cuda, query
+from cubind._support.state import cuda, housekeeping, query, thread
 
 _LEGACY, _PER_THREAD = 1, 2
 
@@ -45,6 +47,9 @@ class _OwnLane(Lane):
         self.watched = self.shared
         return super()._use_watched(things)
 
+    def capturing(self) -> bool:
+        return self.watched and super().capturing()
+
 
 class _ForeignLane(Lane):
     """A stream that other code may destroy, so it is touched only during a call that names it."""
@@ -53,33 +58,42 @@ class _ForeignLane(Lane):
 
     def __init__(self, address: int) -> None:
         super().__init__(address, None)
+        self._identity: int | None = None
         self._latest: Event | None = None
 
     def use(self, *things: Any) -> None:
         if graphs.hold_if_captured(self.address, things):
             return
+        was, thread.occupied = thread.occupied, True
+        try:
+            with self.lock:
+                self._follow()
+        finally:
+            thread.occupied = was
         super().use(*things)
-        with cuda.lock:
-            if not (self.context and self.context.identity in _contexts and self._record()):
-                # The first call, or the address now names a stream of another context.
-                self.context, self._latest = _stream_context(self.address), None
-                self._record()
 
-    def _record(self) -> bool:
-        if self.context is None:
-            return False
-        self._latest = self._latest or Event(self.context)
-        self.dirty = True
-        return not cuda.lib.cuEventRecord(self._latest.address, self.address)
+    def _follow(self) -> None:
+        """Record an event after the call, since there may be no later chance."""
+        identity = query(cuda.lib.cuStreamGetId, self.address)[1]
+        if identity != self._identity or not (self.context and self.context.identity in _contexts):
+            # The first call, or the address now names another stream.
+            if self._latest:
+                self.marks.append((self._latest, self._take_held()))
+            self._identity, self._latest = identity, None
+            self.context = _stream_context(self.address)
+        if self.context:
+            event = self._latest or Event(self.context)
+            self._latest = None if self._record(event) else event
+            self.dirty = True
 
     def capturing(self) -> bool:
         return False
 
-    def _mark(self, context: Context) -> None:
-        # What a call in progress has added stays for the event that it is about to record.
+    def _mark(self, context: Context) -> list[Any]:
         if self._latest:
-            self.marks.append((self._latest, self._take_held()))
+            self.marks.append((self._latest, []))
             self._latest = None
+        return self._join_last_mark()
 
 
 class _DefaultLane(Lane):
@@ -87,16 +101,14 @@ class _DefaultLane(Lane):
 
     def __init__(self, address: int) -> None:
         super().__init__(address, None)
-        self._threads = threading.local()
 
     def resolve(self) -> Lane:
         context = context_at()
         if context is None:
             return Lane(self.address, None)
         if self.address == _PER_THREAD:
-            lanes: dict[str, Lane] = self._threads.__dict__
-            key = str(context.identity)
-            return lanes.get(key) or lanes.setdefault(key, _ForeignLane(self.address))
+            lanes: dict[str, Lane] = context.threads.__dict__
+            return lanes.get("lane") or lanes.setdefault("lane", _ForeignLane(self.address))
         if context.legacy is None:
             context.legacy = Lane(_LEGACY, context)
         return context.legacy
@@ -105,7 +117,15 @@ class _DefaultLane(Lane):
         self.resolve().use(*things)
 
 
-legacy_lane = _DefaultLane(_LEGACY)
+class _SynchronousLane(_DefaultLane):
+    """For calls that take no stream. They are done with host memory when they return."""
+
+    def use(self, *things: Any) -> None:
+        self.resolve().use(*[thing for thing in things if type(thing) is not HostPointer])
+
+
+legacy_lane = _SynchronousLane(_LEGACY)
+_legacy_stream = _DefaultLane(_LEGACY)
 
 
 class _StreamResource(Resource):
@@ -117,7 +137,7 @@ class _StreamResource(Resource):
         self.noted = lane
 
     def anchored_by(self, thing: Any) -> list[Any]:
-        return []  # a graph does not refer to the stream that it was captured from
+        return [self, thing]  # a borrowed handle may keep another library's stream alive
 
     def before_release(self) -> None:
         self.timeline.close()
@@ -145,7 +165,7 @@ def _default(lane: Lane) -> Resource:
     return resource
 
 
-_DEFAULTS = dict.fromkeys((0, _LEGACY), _default(legacy_lane))
+_DEFAULTS = dict.fromkeys((0, _LEGACY), _default(_legacy_stream))
 _DEFAULTS[_PER_THREAD] = _default(_DefaultLane(_PER_THREAD))
 _recent: deque[Resource] = deque(maxlen=64)
 """Foreign streams that were seen lately, so that each call does not start a new lane."""
@@ -221,6 +241,23 @@ def expect_capture(stream: Handle) -> None:
         lane.watched = True
 
 
+@contextmanager
+def about_to_capture(stream: Handle) -> Iterator[None]:
+    """Mark the work queued so far, which is impossible later, and keep other threads away."""
+    with housekeeping() as allowed, ExitStack() as locks:
+        if allowed:
+            # A capture on a blocking stream puts the legacy stream out of reach too.
+            lane = stream._resource.timeline.resolve()
+            for affected in (
+                lane,
+                (lane.context and lane.context.legacy) or _legacy_stream.resolve(),
+            ):
+                affected.idle()
+                locks.enter_context(affected.lock)
+        expect_capture(stream)
+        yield
+
+
 class _Home:
     def __repr__(self) -> str:
         return "<the allocating stream>"
@@ -234,9 +271,9 @@ def home_stream(cls: type[_S], pointer: Handle) -> _S:
     """Return the stream that allocated `pointer`, or the legacy one if that may be gone."""
     lane = pointer._resource.home
     if lane is None or lane.closed or (lane.foreign and not pointer._resource.reusable):
-        lane = legacy_lane
+        lane = _legacy_stream
     return cls._borrow(lane.address)
 
 
 def lane_of(stream: Handle | None) -> Lane:
-    return legacy_lane if stream is None else stream._resource.timeline
+    return _legacy_stream if stream is None else stream._resource.timeline

@@ -1,0 +1,77 @@
+"""Put the simulated driver behind the bindings."""
+
+import gc
+import os
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from textwrap import dedent
+from unittest.mock import patch
+
+from cubind import driver as cu
+from cubind._support import contexts, disposal, graphs, lanes, resources
+from cubind._support.state import cuda
+from cubind.driver._library import _library
+from tests.gpu.children import run_script
+from tests.lifetimes.simulator import Driver
+
+ROOT = Path(__file__).parents[2]
+OWNED = "device", "ordered", "pinned", "stream", "module", "graph", "physical"
+
+
+def install(stack):
+    """Return a new driver, whose primary context is current. `stack` takes it out again."""
+    driver = Driver()
+    symbols = {symbol: partial(driver.dispatch, symbol) for symbol in _library.symbols}
+    stack.enter_context(patch.dict(vars(_library.lib), symbols))
+    stack.enter_context(patch.object(_library, "loaded", ("simulated", None)))
+    stack.enter_context(patch.multiple(cuda, lib=_library.lib, library=_library))
+    for table in (contexts.known, lanes.holding, graphs.captures, graphs.given):
+        stack.enter_context(patch.dict(table, clear=True))
+    stack.callback(_forget_pinned, set(resources.pinned))
+    cu.cuCtxSetCurrent(cu.cuDevicePrimaryCtxRetain(0))
+    return driver
+
+
+def _forget_pinned(earlier):
+    for resource in resources.pinned - earlier:
+        resource.vanish()
+    for context in list(contexts.known.values()):
+        for resource in context.resources():
+            resource.vanish()
+    disposal.ready.clear()
+
+
+@contextmanager
+def simulated():
+    """Afterwards there must have been no misuse."""
+    with ExitStack() as stack:
+        driver = install(stack)
+        try:
+            yield driver
+        finally:
+            settle(driver)
+        assert driver.faults == []
+
+
+def settle(driver):
+    """Give the bindings every chance to release what was dropped."""
+    for _ in range(4):
+        gc.collect()
+        driver.finish()
+        disposal.tidy_all()
+    driver.finish()
+
+
+def run_simulated(script, **options):
+    """Run a script in a child process, with `cu`, `driver` and `np` defined."""
+
+    prologue = """
+        import contextlib, numpy as np
+        from cubind import driver as cu
+        from tests.lifetimes.harness import install
+        driver = install(contextlib.ExitStack())
+    """
+    path = os.pathsep.join(str(ROOT / folder) for folder in ("src", "generated", "."))
+    env = {"PYTHONPATH": path, **options.pop("env", {})}
+    return run_script(dedent(prologue) + dedent(script), env=env, **options)
