@@ -80,6 +80,7 @@ def _role(role: model.Role) -> list[str]:
         case model.Typed():
             parts = [describe(role.memory) + " or None" * role.nullable]
             parts += [f"of {_ask(role.element)}"] if role.element else []
+            parts += [f"laid out as {_ask(role.layout)}"] if role.layout else []
             parts += [f"must hold {_ask(role.shape)} elements"] if role.shape else []
             parts += [f"must hold {_extent(role.extent)}"] if role.extent else []
             return parts + [f"may have gaps of {' and '.join(role.steps)}"] * bool(role.steps)

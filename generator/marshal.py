@@ -198,7 +198,8 @@ class Rules:
         slots = Slots(f"c_{parameter.name}", annotation=accepted_type(role.value, role.nullable))
         method = "_accept_output" if role.completed else "_accept"
         slots.convert = [
-            f"{name} = {role.value.name}.{method}({name}, {where})",
+            f"if _type({name}) is not {role.value.name} or {name}._guard:",
+            f"    {name} = {role.value.name}.{method}({name}, {where})",
             f"{slots.argument} = {name}._pass({where})",
         ]
         slots.things = f"*{name}._targets()"
@@ -294,6 +295,18 @@ class Rules:
         slots.constants = [f"{constant} = {expression}"]
         return constant
 
+    def plain_integers(self, name: str) -> bool:
+        """Whether an array can go as bytes, since nothing needs it as a block."""
+        role, others = self.roles[name], self.roles.values()
+        kept = any(p.keep for p in self.function.parameters if p.name == name)
+        if not isinstance(role, model.ArrayInput) or kept:
+            return False
+        sizes = any(isinstance(other, model.ArrayInput) and other.sizes == name for other in others)
+        return isinstance(role.item, model.Number) and role.item.form != "float" and not sizes
+
+    def count_of(self, name: str) -> str:
+        return f"_len(c_{name})" if self.plain_integers(name) else f"c_{name}.count"
+
     def array_input(self, name: str, role: model.ArrayInput) -> Slots:
         block, where = f"c_{name}", literal(self.where(name))
         annotation = accepted_type(model.Reference(role.item, many=True), role.nullable)
@@ -306,6 +319,14 @@ class Rules:
         if not (isinstance(counter, model.Length) and counter.array == name):
             count = self.number(role.length) + f" - {role.less}" * bool(role.less)
             slots.check = [f"_s.require_length({block}, {count}, {where})"]
+        if self.plain_integers(name):
+            given = f"{local(name)} is not None and " * role.nullable
+            values = f"() if {local(name)} is None else " * role.nullable + local(name)
+            slots.argument = f"{block}.tobytes() or _s.NULL"
+            slots.convert = [f"{block} = _s.integers({item}, {values}, {where})"]
+            if slots.check:
+                failure = f"    raise _s.wrong_length(_len({block}), {count}, {where})"
+                slots.check = [f"if {given}_len({block}) != {count}:", failure]
         if role.sizes:
             slots.check.append(f"_s.require_sizes({block}, c_{role.sizes}, {where})")
         if role.completed:
@@ -351,7 +372,7 @@ class Rules:
         return slots
 
     def length(self, name: str, role: model.Length) -> Slots:
-        count = f"c_{role.array}.count" + f" + {role.plus}" * bool(role.plus)
+        count = self.count_of(role.array) + f" + {role.plus}" * bool(role.plus)
         slots = Slots(local(name), c_type(role.value))
         # A batch is converted late, since that needs other arguments.
         late = isinstance(self.roles[role.array], model.Batch)

@@ -277,6 +277,8 @@ class Typed:
     nullable: bool = False
     shape: Hook | None = None
     steps: tuple[str, ...] = ()
+    layout: Hook | None = None
+    """Gives the check of an array's strides, where a plan or a descriptor holds them."""
     extent: Extent = ()
 
 

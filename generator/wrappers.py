@@ -192,8 +192,19 @@ class _Builder:
             slots.things for parameter, slots in self.slots if slots.things and not parameter.keep
         ]
         if self.rules.lane and (used or self.function.launches):
-            lines.append(call(f"{self.rules.lane}.use", *used))
+            lines += _use(self.rules.lane, used)
         return lines
+
+
+def _use(lane: str, things: list[str]) -> list[str]:
+    """Tell the lane of the work, skipping the call when it has seen all of it before."""
+    if not (things and lane.endswith("timeline")) or not all(map(str.isidentifier, things)):
+        return [call(f"{lane}.use", *things)]
+    news = " or ".join(
+        ["_lane.watched", *(f"{name}._resource.noted is not _lane" for name in things)]
+    )
+    used = call("_lane.use", *things)
+    return [f"_lane = {lane}", f"if {news}:", f"    {used}", "else:", "    _lane.dirty = True"]
 
 
 def _result_type(result: model.Value | str) -> str:

@@ -395,7 +395,10 @@ def cuArrayCreate(pAllocateArray: CUDA_ARRAY_DESCRIPTOR) -> CUarray:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     c_pHandle = _s.new_cell(_s.UINT64.cell)
-    pAllocateArray = CUDA_ARRAY_DESCRIPTOR._accept(pAllocateArray, "cuArrayCreate(pAllocateArray)")
+    if _type(pAllocateArray) is not CUDA_ARRAY_DESCRIPTOR or pAllocateArray._guard:
+        pAllocateArray = CUDA_ARRAY_DESCRIPTOR._accept(
+            pAllocateArray, "cuArrayCreate(pAllocateArray)"
+        )
     c_pAllocateArray = pAllocateArray._pass("cuArrayCreate(pAllocateArray)")
     _status = _lib.cuArrayCreate_v2(c_pHandle, c_pAllocateArray)
     if _status:
@@ -608,9 +611,10 @@ def cuArray3DCreate(pAllocateArray: CUDA_ARRAY3D_DESCRIPTOR) -> CUarray:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     c_pHandle = _s.new_cell(_s.UINT64.cell)
-    pAllocateArray = CUDA_ARRAY3D_DESCRIPTOR._accept(
-        pAllocateArray, "cuArray3DCreate(pAllocateArray)"
-    )
+    if _type(pAllocateArray) is not CUDA_ARRAY3D_DESCRIPTOR or pAllocateArray._guard:
+        pAllocateArray = CUDA_ARRAY3D_DESCRIPTOR._accept(
+            pAllocateArray, "cuArray3DCreate(pAllocateArray)"
+        )
     c_pAllocateArray = pAllocateArray._pass("cuArray3DCreate(pAllocateArray)")
     _status = _lib.cuArray3DCreate_v2(c_pHandle, c_pAllocateArray)
     if _status:
@@ -669,9 +673,10 @@ def cuMipmappedArrayCreate(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     c_pHandle = _s.new_cell(_s.UINT64.cell)
-    pMipmappedArrayDesc = CUDA_ARRAY3D_DESCRIPTOR._accept(
-        pMipmappedArrayDesc, "cuMipmappedArrayCreate(pMipmappedArrayDesc)"
-    )
+    if _type(pMipmappedArrayDesc) is not CUDA_ARRAY3D_DESCRIPTOR or pMipmappedArrayDesc._guard:
+        pMipmappedArrayDesc = CUDA_ARRAY3D_DESCRIPTOR._accept(
+            pMipmappedArrayDesc, "cuMipmappedArrayCreate(pMipmappedArrayDesc)"
+        )
     c_pMipmappedArrayDesc = pMipmappedArrayDesc._pass("cuMipmappedArrayCreate(pMipmappedArrayDesc)")
     if _type(numMipmapLevels) is not int or not 0 <= numMipmapLevels < 0x20000000:
         numMipmapLevels = _s.UINT32.accept(

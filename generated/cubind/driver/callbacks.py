@@ -221,7 +221,11 @@ def cuStreamAddCallback(
     )
     if _status:
         raise _library.error(_status, "cuStreamAddCallback")
-    hStream._resource.timeline.use(c_callback)
+    _lane = hStream._resource.timeline
+    if _lane.watched or c_callback._resource.noted is not _lane:
+        _lane.use(c_callback)
+    else:
+        _lane.dirty = True
 
 
 def cuLaunchHostFunc(hStream: CUstream | int | _s.SupportsStream | None, fn: CUhostFn) -> None:
@@ -240,7 +244,11 @@ def cuLaunchHostFunc(hStream: CUstream | int | _s.SupportsStream | None, fn: CUh
     _status = _lib.cuLaunchHostFunc(hStream._address, c_fn._address, c_fn.token)
     if _status:
         raise _library.error(_status, "cuLaunchHostFunc")
-    hStream._resource.timeline.use(c_fn)
+    _lane = hStream._resource.timeline
+    if _lane.watched or c_fn._resource.noted is not _lane:
+        _lane.use(c_fn)
+    else:
+        _lane.dirty = True
 
 
 def cuLaunchHostFunc_v2(
@@ -267,7 +275,11 @@ def cuLaunchHostFunc_v2(
     _status = _lib.cuLaunchHostFunc_v2(hStream._address, c_fn._address, c_fn.token, syncMode)
     if _status:
         raise _library.error(_status, "cuLaunchHostFunc_v2")
-    hStream._resource.timeline.use(c_fn)
+    _lane = hStream._resource.timeline
+    if _lane.watched or c_fn._resource.noted is not _lane:
+        _lane.use(c_fn)
+    else:
+        _lane.dirty = True
 
 
 _library.instrument(globals())

@@ -784,7 +784,8 @@ def cuGetExportTable(pExportTableId: CUuuid) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html
     """
     c_ppExportTable = _s.new_cell(_s.UINT64.cell)
-    pExportTableId = CUuuid._accept(pExportTableId, "cuGetExportTable(pExportTableId)")
+    if _type(pExportTableId) is not CUuuid or pExportTableId._guard:
+        pExportTableId = CUuuid._accept(pExportTableId, "cuGetExportTable(pExportTableId)")
     c_pExportTableId = pExportTableId._pass("cuGetExportTable(pExportTableId)")
     _status = _lib.cuGetExportTable(c_ppExportTable, c_pExportTableId)
     if _status:

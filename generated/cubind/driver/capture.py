@@ -166,9 +166,13 @@ def cuStreamBeginCaptureToCig(
     """
     if _type(hStream) is not CUstream or not hStream._resource.live:
         hStream = CUstream._accept(hStream, "cuStreamBeginCaptureToCig(hStream)", nullable=True)
-    streamCigCaptureParams = CUstreamCigCaptureParams._accept(
-        streamCigCaptureParams, "cuStreamBeginCaptureToCig(streamCigCaptureParams)"
-    )
+    if (
+        _type(streamCigCaptureParams) is not CUstreamCigCaptureParams
+        or streamCigCaptureParams._guard
+    ):
+        streamCigCaptureParams = CUstreamCigCaptureParams._accept(
+            streamCigCaptureParams, "cuStreamBeginCaptureToCig(streamCigCaptureParams)"
+        )
     c_streamCigCaptureParams = streamCigCaptureParams._pass(
         "cuStreamBeginCaptureToCig(streamCigCaptureParams)"
     )

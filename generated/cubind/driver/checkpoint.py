@@ -207,7 +207,8 @@ def cuCheckpointProcessLock(pid: int, args: CUcheckpointLockArgs | None = None) 
         pid = _s.INT32.accept(pid, "cuCheckpointProcessLock(pid)")
     c_args = _s.NULL
     if args is not None:
-        args = CUcheckpointLockArgs._accept(args, "cuCheckpointProcessLock(args)")
+        if _type(args) is not CUcheckpointLockArgs or args._guard:
+            args = CUcheckpointLockArgs._accept(args, "cuCheckpointProcessLock(args)")
         c_args = args._pass("cuCheckpointProcessLock(args)")
     _status = _lib.cuCheckpointProcessLock(pid, c_args)
     if _status:
@@ -227,9 +228,10 @@ def cuCheckpointProcessCheckpoint(pid: int, args: CUcheckpointCheckpointArgs | N
         pid = _s.INT32.accept(pid, "cuCheckpointProcessCheckpoint(pid)")
     c_args = _s.NULL
     if args is not None:
-        args = CUcheckpointCheckpointArgs._accept_output(
-            args, "cuCheckpointProcessCheckpoint(args)"
-        )
+        if _type(args) is not CUcheckpointCheckpointArgs or args._guard:
+            args = CUcheckpointCheckpointArgs._accept_output(
+                args, "cuCheckpointProcessCheckpoint(args)"
+            )
         c_args = args._pass("cuCheckpointProcessCheckpoint(args)")
     _status = _lib.cuCheckpointProcessCheckpoint(pid, c_args)
     if _status:
@@ -251,7 +253,8 @@ def cuCheckpointProcessRestore(pid: int, args: CUcheckpointRestoreArgs | None = 
         pid = _s.INT32.accept(pid, "cuCheckpointProcessRestore(pid)")
     c_args = _s.NULL
     if args is not None:
-        args = CUcheckpointRestoreArgs._accept_output(args, "cuCheckpointProcessRestore(args)")
+        if _type(args) is not CUcheckpointRestoreArgs or args._guard:
+            args = CUcheckpointRestoreArgs._accept_output(args, "cuCheckpointProcessRestore(args)")
         c_args = args._pass("cuCheckpointProcessRestore(args)")
     _status = _lib.cuCheckpointProcessRestore(pid, c_args)
     if _status:
@@ -292,7 +295,8 @@ def cuCheckpointProcessUnlock(pid: int, args: CUcheckpointUnlockArgs | None = No
         pid = _s.INT32.accept(pid, "cuCheckpointProcessUnlock(pid)")
     c_args = _s.NULL
     if args is not None:
-        args = CUcheckpointUnlockArgs._accept(args, "cuCheckpointProcessUnlock(args)")
+        if _type(args) is not CUcheckpointUnlockArgs or args._guard:
+            args = CUcheckpointUnlockArgs._accept(args, "cuCheckpointProcessUnlock(args)")
         c_args = args._pass("cuCheckpointProcessUnlock(args)")
     _status = _lib.cuCheckpointProcessUnlock(pid, c_args)
     if _status:

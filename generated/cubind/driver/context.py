@@ -355,7 +355,10 @@ def cuCtxCreate(
     c_pctx = _s.new_cell(_s.UINT64.cell)
     c_ctxCreateParams = _s.NULL
     if ctxCreateParams is not None:
-        ctxCreateParams = CUctxCreateParams._accept(ctxCreateParams, "cuCtxCreate(ctxCreateParams)")
+        if _type(ctxCreateParams) is not CUctxCreateParams or ctxCreateParams._guard:
+            ctxCreateParams = CUctxCreateParams._accept(
+                ctxCreateParams, "cuCtxCreate(ctxCreateParams)"
+            )
         c_ctxCreateParams = ctxCreateParams._pass("cuCtxCreate(ctxCreateParams)")
     if _type(flags) is not CUctx_flags:
         flags = CUctx_flags._accept(flags, "cuCtxCreate(flags)", _s.UINT32)

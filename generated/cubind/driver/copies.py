@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from builtins import len as _len
 from builtins import type as _type
 from collections.abc import Sequence
 from typing import Any
@@ -872,7 +873,8 @@ def cuMemcpy2D(pCopy: CUDA_MEMCPY2D) -> None:
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    pCopy = CUDA_MEMCPY2D._accept(pCopy, "cuMemcpy2D(pCopy)")
+    if _type(pCopy) is not CUDA_MEMCPY2D or pCopy._guard:
+        pCopy = CUDA_MEMCPY2D._accept(pCopy, "cuMemcpy2D(pCopy)")
     c_pCopy = pCopy._pass("cuMemcpy2D(pCopy)")
     _status = _lib.cuMemcpy2D_v2(c_pCopy)
     if _status:
@@ -891,7 +893,8 @@ def cuMemcpy2DUnaligned(pCopy: CUDA_MEMCPY2D) -> None:
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    pCopy = CUDA_MEMCPY2D._accept(pCopy, "cuMemcpy2DUnaligned(pCopy)")
+    if _type(pCopy) is not CUDA_MEMCPY2D or pCopy._guard:
+        pCopy = CUDA_MEMCPY2D._accept(pCopy, "cuMemcpy2DUnaligned(pCopy)")
     c_pCopy = pCopy._pass("cuMemcpy2DUnaligned(pCopy)")
     _status = _lib.cuMemcpy2DUnaligned_v2(c_pCopy)
     if _status:
@@ -910,7 +913,8 @@ def cuMemcpy3D(pCopy: CUDA_MEMCPY3D) -> None:
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    pCopy = CUDA_MEMCPY3D._accept(pCopy, "cuMemcpy3D(pCopy)")
+    if _type(pCopy) is not CUDA_MEMCPY3D or pCopy._guard:
+        pCopy = CUDA_MEMCPY3D._accept(pCopy, "cuMemcpy3D(pCopy)")
     c_pCopy = pCopy._pass("cuMemcpy3D(pCopy)")
     _status = _lib.cuMemcpy3D_v2(c_pCopy)
     if _status:
@@ -929,7 +933,8 @@ def cuMemcpy3DPeer(pCopy: CUDA_MEMCPY3D_PEER) -> None:
     Since CUDA 4.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    pCopy = CUDA_MEMCPY3D_PEER._accept(pCopy, "cuMemcpy3DPeer(pCopy)")
+    if _type(pCopy) is not CUDA_MEMCPY3D_PEER or pCopy._guard:
+        pCopy = CUDA_MEMCPY3D_PEER._accept(pCopy, "cuMemcpy3DPeer(pCopy)")
     c_pCopy = pCopy._pass("cuMemcpy3DPeer(pCopy)")
     _status = _lib.cuMemcpy3DPeer(c_pCopy)
     if _status:
@@ -948,7 +953,8 @@ def cuMemcpy2DAsync(
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    pCopy = CUDA_MEMCPY2D._accept(pCopy, "cuMemcpy2DAsync(pCopy)")
+    if _type(pCopy) is not CUDA_MEMCPY2D or pCopy._guard:
+        pCopy = CUDA_MEMCPY2D._accept(pCopy, "cuMemcpy2DAsync(pCopy)")
     c_pCopy = pCopy._pass("cuMemcpy2DAsync(pCopy)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
         hStream = CUstream._accept(hStream, "cuMemcpy2DAsync(hStream)", nullable=True)
@@ -972,7 +978,8 @@ def cuMemcpy3DAsync(
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    pCopy = CUDA_MEMCPY3D._accept(pCopy, "cuMemcpy3DAsync(pCopy)")
+    if _type(pCopy) is not CUDA_MEMCPY3D or pCopy._guard:
+        pCopy = CUDA_MEMCPY3D._accept(pCopy, "cuMemcpy3DAsync(pCopy)")
     c_pCopy = pCopy._pass("cuMemcpy3DAsync(pCopy)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
         hStream = CUstream._accept(hStream, "cuMemcpy3DAsync(hStream)", nullable=True)
@@ -996,7 +1003,8 @@ def cuMemcpy3DPeerAsync(
     Since CUDA 4.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    pCopy = CUDA_MEMCPY3D_PEER._accept(pCopy, "cuMemcpy3DPeerAsync(pCopy)")
+    if _type(pCopy) is not CUDA_MEMCPY3D_PEER or pCopy._guard:
+        pCopy = CUDA_MEMCPY3D_PEER._accept(pCopy, "cuMemcpy3DPeerAsync(pCopy)")
     c_pCopy = pCopy._pass("cuMemcpy3DPeerAsync(pCopy)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
         hStream = CUstream._accept(hStream, "cuMemcpy3DPeerAsync(hStream)", nullable=True)
@@ -1037,7 +1045,7 @@ def cuMemcpyBatchAsync(
     c_srcs = _s.array(_cuMemcpyBatchAsync_srcs, srcs, "cuMemcpyBatchAsync(srcs)")
     c_sizes = _s.array(_s.UINT64, sizes, "cuMemcpyBatchAsync(sizes)")
     c_attrs = _s.array(CUmemcpyAttributes._kind, attrs, "cuMemcpyBatchAsync(attrs)")
-    c_attrsIdxs = _s.array(_s.UINT64, attrsIdxs, "cuMemcpyBatchAsync(attrsIdxs)")
+    c_attrsIdxs = _s.integers(_s.UINT64, attrsIdxs, "cuMemcpyBatchAsync(attrsIdxs)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
         hStream = CUstream._accept(hStream, "cuMemcpyBatchAsync(hStream)", nullable=True)
     count = c_dsts.count
@@ -1046,14 +1054,15 @@ def cuMemcpyBatchAsync(
     _s.require_length(c_srcs, count, "cuMemcpyBatchAsync(srcs)")
     _s.require_sizes(c_srcs, c_sizes, "cuMemcpyBatchAsync(srcs)")
     _s.require_length(c_sizes, count, "cuMemcpyBatchAsync(sizes)")
-    _s.require_length(c_attrsIdxs, numAttrs, "cuMemcpyBatchAsync(attrsIdxs)")
+    if _len(c_attrsIdxs) != numAttrs:
+        raise _s.wrong_length(_len(c_attrsIdxs), numAttrs, "cuMemcpyBatchAsync(attrsIdxs)")
     _status = _lib.cuMemcpyBatchAsync_v2(
         c_dsts.cdata,
         c_srcs.cdata,
         c_sizes.cdata,
         count,
         c_attrs.cdata,
-        c_attrsIdxs.cdata,
+        c_attrsIdxs.tobytes() or _s.NULL,
         numAttrs,
         hStream._address,
     )
@@ -1121,7 +1130,8 @@ def cuMemcpyWithAttributesAsync(
         src = _s.either(src, "cuMemcpyWithAttributesAsync(src)")
     if _type(size) is not int or not 0 <= size < 0x20000000:
         size = _s.UINT64.accept(size, "cuMemcpyWithAttributesAsync(size)")
-    attr = CUmemcpyAttributes._accept(attr, "cuMemcpyWithAttributesAsync(attr)")
+    if _type(attr) is not CUmemcpyAttributes or attr._guard:
+        attr = CUmemcpyAttributes._accept(attr, "cuMemcpyWithAttributesAsync(attr)")
     c_attr = attr._pass("cuMemcpyWithAttributesAsync(attr)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
         hStream = CUstream._accept(hStream, "cuMemcpyWithAttributesAsync(hStream)", nullable=True)
@@ -1150,7 +1160,8 @@ def cuMemcpy3DWithAttributesAsync(
     Since CUDA 13.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    op = CUDA_MEMCPY3D_BATCH_OP._accept(op, "cuMemcpy3DWithAttributesAsync(op)")
+    if _type(op) is not CUDA_MEMCPY3D_BATCH_OP or op._guard:
+        op = CUDA_MEMCPY3D_BATCH_OP._accept(op, "cuMemcpy3DWithAttributesAsync(op)")
     c_op = op._pass("cuMemcpy3DWithAttributesAsync(op)")
     if _type(flags) is not int or not 0 <= flags < 0x20000000:
         flags = _s.UINT64.accept(flags, "cuMemcpy3DWithAttributesAsync(flags)")

@@ -198,7 +198,8 @@ def cuLogicalEndpointCreate(leId: int, prop: CUlogicalEndpointProp) -> None:
     """
     if _type(leId) is not int or not 0 <= leId < 0x20000000:
         leId = _s.UINT32.accept(leId, "cuLogicalEndpointCreate(leId)")
-    prop = CUlogicalEndpointProp._accept(prop, "cuLogicalEndpointCreate(prop)")
+    if _type(prop) is not CUlogicalEndpointProp or prop._guard:
+        prop = CUlogicalEndpointProp._accept(prop, "cuLogicalEndpointCreate(prop)")
     c_prop = prop._pass("cuLogicalEndpointCreate(prop)")
     _status = _lib.cuLogicalEndpointCreate(leId, c_prop)
     if _status:
@@ -417,7 +418,8 @@ def cuLogicalEndpointGetLimits(prop: CUlogicalEndpointProp) -> cuLogicalEndpoint
     """
     c_bindAlignment = _s.new_cell(_s.UINT64.cell)
     c_maxSize = _s.new_cell(_s.UINT64.cell)
-    prop = CUlogicalEndpointProp._accept(prop, "cuLogicalEndpointGetLimits(prop)")
+    if _type(prop) is not CUlogicalEndpointProp or prop._guard:
+        prop = CUlogicalEndpointProp._accept(prop, "cuLogicalEndpointGetLimits(prop)")
     c_prop = prop._pass("cuLogicalEndpointGetLimits(prop)")
     _status = _lib.cuLogicalEndpointGetLimits(c_bindAlignment, c_maxSize, c_prop)
     if _status:

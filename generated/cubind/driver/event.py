@@ -120,7 +120,11 @@ def cuEventRecordWithFlags(
     _status = _lib.cuEventRecordWithFlags(hEvent._address, hStream._address, flags)
     if _status:
         raise _library.error(_status, "cuEventRecordWithFlags")
-    hStream._resource.timeline.use(hEvent)
+    _lane = hStream._resource.timeline
+    if _lane.watched or hEvent._resource.noted is not _lane:
+        _lane.use(hEvent)
+    else:
+        _lane.dirty = True
 
 
 def cuEventQuery(hEvent: CUevent) -> bool:

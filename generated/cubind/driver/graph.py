@@ -998,9 +998,10 @@ def cuGraphInstantiateWithParams(
     c_phGraphExec = _s.new_cell(_s.UINT64.cell)
     if _type(hGraph) is not CUgraph or not hGraph._resource.live:
         hGraph = CUgraph._accept(hGraph, "cuGraphInstantiateWithParams(hGraph)")
-    instantiateParams = CUDA_GRAPH_INSTANTIATE_PARAMS._accept_output(
-        instantiateParams, "cuGraphInstantiateWithParams(instantiateParams)"
-    )
+    if _type(instantiateParams) is not CUDA_GRAPH_INSTANTIATE_PARAMS or instantiateParams._guard:
+        instantiateParams = CUDA_GRAPH_INSTANTIATE_PARAMS._accept_output(
+            instantiateParams, "cuGraphInstantiateWithParams(instantiateParams)"
+        )
     c_instantiateParams = instantiateParams._pass("cuGraphInstantiateWithParams(instantiateParams)")
     _status = _lib.cuGraphInstantiateWithParams(c_phGraphExec, hGraph._address, c_instantiateParams)
     if _status:
@@ -1099,7 +1100,11 @@ def cuGraphUpload(
     _status = _lib.cuGraphUpload(hGraphExec._address, hStream._address)
     if _status:
         raise _library.error(_status, "cuGraphUpload")
-    hStream._resource.timeline.use(hGraphExec)
+    _lane = hStream._resource.timeline
+    if _lane.watched or hGraphExec._resource.noted is not _lane:
+        _lane.use(hGraphExec)
+    else:
+        _lane.dirty = True
 
 
 def cuGraphLaunch(
@@ -1121,7 +1126,11 @@ def cuGraphLaunch(
     _status = _lib.cuGraphLaunch(hGraphExec._address, hStream._address)
     if _status:
         raise _library.error(_status, "cuGraphLaunch")
-    hStream._resource.timeline.use(hGraphExec)
+    _lane = hStream._resource.timeline
+    if _lane.watched or hGraphExec._resource.noted is not _lane:
+        _lane.use(hGraphExec)
+    else:
+        _lane.dirty = True
 
 
 def cuGraphExecDestroy(hGraphExec: CUgraphExec | int) -> None:

@@ -938,7 +938,8 @@ def cuGraphAddKernelNode(
         "cuGraphAddKernelNode(dependencies)",
         nullable=True,
     )
-    nodeParams = CUDA_KERNEL_NODE_PARAMS._accept(nodeParams, "cuGraphAddKernelNode(nodeParams)")
+    if _type(nodeParams) is not CUDA_KERNEL_NODE_PARAMS or nodeParams._guard:
+        nodeParams = CUDA_KERNEL_NODE_PARAMS._accept(nodeParams, "cuGraphAddKernelNode(nodeParams)")
     c_nodeParams = nodeParams._pass("cuGraphAddKernelNode(nodeParams)")
     numDependencies = c_dependencies.count
     _status = _lib.cuGraphAddKernelNode_v2(
@@ -996,9 +997,10 @@ def cuGraphKernelNodeSetParams(hNode: CUgraphNode, nodeParams: CUDA_KERNEL_NODE_
     """
     if _type(hNode) is not CUgraphNode or not hNode._resource.live:
         hNode = CUgraphNode._accept(hNode, "cuGraphKernelNodeSetParams(hNode)")
-    nodeParams = CUDA_KERNEL_NODE_PARAMS._accept(
-        nodeParams, "cuGraphKernelNodeSetParams(nodeParams)"
-    )
+    if _type(nodeParams) is not CUDA_KERNEL_NODE_PARAMS or nodeParams._guard:
+        nodeParams = CUDA_KERNEL_NODE_PARAMS._accept(
+            nodeParams, "cuGraphKernelNodeSetParams(nodeParams)"
+        )
     c_nodeParams = nodeParams._pass("cuGraphKernelNodeSetParams(nodeParams)")
     _status = _lib.cuGraphKernelNodeSetParams_v2(hNode._address, c_nodeParams)
     if _status:
@@ -1043,7 +1045,8 @@ def cuGraphAddMemcpyNode(
         "cuGraphAddMemcpyNode(dependencies)",
         nullable=True,
     )
-    copyParams = CUDA_MEMCPY3D._accept(copyParams, "cuGraphAddMemcpyNode(copyParams)")
+    if _type(copyParams) is not CUDA_MEMCPY3D or copyParams._guard:
+        copyParams = CUDA_MEMCPY3D._accept(copyParams, "cuGraphAddMemcpyNode(copyParams)")
     c_copyParams = copyParams._pass("cuGraphAddMemcpyNode(copyParams)")
     if _type(ctx) is not CUcontext or not ctx._resource.live:
         ctx = CUcontext._accept(ctx, "cuGraphAddMemcpyNode(ctx)", nullable=True)
@@ -1101,7 +1104,8 @@ def cuGraphMemcpyNodeSetParams(hNode: CUgraphNode, nodeParams: CUDA_MEMCPY3D) ->
     """
     if _type(hNode) is not CUgraphNode or not hNode._resource.live:
         hNode = CUgraphNode._accept(hNode, "cuGraphMemcpyNodeSetParams(hNode)")
-    nodeParams = CUDA_MEMCPY3D._accept(nodeParams, "cuGraphMemcpyNodeSetParams(nodeParams)")
+    if _type(nodeParams) is not CUDA_MEMCPY3D or nodeParams._guard:
+        nodeParams = CUDA_MEMCPY3D._accept(nodeParams, "cuGraphMemcpyNodeSetParams(nodeParams)")
     c_nodeParams = nodeParams._pass("cuGraphMemcpyNodeSetParams(nodeParams)")
     _status = _lib.cuGraphMemcpyNodeSetParams(hNode._address, c_nodeParams)
     if _status:
@@ -1145,9 +1149,10 @@ def cuGraphAddMemsetNode(
         "cuGraphAddMemsetNode(dependencies)",
         nullable=True,
     )
-    memsetParams = CUDA_MEMSET_NODE_PARAMS._accept(
-        memsetParams, "cuGraphAddMemsetNode(memsetParams)"
-    )
+    if _type(memsetParams) is not CUDA_MEMSET_NODE_PARAMS or memsetParams._guard:
+        memsetParams = CUDA_MEMSET_NODE_PARAMS._accept(
+            memsetParams, "cuGraphAddMemsetNode(memsetParams)"
+        )
     c_memsetParams = memsetParams._pass("cuGraphAddMemsetNode(memsetParams)")
     if _type(ctx) is not CUcontext or not ctx._resource.live:
         ctx = CUcontext._accept(ctx, "cuGraphAddMemsetNode(ctx)", nullable=True)
@@ -1208,9 +1213,10 @@ def cuGraphMemsetNodeSetParams(
     """
     if _type(hNode) is not CUgraphNode or not hNode._resource.live:
         hNode = CUgraphNode._accept(hNode, "cuGraphMemsetNodeSetParams(hNode)")
-    nodeParams = CUDA_MEMSET_NODE_PARAMS._accept(
-        nodeParams, "cuGraphMemsetNodeSetParams(nodeParams)"
-    )
+    if _type(nodeParams) is not CUDA_MEMSET_NODE_PARAMS or nodeParams._guard:
+        nodeParams = CUDA_MEMSET_NODE_PARAMS._accept(
+            nodeParams, "cuGraphMemsetNodeSetParams(nodeParams)"
+        )
     c_nodeParams = nodeParams._pass("cuGraphMemsetNodeSetParams(nodeParams)")
     _status = _lib.cuGraphMemsetNodeSetParams(hNode._address, c_nodeParams)
     if _status:
@@ -1249,7 +1255,8 @@ def cuGraphAddHostNode(
         "cuGraphAddHostNode(dependencies)",
         nullable=True,
     )
-    nodeParams = CUDA_HOST_NODE_PARAMS._accept(nodeParams, "cuGraphAddHostNode(nodeParams)")
+    if _type(nodeParams) is not CUDA_HOST_NODE_PARAMS or nodeParams._guard:
+        nodeParams = CUDA_HOST_NODE_PARAMS._accept(nodeParams, "cuGraphAddHostNode(nodeParams)")
     c_nodeParams = nodeParams._pass("cuGraphAddHostNode(nodeParams)")
     numDependencies = c_dependencies.count
     _status = _lib.cuGraphAddHostNode(
@@ -1300,7 +1307,10 @@ def cuGraphHostNodeSetParams(hNode: CUgraphNode, nodeParams: CUDA_HOST_NODE_PARA
     """
     if _type(hNode) is not CUgraphNode or not hNode._resource.live:
         hNode = CUgraphNode._accept(hNode, "cuGraphHostNodeSetParams(hNode)")
-    nodeParams = CUDA_HOST_NODE_PARAMS._accept(nodeParams, "cuGraphHostNodeSetParams(nodeParams)")
+    if _type(nodeParams) is not CUDA_HOST_NODE_PARAMS or nodeParams._guard:
+        nodeParams = CUDA_HOST_NODE_PARAMS._accept(
+            nodeParams, "cuGraphHostNodeSetParams(nodeParams)"
+        )
     c_nodeParams = nodeParams._pass("cuGraphHostNodeSetParams(nodeParams)")
     _status = _lib.cuGraphHostNodeSetParams(hNode._address, c_nodeParams)
     if _status:
@@ -1615,9 +1625,10 @@ def cuGraphAddExternalSemaphoresSignalNode(
         "cuGraphAddExternalSemaphoresSignalNode(dependencies)",
         nullable=True,
     )
-    nodeParams = CUDA_EXT_SEM_SIGNAL_NODE_PARAMS._accept(
-        nodeParams, "cuGraphAddExternalSemaphoresSignalNode(nodeParams)"
-    )
+    if _type(nodeParams) is not CUDA_EXT_SEM_SIGNAL_NODE_PARAMS or nodeParams._guard:
+        nodeParams = CUDA_EXT_SEM_SIGNAL_NODE_PARAMS._accept(
+            nodeParams, "cuGraphAddExternalSemaphoresSignalNode(nodeParams)"
+        )
     c_nodeParams = nodeParams._pass("cuGraphAddExternalSemaphoresSignalNode(nodeParams)")
     numDependencies = c_dependencies.count
     _status = _lib.cuGraphAddExternalSemaphoresSignalNode(
@@ -1678,9 +1689,10 @@ def cuGraphExternalSemaphoresSignalNodeSetParams(
     """
     if _type(hNode) is not CUgraphNode or not hNode._resource.live:
         hNode = CUgraphNode._accept(hNode, "cuGraphExternalSemaphoresSignalNodeSetParams(hNode)")
-    nodeParams = CUDA_EXT_SEM_SIGNAL_NODE_PARAMS._accept(
-        nodeParams, "cuGraphExternalSemaphoresSignalNodeSetParams(nodeParams)"
-    )
+    if _type(nodeParams) is not CUDA_EXT_SEM_SIGNAL_NODE_PARAMS or nodeParams._guard:
+        nodeParams = CUDA_EXT_SEM_SIGNAL_NODE_PARAMS._accept(
+            nodeParams, "cuGraphExternalSemaphoresSignalNodeSetParams(nodeParams)"
+        )
     c_nodeParams = nodeParams._pass("cuGraphExternalSemaphoresSignalNodeSetParams(nodeParams)")
     _status = _lib.cuGraphExternalSemaphoresSignalNodeSetParams(hNode._address, c_nodeParams)
     if _status:
@@ -1722,9 +1734,10 @@ def cuGraphAddExternalSemaphoresWaitNode(
         "cuGraphAddExternalSemaphoresWaitNode(dependencies)",
         nullable=True,
     )
-    nodeParams = CUDA_EXT_SEM_WAIT_NODE_PARAMS._accept(
-        nodeParams, "cuGraphAddExternalSemaphoresWaitNode(nodeParams)"
-    )
+    if _type(nodeParams) is not CUDA_EXT_SEM_WAIT_NODE_PARAMS or nodeParams._guard:
+        nodeParams = CUDA_EXT_SEM_WAIT_NODE_PARAMS._accept(
+            nodeParams, "cuGraphAddExternalSemaphoresWaitNode(nodeParams)"
+        )
     c_nodeParams = nodeParams._pass("cuGraphAddExternalSemaphoresWaitNode(nodeParams)")
     numDependencies = c_dependencies.count
     _status = _lib.cuGraphAddExternalSemaphoresWaitNode(
@@ -1785,9 +1798,10 @@ def cuGraphExternalSemaphoresWaitNodeSetParams(
     """
     if _type(hNode) is not CUgraphNode or not hNode._resource.live:
         hNode = CUgraphNode._accept(hNode, "cuGraphExternalSemaphoresWaitNodeSetParams(hNode)")
-    nodeParams = CUDA_EXT_SEM_WAIT_NODE_PARAMS._accept(
-        nodeParams, "cuGraphExternalSemaphoresWaitNodeSetParams(nodeParams)"
-    )
+    if _type(nodeParams) is not CUDA_EXT_SEM_WAIT_NODE_PARAMS or nodeParams._guard:
+        nodeParams = CUDA_EXT_SEM_WAIT_NODE_PARAMS._accept(
+            nodeParams, "cuGraphExternalSemaphoresWaitNodeSetParams(nodeParams)"
+        )
     c_nodeParams = nodeParams._pass("cuGraphExternalSemaphoresWaitNodeSetParams(nodeParams)")
     _status = _lib.cuGraphExternalSemaphoresWaitNodeSetParams(hNode._address, c_nodeParams)
     if _status:
@@ -1828,9 +1842,10 @@ def cuGraphAddBatchMemOpNode(
         "cuGraphAddBatchMemOpNode(dependencies)",
         nullable=True,
     )
-    nodeParams = CUDA_BATCH_MEM_OP_NODE_PARAMS._accept(
-        nodeParams, "cuGraphAddBatchMemOpNode(nodeParams)"
-    )
+    if _type(nodeParams) is not CUDA_BATCH_MEM_OP_NODE_PARAMS or nodeParams._guard:
+        nodeParams = CUDA_BATCH_MEM_OP_NODE_PARAMS._accept(
+            nodeParams, "cuGraphAddBatchMemOpNode(nodeParams)"
+        )
     c_nodeParams = nodeParams._pass("cuGraphAddBatchMemOpNode(nodeParams)")
     numDependencies = c_dependencies.count
     _status = _lib.cuGraphAddBatchMemOpNode(
@@ -1885,9 +1900,10 @@ def cuGraphBatchMemOpNodeSetParams(
     """
     if _type(hNode) is not CUgraphNode or not hNode._resource.live:
         hNode = CUgraphNode._accept(hNode, "cuGraphBatchMemOpNodeSetParams(hNode)")
-    nodeParams = CUDA_BATCH_MEM_OP_NODE_PARAMS._accept(
-        nodeParams, "cuGraphBatchMemOpNodeSetParams(nodeParams)"
-    )
+    if _type(nodeParams) is not CUDA_BATCH_MEM_OP_NODE_PARAMS or nodeParams._guard:
+        nodeParams = CUDA_BATCH_MEM_OP_NODE_PARAMS._accept(
+            nodeParams, "cuGraphBatchMemOpNodeSetParams(nodeParams)"
+        )
     c_nodeParams = nodeParams._pass("cuGraphBatchMemOpNodeSetParams(nodeParams)")
     _status = _lib.cuGraphBatchMemOpNodeSetParams(hNode._address, c_nodeParams)
     if _status:
@@ -1914,9 +1930,10 @@ def cuGraphExecBatchMemOpNodeSetParams(
         )
     if _type(hNode) is not CUgraphNode or not hNode._resource.live:
         hNode = CUgraphNode._accept(hNode, "cuGraphExecBatchMemOpNodeSetParams(hNode)")
-    nodeParams = CUDA_BATCH_MEM_OP_NODE_PARAMS._accept(
-        nodeParams, "cuGraphExecBatchMemOpNodeSetParams(nodeParams)"
-    )
+    if _type(nodeParams) is not CUDA_BATCH_MEM_OP_NODE_PARAMS or nodeParams._guard:
+        nodeParams = CUDA_BATCH_MEM_OP_NODE_PARAMS._accept(
+            nodeParams, "cuGraphExecBatchMemOpNodeSetParams(nodeParams)"
+        )
     c_nodeParams = nodeParams._pass("cuGraphExecBatchMemOpNodeSetParams(nodeParams)")
     _status = _lib.cuGraphExecBatchMemOpNodeSetParams(
         hGraphExec._address, hNode._address, c_nodeParams
@@ -1959,9 +1976,10 @@ def cuGraphAddMemAllocNode(
         "cuGraphAddMemAllocNode(dependencies)",
         nullable=True,
     )
-    nodeParams = CUDA_MEM_ALLOC_NODE_PARAMS._accept_output(
-        nodeParams, "cuGraphAddMemAllocNode(nodeParams)"
-    )
+    if _type(nodeParams) is not CUDA_MEM_ALLOC_NODE_PARAMS or nodeParams._guard:
+        nodeParams = CUDA_MEM_ALLOC_NODE_PARAMS._accept_output(
+            nodeParams, "cuGraphAddMemAllocNode(nodeParams)"
+        )
     c_nodeParams = nodeParams._pass("cuGraphAddMemAllocNode(nodeParams)")
     numDependencies = c_dependencies.count
     _status = _lib.cuGraphAddMemAllocNode(
@@ -2084,9 +2102,10 @@ def cuGraphExecKernelNodeSetParams(
         hGraphExec = CUgraphExec._accept(hGraphExec, "cuGraphExecKernelNodeSetParams(hGraphExec)")
     if _type(hNode) is not CUgraphNode or not hNode._resource.live:
         hNode = CUgraphNode._accept(hNode, "cuGraphExecKernelNodeSetParams(hNode)")
-    nodeParams = CUDA_KERNEL_NODE_PARAMS._accept(
-        nodeParams, "cuGraphExecKernelNodeSetParams(nodeParams)"
-    )
+    if _type(nodeParams) is not CUDA_KERNEL_NODE_PARAMS or nodeParams._guard:
+        nodeParams = CUDA_KERNEL_NODE_PARAMS._accept(
+            nodeParams, "cuGraphExecKernelNodeSetParams(nodeParams)"
+        )
     c_nodeParams = nodeParams._pass("cuGraphExecKernelNodeSetParams(nodeParams)")
     _status = _lib.cuGraphExecKernelNodeSetParams_v2(
         hGraphExec._address, hNode._address, c_nodeParams
@@ -2117,7 +2136,8 @@ def cuGraphExecMemcpyNodeSetParams(
         hGraphExec = CUgraphExec._accept(hGraphExec, "cuGraphExecMemcpyNodeSetParams(hGraphExec)")
     if _type(hNode) is not CUgraphNode or not hNode._resource.live:
         hNode = CUgraphNode._accept(hNode, "cuGraphExecMemcpyNodeSetParams(hNode)")
-    copyParams = CUDA_MEMCPY3D._accept(copyParams, "cuGraphExecMemcpyNodeSetParams(copyParams)")
+    if _type(copyParams) is not CUDA_MEMCPY3D or copyParams._guard:
+        copyParams = CUDA_MEMCPY3D._accept(copyParams, "cuGraphExecMemcpyNodeSetParams(copyParams)")
     c_copyParams = copyParams._pass("cuGraphExecMemcpyNodeSetParams(copyParams)")
     if _type(ctx) is not CUcontext or not ctx._resource.live:
         ctx = CUcontext._accept(ctx, "cuGraphExecMemcpyNodeSetParams(ctx)", nullable=True)
@@ -2150,9 +2170,10 @@ def cuGraphExecMemsetNodeSetParams(
         hGraphExec = CUgraphExec._accept(hGraphExec, "cuGraphExecMemsetNodeSetParams(hGraphExec)")
     if _type(hNode) is not CUgraphNode or not hNode._resource.live:
         hNode = CUgraphNode._accept(hNode, "cuGraphExecMemsetNodeSetParams(hNode)")
-    memsetParams = CUDA_MEMSET_NODE_PARAMS._accept(
-        memsetParams, "cuGraphExecMemsetNodeSetParams(memsetParams)"
-    )
+    if _type(memsetParams) is not CUDA_MEMSET_NODE_PARAMS or memsetParams._guard:
+        memsetParams = CUDA_MEMSET_NODE_PARAMS._accept(
+            memsetParams, "cuGraphExecMemsetNodeSetParams(memsetParams)"
+        )
     c_memsetParams = memsetParams._pass("cuGraphExecMemsetNodeSetParams(memsetParams)")
     if _type(ctx) is not CUcontext or not ctx._resource.live:
         ctx = CUcontext._accept(ctx, "cuGraphExecMemsetNodeSetParams(ctx)", nullable=True)
@@ -2181,9 +2202,10 @@ def cuGraphExecHostNodeSetParams(
         hGraphExec = CUgraphExec._accept(hGraphExec, "cuGraphExecHostNodeSetParams(hGraphExec)")
     if _type(hNode) is not CUgraphNode or not hNode._resource.live:
         hNode = CUgraphNode._accept(hNode, "cuGraphExecHostNodeSetParams(hNode)")
-    nodeParams = CUDA_HOST_NODE_PARAMS._accept(
-        nodeParams, "cuGraphExecHostNodeSetParams(nodeParams)"
-    )
+    if _type(nodeParams) is not CUDA_HOST_NODE_PARAMS or nodeParams._guard:
+        nodeParams = CUDA_HOST_NODE_PARAMS._accept(
+            nodeParams, "cuGraphExecHostNodeSetParams(nodeParams)"
+        )
     c_nodeParams = nodeParams._pass("cuGraphExecHostNodeSetParams(nodeParams)")
     _status = _lib.cuGraphExecHostNodeSetParams(hGraphExec._address, hNode._address, c_nodeParams)
     if _status:
@@ -2297,9 +2319,10 @@ def cuGraphExecExternalSemaphoresSignalNodeSetParams(
         hNode = CUgraphNode._accept(
             hNode, "cuGraphExecExternalSemaphoresSignalNodeSetParams(hNode)"
         )
-    nodeParams = CUDA_EXT_SEM_SIGNAL_NODE_PARAMS._accept(
-        nodeParams, "cuGraphExecExternalSemaphoresSignalNodeSetParams(nodeParams)"
-    )
+    if _type(nodeParams) is not CUDA_EXT_SEM_SIGNAL_NODE_PARAMS or nodeParams._guard:
+        nodeParams = CUDA_EXT_SEM_SIGNAL_NODE_PARAMS._accept(
+            nodeParams, "cuGraphExecExternalSemaphoresSignalNodeSetParams(nodeParams)"
+        )
     c_nodeParams = nodeParams._pass("cuGraphExecExternalSemaphoresSignalNodeSetParams(nodeParams)")
     _status = _lib.cuGraphExecExternalSemaphoresSignalNodeSetParams(
         hGraphExec._address, hNode._address, c_nodeParams
@@ -2328,9 +2351,10 @@ def cuGraphExecExternalSemaphoresWaitNodeSetParams(
         )
     if _type(hNode) is not CUgraphNode or not hNode._resource.live:
         hNode = CUgraphNode._accept(hNode, "cuGraphExecExternalSemaphoresWaitNodeSetParams(hNode)")
-    nodeParams = CUDA_EXT_SEM_WAIT_NODE_PARAMS._accept(
-        nodeParams, "cuGraphExecExternalSemaphoresWaitNodeSetParams(nodeParams)"
-    )
+    if _type(nodeParams) is not CUDA_EXT_SEM_WAIT_NODE_PARAMS or nodeParams._guard:
+        nodeParams = CUDA_EXT_SEM_WAIT_NODE_PARAMS._accept(
+            nodeParams, "cuGraphExecExternalSemaphoresWaitNodeSetParams(nodeParams)"
+        )
     c_nodeParams = nodeParams._pass("cuGraphExecExternalSemaphoresWaitNodeSetParams(nodeParams)")
     _status = _lib.cuGraphExecExternalSemaphoresWaitNodeSetParams(
         hGraphExec._address, hNode._address, c_nodeParams
@@ -2445,7 +2469,8 @@ def cuGraphAddNode(
     c_dependencyData = _s.array(
         CUgraphEdgeData._kind, dependencyData, "cuGraphAddNode(dependencyData)", nullable=True
     )
-    nodeParams = CUgraphNodeParams._accept_output(nodeParams, "cuGraphAddNode(nodeParams)")
+    if _type(nodeParams) is not CUgraphNodeParams or nodeParams._guard:
+        nodeParams = CUgraphNodeParams._accept_output(nodeParams, "cuGraphAddNode(nodeParams)")
     c_nodeParams = nodeParams._pass("cuGraphAddNode(nodeParams)")
     numDependencies = c_dependencies.count
     _s.require_length(c_dependencyData, numDependencies, "cuGraphAddNode(dependencyData)")
@@ -2510,7 +2535,8 @@ def cuGraphAddNode_v3(
     c_dependencyData = _s.array(
         CUgraphEdgeData._kind, dependencyData, "cuGraphAddNode_v3(dependencyData)", nullable=True
     )
-    nodeParams = CUgraphNodeParams._accept_output(nodeParams, "cuGraphAddNode_v3(nodeParams)")
+    if _type(nodeParams) is not CUgraphNodeParams or nodeParams._guard:
+        nodeParams = CUgraphNodeParams._accept_output(nodeParams, "cuGraphAddNode_v3(nodeParams)")
     c_nodeParams = nodeParams._pass("cuGraphAddNode_v3(nodeParams)")
     numDependencies = c_dependencies.count
     _s.require_length(c_dependencyData, numDependencies, "cuGraphAddNode_v3(dependencyData)")
@@ -2544,7 +2570,8 @@ def cuGraphNodeSetParams(hNode: CUgraphNode, nodeParams: CUgraphNodeParams) -> N
     """
     if _type(hNode) is not CUgraphNode or not hNode._resource.live:
         hNode = CUgraphNode._accept(hNode, "cuGraphNodeSetParams(hNode)")
-    nodeParams = CUgraphNodeParams._accept(nodeParams, "cuGraphNodeSetParams(nodeParams)")
+    if _type(nodeParams) is not CUgraphNodeParams or nodeParams._guard:
+        nodeParams = CUgraphNodeParams._accept(nodeParams, "cuGraphNodeSetParams(nodeParams)")
     c_nodeParams = nodeParams._pass("cuGraphNodeSetParams(nodeParams)")
     _status = _lib.cuGraphNodeSetParams(hNode._address, c_nodeParams)
     if _status:
@@ -2563,7 +2590,8 @@ def cuGraphNodeSetParams_v2(hNode: CUgraphNode, nodeParams: CUgraphNodeParams) -
     """
     if _type(hNode) is not CUgraphNode or not hNode._resource.live:
         hNode = CUgraphNode._accept(hNode, "cuGraphNodeSetParams_v2(hNode)")
-    nodeParams = CUgraphNodeParams._accept(nodeParams, "cuGraphNodeSetParams_v2(nodeParams)")
+    if _type(nodeParams) is not CUgraphNodeParams or nodeParams._guard:
+        nodeParams = CUgraphNodeParams._accept(nodeParams, "cuGraphNodeSetParams_v2(nodeParams)")
     c_nodeParams = nodeParams._pass("cuGraphNodeSetParams_v2(nodeParams)")
     _status = _lib.cuGraphNodeSetParams_v2(hNode._address, c_nodeParams)
     if _status:
@@ -2613,7 +2641,8 @@ def cuGraphExecNodeSetParams(
         hGraphExec = CUgraphExec._accept(hGraphExec, "cuGraphExecNodeSetParams(hGraphExec)")
     if _type(hNode) is not CUgraphNode or not hNode._resource.live:
         hNode = CUgraphNode._accept(hNode, "cuGraphExecNodeSetParams(hNode)")
-    nodeParams = CUgraphNodeParams._accept(nodeParams, "cuGraphExecNodeSetParams(nodeParams)")
+    if _type(nodeParams) is not CUgraphNodeParams or nodeParams._guard:
+        nodeParams = CUgraphNodeParams._accept(nodeParams, "cuGraphExecNodeSetParams(nodeParams)")
     c_nodeParams = nodeParams._pass("cuGraphExecNodeSetParams(nodeParams)")
     _status = _lib.cuGraphExecNodeSetParams(hGraphExec._address, hNode._address, c_nodeParams)
     if _status:

@@ -409,7 +409,8 @@ def cuDevSmResourceSplitByCount(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
     c_nbGroups = _s.new_cell(_s.UINT32.cell)
-    input = CUdevResource._accept(input, "cuDevSmResourceSplitByCount(input)")
+    if _type(input) is not CUdevResource or input._guard:
+        input = CUdevResource._accept(input, "cuDevSmResourceSplitByCount(input)")
     c_input = input._pass("cuDevSmResourceSplitByCount(input)")
     remainder = CUdevResource._blank()
     if _type(flags) is not CUdevSmResourceSplitByCount_flags:
@@ -469,7 +470,8 @@ def cuDevSmResourceSplit(
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
-    input = CUdevResource._accept(input, "cuDevSmResourceSplit(input)")
+    if _type(input) is not CUdevResource or input._guard:
+        input = CUdevResource._accept(input, "cuDevSmResourceSplit(input)")
     c_input = input._pass("cuDevSmResourceSplit(input)")
     remainder = CUdevResource._blank()
     if _type(flags) is not int or not 0 <= flags < 0x20000000:

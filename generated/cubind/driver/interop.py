@@ -610,9 +610,10 @@ def cuImportExternalMemory(memHandleDesc: CUDA_EXTERNAL_MEMORY_HANDLE_DESC) -> C
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXTRES__INTEROP.html
     """
     c_extMem_out = _s.new_cell(_s.UINT64.cell)
-    memHandleDesc = CUDA_EXTERNAL_MEMORY_HANDLE_DESC._accept(
-        memHandleDesc, "cuImportExternalMemory(memHandleDesc)"
-    )
+    if _type(memHandleDesc) is not CUDA_EXTERNAL_MEMORY_HANDLE_DESC or memHandleDesc._guard:
+        memHandleDesc = CUDA_EXTERNAL_MEMORY_HANDLE_DESC._accept(
+            memHandleDesc, "cuImportExternalMemory(memHandleDesc)"
+        )
     c_memHandleDesc = memHandleDesc._pass("cuImportExternalMemory(memHandleDesc)")
     _status = _lib.cuImportExternalMemory(c_extMem_out, c_memHandleDesc)
     if _status:
@@ -645,9 +646,10 @@ def cuExternalMemoryGetMappedBuffer(
     c_devPtr = _s.new_cell(_s.UINT64.cell)
     if _type(extMem) is not CUexternalMemory or not extMem._resource.live:
         extMem = CUexternalMemory._accept(extMem, "cuExternalMemoryGetMappedBuffer(extMem)")
-    bufferDesc = CUDA_EXTERNAL_MEMORY_BUFFER_DESC._accept(
-        bufferDesc, "cuExternalMemoryGetMappedBuffer(bufferDesc)"
-    )
+    if _type(bufferDesc) is not CUDA_EXTERNAL_MEMORY_BUFFER_DESC or bufferDesc._guard:
+        bufferDesc = CUDA_EXTERNAL_MEMORY_BUFFER_DESC._accept(
+            bufferDesc, "cuExternalMemoryGetMappedBuffer(bufferDesc)"
+        )
     c_bufferDesc = bufferDesc._pass("cuExternalMemoryGetMappedBuffer(bufferDesc)")
     _status = _lib.cuExternalMemoryGetMappedBuffer(c_devPtr, extMem._address, c_bufferDesc)
     if _status and _s.reclaim(_status):
@@ -683,9 +685,10 @@ def cuExternalMemoryGetMappedMipmappedArray(
     c_mipmap = _s.new_cell(_s.UINT64.cell)
     if _type(extMem) is not CUexternalMemory or not extMem._resource.live:
         extMem = CUexternalMemory._accept(extMem, "cuExternalMemoryGetMappedMipmappedArray(extMem)")
-    mipmapDesc = CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC._accept(
-        mipmapDesc, "cuExternalMemoryGetMappedMipmappedArray(mipmapDesc)"
-    )
+    if _type(mipmapDesc) is not CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC or mipmapDesc._guard:
+        mipmapDesc = CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC._accept(
+            mipmapDesc, "cuExternalMemoryGetMappedMipmappedArray(mipmapDesc)"
+        )
     c_mipmapDesc = mipmapDesc._pass("cuExternalMemoryGetMappedMipmappedArray(mipmapDesc)")
     _status = _lib.cuExternalMemoryGetMappedMipmappedArray(c_mipmap, extMem._address, c_mipmapDesc)
     if _status:
@@ -733,9 +736,10 @@ def cuImportExternalSemaphore(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXTRES__INTEROP.html
     """
     c_extSem_out = _s.new_cell(_s.UINT64.cell)
-    semHandleDesc = CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC._accept(
-        semHandleDesc, "cuImportExternalSemaphore(semHandleDesc)"
-    )
+    if _type(semHandleDesc) is not CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC or semHandleDesc._guard:
+        semHandleDesc = CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC._accept(
+            semHandleDesc, "cuImportExternalSemaphore(semHandleDesc)"
+        )
     c_semHandleDesc = semHandleDesc._pass("cuImportExternalSemaphore(semHandleDesc)")
     _status = _lib.cuImportExternalSemaphore(c_extSem_out, c_semHandleDesc)
     if _status:

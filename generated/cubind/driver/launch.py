@@ -790,7 +790,8 @@ def cuLaunchKernelEx(
     Since CUDA 11.6.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html
     """
-    config = CUlaunchConfig._accept(config, "cuLaunchKernelEx(config)")
+    if _type(config) is not CUlaunchConfig or config._guard:
+        config = CUlaunchConfig._accept(config, "cuLaunchKernelEx(config)")
     c_config = config._pass("cuLaunchKernelEx(config)")
     if _type(f) is not CUfunction or not f._resource.live:
         f = CUfunction._accept_launchable(f, "cuLaunchKernelEx(f)")

@@ -279,7 +279,11 @@ def cuLaunchGridAsync(
     _status = _lib.cuLaunchGridAsync(f._address, grid_width, grid_height, hStream._address)
     if _status:
         raise _library.error(_status, "cuLaunchGridAsync")
-    hStream._resource.timeline.use(f)
+    _lane = hStream._resource.timeline
+    if _lane.watched or f._resource.noted is not _lane:
+        _lane.use(f)
+    else:
+        _lane.dirty = True
 
 
 def cuLaunchCooperativeKernelMultiDevice(

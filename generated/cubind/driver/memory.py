@@ -852,7 +852,11 @@ def cuMemcpyAsync(
     _status = _lib.cuMemcpyAsync(dst._address, src._address, ByteCount, hStream._address)
     if _status:
         raise _library.error(_status, "cuMemcpyAsync")
-    hStream._resource.timeline.use(dst, src)
+    _lane = hStream._resource.timeline
+    if _lane.watched or dst._resource.noted is not _lane or src._resource.noted is not _lane:
+        _lane.use(dst, src)
+    else:
+        _lane.dirty = True
 
 
 def cuMemcpyPeerAsync(
@@ -902,7 +906,17 @@ def cuMemcpyPeerAsync(
     )
     if _status:
         raise _library.error(_status, "cuMemcpyPeerAsync")
-    hStream._resource.timeline.use(dstDevice, dstContext, srcDevice, srcContext)
+    _lane = hStream._resource.timeline
+    if (
+        _lane.watched
+        or dstDevice._resource.noted is not _lane
+        or dstContext._resource.noted is not _lane
+        or srcDevice._resource.noted is not _lane
+        or srcContext._resource.noted is not _lane
+    ):
+        _lane.use(dstDevice, dstContext, srcDevice, srcContext)
+    else:
+        _lane.dirty = True
 
 
 def cuMemcpyHtoDAsync(
@@ -941,7 +955,15 @@ def cuMemcpyHtoDAsync(
     )
     if _status:
         raise _library.error(_status, "cuMemcpyHtoDAsync")
-    hStream._resource.timeline.use(dstDevice, srcHost)
+    _lane = hStream._resource.timeline
+    if (
+        _lane.watched
+        or dstDevice._resource.noted is not _lane
+        or srcHost._resource.noted is not _lane
+    ):
+        _lane.use(dstDevice, srcHost)
+    else:
+        _lane.dirty = True
 
 
 cuMemcpyHtoDAsync_v2 = cuMemcpyHtoDAsync
@@ -983,7 +1005,15 @@ def cuMemcpyDtoHAsync(
     )
     if _status:
         raise _library.error(_status, "cuMemcpyDtoHAsync")
-    hStream._resource.timeline.use(dstHost, srcDevice)
+    _lane = hStream._resource.timeline
+    if (
+        _lane.watched
+        or dstHost._resource.noted is not _lane
+        or srcDevice._resource.noted is not _lane
+    ):
+        _lane.use(dstHost, srcDevice)
+    else:
+        _lane.dirty = True
 
 
 cuMemcpyDtoHAsync_v2 = cuMemcpyDtoHAsync
@@ -1023,7 +1053,15 @@ def cuMemcpyDtoDAsync(
     )
     if _status:
         raise _library.error(_status, "cuMemcpyDtoDAsync")
-    hStream._resource.timeline.use(dstDevice, srcDevice)
+    _lane = hStream._resource.timeline
+    if (
+        _lane.watched
+        or dstDevice._resource.noted is not _lane
+        or srcDevice._resource.noted is not _lane
+    ):
+        _lane.use(dstDevice, srcDevice)
+    else:
+        _lane.dirty = True
 
 
 cuMemcpyDtoDAsync_v2 = cuMemcpyDtoDAsync
@@ -1067,7 +1105,15 @@ def cuMemcpyHtoAAsync(
     )
     if _status:
         raise _library.error(_status, "cuMemcpyHtoAAsync")
-    hStream._resource.timeline.use(dstArray, srcHost)
+    _lane = hStream._resource.timeline
+    if (
+        _lane.watched
+        or dstArray._resource.noted is not _lane
+        or srcHost._resource.noted is not _lane
+    ):
+        _lane.use(dstArray, srcHost)
+    else:
+        _lane.dirty = True
 
 
 cuMemcpyHtoAAsync_v2 = cuMemcpyHtoAAsync
@@ -1111,7 +1157,15 @@ def cuMemcpyAtoHAsync(
     )
     if _status:
         raise _library.error(_status, "cuMemcpyAtoHAsync")
-    hStream._resource.timeline.use(dstHost, srcArray)
+    _lane = hStream._resource.timeline
+    if (
+        _lane.watched
+        or dstHost._resource.noted is not _lane
+        or srcArray._resource.noted is not _lane
+    ):
+        _lane.use(dstHost, srcArray)
+    else:
+        _lane.dirty = True
 
 
 cuMemcpyAtoHAsync_v2 = cuMemcpyAtoHAsync
@@ -1339,7 +1393,11 @@ def cuMemsetD8Async(
     _status = _lib.cuMemsetD8Async(dstDevice._address, uc, N, hStream._address)
     if _status:
         raise _library.error(_status, "cuMemsetD8Async")
-    hStream._resource.timeline.use(dstDevice)
+    _lane = hStream._resource.timeline
+    if _lane.watched or dstDevice._resource.noted is not _lane:
+        _lane.use(dstDevice)
+    else:
+        _lane.dirty = True
 
 
 def cuMemsetD16Async(
@@ -1371,7 +1429,11 @@ def cuMemsetD16Async(
     _status = _lib.cuMemsetD16Async(dstDevice._address, us, N, hStream._address)
     if _status:
         raise _library.error(_status, "cuMemsetD16Async")
-    hStream._resource.timeline.use(dstDevice)
+    _lane = hStream._resource.timeline
+    if _lane.watched or dstDevice._resource.noted is not _lane:
+        _lane.use(dstDevice)
+    else:
+        _lane.dirty = True
 
 
 def cuMemsetD32Async(
@@ -1402,7 +1464,11 @@ def cuMemsetD32Async(
     _status = _lib.cuMemsetD32Async(dstDevice._address, ui, N, hStream._address)
     if _status:
         raise _library.error(_status, "cuMemsetD32Async")
-    hStream._resource.timeline.use(dstDevice)
+    _lane = hStream._resource.timeline
+    if _lane.watched or dstDevice._resource.noted is not _lane:
+        _lane.use(dstDevice)
+    else:
+        _lane.dirty = True
 
 
 def cuMemsetD2D8Async(
@@ -1449,7 +1515,11 @@ def cuMemsetD2D8Async(
     )
     if _status:
         raise _library.error(_status, "cuMemsetD2D8Async")
-    hStream._resource.timeline.use(dstDevice)
+    _lane = hStream._resource.timeline
+    if _lane.watched or dstDevice._resource.noted is not _lane:
+        _lane.use(dstDevice)
+    else:
+        _lane.dirty = True
 
 
 def cuMemsetD2D16Async(
@@ -1496,7 +1566,11 @@ def cuMemsetD2D16Async(
     )
     if _status:
         raise _library.error(_status, "cuMemsetD2D16Async")
-    hStream._resource.timeline.use(dstDevice)
+    _lane = hStream._resource.timeline
+    if _lane.watched or dstDevice._resource.noted is not _lane:
+        _lane.use(dstDevice)
+    else:
+        _lane.dirty = True
 
 
 def cuMemsetD2D32Async(
@@ -1543,7 +1617,11 @@ def cuMemsetD2D32Async(
     )
     if _status:
         raise _library.error(_status, "cuMemsetD2D32Async")
-    hStream._resource.timeline.use(dstDevice)
+    _lane = hStream._resource.timeline
+    if _lane.watched or dstDevice._resource.noted is not _lane:
+        _lane.use(dstDevice)
+    else:
+        _lane.dirty = True
 
 
 def cuMemFreeAsync(

@@ -295,7 +295,8 @@ def cuOccupancyMaxPotentialClusterSize(func: CUfunction | CUkernel, config: CUla
     c_clusterSize = _s.new_cell(_s.INT32.cell)
     if _type(func) is not CUfunction or not func._resource.live:
         func = CUfunction._accept_launchable(func, "cuOccupancyMaxPotentialClusterSize(func)")
-    config = CUlaunchConfig._accept(config, "cuOccupancyMaxPotentialClusterSize(config)")
+    if _type(config) is not CUlaunchConfig or config._guard:
+        config = CUlaunchConfig._accept(config, "cuOccupancyMaxPotentialClusterSize(config)")
     c_config = config._pass("cuOccupancyMaxPotentialClusterSize(config)")
     _status = _lib.cuOccupancyMaxPotentialClusterSize(c_clusterSize, func._address, c_config)
     if _status:
@@ -318,7 +319,8 @@ def cuOccupancyMaxActiveClusters(func: CUfunction | CUkernel, config: CUlaunchCo
     c_numClusters = _s.new_cell(_s.INT32.cell)
     if _type(func) is not CUfunction or not func._resource.live:
         func = CUfunction._accept_launchable(func, "cuOccupancyMaxActiveClusters(func)")
-    config = CUlaunchConfig._accept(config, "cuOccupancyMaxActiveClusters(config)")
+    if _type(config) is not CUlaunchConfig or config._guard:
+        config = CUlaunchConfig._accept(config, "cuOccupancyMaxActiveClusters(config)")
     c_config = config._pass("cuOccupancyMaxActiveClusters(config)")
     _status = _lib.cuOccupancyMaxActiveClusters(c_numClusters, func._address, c_config)
     if _status:

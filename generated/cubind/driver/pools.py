@@ -397,7 +397,8 @@ def cuMemPoolGetAccess(memPool: CUmemoryPool, location: CUmemLocation) -> CUmemA
     c_flags = _s.new_cell(_s.UINT32.cell)
     if _type(memPool) is not CUmemoryPool or not memPool._resource.live:
         memPool = CUmemoryPool._accept(memPool, "cuMemPoolGetAccess(memPool)")
-    location = CUmemLocation._accept(location, "cuMemPoolGetAccess(location)")
+    if _type(location) is not CUmemLocation or location._guard:
+        location = CUmemLocation._accept(location, "cuMemPoolGetAccess(location)")
     c_location = location._pass("cuMemPoolGetAccess(location)")
     _status = _lib.cuMemPoolGetAccess(c_flags, memPool._address, c_location)
     if _status:
@@ -419,7 +420,8 @@ def cuMemPoolCreate(poolProps: CUmemPoolProps) -> CUmemoryPool:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
     """
     c_pool = _s.new_cell(_s.UINT64.cell)
-    poolProps = CUmemPoolProps._accept(poolProps, "cuMemPoolCreate(poolProps)")
+    if _type(poolProps) is not CUmemPoolProps or poolProps._guard:
+        poolProps = CUmemPoolProps._accept(poolProps, "cuMemPoolCreate(poolProps)")
     c_poolProps = poolProps._pass("cuMemPoolCreate(poolProps)")
     _status = _lib.cuMemPoolCreate(c_pool, c_poolProps)
     if _status:
@@ -459,7 +461,8 @@ def cuMemGetDefaultMemPool(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
     """
     c_pool_out = _s.new_cell(_s.UINT64.cell)
-    location = CUmemLocation._accept(location, "cuMemGetDefaultMemPool(location)")
+    if _type(location) is not CUmemLocation or location._guard:
+        location = CUmemLocation._accept(location, "cuMemGetDefaultMemPool(location)")
     c_location = location._pass("cuMemGetDefaultMemPool(location)")
     if _type(type) is not CUmemAllocationType:
         type = CUmemAllocationType._accept(type, "cuMemGetDefaultMemPool(type)", _s.UINT32)
@@ -482,7 +485,8 @@ def cuMemGetMemPool(location: CUmemLocation, type: CUmemAllocationType | int) ->
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
     """
     c_pool = _s.new_cell(_s.UINT64.cell)
-    location = CUmemLocation._accept(location, "cuMemGetMemPool(location)")
+    if _type(location) is not CUmemLocation or location._guard:
+        location = CUmemLocation._accept(location, "cuMemGetMemPool(location)")
     c_location = location._pass("cuMemGetMemPool(location)")
     if _type(type) is not CUmemAllocationType:
         type = CUmemAllocationType._accept(type, "cuMemGetMemPool(type)", _s.UINT32)
@@ -505,7 +509,8 @@ def cuMemSetMemPool(
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
     """
-    location = CUmemLocation._accept(location, "cuMemSetMemPool(location)")
+    if _type(location) is not CUmemLocation or location._guard:
+        location = CUmemLocation._accept(location, "cuMemSetMemPool(location)")
     c_location = location._pass("cuMemSetMemPool(location)")
     if _type(type) is not CUmemAllocationType:
         type = CUmemAllocationType._accept(type, "cuMemSetMemPool(type)", _s.UINT32)
@@ -643,7 +648,8 @@ def cuMemPoolImportPointer(
     c_ptr_out = _s.new_cell(_s.UINT64.cell)
     if _type(pool) is not CUmemoryPool or not pool._resource.live:
         pool = CUmemoryPool._accept(pool, "cuMemPoolImportPointer(pool)")
-    shareData = CUmemPoolPtrExportData._accept(shareData, "cuMemPoolImportPointer(shareData)")
+    if _type(shareData) is not CUmemPoolPtrExportData or shareData._guard:
+        shareData = CUmemPoolPtrExportData._accept(shareData, "cuMemPoolImportPointer(shareData)")
     c_shareData = shareData._pass("cuMemPoolImportPointer(shareData)")
     _status = _lib.cuMemPoolImportPointer(c_ptr_out, pool._address, c_shareData)
     if _status and _s.reclaim(_status):

@@ -254,7 +254,11 @@ def cuStreamWaitEvent(
     _status = _lib.cuStreamWaitEvent(hStream._address, hEvent._address, Flags)
     if _status:
         raise _library.error(_status, "cuStreamWaitEvent")
-    hStream._resource.timeline.use(hEvent)
+    _lane = hStream._resource.timeline
+    if _lane.watched or hEvent._resource.noted is not _lane:
+        _lane.use(hEvent)
+    else:
+        _lane.dirty = True
 
 
 def cuStreamQuery(hStream: CUstream | int | _s.SupportsStream | None) -> bool:

@@ -361,7 +361,11 @@ def cuStreamWaitValue32(
     _status = _lib.cuStreamWaitValue32_v2(stream._address, addr._address, value, flags)
     if _status:
         raise _library.error(_status, "cuStreamWaitValue32")
-    stream._resource.timeline.use(addr)
+    _lane = stream._resource.timeline
+    if _lane.watched or addr._resource.noted is not _lane:
+        _lane.use(addr)
+    else:
+        _lane.dirty = True
 
 
 cuStreamWaitValue32_v2 = cuStreamWaitValue32
@@ -397,7 +401,11 @@ def cuStreamWaitValue64(
     _status = _lib.cuStreamWaitValue64_v2(stream._address, addr._address, value, flags)
     if _status:
         raise _library.error(_status, "cuStreamWaitValue64")
-    stream._resource.timeline.use(addr)
+    _lane = stream._resource.timeline
+    if _lane.watched or addr._resource.noted is not _lane:
+        _lane.use(addr)
+    else:
+        _lane.dirty = True
 
 
 cuStreamWaitValue64_v2 = cuStreamWaitValue64
@@ -433,7 +441,11 @@ def cuStreamWriteValue32(
     _status = _lib.cuStreamWriteValue32_v2(stream._address, addr._address, value, flags)
     if _status:
         raise _library.error(_status, "cuStreamWriteValue32")
-    stream._resource.timeline.use(addr)
+    _lane = stream._resource.timeline
+    if _lane.watched or addr._resource.noted is not _lane:
+        _lane.use(addr)
+    else:
+        _lane.dirty = True
 
 
 cuStreamWriteValue32_v2 = cuStreamWriteValue32
@@ -469,7 +481,11 @@ def cuStreamWriteValue64(
     _status = _lib.cuStreamWriteValue64_v2(stream._address, addr._address, value, flags)
     if _status:
         raise _library.error(_status, "cuStreamWriteValue64")
-    stream._resource.timeline.use(addr)
+    _lane = stream._resource.timeline
+    if _lane.watched or addr._resource.noted is not _lane:
+        _lane.use(addr)
+    else:
+        _lane.dirty = True
 
 
 cuStreamWriteValue64_v2 = cuStreamWriteValue64

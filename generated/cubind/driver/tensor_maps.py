@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from builtins import len as _len
 from builtins import type as _type
 from collections.abc import Sequence
 
@@ -228,10 +229,12 @@ def cuTensorMapEncodeTiled(
         globalAddress = _s.device(
             globalAddress, "cuTensorMapEncodeTiled(globalAddress)", strided=True
         )
-    c_globalDim = _s.array(_s.UINT64, globalDim, "cuTensorMapEncodeTiled(globalDim)")
-    c_globalStrides = _s.array(_s.UINT64, globalStrides, "cuTensorMapEncodeTiled(globalStrides)")
-    c_boxDim = _s.array(_s.UINT32, boxDim, "cuTensorMapEncodeTiled(boxDim)")
-    c_elementStrides = _s.array(_s.UINT32, elementStrides, "cuTensorMapEncodeTiled(elementStrides)")
+    c_globalDim = _s.integers(_s.UINT64, globalDim, "cuTensorMapEncodeTiled(globalDim)")
+    c_globalStrides = _s.integers(_s.UINT64, globalStrides, "cuTensorMapEncodeTiled(globalStrides)")
+    c_boxDim = _s.integers(_s.UINT32, boxDim, "cuTensorMapEncodeTiled(boxDim)")
+    c_elementStrides = _s.integers(
+        _s.UINT32, elementStrides, "cuTensorMapEncodeTiled(elementStrides)"
+    )
     if _type(interleave) is not CUtensorMapInterleave:
         interleave = CUtensorMapInterleave._accept(
             interleave, "cuTensorMapEncodeTiled(interleave)", _s.UINT32
@@ -248,10 +251,17 @@ def cuTensorMapEncodeTiled(
         )
     if out is not None:
         CUtensorMap._accept_output(out, "cuTensorMapEncodeTiled(out)")
-    tensorRank = c_globalDim.count
-    _s.require_length(c_globalStrides, tensorRank - 1, "cuTensorMapEncodeTiled(globalStrides)")
-    _s.require_length(c_boxDim, tensorRank, "cuTensorMapEncodeTiled(boxDim)")
-    _s.require_length(c_elementStrides, tensorRank, "cuTensorMapEncodeTiled(elementStrides)")
+    tensorRank = _len(c_globalDim)
+    if _len(c_globalStrides) != tensorRank - 1:
+        raise _s.wrong_length(
+            _len(c_globalStrides), tensorRank - 1, "cuTensorMapEncodeTiled(globalStrides)"
+        )
+    if _len(c_boxDim) != tensorRank:
+        raise _s.wrong_length(_len(c_boxDim), tensorRank, "cuTensorMapEncodeTiled(boxDim)")
+    if _len(c_elementStrides) != tensorRank:
+        raise _s.wrong_length(
+            _len(c_elementStrides), tensorRank, "cuTensorMapEncodeTiled(elementStrides)"
+        )
     _extents.tensor_fits(
         globalAddress,
         tensorDataType,
@@ -265,10 +275,10 @@ def cuTensorMapEncodeTiled(
         tensorDataType,
         tensorRank,
         globalAddress._address,
-        c_globalDim.cdata,
-        c_globalStrides.cdata,
-        c_boxDim.cdata,
-        c_elementStrides.cdata,
+        c_globalDim.tobytes() or _s.NULL,
+        c_globalStrides.tobytes() or _s.NULL,
+        c_boxDim.tobytes() or _s.NULL,
+        c_elementStrides.tobytes() or _s.NULL,
         interleave,
         swizzle,
         l2Promotion,
@@ -335,12 +345,14 @@ def cuTensorMapEncodeIm2col(
         globalAddress = _s.device(
             globalAddress, "cuTensorMapEncodeIm2col(globalAddress)", strided=True
         )
-    c_globalDim = _s.array(_s.UINT64, globalDim, "cuTensorMapEncodeIm2col(globalDim)")
-    c_globalStrides = _s.array(_s.UINT64, globalStrides, "cuTensorMapEncodeIm2col(globalStrides)")
-    c_pixelBoxLowerCorner = _s.array(
+    c_globalDim = _s.integers(_s.UINT64, globalDim, "cuTensorMapEncodeIm2col(globalDim)")
+    c_globalStrides = _s.integers(
+        _s.UINT64, globalStrides, "cuTensorMapEncodeIm2col(globalStrides)"
+    )
+    c_pixelBoxLowerCorner = _s.integers(
         _s.INT32, pixelBoxLowerCorner, "cuTensorMapEncodeIm2col(pixelBoxLowerCorner)"
     )
-    c_pixelBoxUpperCorner = _s.array(
+    c_pixelBoxUpperCorner = _s.integers(
         _s.INT32, pixelBoxUpperCorner, "cuTensorMapEncodeIm2col(pixelBoxUpperCorner)"
     )
     if _type(channelsPerPixel) is not int or not 0 <= channelsPerPixel < 0x20000000:
@@ -351,7 +363,7 @@ def cuTensorMapEncodeIm2col(
         pixelsPerColumn = _s.UINT32.accept(
             pixelsPerColumn, "cuTensorMapEncodeIm2col(pixelsPerColumn)"
         )
-    c_elementStrides = _s.array(
+    c_elementStrides = _s.integers(
         _s.UINT32, elementStrides, "cuTensorMapEncodeIm2col(elementStrides)"
     )
     if _type(interleave) is not CUtensorMapInterleave:
@@ -370,15 +382,27 @@ def cuTensorMapEncodeIm2col(
         )
     if out is not None:
         CUtensorMap._accept_output(out, "cuTensorMapEncodeIm2col(out)")
-    tensorRank = c_globalDim.count
-    _s.require_length(c_globalStrides, tensorRank - 1, "cuTensorMapEncodeIm2col(globalStrides)")
-    _s.require_length(
-        c_pixelBoxLowerCorner, tensorRank - 2, "cuTensorMapEncodeIm2col(pixelBoxLowerCorner)"
-    )
-    _s.require_length(
-        c_pixelBoxUpperCorner, tensorRank - 2, "cuTensorMapEncodeIm2col(pixelBoxUpperCorner)"
-    )
-    _s.require_length(c_elementStrides, tensorRank, "cuTensorMapEncodeIm2col(elementStrides)")
+    tensorRank = _len(c_globalDim)
+    if _len(c_globalStrides) != tensorRank - 1:
+        raise _s.wrong_length(
+            _len(c_globalStrides), tensorRank - 1, "cuTensorMapEncodeIm2col(globalStrides)"
+        )
+    if _len(c_pixelBoxLowerCorner) != tensorRank - 2:
+        raise _s.wrong_length(
+            _len(c_pixelBoxLowerCorner),
+            tensorRank - 2,
+            "cuTensorMapEncodeIm2col(pixelBoxLowerCorner)",
+        )
+    if _len(c_pixelBoxUpperCorner) != tensorRank - 2:
+        raise _s.wrong_length(
+            _len(c_pixelBoxUpperCorner),
+            tensorRank - 2,
+            "cuTensorMapEncodeIm2col(pixelBoxUpperCorner)",
+        )
+    if _len(c_elementStrides) != tensorRank:
+        raise _s.wrong_length(
+            _len(c_elementStrides), tensorRank, "cuTensorMapEncodeIm2col(elementStrides)"
+        )
     _extents.tensor_fits(
         globalAddress,
         tensorDataType,
@@ -392,13 +416,13 @@ def cuTensorMapEncodeIm2col(
         tensorDataType,
         tensorRank,
         globalAddress._address,
-        c_globalDim.cdata,
-        c_globalStrides.cdata,
-        c_pixelBoxLowerCorner.cdata,
-        c_pixelBoxUpperCorner.cdata,
+        c_globalDim.tobytes() or _s.NULL,
+        c_globalStrides.tobytes() or _s.NULL,
+        c_pixelBoxLowerCorner.tobytes() or _s.NULL,
+        c_pixelBoxUpperCorner.tobytes() or _s.NULL,
         channelsPerPixel,
         pixelsPerColumn,
-        c_elementStrides.cdata,
+        c_elementStrides.tobytes() or _s.NULL,
         interleave,
         swizzle,
         l2Promotion,
@@ -468,8 +492,8 @@ def cuTensorMapEncodeIm2colWide(
         globalAddress = _s.device(
             globalAddress, "cuTensorMapEncodeIm2colWide(globalAddress)", strided=True
         )
-    c_globalDim = _s.array(_s.UINT64, globalDim, "cuTensorMapEncodeIm2colWide(globalDim)")
-    c_globalStrides = _s.array(
+    c_globalDim = _s.integers(_s.UINT64, globalDim, "cuTensorMapEncodeIm2colWide(globalDim)")
+    c_globalStrides = _s.integers(
         _s.UINT64, globalStrides, "cuTensorMapEncodeIm2colWide(globalStrides)"
     )
     if _type(pixelBoxLowerCornerWidth) is not int or not 0 <= pixelBoxLowerCornerWidth < 0x20000000:
@@ -488,7 +512,7 @@ def cuTensorMapEncodeIm2colWide(
         pixelsPerColumn = _s.UINT32.accept(
             pixelsPerColumn, "cuTensorMapEncodeIm2colWide(pixelsPerColumn)"
         )
-    c_elementStrides = _s.array(
+    c_elementStrides = _s.integers(
         _s.UINT32, elementStrides, "cuTensorMapEncodeIm2colWide(elementStrides)"
     )
     if _type(interleave) is not CUtensorMapInterleave:
@@ -513,9 +537,15 @@ def cuTensorMapEncodeIm2colWide(
         )
     if out is not None:
         CUtensorMap._accept_output(out, "cuTensorMapEncodeIm2colWide(out)")
-    tensorRank = c_globalDim.count
-    _s.require_length(c_globalStrides, tensorRank - 1, "cuTensorMapEncodeIm2colWide(globalStrides)")
-    _s.require_length(c_elementStrides, tensorRank, "cuTensorMapEncodeIm2colWide(elementStrides)")
+    tensorRank = _len(c_globalDim)
+    if _len(c_globalStrides) != tensorRank - 1:
+        raise _s.wrong_length(
+            _len(c_globalStrides), tensorRank - 1, "cuTensorMapEncodeIm2colWide(globalStrides)"
+        )
+    if _len(c_elementStrides) != tensorRank:
+        raise _s.wrong_length(
+            _len(c_elementStrides), tensorRank, "cuTensorMapEncodeIm2colWide(elementStrides)"
+        )
     _extents.tensor_fits(
         globalAddress,
         tensorDataType,
@@ -529,13 +559,13 @@ def cuTensorMapEncodeIm2colWide(
         tensorDataType,
         tensorRank,
         globalAddress._address,
-        c_globalDim.cdata,
-        c_globalStrides.cdata,
+        c_globalDim.tobytes() or _s.NULL,
+        c_globalStrides.tobytes() or _s.NULL,
         pixelBoxLowerCornerWidth,
         pixelBoxUpperCornerWidth,
         channelsPerPixel,
         pixelsPerColumn,
-        c_elementStrides.cdata,
+        c_elementStrides.tobytes() or _s.NULL,
         interleave,
         mode,
         swizzle,
@@ -560,7 +590,8 @@ def cuTensorMapReplaceAddress(tensorMap: CUtensorMap, globalAddress: _s.DeviceMe
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TENSOR__MEMORY.html
     """
-    tensorMap = CUtensorMap._accept_output(tensorMap, "cuTensorMapReplaceAddress(tensorMap)")
+    if _type(tensorMap) is not CUtensorMap or tensorMap._guard:
+        tensorMap = CUtensorMap._accept_output(tensorMap, "cuTensorMapReplaceAddress(tensorMap)")
     c_tensorMap = tensorMap._pass("cuTensorMapReplaceAddress(tensorMap)")
     if _type(globalAddress) is not _s.DevicePointer or not globalAddress._resource.live:
         globalAddress = _s.device(
@@ -586,7 +617,10 @@ def cuTensorMapSetAllocationClass(
     Since CUDA 13.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TENSOR__MEMORY.html
     """
-    tensorMap = CUtensorMap._accept_output(tensorMap, "cuTensorMapSetAllocationClass(tensorMap)")
+    if _type(tensorMap) is not CUtensorMap or tensorMap._guard:
+        tensorMap = CUtensorMap._accept_output(
+            tensorMap, "cuTensorMapSetAllocationClass(tensorMap)"
+        )
     c_tensorMap = tensorMap._pass("cuTensorMapSetAllocationClass(tensorMap)")
     if _type(allocClass) is not CUtensorMapAllocClass:
         allocClass = CUtensorMapAllocClass._accept(

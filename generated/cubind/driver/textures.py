@@ -598,7 +598,8 @@ def cuTexRefSetAddress2D(
     """
     if _type(hTexRef) is not CUtexref or not hTexRef._resource.live:
         hTexRef = CUtexref._accept(hTexRef, "cuTexRefSetAddress2D(hTexRef)")
-    desc = CUDA_ARRAY_DESCRIPTOR._accept(desc, "cuTexRefSetAddress2D(desc)")
+    if _type(desc) is not CUDA_ARRAY_DESCRIPTOR or desc._guard:
+        desc = CUDA_ARRAY_DESCRIPTOR._accept(desc, "cuTexRefSetAddress2D(desc)")
     c_desc = desc._pass("cuTexRefSetAddress2D(desc)")
     if _type(dptr) is not _s.DevicePointer or not dptr._resource.live:
         dptr = _s.device(dptr, "cuTexRefSetAddress2D(dptr)", strided=True)
@@ -1153,15 +1154,18 @@ def cuTexObjectCreate(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXOBJECT.html
     """
     c_pTexObject = _s.new_cell(_s.UINT64.cell)
-    pResDesc = CUDA_RESOURCE_DESC._accept(pResDesc, "cuTexObjectCreate(pResDesc)")
+    if _type(pResDesc) is not CUDA_RESOURCE_DESC or pResDesc._guard:
+        pResDesc = CUDA_RESOURCE_DESC._accept(pResDesc, "cuTexObjectCreate(pResDesc)")
     c_pResDesc = pResDesc._pass("cuTexObjectCreate(pResDesc)")
-    pTexDesc = CUDA_TEXTURE_DESC._accept(pTexDesc, "cuTexObjectCreate(pTexDesc)")
+    if _type(pTexDesc) is not CUDA_TEXTURE_DESC or pTexDesc._guard:
+        pTexDesc = CUDA_TEXTURE_DESC._accept(pTexDesc, "cuTexObjectCreate(pTexDesc)")
     c_pTexDesc = pTexDesc._pass("cuTexObjectCreate(pTexDesc)")
     c_pResViewDesc = _s.NULL
     if pResViewDesc is not None:
-        pResViewDesc = CUDA_RESOURCE_VIEW_DESC._accept(
-            pResViewDesc, "cuTexObjectCreate(pResViewDesc)"
-        )
+        if _type(pResViewDesc) is not CUDA_RESOURCE_VIEW_DESC or pResViewDesc._guard:
+            pResViewDesc = CUDA_RESOURCE_VIEW_DESC._accept(
+                pResViewDesc, "cuTexObjectCreate(pResViewDesc)"
+            )
         c_pResViewDesc = pResViewDesc._pass("cuTexObjectCreate(pResViewDesc)")
     _status = _lib.cuTexObjectCreate(c_pTexObject, c_pResDesc, c_pTexDesc, c_pResViewDesc)
     if _status:
@@ -1280,7 +1284,8 @@ def cuSurfObjectCreate(pResDesc: CUDA_RESOURCE_DESC) -> CUsurfObject:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__SURFOBJECT.html
     """
     c_pSurfObject = _s.new_cell(_s.UINT64.cell)
-    pResDesc = CUDA_RESOURCE_DESC._accept(pResDesc, "cuSurfObjectCreate(pResDesc)")
+    if _type(pResDesc) is not CUDA_RESOURCE_DESC or pResDesc._guard:
+        pResDesc = CUDA_RESOURCE_DESC._accept(pResDesc, "cuSurfObjectCreate(pResDesc)")
     c_pResDesc = pResDesc._pass("cuSurfObjectCreate(pResDesc)")
     _status = _lib.cuSurfObjectCreate(c_pSurfObject, c_pResDesc)
     if _status:

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from builtins import len as _len
 from builtins import type as _type
 from collections.abc import Sequence
 from typing import Any
@@ -549,7 +550,7 @@ def cuMemPrefetchBatchAsync(
     c_prefetchLocs = _s.array(
         CUmemLocation._kind, prefetchLocs, "cuMemPrefetchBatchAsync(prefetchLocs)"
     )
-    c_prefetchLocIdxs = _s.array(
+    c_prefetchLocIdxs = _s.integers(
         _s.UINT64, prefetchLocIdxs, "cuMemPrefetchBatchAsync(prefetchLocIdxs)"
     )
     if _type(flags) is not int or not 0 <= flags < 0x20000000:
@@ -560,15 +561,16 @@ def cuMemPrefetchBatchAsync(
     numPrefetchLocs = c_prefetchLocs.count
     _s.require_sizes(c_dptrs, c_sizes, "cuMemPrefetchBatchAsync(dptrs)")
     _s.require_length(c_sizes, count, "cuMemPrefetchBatchAsync(sizes)")
-    _s.require_length(
-        c_prefetchLocIdxs, numPrefetchLocs, "cuMemPrefetchBatchAsync(prefetchLocIdxs)"
-    )
+    if _len(c_prefetchLocIdxs) != numPrefetchLocs:
+        raise _s.wrong_length(
+            _len(c_prefetchLocIdxs), numPrefetchLocs, "cuMemPrefetchBatchAsync(prefetchLocIdxs)"
+        )
     _status = _lib.cuMemPrefetchBatchAsync(
         c_dptrs.cdata,
         c_sizes.cdata,
         count,
         c_prefetchLocs.cdata,
-        c_prefetchLocIdxs.cdata,
+        c_prefetchLocIdxs.tobytes() or _s.NULL,
         numPrefetchLocs,
         flags,
         hStream._address,
@@ -650,7 +652,7 @@ def cuMemDiscardAndPrefetchBatchAsync(
     c_prefetchLocs = _s.array(
         CUmemLocation._kind, prefetchLocs, "cuMemDiscardAndPrefetchBatchAsync(prefetchLocs)"
     )
-    c_prefetchLocIdxs = _s.array(
+    c_prefetchLocIdxs = _s.integers(
         _s.UINT64, prefetchLocIdxs, "cuMemDiscardAndPrefetchBatchAsync(prefetchLocIdxs)"
     )
     if _type(flags) is not int or not 0 <= flags < 0x20000000:
@@ -663,15 +665,18 @@ def cuMemDiscardAndPrefetchBatchAsync(
     numPrefetchLocs = c_prefetchLocs.count
     _s.require_sizes(c_dptrs, c_sizes, "cuMemDiscardAndPrefetchBatchAsync(dptrs)")
     _s.require_length(c_sizes, count, "cuMemDiscardAndPrefetchBatchAsync(sizes)")
-    _s.require_length(
-        c_prefetchLocIdxs, numPrefetchLocs, "cuMemDiscardAndPrefetchBatchAsync(prefetchLocIdxs)"
-    )
+    if _len(c_prefetchLocIdxs) != numPrefetchLocs:
+        raise _s.wrong_length(
+            _len(c_prefetchLocIdxs),
+            numPrefetchLocs,
+            "cuMemDiscardAndPrefetchBatchAsync(prefetchLocIdxs)",
+        )
     _status = _lib.cuMemDiscardAndPrefetchBatchAsync(
         c_dptrs.cdata,
         c_sizes.cdata,
         count,
         c_prefetchLocs.cdata,
-        c_prefetchLocIdxs.cdata,
+        c_prefetchLocIdxs.tobytes() or _s.NULL,
         numPrefetchLocs,
         flags,
         hStream._address,
@@ -884,7 +889,11 @@ def cuStreamAttachMemAsync(
     _status = _lib.cuStreamAttachMemAsync(hStream._address, dptr._address, length, flags)
     if _status:
         raise _library.error(_status, "cuStreamAttachMemAsync")
-    hStream._resource.timeline.use(dptr)
+    _lane = hStream._resource.timeline
+    if _lane.watched or dptr._resource.noted is not _lane:
+        _lane.use(dptr)
+    else:
+        _lane.dirty = True
 
 
 _library.instrument(globals())

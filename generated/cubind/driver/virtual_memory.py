@@ -326,7 +326,8 @@ def cuMemCreate(
     c_handle = _s.new_cell(_s.UINT64.cell)
     if _type(size) is not int or not 0 <= size < 0x20000000:
         size = _s.UINT64.accept(size, "cuMemCreate(size)")
-    prop = CUmemAllocationProp._accept(prop, "cuMemCreate(prop)")
+    if _type(prop) is not CUmemAllocationProp or prop._guard:
+        prop = CUmemAllocationProp._accept(prop, "cuMemCreate(prop)")
     c_prop = prop._pass("cuMemCreate(prop)")
     if _type(flags) is not int or not 0 <= flags < 0x20000000:
         flags = _s.UINT64.accept(flags, "cuMemCreate(flags)")
@@ -449,7 +450,8 @@ def cuMemGetAccess(location: CUmemLocation, ptr: _s.DeviceMemory) -> CUmemAccess
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html
     """
     c_flags = _s.new_cell(_s.UINT64.cell)
-    location = CUmemLocation._accept(location, "cuMemGetAccess(location)")
+    if _type(location) is not CUmemLocation or location._guard:
+        location = CUmemLocation._accept(location, "cuMemGetAccess(location)")
     c_location = location._pass("cuMemGetAccess(location)")
     if _type(ptr) is not _s.DevicePointer or not ptr._resource.live:
         ptr = _s.device(ptr, "cuMemGetAccess(ptr)")
@@ -554,7 +556,8 @@ def cuMemGetAllocationGranularity(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html
     """
     c_granularity = _s.new_cell(_s.UINT64.cell)
-    prop = CUmemAllocationProp._accept(prop, "cuMemGetAllocationGranularity(prop)")
+    if _type(prop) is not CUmemAllocationProp or prop._guard:
+        prop = CUmemAllocationProp._accept(prop, "cuMemGetAllocationGranularity(prop)")
     c_prop = prop._pass("cuMemGetAllocationGranularity(prop)")
     if _type(option) is not CUmemAllocationGranularity_flags:
         option = CUmemAllocationGranularity_flags._accept(
@@ -638,7 +641,8 @@ def cuMulticastCreate(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html
     """
     c_mcHandle = _s.new_cell(_s.UINT64.cell)
-    prop = CUmulticastObjectProp._accept(prop, "cuMulticastCreate(prop)")
+    if _type(prop) is not CUmulticastObjectProp or prop._guard:
+        prop = CUmulticastObjectProp._accept(prop, "cuMulticastCreate(prop)")
     c_prop = prop._pass("cuMulticastCreate(prop)")
     _status = _lib.cuMulticastCreate(c_mcHandle, c_prop)
     if _status:
@@ -874,7 +878,8 @@ def cuMulticastGetGranularity(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html
     """
     c_granularity = _s.new_cell(_s.UINT64.cell)
-    prop = CUmulticastObjectProp._accept(prop, "cuMulticastGetGranularity(prop)")
+    if _type(prop) is not CUmulticastObjectProp or prop._guard:
+        prop = CUmulticastObjectProp._accept(prop, "cuMulticastGetGranularity(prop)")
     c_prop = prop._pass("cuMulticastGetGranularity(prop)")
     if _type(option) is not CUmulticastGranularity_flags:
         option = CUmulticastGranularity_flags._accept(

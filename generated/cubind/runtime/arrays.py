@@ -796,9 +796,10 @@ def cudaDeviceGetTexture1DLinearMaxWidth(fmtDesc: cudaChannelFormatDesc, device:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
     c_maxWidthInElements = _s.new_cell(_s.UINT64.cell)
-    fmtDesc = cudaChannelFormatDesc._accept(
-        fmtDesc, "cudaDeviceGetTexture1DLinearMaxWidth(fmtDesc)"
-    )
+    if _type(fmtDesc) is not cudaChannelFormatDesc or fmtDesc._guard:
+        fmtDesc = cudaChannelFormatDesc._accept(
+            fmtDesc, "cudaDeviceGetTexture1DLinearMaxWidth(fmtDesc)"
+        )
     c_fmtDesc = fmtDesc._pass("cudaDeviceGetTexture1DLinearMaxWidth(fmtDesc)")
     if _type(device) is not int or not 0 <= device < 0x20000000:
         device = _s.INT32.accept(device, "cudaDeviceGetTexture1DLinearMaxWidth(device)")
@@ -832,7 +833,8 @@ def cudaMallocArray(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
     c_array = _s.new_cell(_s.UINT64.cell)
-    desc = cudaChannelFormatDesc._accept(desc, "cudaMallocArray(desc)")
+    if _type(desc) is not cudaChannelFormatDesc or desc._guard:
+        desc = cudaChannelFormatDesc._accept(desc, "cudaMallocArray(desc)")
     c_desc = desc._pass("cudaMallocArray(desc)")
     if _type(width) is not int or not 0 <= width < 0x20000000:
         width = _s.UINT64.accept(width, "cudaMallocArray(width)")
@@ -909,7 +911,8 @@ def cudaMalloc3DArray(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
     c_array = _s.new_cell(_s.UINT64.cell)
-    desc = cudaChannelFormatDesc._accept(desc, "cudaMalloc3DArray(desc)")
+    if _type(desc) is not cudaChannelFormatDesc or desc._guard:
+        desc = cudaChannelFormatDesc._accept(desc, "cudaMalloc3DArray(desc)")
     c_desc = desc._pass("cudaMalloc3DArray(desc)")
     extent = cudaExtent._accept(extent, "cudaMalloc3DArray(extent)")
     if _type(flags) is not cudaArray_flags:
@@ -953,7 +956,8 @@ def cudaMallocMipmappedArray(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
     c_mipmappedArray = _s.new_cell(_s.UINT64.cell)
-    desc = cudaChannelFormatDesc._accept(desc, "cudaMallocMipmappedArray(desc)")
+    if _type(desc) is not cudaChannelFormatDesc or desc._guard:
+        desc = cudaChannelFormatDesc._accept(desc, "cudaMallocMipmappedArray(desc)")
     c_desc = desc._pass("cudaMallocMipmappedArray(desc)")
     extent = cudaExtent._accept(extent, "cudaMallocMipmappedArray(extent)")
     if _type(numLevels) is not int or not 0 <= numLevels < 0x20000000:
@@ -1264,15 +1268,18 @@ def cudaCreateTextureObject(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html
     """
     c_pTexObject = _s.new_cell(_s.UINT64.cell)
-    pResDesc = cudaResourceDesc._accept(pResDesc, "cudaCreateTextureObject(pResDesc)")
+    if _type(pResDesc) is not cudaResourceDesc or pResDesc._guard:
+        pResDesc = cudaResourceDesc._accept(pResDesc, "cudaCreateTextureObject(pResDesc)")
     c_pResDesc = pResDesc._pass("cudaCreateTextureObject(pResDesc)")
-    pTexDesc = cudaTextureDesc._accept(pTexDesc, "cudaCreateTextureObject(pTexDesc)")
+    if _type(pTexDesc) is not cudaTextureDesc or pTexDesc._guard:
+        pTexDesc = cudaTextureDesc._accept(pTexDesc, "cudaCreateTextureObject(pTexDesc)")
     c_pTexDesc = pTexDesc._pass("cudaCreateTextureObject(pTexDesc)")
     c_pResViewDesc = _s.NULL
     if pResViewDesc is not None:
-        pResViewDesc = cudaResourceViewDesc._accept(
-            pResViewDesc, "cudaCreateTextureObject(pResViewDesc)"
-        )
+        if _type(pResViewDesc) is not cudaResourceViewDesc or pResViewDesc._guard:
+            pResViewDesc = cudaResourceViewDesc._accept(
+                pResViewDesc, "cudaCreateTextureObject(pResViewDesc)"
+            )
         c_pResViewDesc = pResViewDesc._pass("cudaCreateTextureObject(pResViewDesc)")
     _status = _lib.cudaCreateTextureObject(c_pTexObject, c_pResDesc, c_pTexDesc, c_pResViewDesc)
     if _status:
@@ -1411,7 +1418,8 @@ def cudaCreateSurfaceObject(pResDesc: cudaResourceDesc) -> cudaSurfaceObject_t:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__SURFACE__OBJECT.html
     """
     c_pSurfObject = _s.new_cell(_s.UINT64.cell)
-    pResDesc = cudaResourceDesc._accept(pResDesc, "cudaCreateSurfaceObject(pResDesc)")
+    if _type(pResDesc) is not cudaResourceDesc or pResDesc._guard:
+        pResDesc = cudaResourceDesc._accept(pResDesc, "cudaCreateSurfaceObject(pResDesc)")
     c_pResDesc = pResDesc._pass("cudaCreateSurfaceObject(pResDesc)")
     _status = _lib.cudaCreateSurfaceObject(c_pSurfObject, c_pResDesc)
     if _status:

@@ -302,7 +302,11 @@ def cudaStreamAddCallback(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaStreamAddCallback")
-    stream._resource.timeline.use(c_callback)
+    _lane = stream._resource.timeline
+    if _lane.watched or c_callback._resource.noted is not _lane:
+        _lane.use(c_callback)
+    else:
+        _lane.dirty = True
 
 
 def cudaLaunchHostFunc(
@@ -324,7 +328,11 @@ def cudaLaunchHostFunc(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaLaunchHostFunc")
-    stream._resource.timeline.use(c_fn)
+    _lane = stream._resource.timeline
+    if _lane.watched or c_fn._resource.noted is not _lane:
+        _lane.use(c_fn)
+    else:
+        _lane.dirty = True
 
 
 def cudaLaunchHostFunc_v2(
@@ -354,7 +362,11 @@ def cudaLaunchHostFunc_v2(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaLaunchHostFunc_v2")
-    stream._resource.timeline.use(c_fn)
+    _lane = stream._resource.timeline
+    if _lane.watched or c_fn._resource.noted is not _lane:
+        _lane.use(c_fn)
+    else:
+        _lane.dirty = True
 
 
 _cudaLogsRegisterCallback_cudaLogsUnregisterCallback = _s.Release(

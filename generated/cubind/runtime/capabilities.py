@@ -735,7 +735,8 @@ def cudaGetExportTable(pExportTableId: CUuuid) -> int:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
     c_ppExportTable = _s.new_cell(_s.UINT64.cell)
-    pExportTableId = CUuuid._accept(pExportTableId, "cudaGetExportTable(pExportTableId)")
+    if _type(pExportTableId) is not CUuuid or pExportTableId._guard:
+        pExportTableId = CUuuid._accept(pExportTableId, "cudaGetExportTable(pExportTableId)")
     c_pExportTableId = pExportTableId._pass("cudaGetExportTable(pExportTableId)")
     _status = _lib.cudaGetExportTable(c_ppExportTable, c_pExportTableId)
     if _status:

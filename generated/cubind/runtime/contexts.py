@@ -275,7 +275,8 @@ def cudaDevSmResourceSplitByCount(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
     c_nbGroups = _s.new_cell(_s.UINT32.cell)
-    input = cudaDevResource._accept(input, "cudaDevSmResourceSplitByCount(input)")
+    if _type(input) is not cudaDevResource or input._guard:
+        input = cudaDevResource._accept(input, "cudaDevSmResourceSplitByCount(input)")
     c_input = input._pass("cudaDevSmResourceSplitByCount(input)")
     remaining = cudaDevResource._blank()
     if _type(flags) is not cudaDevSmResourceSplitByCount_flags:
@@ -336,7 +337,8 @@ def cudaDevSmResourceSplit(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
-    input = cudaDevResource._accept(input, "cudaDevSmResourceSplit(input)")
+    if _type(input) is not cudaDevResource or input._guard:
+        input = cudaDevResource._accept(input, "cudaDevSmResourceSplit(input)")
     c_input = input._pass("cudaDevSmResourceSplit(input)")
     remainder = cudaDevResource._blank()
     if _type(flags) is not int or not 0 <= flags < 0x20000000:

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from builtins import len as _len
 from builtins import type as _type
 from collections.abc import Sequence
 from typing import Any
@@ -400,7 +401,8 @@ def cudaMemcpy3D(p: cudaMemcpy3DParms) -> None:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    p = cudaMemcpy3DParms._accept(p, "cudaMemcpy3D(p)")
+    if _type(p) is not cudaMemcpy3DParms or p._guard:
+        p = cudaMemcpy3DParms._accept(p, "cudaMemcpy3D(p)")
     c_p = p._pass("cudaMemcpy3D(p)")
     _status = _lib.cudaMemcpy3D(c_p)
     if _status:
@@ -417,7 +419,8 @@ def cudaMemcpy3DPeer(p: cudaMemcpy3DPeerParms) -> None:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    p = cudaMemcpy3DPeerParms._accept(p, "cudaMemcpy3DPeer(p)")
+    if _type(p) is not cudaMemcpy3DPeerParms or p._guard:
+        p = cudaMemcpy3DPeerParms._accept(p, "cudaMemcpy3DPeer(p)")
     c_p = p._pass("cudaMemcpy3DPeer(p)")
     _status = _lib.cudaMemcpy3DPeer(c_p)
     if _status:
@@ -437,7 +440,8 @@ def cudaMemcpy3DAsync(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    p = cudaMemcpy3DParms._accept(p, "cudaMemcpy3DAsync(p)")
+    if _type(p) is not cudaMemcpy3DParms or p._guard:
+        p = cudaMemcpy3DParms._accept(p, "cudaMemcpy3DAsync(p)")
     c_p = p._pass("cudaMemcpy3DAsync(p)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
         stream = cudaStream_t._accept(stream, "cudaMemcpy3DAsync(stream)", nullable=True)
@@ -459,7 +463,8 @@ def cudaMemcpy3DPeerAsync(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    p = cudaMemcpy3DPeerParms._accept(p, "cudaMemcpy3DPeerAsync(p)")
+    if _type(p) is not cudaMemcpy3DPeerParms or p._guard:
+        p = cudaMemcpy3DPeerParms._accept(p, "cudaMemcpy3DPeerAsync(p)")
     c_p = p._pass("cudaMemcpy3DPeerAsync(p)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
         stream = cudaStream_t._accept(stream, "cudaMemcpy3DPeerAsync(stream)", nullable=True)
@@ -718,7 +723,7 @@ def cudaMemcpyBatchAsync(
     c_srcs = _s.array(_cudaMemcpyBatchAsync_srcs, srcs, "cudaMemcpyBatchAsync(srcs)")
     c_sizes = _s.array(_s.UINT64, sizes, "cudaMemcpyBatchAsync(sizes)")
     c_attrs = _s.array(cudaMemcpyAttributes._kind, attrs, "cudaMemcpyBatchAsync(attrs)")
-    c_attrsIdxs = _s.array(_s.UINT64, attrsIdxs, "cudaMemcpyBatchAsync(attrsIdxs)")
+    c_attrsIdxs = _s.integers(_s.UINT64, attrsIdxs, "cudaMemcpyBatchAsync(attrsIdxs)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
         stream = cudaStream_t._accept(stream, "cudaMemcpyBatchAsync(stream)", nullable=True)
     count = c_dsts.count
@@ -727,14 +732,15 @@ def cudaMemcpyBatchAsync(
     _s.require_length(c_srcs, count, "cudaMemcpyBatchAsync(srcs)")
     _s.require_sizes(c_srcs, c_sizes, "cudaMemcpyBatchAsync(srcs)")
     _s.require_length(c_sizes, count, "cudaMemcpyBatchAsync(sizes)")
-    _s.require_length(c_attrsIdxs, numAttrs, "cudaMemcpyBatchAsync(attrsIdxs)")
+    if _len(c_attrsIdxs) != numAttrs:
+        raise _s.wrong_length(_len(c_attrsIdxs), numAttrs, "cudaMemcpyBatchAsync(attrsIdxs)")
     _status = _lib.cudaMemcpyBatchAsync(
         c_dsts.cdata,
         c_srcs.cdata,
         c_sizes.cdata,
         count,
         c_attrs.cdata,
-        c_attrsIdxs.cdata,
+        c_attrsIdxs.tobytes() or _s.NULL,
         numAttrs,
         stream._address,
     )
@@ -798,7 +804,8 @@ def cudaMemcpyWithAttributesAsync(
         src = _s.either(src, "cudaMemcpyWithAttributesAsync(src)")
     if _type(size) is not int or not 0 <= size < 0x20000000:
         size = _s.UINT64.accept(size, "cudaMemcpyWithAttributesAsync(size)")
-    attr = cudaMemcpyAttributes._accept(attr, "cudaMemcpyWithAttributesAsync(attr)")
+    if _type(attr) is not cudaMemcpyAttributes or attr._guard:
+        attr = cudaMemcpyAttributes._accept(attr, "cudaMemcpyWithAttributesAsync(attr)")
     c_attr = attr._pass("cudaMemcpyWithAttributesAsync(attr)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
         stream = cudaStream_t._accept(
@@ -830,7 +837,8 @@ def cudaMemcpy3DWithAttributesAsync(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    op = cudaMemcpy3DBatchOp._accept(op, "cudaMemcpy3DWithAttributesAsync(op)")
+    if _type(op) is not cudaMemcpy3DBatchOp or op._guard:
+        op = cudaMemcpy3DBatchOp._accept(op, "cudaMemcpy3DWithAttributesAsync(op)")
     c_op = op._pass("cudaMemcpy3DWithAttributesAsync(op)")
     if _type(flags) is not int or not 0 <= flags < 0x20000000:
         flags = _s.UINT64.accept(flags, "cudaMemcpy3DWithAttributesAsync(flags)")
@@ -897,7 +905,11 @@ def cudaMemcpy2DAsync(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaMemcpy2DAsync")
-    stream._resource.timeline.use(dst, src)
+    _lane = stream._resource.timeline
+    if _lane.watched or dst._resource.noted is not _lane or src._resource.noted is not _lane:
+        _lane.use(dst, src)
+    else:
+        _lane.dirty = True
 
 
 def cudaMemcpy2DToArrayAsync(
@@ -954,7 +966,11 @@ def cudaMemcpy2DToArrayAsync(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaMemcpy2DToArrayAsync")
-    stream._resource.timeline.use(dst, src)
+    _lane = stream._resource.timeline
+    if _lane.watched or dst._resource.noted is not _lane or src._resource.noted is not _lane:
+        _lane.use(dst, src)
+    else:
+        _lane.dirty = True
 
 
 def cudaMemcpy2DFromArrayAsync(
@@ -1014,7 +1030,11 @@ def cudaMemcpy2DFromArrayAsync(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaMemcpy2DFromArrayAsync")
-    stream._resource.timeline.use(dst, src)
+    _lane = stream._resource.timeline
+    if _lane.watched or dst._resource.noted is not _lane or src._resource.noted is not _lane:
+        _lane.use(dst, src)
+    else:
+        _lane.dirty = True
 
 
 def cudaMemset3D(
@@ -1273,7 +1293,11 @@ def cudaMemcpyToArrayAsync(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaMemcpyToArrayAsync")
-    stream._resource.timeline.use(dst, src)
+    _lane = stream._resource.timeline
+    if _lane.watched or dst._resource.noted is not _lane or src._resource.noted is not _lane:
+        _lane.use(dst, src)
+    else:
+        _lane.dirty = True
 
 
 def cudaMemcpyFromArrayAsync(
@@ -1323,7 +1347,11 @@ def cudaMemcpyFromArrayAsync(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaMemcpyFromArrayAsync")
-    stream._resource.timeline.use(dst, src)
+    _lane = stream._resource.timeline
+    if _lane.watched or dst._resource.noted is not _lane or src._resource.noted is not _lane:
+        _lane.use(dst, src)
+    else:
+        _lane.dirty = True
 
 
 _library.instrument(globals())

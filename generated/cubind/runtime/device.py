@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from builtins import len as _len
 from builtins import type as _type
 from collections.abc import Sequence
 
@@ -946,7 +947,8 @@ def cudaChooseDevice(prop: cudaDeviceProp) -> int:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
     c_device = _s.new_cell(_s.INT32.cell)
-    prop = cudaDeviceProp._accept(prop, "cudaChooseDevice(prop)")
+    if _type(prop) is not cudaDeviceProp or prop._guard:
+        prop = cudaDeviceProp._accept(prop, "cudaChooseDevice(prop)")
     c_prop = prop._pass("cudaChooseDevice(prop)")
     _status = _lib.cudaChooseDevice(c_device, c_prop)
     if _status:
@@ -1024,9 +1026,11 @@ def cudaSetValidDevices(device_arr: Sequence[int] | None) -> None:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_device_arr = _s.array(_s.INT32, device_arr, "cudaSetValidDevices(device_arr)", nullable=True)
-    len = c_device_arr.count
-    _status = _lib.cudaSetValidDevices(c_device_arr.cdata, len)
+    c_device_arr = _s.integers(
+        _s.INT32, () if device_arr is None else device_arr, "cudaSetValidDevices(device_arr)"
+    )
+    len = _len(c_device_arr)
+    _status = _lib.cudaSetValidDevices(c_device_arr.tobytes() or _s.NULL, len)
     if _status:
         _library.clear()
     if _status:

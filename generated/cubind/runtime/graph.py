@@ -1375,9 +1375,10 @@ def cudaGraphInstantiateWithParams(
     c_pGraphExec = _s.new_cell(_s.UINT64.cell)
     if _type(graph) is not cudaGraph_t or not graph._resource.live:
         graph = cudaGraph_t._accept(graph, "cudaGraphInstantiateWithParams(graph)")
-    instantiateParams = cudaGraphInstantiateParams._accept_output(
-        instantiateParams, "cudaGraphInstantiateWithParams(instantiateParams)"
-    )
+    if _type(instantiateParams) is not cudaGraphInstantiateParams or instantiateParams._guard:
+        instantiateParams = cudaGraphInstantiateParams._accept_output(
+            instantiateParams, "cudaGraphInstantiateWithParams(instantiateParams)"
+        )
     c_instantiateParams = instantiateParams._pass(
         "cudaGraphInstantiateWithParams(instantiateParams)"
     )
@@ -1524,7 +1525,11 @@ def cudaGraphUpload(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphUpload")
-    stream._resource.timeline.use(graphExec)
+    _lane = stream._resource.timeline
+    if _lane.watched or graphExec._resource.noted is not _lane:
+        _lane.use(graphExec)
+    else:
+        _lane.dirty = True
 
 
 def cudaGraphLaunch(
@@ -1547,7 +1552,11 @@ def cudaGraphLaunch(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphLaunch")
-    stream._resource.timeline.use(graphExec)
+    _lane = stream._resource.timeline
+    if _lane.watched or graphExec._resource.noted is not _lane:
+        _lane.use(graphExec)
+    else:
+        _lane.dirty = True
 
 
 def cudaGraphExecDestroy(graphExec: cudaGraphExec_t | int) -> None:

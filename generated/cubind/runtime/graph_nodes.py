@@ -803,9 +803,10 @@ def cudaStreamBeginRecaptureToGraph(
         graph = cudaGraph_t._accept(graph, "cudaStreamBeginRecaptureToGraph(graph)")
     c_callbackData = _s.NULL
     if callbackData is not None:
-        callbackData = cudaGraphRecaptureCallbackData._accept(
-            callbackData, "cudaStreamBeginRecaptureToGraph(callbackData)"
-        )
+        if _type(callbackData) is not cudaGraphRecaptureCallbackData or callbackData._guard:
+            callbackData = cudaGraphRecaptureCallbackData._accept(
+                callbackData, "cudaStreamBeginRecaptureToGraph(callbackData)"
+            )
         c_callbackData = callbackData._pass("cudaStreamBeginRecaptureToGraph(callbackData)")
     with _runtime_rules.beginning_recapture_with(
         stream, graph, callbackData, "cudaStreamBeginRecaptureToGraph"
@@ -852,7 +853,10 @@ def cudaGraphAddKernelNode(
         "cudaGraphAddKernelNode(pDependencies)",
         nullable=True,
     )
-    pNodeParams = cudaKernelNodeParams._accept(pNodeParams, "cudaGraphAddKernelNode(pNodeParams)")
+    if _type(pNodeParams) is not cudaKernelNodeParams or pNodeParams._guard:
+        pNodeParams = cudaKernelNodeParams._accept(
+            pNodeParams, "cudaGraphAddKernelNode(pNodeParams)"
+        )
     c_pNodeParams = pNodeParams._pass("cudaGraphAddKernelNode(pNodeParams)")
     numDependencies = c_pDependencies.count
     _status = _lib.cudaGraphAddKernelNode(
@@ -907,9 +911,10 @@ def cudaGraphKernelNodeSetParams(node: cudaGraphNode_t, pNodeParams: cudaKernelN
     """
     if _type(node) is not cudaGraphNode_t or not node._resource.live:
         node = cudaGraphNode_t._accept(node, "cudaGraphKernelNodeSetParams(node)")
-    pNodeParams = cudaKernelNodeParams._accept(
-        pNodeParams, "cudaGraphKernelNodeSetParams(pNodeParams)"
-    )
+    if _type(pNodeParams) is not cudaKernelNodeParams or pNodeParams._guard:
+        pNodeParams = cudaKernelNodeParams._accept(
+            pNodeParams, "cudaGraphKernelNodeSetParams(pNodeParams)"
+        )
     c_pNodeParams = pNodeParams._pass("cudaGraphKernelNodeSetParams(pNodeParams)")
     _status = _lib.cudaGraphKernelNodeSetParams(node._address, c_pNodeParams)
     if _status:
@@ -1027,7 +1032,8 @@ def cudaGraphAddMemcpyNode(
         "cudaGraphAddMemcpyNode(pDependencies)",
         nullable=True,
     )
-    pCopyParams = cudaMemcpy3DParms._accept(pCopyParams, "cudaGraphAddMemcpyNode(pCopyParams)")
+    if _type(pCopyParams) is not cudaMemcpy3DParms or pCopyParams._guard:
+        pCopyParams = cudaMemcpy3DParms._accept(pCopyParams, "cudaGraphAddMemcpyNode(pCopyParams)")
     c_pCopyParams = pCopyParams._pass("cudaGraphAddMemcpyNode(pCopyParams)")
     numDependencies = c_pDependencies.count
     _status = _lib.cudaGraphAddMemcpyNode(
@@ -1314,9 +1320,10 @@ def cudaGraphMemcpyNodeSetParams(node: cudaGraphNode_t, pNodeParams: cudaMemcpy3
     """
     if _type(node) is not cudaGraphNode_t or not node._resource.live:
         node = cudaGraphNode_t._accept(node, "cudaGraphMemcpyNodeSetParams(node)")
-    pNodeParams = cudaMemcpy3DParms._accept(
-        pNodeParams, "cudaGraphMemcpyNodeSetParams(pNodeParams)"
-    )
+    if _type(pNodeParams) is not cudaMemcpy3DParms or pNodeParams._guard:
+        pNodeParams = cudaMemcpy3DParms._accept(
+            pNodeParams, "cudaGraphMemcpyNodeSetParams(pNodeParams)"
+        )
     c_pNodeParams = pNodeParams._pass("cudaGraphMemcpyNodeSetParams(pNodeParams)")
     _status = _lib.cudaGraphMemcpyNodeSetParams(node._address, c_pNodeParams)
     if _status:
@@ -1494,7 +1501,10 @@ def cudaGraphAddMemsetNode(
         "cudaGraphAddMemsetNode(pDependencies)",
         nullable=True,
     )
-    pMemsetParams = cudaMemsetParams._accept(pMemsetParams, "cudaGraphAddMemsetNode(pMemsetParams)")
+    if _type(pMemsetParams) is not cudaMemsetParams or pMemsetParams._guard:
+        pMemsetParams = cudaMemsetParams._accept(
+            pMemsetParams, "cudaGraphAddMemsetNode(pMemsetParams)"
+        )
     c_pMemsetParams = pMemsetParams._pass("cudaGraphAddMemsetNode(pMemsetParams)")
     numDependencies = c_pDependencies.count
     _status = _lib.cudaGraphAddMemsetNode(
@@ -1549,7 +1559,10 @@ def cudaGraphMemsetNodeSetParams(node: cudaGraphNode_t, pNodeParams: cudaMemsetP
     """
     if _type(node) is not cudaGraphNode_t or not node._resource.live:
         node = cudaGraphNode_t._accept(node, "cudaGraphMemsetNodeSetParams(node)")
-    pNodeParams = cudaMemsetParams._accept(pNodeParams, "cudaGraphMemsetNodeSetParams(pNodeParams)")
+    if _type(pNodeParams) is not cudaMemsetParams or pNodeParams._guard:
+        pNodeParams = cudaMemsetParams._accept(
+            pNodeParams, "cudaGraphMemsetNodeSetParams(pNodeParams)"
+        )
     c_pNodeParams = pNodeParams._pass("cudaGraphMemsetNodeSetParams(pNodeParams)")
     _status = _lib.cudaGraphMemsetNodeSetParams(node._address, c_pNodeParams)
     if _status:
@@ -1592,7 +1605,8 @@ def cudaGraphAddHostNode(
         "cudaGraphAddHostNode(pDependencies)",
         nullable=True,
     )
-    pNodeParams = cudaHostNodeParams._accept(pNodeParams, "cudaGraphAddHostNode(pNodeParams)")
+    if _type(pNodeParams) is not cudaHostNodeParams or pNodeParams._guard:
+        pNodeParams = cudaHostNodeParams._accept(pNodeParams, "cudaGraphAddHostNode(pNodeParams)")
     c_pNodeParams = pNodeParams._pass("cudaGraphAddHostNode(pNodeParams)")
     numDependencies = c_pDependencies.count
     _status = _lib.cudaGraphAddHostNode(
@@ -1647,7 +1661,10 @@ def cudaGraphHostNodeSetParams(node: cudaGraphNode_t, pNodeParams: cudaHostNodeP
     """
     if _type(node) is not cudaGraphNode_t or not node._resource.live:
         node = cudaGraphNode_t._accept(node, "cudaGraphHostNodeSetParams(node)")
-    pNodeParams = cudaHostNodeParams._accept(pNodeParams, "cudaGraphHostNodeSetParams(pNodeParams)")
+    if _type(pNodeParams) is not cudaHostNodeParams or pNodeParams._guard:
+        pNodeParams = cudaHostNodeParams._accept(
+            pNodeParams, "cudaGraphHostNodeSetParams(pNodeParams)"
+        )
     c_pNodeParams = pNodeParams._pass("cudaGraphHostNodeSetParams(pNodeParams)")
     _status = _lib.cudaGraphHostNodeSetParams(node._address, c_pNodeParams)
     if _status:
@@ -1976,9 +1993,10 @@ def cudaGraphAddExternalSemaphoresSignalNode(
         "cudaGraphAddExternalSemaphoresSignalNode(pDependencies)",
         nullable=True,
     )
-    nodeParams = cudaExternalSemaphoreSignalNodeParams._accept(
-        nodeParams, "cudaGraphAddExternalSemaphoresSignalNode(nodeParams)"
-    )
+    if _type(nodeParams) is not cudaExternalSemaphoreSignalNodeParams or nodeParams._guard:
+        nodeParams = cudaExternalSemaphoreSignalNodeParams._accept(
+            nodeParams, "cudaGraphAddExternalSemaphoresSignalNode(nodeParams)"
+        )
     c_nodeParams = nodeParams._pass("cudaGraphAddExternalSemaphoresSignalNode(nodeParams)")
     numDependencies = c_pDependencies.count
     _status = _lib.cudaGraphAddExternalSemaphoresSignalNode(
@@ -2045,9 +2063,10 @@ def cudaGraphExternalSemaphoresSignalNodeSetParams(
         hNode = cudaGraphNode_t._accept(
             hNode, "cudaGraphExternalSemaphoresSignalNodeSetParams(hNode)"
         )
-    nodeParams = cudaExternalSemaphoreSignalNodeParams._accept(
-        nodeParams, "cudaGraphExternalSemaphoresSignalNodeSetParams(nodeParams)"
-    )
+    if _type(nodeParams) is not cudaExternalSemaphoreSignalNodeParams or nodeParams._guard:
+        nodeParams = cudaExternalSemaphoreSignalNodeParams._accept(
+            nodeParams, "cudaGraphExternalSemaphoresSignalNodeSetParams(nodeParams)"
+        )
     c_nodeParams = nodeParams._pass("cudaGraphExternalSemaphoresSignalNodeSetParams(nodeParams)")
     _status = _lib.cudaGraphExternalSemaphoresSignalNodeSetParams(hNode._address, c_nodeParams)
     if _status:
@@ -2092,9 +2111,10 @@ def cudaGraphAddExternalSemaphoresWaitNode(
         "cudaGraphAddExternalSemaphoresWaitNode(pDependencies)",
         nullable=True,
     )
-    nodeParams = cudaExternalSemaphoreWaitNodeParams._accept(
-        nodeParams, "cudaGraphAddExternalSemaphoresWaitNode(nodeParams)"
-    )
+    if _type(nodeParams) is not cudaExternalSemaphoreWaitNodeParams or nodeParams._guard:
+        nodeParams = cudaExternalSemaphoreWaitNodeParams._accept(
+            nodeParams, "cudaGraphAddExternalSemaphoresWaitNode(nodeParams)"
+        )
     c_nodeParams = nodeParams._pass("cudaGraphAddExternalSemaphoresWaitNode(nodeParams)")
     numDependencies = c_pDependencies.count
     _status = _lib.cudaGraphAddExternalSemaphoresWaitNode(
@@ -2161,9 +2181,10 @@ def cudaGraphExternalSemaphoresWaitNodeSetParams(
         hNode = cudaGraphNode_t._accept(
             hNode, "cudaGraphExternalSemaphoresWaitNodeSetParams(hNode)"
         )
-    nodeParams = cudaExternalSemaphoreWaitNodeParams._accept(
-        nodeParams, "cudaGraphExternalSemaphoresWaitNodeSetParams(nodeParams)"
-    )
+    if _type(nodeParams) is not cudaExternalSemaphoreWaitNodeParams or nodeParams._guard:
+        nodeParams = cudaExternalSemaphoreWaitNodeParams._accept(
+            nodeParams, "cudaGraphExternalSemaphoresWaitNodeSetParams(nodeParams)"
+        )
     c_nodeParams = nodeParams._pass("cudaGraphExternalSemaphoresWaitNodeSetParams(nodeParams)")
     _status = _lib.cudaGraphExternalSemaphoresWaitNodeSetParams(hNode._address, c_nodeParams)
     if _status:
@@ -2206,9 +2227,10 @@ def cudaGraphAddMemAllocNode(
         "cudaGraphAddMemAllocNode(pDependencies)",
         nullable=True,
     )
-    nodeParams = cudaMemAllocNodeParams._accept_output(
-        nodeParams, "cudaGraphAddMemAllocNode(nodeParams)"
-    )
+    if _type(nodeParams) is not cudaMemAllocNodeParams or nodeParams._guard:
+        nodeParams = cudaMemAllocNodeParams._accept_output(
+            nodeParams, "cudaGraphAddMemAllocNode(nodeParams)"
+        )
     c_nodeParams = nodeParams._pass("cudaGraphAddMemAllocNode(nodeParams)")
     numDependencies = c_pDependencies.count
     _status = _lib.cudaGraphAddMemAllocNode(
@@ -2337,9 +2359,10 @@ def cudaGraphExecKernelNodeSetParams(
         )
     if _type(node) is not cudaGraphNode_t or not node._resource.live:
         node = cudaGraphNode_t._accept(node, "cudaGraphExecKernelNodeSetParams(node)")
-    pNodeParams = cudaKernelNodeParams._accept(
-        pNodeParams, "cudaGraphExecKernelNodeSetParams(pNodeParams)"
-    )
+    if _type(pNodeParams) is not cudaKernelNodeParams or pNodeParams._guard:
+        pNodeParams = cudaKernelNodeParams._accept(
+            pNodeParams, "cudaGraphExecKernelNodeSetParams(pNodeParams)"
+        )
     c_pNodeParams = pNodeParams._pass("cudaGraphExecKernelNodeSetParams(pNodeParams)")
     _status = _lib.cudaGraphExecKernelNodeSetParams(
         hGraphExec._address, node._address, c_pNodeParams
@@ -2369,9 +2392,10 @@ def cudaGraphExecMemcpyNodeSetParams(
         )
     if _type(node) is not cudaGraphNode_t or not node._resource.live:
         node = cudaGraphNode_t._accept(node, "cudaGraphExecMemcpyNodeSetParams(node)")
-    pNodeParams = cudaMemcpy3DParms._accept(
-        pNodeParams, "cudaGraphExecMemcpyNodeSetParams(pNodeParams)"
-    )
+    if _type(pNodeParams) is not cudaMemcpy3DParms or pNodeParams._guard:
+        pNodeParams = cudaMemcpy3DParms._accept(
+            pNodeParams, "cudaGraphExecMemcpyNodeSetParams(pNodeParams)"
+        )
     c_pNodeParams = pNodeParams._pass("cudaGraphExecMemcpyNodeSetParams(pNodeParams)")
     _status = _lib.cudaGraphExecMemcpyNodeSetParams(
         hGraphExec._address, node._address, c_pNodeParams
@@ -2558,9 +2582,10 @@ def cudaGraphExecMemsetNodeSetParams(
         )
     if _type(node) is not cudaGraphNode_t or not node._resource.live:
         node = cudaGraphNode_t._accept(node, "cudaGraphExecMemsetNodeSetParams(node)")
-    pNodeParams = cudaMemsetParams._accept(
-        pNodeParams, "cudaGraphExecMemsetNodeSetParams(pNodeParams)"
-    )
+    if _type(pNodeParams) is not cudaMemsetParams or pNodeParams._guard:
+        pNodeParams = cudaMemsetParams._accept(
+            pNodeParams, "cudaGraphExecMemsetNodeSetParams(pNodeParams)"
+        )
     c_pNodeParams = pNodeParams._pass("cudaGraphExecMemsetNodeSetParams(pNodeParams)")
     _status = _lib.cudaGraphExecMemsetNodeSetParams(
         hGraphExec._address, node._address, c_pNodeParams
@@ -2590,9 +2615,10 @@ def cudaGraphExecHostNodeSetParams(
         )
     if _type(node) is not cudaGraphNode_t or not node._resource.live:
         node = cudaGraphNode_t._accept(node, "cudaGraphExecHostNodeSetParams(node)")
-    pNodeParams = cudaHostNodeParams._accept(
-        pNodeParams, "cudaGraphExecHostNodeSetParams(pNodeParams)"
-    )
+    if _type(pNodeParams) is not cudaHostNodeParams or pNodeParams._guard:
+        pNodeParams = cudaHostNodeParams._accept(
+            pNodeParams, "cudaGraphExecHostNodeSetParams(pNodeParams)"
+        )
     c_pNodeParams = pNodeParams._pass("cudaGraphExecHostNodeSetParams(pNodeParams)")
     _status = _lib.cudaGraphExecHostNodeSetParams(hGraphExec._address, node._address, c_pNodeParams)
     if _status:
@@ -2716,9 +2742,10 @@ def cudaGraphExecExternalSemaphoresSignalNodeSetParams(
         hNode = cudaGraphNode_t._accept(
             hNode, "cudaGraphExecExternalSemaphoresSignalNodeSetParams(hNode)"
         )
-    nodeParams = cudaExternalSemaphoreSignalNodeParams._accept(
-        nodeParams, "cudaGraphExecExternalSemaphoresSignalNodeSetParams(nodeParams)"
-    )
+    if _type(nodeParams) is not cudaExternalSemaphoreSignalNodeParams or nodeParams._guard:
+        nodeParams = cudaExternalSemaphoreSignalNodeParams._accept(
+            nodeParams, "cudaGraphExecExternalSemaphoresSignalNodeSetParams(nodeParams)"
+        )
     c_nodeParams = nodeParams._pass(
         "cudaGraphExecExternalSemaphoresSignalNodeSetParams(nodeParams)"
     )
@@ -2754,9 +2781,10 @@ def cudaGraphExecExternalSemaphoresWaitNodeSetParams(
         hNode = cudaGraphNode_t._accept(
             hNode, "cudaGraphExecExternalSemaphoresWaitNodeSetParams(hNode)"
         )
-    nodeParams = cudaExternalSemaphoreWaitNodeParams._accept(
-        nodeParams, "cudaGraphExecExternalSemaphoresWaitNodeSetParams(nodeParams)"
-    )
+    if _type(nodeParams) is not cudaExternalSemaphoreWaitNodeParams or nodeParams._guard:
+        nodeParams = cudaExternalSemaphoreWaitNodeParams._accept(
+            nodeParams, "cudaGraphExecExternalSemaphoresWaitNodeSetParams(nodeParams)"
+        )
     c_nodeParams = nodeParams._pass("cudaGraphExecExternalSemaphoresWaitNodeSetParams(nodeParams)")
     _status = _lib.cudaGraphExecExternalSemaphoresWaitNodeSetParams(
         hGraphExec._address, hNode._address, c_nodeParams
@@ -2807,7 +2835,8 @@ def cudaGraphAddNode(
     c_dependencyData = _s.array(
         cudaGraphEdgeData._kind, dependencyData, "cudaGraphAddNode(dependencyData)", nullable=True
     )
-    nodeParams = cudaGraphNodeParams._accept_output(nodeParams, "cudaGraphAddNode(nodeParams)")
+    if _type(nodeParams) is not cudaGraphNodeParams or nodeParams._guard:
+        nodeParams = cudaGraphNodeParams._accept_output(nodeParams, "cudaGraphAddNode(nodeParams)")
     c_nodeParams = nodeParams._pass("cudaGraphAddNode(nodeParams)")
     numDependencies = c_pDependencies.count
     _s.require_length(c_dependencyData, numDependencies, "cudaGraphAddNode(dependencyData)")
@@ -2843,7 +2872,8 @@ def cudaGraphNodeSetParams(node: cudaGraphNode_t, nodeParams: cudaGraphNodeParam
     """
     if _type(node) is not cudaGraphNode_t or not node._resource.live:
         node = cudaGraphNode_t._accept(node, "cudaGraphNodeSetParams(node)")
-    nodeParams = cudaGraphNodeParams._accept(nodeParams, "cudaGraphNodeSetParams(nodeParams)")
+    if _type(nodeParams) is not cudaGraphNodeParams or nodeParams._guard:
+        nodeParams = cudaGraphNodeParams._accept(nodeParams, "cudaGraphNodeSetParams(nodeParams)")
     c_nodeParams = nodeParams._pass("cudaGraphNodeSetParams(nodeParams)")
     _status = _lib.cudaGraphNodeSetParams(node._address, c_nodeParams)
     if _status:
@@ -2896,7 +2926,10 @@ def cudaGraphExecNodeSetParams(
         graphExec = cudaGraphExec_t._accept(graphExec, "cudaGraphExecNodeSetParams(graphExec)")
     if _type(node) is not cudaGraphNode_t or not node._resource.live:
         node = cudaGraphNode_t._accept(node, "cudaGraphExecNodeSetParams(node)")
-    nodeParams = cudaGraphNodeParams._accept(nodeParams, "cudaGraphExecNodeSetParams(nodeParams)")
+    if _type(nodeParams) is not cudaGraphNodeParams or nodeParams._guard:
+        nodeParams = cudaGraphNodeParams._accept(
+            nodeParams, "cudaGraphExecNodeSetParams(nodeParams)"
+        )
     c_nodeParams = nodeParams._pass("cudaGraphExecNodeSetParams(nodeParams)")
     _status = _lib.cudaGraphExecNodeSetParams(graphExec._address, node._address, c_nodeParams)
     if _status:

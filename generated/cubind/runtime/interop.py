@@ -639,9 +639,10 @@ def cudaImportExternalMemory(memHandleDesc: cudaExternalMemoryHandleDesc) -> cud
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXTRES__INTEROP.html
     """
     c_extMem_out = _s.new_cell(_s.UINT64.cell)
-    memHandleDesc = cudaExternalMemoryHandleDesc._accept(
-        memHandleDesc, "cudaImportExternalMemory(memHandleDesc)"
-    )
+    if _type(memHandleDesc) is not cudaExternalMemoryHandleDesc or memHandleDesc._guard:
+        memHandleDesc = cudaExternalMemoryHandleDesc._accept(
+            memHandleDesc, "cudaImportExternalMemory(memHandleDesc)"
+        )
     c_memHandleDesc = memHandleDesc._pass("cudaImportExternalMemory(memHandleDesc)")
     _status = _lib.cudaImportExternalMemory(c_extMem_out, c_memHandleDesc)
     if _status:
@@ -675,9 +676,10 @@ def cudaExternalMemoryGetMappedBuffer(
     c_devPtr = _s.new_cell(_s.UINT64.cell)
     if _type(extMem) is not cudaExternalMemory_t or not extMem._resource.live:
         extMem = cudaExternalMemory_t._accept(extMem, "cudaExternalMemoryGetMappedBuffer(extMem)")
-    bufferDesc = cudaExternalMemoryBufferDesc._accept(
-        bufferDesc, "cudaExternalMemoryGetMappedBuffer(bufferDesc)"
-    )
+    if _type(bufferDesc) is not cudaExternalMemoryBufferDesc or bufferDesc._guard:
+        bufferDesc = cudaExternalMemoryBufferDesc._accept(
+            bufferDesc, "cudaExternalMemoryGetMappedBuffer(bufferDesc)"
+        )
     c_bufferDesc = bufferDesc._pass("cudaExternalMemoryGetMappedBuffer(bufferDesc)")
     _status = _lib.cudaExternalMemoryGetMappedBuffer(c_devPtr, extMem._address, c_bufferDesc)
     if _status:
@@ -719,9 +721,10 @@ def cudaExternalMemoryGetMappedMipmappedArray(
         extMem = cudaExternalMemory_t._accept(
             extMem, "cudaExternalMemoryGetMappedMipmappedArray(extMem)"
         )
-    mipmapDesc = cudaExternalMemoryMipmappedArrayDesc._accept(
-        mipmapDesc, "cudaExternalMemoryGetMappedMipmappedArray(mipmapDesc)"
-    )
+    if _type(mipmapDesc) is not cudaExternalMemoryMipmappedArrayDesc or mipmapDesc._guard:
+        mipmapDesc = cudaExternalMemoryMipmappedArrayDesc._accept(
+            mipmapDesc, "cudaExternalMemoryGetMappedMipmappedArray(mipmapDesc)"
+        )
     c_mipmapDesc = mipmapDesc._pass("cudaExternalMemoryGetMappedMipmappedArray(mipmapDesc)")
     _status = _lib.cudaExternalMemoryGetMappedMipmappedArray(
         c_mipmap, extMem._address, c_mipmapDesc
@@ -775,9 +778,10 @@ def cudaImportExternalSemaphore(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXTRES__INTEROP.html
     """
     c_extSem_out = _s.new_cell(_s.UINT64.cell)
-    semHandleDesc = cudaExternalSemaphoreHandleDesc._accept(
-        semHandleDesc, "cudaImportExternalSemaphore(semHandleDesc)"
-    )
+    if _type(semHandleDesc) is not cudaExternalSemaphoreHandleDesc or semHandleDesc._guard:
+        semHandleDesc = cudaExternalSemaphoreHandleDesc._accept(
+            semHandleDesc, "cudaImportExternalSemaphore(semHandleDesc)"
+        )
     c_semHandleDesc = semHandleDesc._pass("cudaImportExternalSemaphore(semHandleDesc)")
     _status = _lib.cudaImportExternalSemaphore(c_extSem_out, c_semHandleDesc)
     if _status:

@@ -745,7 +745,8 @@ def cudaLaunchKernelExC(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html
     """
-    config = cudaLaunchConfig_t._accept(config, "cudaLaunchKernelExC(config)")
+    if _type(config) is not cudaLaunchConfig_t or config._guard:
+        config = cudaLaunchConfig_t._accept(config, "cudaLaunchKernelExC(config)")
     c_config = config._pass("cudaLaunchKernelExC(config)")
     if _type(func) is not cudaKernel_t or not func._resource.live:
         func = cudaKernel_t._accept(func, "cudaLaunchKernelExC(func)")
@@ -934,9 +935,10 @@ def cudaOccupancyMaxPotentialClusterSize(
     c_clusterSize = _s.new_cell(_s.INT32.cell)
     if _type(func) is not cudaKernel_t or not func._resource.live:
         func = cudaKernel_t._accept(func, "cudaOccupancyMaxPotentialClusterSize(func)")
-    launchConfig = cudaLaunchConfig_t._accept(
-        launchConfig, "cudaOccupancyMaxPotentialClusterSize(launchConfig)"
-    )
+    if _type(launchConfig) is not cudaLaunchConfig_t or launchConfig._guard:
+        launchConfig = cudaLaunchConfig_t._accept(
+            launchConfig, "cudaOccupancyMaxPotentialClusterSize(launchConfig)"
+        )
     c_launchConfig = launchConfig._pass("cudaOccupancyMaxPotentialClusterSize(launchConfig)")
     _status = _lib.cudaOccupancyMaxPotentialClusterSize(
         c_clusterSize, func._address, c_launchConfig
@@ -962,9 +964,10 @@ def cudaOccupancyMaxActiveClusters(func: cudaKernel_t, launchConfig: cudaLaunchC
     c_numClusters = _s.new_cell(_s.INT32.cell)
     if _type(func) is not cudaKernel_t or not func._resource.live:
         func = cudaKernel_t._accept(func, "cudaOccupancyMaxActiveClusters(func)")
-    launchConfig = cudaLaunchConfig_t._accept(
-        launchConfig, "cudaOccupancyMaxActiveClusters(launchConfig)"
-    )
+    if _type(launchConfig) is not cudaLaunchConfig_t or launchConfig._guard:
+        launchConfig = cudaLaunchConfig_t._accept(
+            launchConfig, "cudaOccupancyMaxActiveClusters(launchConfig)"
+        )
     c_launchConfig = launchConfig._pass("cudaOccupancyMaxActiveClusters(launchConfig)")
     _status = _lib.cudaOccupancyMaxActiveClusters(c_numClusters, func._address, c_launchConfig)
     if _status:

@@ -629,7 +629,11 @@ def cudaMemcpyAsync(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaMemcpyAsync")
-    stream._resource.timeline.use(dst, src)
+    _lane = stream._resource.timeline
+    if _lane.watched or dst._resource.noted is not _lane or src._resource.noted is not _lane:
+        _lane.use(dst, src)
+    else:
+        _lane.dirty = True
 
 
 def cudaMemcpyPeerAsync(
@@ -675,7 +679,11 @@ def cudaMemcpyPeerAsync(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaMemcpyPeerAsync")
-    stream._resource.timeline.use(dst, src)
+    _lane = stream._resource.timeline
+    if _lane.watched or dst._resource.noted is not _lane or src._resource.noted is not _lane:
+        _lane.use(dst, src)
+    else:
+        _lane.dirty = True
 
 
 def cudaMemcpyToSymbolAsync(
@@ -720,7 +728,11 @@ def cudaMemcpyToSymbolAsync(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaMemcpyToSymbolAsync")
-    stream._resource.timeline.use(src)
+    _lane = stream._resource.timeline
+    if _lane.watched or src._resource.noted is not _lane:
+        _lane.use(src)
+    else:
+        _lane.dirty = True
 
 
 def cudaMemcpyFromSymbolAsync(
@@ -765,7 +777,11 @@ def cudaMemcpyFromSymbolAsync(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaMemcpyFromSymbolAsync")
-    stream._resource.timeline.use(dst)
+    _lane = stream._resource.timeline
+    if _lane.watched or dst._resource.noted is not _lane:
+        _lane.use(dst)
+    else:
+        _lane.dirty = True
 
 
 def cudaMemset(devPtr: _s.DeviceMemory, value: int, count: int) -> None:
@@ -853,7 +869,11 @@ def cudaMemsetAsync(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaMemsetAsync")
-    stream._resource.timeline.use(devPtr)
+    _lane = stream._resource.timeline
+    if _lane.watched or devPtr._resource.noted is not _lane:
+        _lane.use(devPtr)
+    else:
+        _lane.dirty = True
 
 
 def cudaMemset2DAsync(
@@ -894,7 +914,11 @@ def cudaMemset2DAsync(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaMemset2DAsync")
-    stream._resource.timeline.use(devPtr)
+    _lane = stream._resource.timeline
+    if _lane.watched or devPtr._resource.noted is not _lane:
+        _lane.use(devPtr)
+    else:
+        _lane.dirty = True
 
 
 def cudaGetSymbolAddress(symbol: int) -> _s.DevicePointer:

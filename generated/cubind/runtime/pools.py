@@ -582,7 +582,8 @@ def cudaMemPoolGetAccess(memPool: cudaMemPool_t, location: cudaMemLocation) -> c
     c_flags = _s.new_cell(_s.UINT32.cell)
     if _type(memPool) is not cudaMemPool_t or not memPool._resource.live:
         memPool = cudaMemPool_t._accept(memPool, "cudaMemPoolGetAccess(memPool)")
-    location = cudaMemLocation._accept(location, "cudaMemPoolGetAccess(location)")
+    if _type(location) is not cudaMemLocation or location._guard:
+        location = cudaMemLocation._accept(location, "cudaMemPoolGetAccess(location)")
     c_location = location._pass("cudaMemPoolGetAccess(location)")
     _status = _lib.cudaMemPoolGetAccess(c_flags, memPool._address, c_location)
     if _status:
@@ -608,7 +609,8 @@ def cudaMemPoolCreate(poolProps: cudaMemPoolProps) -> cudaMemPool_t:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
     """
     c_memPool = _s.new_cell(_s.UINT64.cell)
-    poolProps = cudaMemPoolProps._accept(poolProps, "cudaMemPoolCreate(poolProps)")
+    if _type(poolProps) is not cudaMemPoolProps or poolProps._guard:
+        poolProps = cudaMemPoolProps._accept(poolProps, "cudaMemPoolCreate(poolProps)")
     c_poolProps = poolProps._pass("cudaMemPoolCreate(poolProps)")
     _status = _lib.cudaMemPoolCreate(c_memPool, c_poolProps)
     if _status:
@@ -650,7 +652,8 @@ def cudaMemGetDefaultMemPool(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
     """
     c_memPool = _s.new_cell(_s.UINT64.cell)
-    location = cudaMemLocation._accept(location, "cudaMemGetDefaultMemPool(location)")
+    if _type(location) is not cudaMemLocation or location._guard:
+        location = cudaMemLocation._accept(location, "cudaMemGetDefaultMemPool(location)")
     c_location = location._pass("cudaMemGetDefaultMemPool(location)")
     if _type(type) is not cudaMemAllocationType:
         type = cudaMemAllocationType._accept(type, "cudaMemGetDefaultMemPool(type)", _s.UINT32)
@@ -676,7 +679,8 @@ def cudaMemGetMemPool(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
     """
     c_memPool = _s.new_cell(_s.UINT64.cell)
-    location = cudaMemLocation._accept(location, "cudaMemGetMemPool(location)")
+    if _type(location) is not cudaMemLocation or location._guard:
+        location = cudaMemLocation._accept(location, "cudaMemGetMemPool(location)")
     c_location = location._pass("cudaMemGetMemPool(location)")
     if _type(type) is not cudaMemAllocationType:
         type = cudaMemAllocationType._accept(type, "cudaMemGetMemPool(type)", _s.UINT32)
@@ -701,7 +705,8 @@ def cudaMemSetMemPool(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
     """
-    location = cudaMemLocation._accept(location, "cudaMemSetMemPool(location)")
+    if _type(location) is not cudaMemLocation or location._guard:
+        location = cudaMemLocation._accept(location, "cudaMemSetMemPool(location)")
     c_location = location._pass("cudaMemSetMemPool(location)")
     if _type(type) is not cudaMemAllocationType:
         type = cudaMemAllocationType._accept(type, "cudaMemSetMemPool(type)", _s.UINT32)
@@ -842,9 +847,10 @@ def cudaMemPoolImportPointer(
     c_ptr = _s.new_cell(_s.UINT64.cell)
     if _type(memPool) is not cudaMemPool_t or not memPool._resource.live:
         memPool = cudaMemPool_t._accept(memPool, "cudaMemPoolImportPointer(memPool)")
-    exportData = cudaMemPoolPtrExportData._accept(
-        exportData, "cudaMemPoolImportPointer(exportData)"
-    )
+    if _type(exportData) is not cudaMemPoolPtrExportData or exportData._guard:
+        exportData = cudaMemPoolPtrExportData._accept(
+            exportData, "cudaMemPoolImportPointer(exportData)"
+        )
     c_exportData = exportData._pass("cudaMemPoolImportPointer(exportData)")
     _status = _lib.cudaMemPoolImportPointer(c_ptr, memPool._address, c_exportData)
     if _status:

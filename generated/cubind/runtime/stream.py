@@ -313,7 +313,11 @@ def cudaStreamWaitEvent(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaStreamWaitEvent")
-    stream._resource.timeline.use(event)
+    _lane = stream._resource.timeline
+    if _lane.watched or event._resource.noted is not _lane:
+        _lane.use(event)
+    else:
+        _lane.dirty = True
 
 
 def cudaStreamSynchronize(stream: cudaStream_t | int | _s.SupportsStream | None) -> None:
@@ -449,7 +453,11 @@ def cudaEventRecordWithFlags(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaEventRecordWithFlags")
-    stream._resource.timeline.use(event)
+    _lane = stream._resource.timeline
+    if _lane.watched or event._resource.noted is not _lane:
+        _lane.use(event)
+    else:
+        _lane.dirty = True
 
 
 def cudaEventQuery(event: cudaEvent_t) -> bool:

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from builtins import len as _len
 from builtins import type as _type
 from collections.abc import Sequence
 from typing import Any
@@ -270,7 +271,11 @@ def cudaStreamAttachMemAsync(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaStreamAttachMemAsync")
-    stream._resource.timeline.use(devPtr)
+    _lane = stream._resource.timeline
+    if _lane.watched or devPtr._resource.noted is not _lane:
+        _lane.use(devPtr)
+    else:
+        _lane.dirty = True
 
 
 def cudaMemPrefetchAsync(
@@ -349,7 +354,7 @@ def cudaMemPrefetchBatchAsync(
     c_prefetchLocs = _s.array(
         cudaMemLocation._kind, prefetchLocs, "cudaMemPrefetchBatchAsync(prefetchLocs)"
     )
-    c_prefetchLocIdxs = _s.array(
+    c_prefetchLocIdxs = _s.integers(
         _s.UINT64, prefetchLocIdxs, "cudaMemPrefetchBatchAsync(prefetchLocIdxs)"
     )
     if _type(flags) is not int or not 0 <= flags < 0x20000000:
@@ -360,15 +365,16 @@ def cudaMemPrefetchBatchAsync(
     numPrefetchLocs = c_prefetchLocs.count
     _s.require_sizes(c_dptrs, c_sizes, "cudaMemPrefetchBatchAsync(dptrs)")
     _s.require_length(c_sizes, count, "cudaMemPrefetchBatchAsync(sizes)")
-    _s.require_length(
-        c_prefetchLocIdxs, numPrefetchLocs, "cudaMemPrefetchBatchAsync(prefetchLocIdxs)"
-    )
+    if _len(c_prefetchLocIdxs) != numPrefetchLocs:
+        raise _s.wrong_length(
+            _len(c_prefetchLocIdxs), numPrefetchLocs, "cudaMemPrefetchBatchAsync(prefetchLocIdxs)"
+        )
     _status = _lib.cudaMemPrefetchBatchAsync(
         c_dptrs.cdata,
         c_sizes.cdata,
         count,
         c_prefetchLocs.cdata,
-        c_prefetchLocIdxs.cdata,
+        c_prefetchLocIdxs.tobytes() or _s.NULL,
         numPrefetchLocs,
         flags,
         stream._address,
@@ -454,7 +460,7 @@ def cudaMemDiscardAndPrefetchBatchAsync(
     c_prefetchLocs = _s.array(
         cudaMemLocation._kind, prefetchLocs, "cudaMemDiscardAndPrefetchBatchAsync(prefetchLocs)"
     )
-    c_prefetchLocIdxs = _s.array(
+    c_prefetchLocIdxs = _s.integers(
         _s.UINT64, prefetchLocIdxs, "cudaMemDiscardAndPrefetchBatchAsync(prefetchLocIdxs)"
     )
     if _type(flags) is not int or not 0 <= flags < 0x20000000:
@@ -467,15 +473,18 @@ def cudaMemDiscardAndPrefetchBatchAsync(
     numPrefetchLocs = c_prefetchLocs.count
     _s.require_sizes(c_dptrs, c_sizes, "cudaMemDiscardAndPrefetchBatchAsync(dptrs)")
     _s.require_length(c_sizes, count, "cudaMemDiscardAndPrefetchBatchAsync(sizes)")
-    _s.require_length(
-        c_prefetchLocIdxs, numPrefetchLocs, "cudaMemDiscardAndPrefetchBatchAsync(prefetchLocIdxs)"
-    )
+    if _len(c_prefetchLocIdxs) != numPrefetchLocs:
+        raise _s.wrong_length(
+            _len(c_prefetchLocIdxs),
+            numPrefetchLocs,
+            "cudaMemDiscardAndPrefetchBatchAsync(prefetchLocIdxs)",
+        )
     _status = _lib.cudaMemDiscardAndPrefetchBatchAsync(
         c_dptrs.cdata,
         c_sizes.cdata,
         count,
         c_prefetchLocs.cdata,
-        c_prefetchLocIdxs.cdata,
+        c_prefetchLocIdxs.tobytes() or _s.NULL,
         numPrefetchLocs,
         flags,
         stream._address,

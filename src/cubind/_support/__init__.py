@@ -7,11 +7,13 @@ from cubind._support.arrays import (
     ArrayView,
     Reference,
     array,
+    integers,
     output_array,
     regions,
     require_length,
     require_sizes,
     write_back,
+    wrong_length,
 )
 from cubind._support.attributes import Cases, Options, OptionTable, options_of
 from cubind._support.blocks import NULL, new_cell
@@ -142,6 +144,7 @@ __all__ = [
     "home_stream",
     "host",
     "image",
+    "integers",
     "keep",
     "lane_of",
     "legacy_lane",
@@ -161,4 +164,5 @@ __all__ = [
     "text_at",
     "unavailable",
     "write_back",
+    "wrong_length",
 ]

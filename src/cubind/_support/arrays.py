@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import operator
+from array import array as _array
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from cubind._support.blocks import NULL, Block
-from cubind._support.kinds import Kind
-from cubind._support.numbers import UINT64
+from cubind._support.kinds import Kind, sequence
+from cubind._support.numbers import UINT64, Integer
 
 if TYPE_CHECKING:
     from cubind._support.fields import Selection
@@ -66,7 +67,7 @@ class ArrayView(Sequence[Item]):
 
 
 def check_items(kind: Kind, block: Block, offset: int, count: int, where: str) -> None:
-    if kind.checked:
+    if kind.checked and (block.kept or kind.always_checked):
         for index in range(count):
             kind.check(block, offset + index * kind.size, f"{where}[{index}]")
 
@@ -83,6 +84,7 @@ class Array(Kind):
 
     def __init__(self, item: Kind, count: int, terminator: int | None = None) -> None:
         self.item, self.count, self.terminator = item, count, terminator
+        self.always_checked = item.always_checked
         self.size, self.alignment, self.checked = item.size * count, item.alignment, item.checked
 
     def store(self, block: Block, offset: int, value: Any, where: str) -> None:
@@ -116,10 +118,12 @@ class Reference(Kind):
         return found
 
     def _point(self, block: Block, offset: int, target: Block | None) -> None:
-        block.clear(offset, self.size)
         if target and target.count:
+            block.notes.pop(offset, None)
             block.kept[offset] = target
             UINT64.write(block.data, offset, target.address)
+        else:
+            block.clear(offset, self.size)
 
     def store(self, block: Block, offset: int, value: Any, where: str) -> None:
         target = None
@@ -161,7 +165,8 @@ class _Absent(Block):
 
 
 ABSENT = _Absent(0, count=0)
-ABSENT.cdata = NULL
+_EMPTY = Block(0, count=0)
+ABSENT.cdata = _EMPTY.cdata = NULL
 
 
 def array(kind: Kind, values: Any, where: str, nullable: bool = False) -> Block:
@@ -170,16 +175,12 @@ def array(kind: Kind, values: Any, where: str, nullable: bool = False) -> Block:
         return ABSENT
     block = kind.pack(values, where)
     check_items(kind, block, 0, block.count, where)
-    if not block.count:
-        block.cdata = NULL
-    return block
+    return block if block.count else _EMPTY
 
 
 def output_array(kind: Kind, count: int) -> Block:
     block = kind.allocate(count)
-    if not count:
-        block.cdata = NULL
-    return block
+    return block if count else _EMPTY
 
 
 def regions(size: int, granularity: int, where: str) -> int:
@@ -191,7 +192,7 @@ def regions(size: int, granularity: int, where: str) -> int:
 
 def require_length(block: Block, count: int, where: str) -> None:
     if block.count != count and block is not ABSENT:
-        raise ValueError(f"{where} must have {count} item(s), not {block.count}")
+        raise wrong_length(block.count, count, where)
 
 
 def require_sizes(pointers: Block, sizes: Block, where: str) -> None:
@@ -205,3 +206,16 @@ def write_back(kind: Kind, block: Block, structs: Sequence[Any]) -> None:
     for index, struct in enumerate(structs):
         if hasattr(struct, "_block"):  # not a mapping or a tuple that stood for one
             struct._block.copy_in(struct._offset, block, index * kind.size, kind.size)
+
+
+def integers(kind: Integer, values: Any, where: str) -> Any:
+    """Convert an array of integers that C only reads. `tobytes()` gives what C receives."""
+    try:
+        return _array(kind.code, values if type(values) is tuple else sequence(values, where))
+    except (OverflowError, TypeError):
+        kind.pack(values, where)  # names the item at fault
+        raise
+
+
+def wrong_length(given: int, count: int, where: str) -> ValueError:
+    return ValueError(f"{where} must have {count} item(s), not {given}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Mapping, MutableMapping
 from typing import Any, NamedTuple
 
@@ -64,7 +65,12 @@ class Cases:
     def inputs(self, selector: int, values: Any, where: str) -> Value:
         """Store a sequence of values, or a single one."""
         kind = self.kind(selector, where)
-        block = array(kind, values if isinstance(values, list | tuple) else [values], where)
+        if isinstance(kind, Number) and kind.size == 1 and isinstance(values, str | bytes):
+            data = values.encode() + b"\0" if isinstance(values, str) else values
+            values = list(struct.unpack(f"{len(data)}{kind.code}", data))
+        numbers = isinstance(kind, Number) and getattr(values, "ndim", 0) > 0
+        many = numbers or isinstance(values, list | tuple | range)
+        block = array(kind, values if many else [values], where)
         return Value(kind, block, len(block.data))
 
     def word(self, selector: int, value: Any, where: str) -> Block:

@@ -10,6 +10,8 @@ import _cffi_backend
 
 ffi: Any = _cffi_backend.FFI()
 NULL: Any = ffi.NULL
+from_buffer: Any = ffi.from_buffer
+_allocate, _buffer, _cast = ffi.new, ffi.buffer, ffi.cast
 DEBUG = os.environ.get("CUBIND_DEBUG", "0") not in ("", "0")
 GUARD = b"\xa5" * 64 if DEBUG else b""
 
@@ -28,7 +30,7 @@ guarded = _Guarded()
 
 
 def address_of(cdata: Any) -> int:
-    return int(ffi.cast(_UINTPTR, cdata))
+    return int(_cast(_UINTPTR, cdata))
 
 
 def pointer_to(address: int) -> Any:
@@ -47,10 +49,11 @@ class Block:
 
     def __init__(self, size: int, alignment: int = 1, count: int = 1) -> None:
         slack = alignment if alignment > _MALLOC_ALIGNMENT else 0
-        self._allocation = self.cdata = ffi.new(_BYTES, size + slack + len(GUARD))
+        self._allocation = cdata = _allocate(_BYTES, size + slack + len(GUARD))
         if slack:
-            self.cdata += -address_of(self.cdata) % alignment
-        self.data = ffi.buffer(self.cdata, size)
+            cdata += -int(_cast(_UINTPTR, cdata)) % alignment
+        self.cdata = cdata
+        self.data: Any = _buffer(cdata, size)
         self.count = count
         self.kept: dict[int, Any] = {}
         self.notes: dict[int, Any] = {}
@@ -75,6 +78,8 @@ class Block:
     def copy_in(self, offset: int, source: Block, start: int, size: int) -> None:
         """Copy bytes from another block, with all that they refer to."""
         self.data[offset : offset + size] = source.data[start : start + size]
+        if not (self.kept or self.notes or source.kept or source.notes):
+            return
         for ours, theirs in ((self.kept, source.kept), (self.notes, source.notes)):
             if ours or theirs:
                 moved = {at - start + offset: theirs[at] for at in _within(theirs, start, size)}
@@ -83,18 +88,46 @@ class Block:
                 ours.update(moved)
 
     def clear(self, offset: int, size: int) -> None:
-        self.copy_in(offset, Block(size), 0, size)
+        self.copy_in(offset, LightBlock(size), 0, size)
 
     def targets(self, offset: int = 0, size: int | None = None) -> list[Any]:
         """List the handles, pointers and callbacks that these bytes lead to."""
         found: list[Any] = []
-        for at in _within(self.kept, offset, len(self.data) if size is None else size):
-            target = self.kept[at]
+        kept = self.kept
+        whole = size is None or size == len(self.data)
+        for target in (
+            kept.values() if whole else [kept[at] for at in _within(kept, offset, size or 0)]
+        ):
             if isinstance(target, Block):
                 found += target.targets()
             else:
                 found.append(target)
         return found
+
+
+class LightBlock(Block):
+    """A block that is quick to make, since most are only ever copied: cffi sees it on demand."""
+
+    __slots__ = ()
+
+    def __init__(self, size: int, alignment: int = 1, count: int = 1) -> None:
+        self.data = bytearray(size)
+        self.count = count
+        self.kept = {}
+        self.notes = {}
+
+    @property
+    def cdata(self) -> Any:
+        return from_buffer(_BYTES, self.data) if self.data else NULL
+
+    @cdata.setter
+    def cdata(self, value: Any) -> None:
+        raise AttributeError("a light block's pointer follows from its data")
+
+
+def block_class(alignment: int) -> type[Block]:
+    """Return the cheapest class that is aligned enough, and guarded when debugging."""
+    return Block if DEBUG or alignment > _MALLOC_ALIGNMENT else LightBlock
 
 
 def _within(entries: dict[int, Any], start: int, size: int) -> list[int]:

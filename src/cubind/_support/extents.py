@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from cubind._support.blocks import Block
 from cubind._support.handles import Handle
 from cubind._support.memory import span
-from cubind._support.numbers import UINT32, UINT64
+from cubind._support.numbers import UINT32
 from cubind._support.pointers import Pointer
 from cubind._support.state import cuda
 
@@ -51,14 +52,20 @@ def linear_copy(copy: Any, where: str) -> None:
 
 
 def tensor_fits(
-    memory: Pointer, data_type: int, interleave: int, shape: Block, strides: Block, where: str
+    memory: Pointer,
+    data_type: int,
+    interleave: int,
+    shape: Sequence[int],
+    strides: Sequence[int],
+    where: str,
 ) -> None:
     """Check a tensor map's dimensions, unless they are interleaved."""
-    lengths = UINT64.unpack(shape, shape.count)
-    if lengths and all(lengths) and not interleave and data_type < len(_TENSOR_ELEMENT_BITS):
-        steps = zip(lengths[1:], UINT64.unpack(strides, strides.count), strict=False)
-        row = lengths[0] * _TENSOR_ELEMENT_BITS[data_type] // 8
-        memory._require(row + sum((n - 1) * step for n, step in steps), f"{where}(globalAddress)")
+    if shape and not interleave and 0 not in shape and data_type < len(_TENSOR_ELEMENT_BITS):
+        reach = shape[0] * _TENSOR_ELEMENT_BITS[data_type] // 8
+        for axis, stride in enumerate(strides, 1):
+            reach += (shape[axis] - 1) * stride
+        if reach > memory._nbytes:
+            memory._require(reach, f"{where}(globalAddress)")
 
 
 def wide_operand(operation: Any, where: str) -> None:

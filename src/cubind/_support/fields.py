@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
 
-from cubind._support.arrays import ArrayView, Reference, require_sizes
+from cubind._support.arrays import ABSENT, ArrayView, Reference, require_sizes
 from cubind._support.blocks import Block
 from cubind._support.handles import HandleKind
 from cubind._support.kinds import Kind
 from cubind._support.memory import span
+from cubind._support.numbers import UINT32, Number
 
 if TYPE_CHECKING:
     from cubind._support.resources import Resource
@@ -35,6 +36,13 @@ class Union:
         self.tag: Field[Any, Any] | None = None
         self.defaults = defaults
         self.by_tag = {value: name for name, values in members.items() for value in values}
+        self.fresh_tags = {
+            name: tag
+            for name, fitting in members.items()
+            for tag in [t for t in (0, *defaults) if t in fitting][:1]
+            or fitting[: len(fitting) == 1]
+        }
+        """The tag that giving each member sets in a new struct, where that is clear."""
         self.spans: dict[str, tuple[int, int]] = {}
         """Each member's offset and size in the struct that holds the tag."""
 
@@ -63,8 +71,10 @@ class Selection:
         return self.holder._offset + next(iter(self.union.spans.values()))[0]
 
     def active(self) -> str | None:
-        if self.union.tag:
-            return self.union.by_tag.get(self._tag(self.union.tag))
+        if tag := self.union.tag:
+            return self.union.by_tag.get(
+                tag.read(self.holder._block.data, self.holder._offset + tag.offset)[0]
+            )
         block, start = self.holder._block, self._start()
         member: str | None = block.notes.get(start)
         if member is None:  # CUDA does not say which one it wrote: take the first
@@ -132,6 +142,8 @@ class Field(Generic[Read, Written]):
         self.offset, self.kind, self.union = offset, kind, union
         self.output, self.extent = output, extent
         self.selects: list[Union] = []
+        self.read: Any = getattr(kind, "read", None)
+        self.is_handle = isinstance(kind, HandleKind)
         self.rank = 0
         self.checked = kind.checked and not output
 
@@ -188,9 +200,22 @@ class Field(Generic[Read, Written]):
 
     def _is_null(self, value: Any) -> bool:
         null = value is None or (type(value) is int and value == 0)
-        return null and isinstance(self.kind, HandleKind)
+        return null and self.is_handle
 
     def _set_member(self, selection: Selection, value: Any) -> None:
+        union, holder, kind = selection.union, selection.holder, self.kind
+        tag = union.tag
+        if tag and isinstance(kind, Number):  # nothing to stage or clear, unless members change
+            data, at = holder._block.data, holder._offset + tag.offset
+            current = tag.read(data, at)[0]
+            active = union.by_tag.get(current)
+            fresh = union.fresh_tags.get(self.name)
+            if active == self.name or (active is None and fresh is not None):
+                number = kind.accept(value, self.where)
+                kind.write(data, holder._offset + union.spans[self.name][0], number)
+                if active is None:
+                    UINT32.write(data, at, fresh)
+                return
         if self._is_null(value) and selection.active() != self.name:
             return  # C programs clear the members that they do not use
         staged = self.kind.allocate()
@@ -213,11 +238,13 @@ class Field(Generic[Read, Written]):
         return not self.active(struct) and not self._is_null(value)
 
     def check(self, struct: Record, where: str) -> None:
-        if not self.active(struct):
+        if self.union and not self.active(struct):
             return
         offset = struct._offset + self.offset
         pointer = struct._block.kept.get(offset)
-        if pointer is not None or not isinstance(self.kind, HandleKind):
+        if not self.is_handle or (
+            pointer is not None and (self.extent or not pointer._resource.live)
+        ):
             where = f"{where}.{self.name}"
             self.kind.check(struct._block, offset, where)
             if self.extent and pointer:
@@ -249,7 +276,7 @@ class UnionField(Field[Read, Written]):
         self.selected.link(fields, {name: (self.offset, f.kind.size) for name, f in members})
 
     def load(self, struct: Record) -> Any:
-        view = super().load(struct)
+        view = self.cls._at(struct._block, struct._offset + self.offset)
         view._selection = Selection(struct, self.selected)
         return view
 
@@ -288,24 +315,26 @@ class ArrayField(Field[Read, Written]):
         self.parallel = [field for field in arrays if field.length == self.length]
 
     def _items(self, struct: Record) -> Block:
-        return self.reference.target(struct._block, struct._offset + self.offset) or Block(
-            0, count=0
-        )
+        return self.reference.target(struct._block, struct._offset + self.offset) or ABSENT
 
     def load(self, struct: Record) -> Any:
         items = self._items(struct)
         return ArrayView(self.reference.item, items, 0, min(items.count, self.counter.load(struct)))
 
     def store(self, struct: Record, value: Any) -> None:
-        super().store(struct, value)
-        self.counter.store(struct, self._items(struct).count)
+        block, offset = struct._block, struct._offset + self.offset
+        self.reference.store(block, offset, value, self.where)
+        items = block.kept.get(offset)
+        self.counter.store(struct, items.count if items else 0)
 
     def check(self, struct: Record, where: str) -> None:
-        items, count = self._items(struct), self.counter.load(struct)
-        needed = max(count, *(field._items(struct).count for field in self.parallel))
+        items, needed = self._items(struct), self.counter.load(struct)
+        if len(self.parallel) > 1:
+            needed = max(needed, *(field._items(struct).count for field in self.parallel))
         if items.count < needed:
             raise ValueError(f"{where}.{self.name} has {items.count} item(s), but needs {needed}")
-        super().check(struct, where)
+        if items.kept or self.reference.item.always_checked:
+            super().check(struct, where)
         if self.sizes:
             sizes = next(field for field in self.parallel if field.name == self.sizes)
             require_sizes(items, sizes._items(struct), f"{where}.{self.name}")

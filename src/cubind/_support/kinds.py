@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Set
 from typing import TYPE_CHECKING, Any
 
-from cubind._support.blocks import Block, ffi, pointer_to
+from cubind._support.blocks import Block, block_class, ffi, pointer_to
 
 if TYPE_CHECKING:
     from cubind._support.resources import Resource
@@ -19,6 +19,8 @@ class Kind:
     alignment = 1
     checked = False
     """Whether `check` has anything to do."""
+    always_checked = False
+    """Whether it has even in a block that refers to nothing."""
 
     def store(self, block: Block, offset: int, value: Any, where: str) -> None:
         """Write `value`, or raise an error that names `where` and leave the block as it was."""
@@ -37,7 +39,7 @@ class Kind:
         """
 
     def allocate(self, count: int = 1) -> Block:
-        return Block(self.size * count, self.alignment, count)
+        return block_class(self.alignment)(self.size * count, self.alignment, count)
 
     def pack(self, values: Any, where: str) -> Block:
         """Store a sequence as a C array."""
@@ -57,7 +59,7 @@ class Kind:
     def copy_from(self, address: int, count: int) -> Block:
         """Copy an array out of CUDA's own memory."""
         block = self.allocate(count if address else 0)
-        ffi.memmove(block.cdata, pointer_to(address), len(block.data))
+        block.data[:] = ffi.buffer(pointer_to(address), len(block.data))[:]
         return block
 
     def lent(self, address: int, count: int, owner: Resource | None = None) -> list[Any]:

@@ -98,12 +98,14 @@ class Member(Number):
         super().__init__(storage.name, storage.code)
         self.members = members
         self.storage = storage
+        self.by_value: dict[int, Any] = members._value2member_map_
 
     def accept(self, value: Any, where: str) -> Any:
         return self.members._accept(value, where, self.storage)
 
     def load(self, block: Block, offset: int) -> Any:
-        return self.members(self.read(block.data, offset)[0])
+        value = self.read(block.data, offset)[0]
+        return self.by_value[value] if value in self.by_value else self.members(value)
 
 
 def cell_with(kind: Number, value: int) -> Any:

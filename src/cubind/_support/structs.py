@@ -6,14 +6,16 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
 
 from cubind._support.arrays import ArrayView
-from cubind._support.blocks import DEBUG, Block
-from cubind._support.fields import Field, Selection
+from cubind._support.blocks import DEBUG, Block, block_class
+from cubind._support.fields import ArrayField, Field, Selection
 from cubind._support.kinds import Kind, mismatch
 from cubind._support.text import Bytes
 
 if TYPE_CHECKING:
+    from cubind._support.builders import Builder
     from cubind._support.resources import Resource
 
+_BUILDERS_KEPT = 64
 _new = object.__new__
 
 
@@ -41,6 +43,8 @@ class Record:
     _ordered: ClassVar[bool]
     _rule: ClassVar[Callable[[Any, str], None] | None]
     _kind: ClassVar[StructKind]
+    _block_class: ClassVar[type[Block]]
+    _builders: ClassVar[dict[tuple[str, ...], Builder | None]]
 
     def __init_subclass__(
         cls, size: int = 0, alignment: int = 1, rule: Callable[[Any, str], None] | None = None
@@ -52,14 +56,27 @@ class Record:
         cls._checked = tuple(field for field in cls._fields.values() if field.checked)
         cls._ordered = any(field.rank or field.union for field in cls._fields.values())
         cls._kind = StructKind(cls)
+        cls._block_class, cls._builders = block_class(alignment), {}
 
     def __init__(self, /, **values: Any) -> None:
-        self._block = Block(self._size, self._alignment)
         self._offset = 0
         self._guard = self._selection = None
-        fields = self._fields
+        build = self._builders.get(tuple(values))
+        if not (build and build(self, values)):
+            self._fill(values)
+
+    def _fill(self, values: dict[str, Any]) -> None:
+        self._block = self._block_class(self._size, self._alignment)
+        fields, keywords = self._fields, tuple(values)
         if not values.keys() <= fields.keys():
             raise TypeError(self._unknown(next(name for name in values if name not in fields)))
+        if keywords not in self._builders:
+            if len(self._builders) < _BUILDERS_KEPT:
+                self._builders[keywords] = None  # compiling pays only from the second use
+        elif self._builders[keywords] is None:
+            from cubind._support.builders import builder
+
+            self._builders[keywords] = builder(type(self), keywords)
         if self._ordered and len(values) > 1:
             self._fill_in_order(values)
         else:
@@ -141,7 +158,7 @@ class Record:
 
     @classmethod
     def _blank(cls) -> Self:
-        return cls._at(Block(cls._size, cls._alignment), 0)
+        return cls._at(cls._block_class(cls._size, cls._alignment), 0)
 
     @classmethod
     def _accept(cls, value: Any, where: str) -> Self:
@@ -170,11 +187,12 @@ class Record:
 
     def _pass(self, where: str) -> Any:
         """Check the struct, and return the pointer that C receives."""
-        if self._kind.checked:
+        block = self._block
+        if block.kept or self._kind.always_checked:
             self._check(where)
         if DEBUG:
-            self._block.watch()
-        return self._block.cdata + self._offset if self._offset else self._block.cdata
+            block.watch()
+        return block.cdata + self._offset if self._offset else block.cdata
 
     def _targets(self) -> list[Any]:
         return self._block.targets(self._offset, self._size) if self._block.kept else []
@@ -202,6 +220,21 @@ class StructKind(Kind):
         self.cls = cls
         self.size, self.alignment = cls._size, cls._alignment
         self.checked = bool(cls._checked or cls._rule or not cls._fields)
+        self.always_checked = bool(cls._rule) or any(
+            isinstance(field, ArrayField) or field.kind.always_checked or not field.kind.checked
+            for field in cls._checked
+        )
+
+    def pack(self, values: Any, where: str) -> Block:
+        if type(values) is list and len(values) == 1 and type(only := values[0]) is self.cls:
+            source = only._block
+            if len(source.data) == self.size and not (
+                source.kept or only._guard or only._selection
+            ):
+                block: Block = self.cls._block_class(self.size, self.alignment)
+                block.data[:], block.notes = source.data, source.notes.copy()
+                return block
+        return super().pack(values, where)
 
     def store(self, block: Block, offset: int, value: Any, where: str) -> None:
         struct = self.cls._accept(value, where)
