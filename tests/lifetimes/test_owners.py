@@ -228,6 +228,19 @@ def test_a_forked_child_neither_releases_nor_uses_what_it_inherited():
     assert run_simulated(script).stdout == "0\n2\n"
 
 
+def test_a_forked_child_can_use_a_compiler_s_program():
+    script = """
+        import os
+        from cubind import nvrtc
+        program = nvrtc.nvrtcCreateProgram("")
+        if not os.fork():
+            print(repr(nvrtc.nvrtcGetProgramLog(program)), flush=True)
+            os._exit(0)
+        os.wait()
+    """
+    assert run_simulated(script).stdout == "''\n"
+
+
 def test_exit_is_silent_and_unregisters_callbacks():
     script = """
         driver.cuLogsRegisterCallback = lambda function, data, cell: cell.__setitem__(0, 1)

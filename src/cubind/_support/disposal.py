@@ -73,6 +73,8 @@ class Release:
                 handle = self.library.ffi.new("uintptr_t *", handle)
             values.insert(self.position, handle)
         status: int = getattr(self.library.lib, self.symbol)(*values)
+        if status:
+            self.library.clear()
         return status
 
     def collected(self, resource: Resource) -> None:
@@ -350,15 +352,24 @@ def ending_contexts() -> Iterator[None]:
 _inherited: list[object] = []
 
 
+def _needs_no_driver(resource: Resource) -> bool:
+    """Whether it is another library's, and in no context, as a compiler's program is."""
+    release = resource.release
+    if release is None or resource.context or resource.home:
+        return False
+    return release.library.lib is not cuda.lib
+
+
 def _disown_after_fork() -> None:
-    """In a child process nothing inherited may be released, or used: CUDA forbids both."""
+    """In a child process nothing inherited is released, and what needs a GPU cannot be used."""
     from cubind._support.handles import Handle
 
     cuda.lock = threading.RLock()
     resources = [*ready, *pinned, *Handle._all_resources()]
     _inherited.append((resources, list(holding)))
     for resource in resources:
-        resource.live, resource.references = False, 0
+        resource.live &= _needs_no_driver(resource.root)
+        resource.references = 0
     for table in (ready, holding, pauses, _working, contexts.known):
         table.clear()
 

@@ -23,7 +23,7 @@ _TENSOR_ELEMENT_BITS = (8, 16, 32, 32, 64, 64, 16, 32, 64, 16, 32, 32, 32, 4, 4,
 """By tensor map data type."""
 
 
-def _element_size(array: Handle) -> int:
+def element_size(array: Handle) -> int:
     descriptor = Block(_DESCRIPTOR_BYTES)
     cuda.lib.cuArray3DGetDescriptor_v2(descriptor.cdata, array._address)
     code, channels = (UINT32.load(descriptor, at) for at in (_FORMAT_OFFSET, _CHANNELS_OFFSET))
@@ -34,7 +34,7 @@ def box_copy(copy: Any, where: str) -> None:
     """A batched 3-D copy counts in elements: bytes, unless one side is an array."""
     sides = {name: getattr(copy, name).op._values() for name in ("src", "dst")}
     arrays = [side["array"].array for side in sides.values() if "array" in side]
-    item = _element_size(arrays[0]) if arrays and arrays[0] else 1
+    item = element_size(arrays[0]) if arrays and arrays[0] else 1
     box = copy.extent
     for name, side in sides.items():
         if (linear := side.get("ptr")) and (pointer := linear.ptr):

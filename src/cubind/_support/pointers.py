@@ -151,7 +151,7 @@ class Pointer(Handle):
             resource.nbytes, resource.host_visible = nbytes, visible
             if lane:
                 lane = resource.home = lane.resolve()
-                if (lane.watched or lane.foreign) and capture_of(lane.address):
+                if lane.watched and capture_of(lane.address):
                     resource.reusable = True  # it belongs to the graph's allocation node
                 else:
                     lane.use(pointer)

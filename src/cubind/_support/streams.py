@@ -58,6 +58,7 @@ class _ForeignLane(Lane):
 
     def __init__(self, address: int) -> None:
         super().__init__(address, None)
+        self.watched = True
         self._identity: int | None = None
         self._latest: Event | None = None
 
@@ -101,6 +102,7 @@ class _DefaultLane(Lane):
 
     def __init__(self, address: int) -> None:
         super().__init__(address, None)
+        self.watched = True
 
     def resolve(self) -> Lane:
         context = context_at()
