@@ -74,6 +74,7 @@ SETTINGS = [
     (STATUS + "hints: {BADD: x}}", "Status has no member BADD. Did you mean BAD?"),
     ("handles: {Bax: {}}", "the header has no type Bax. Did you mean Box?"),
     ("handles: {Box: {base: Crate}}", "`base` must be one of Handle, "),
+    ("handles: {Box: {getters: {mode: f}}}", "`getters` needs `base: Descriptor`"),
     ("handles: {Point: {}}", "Point is neither a pointer nor an integer"),
 ]
 
@@ -84,3 +85,8 @@ def test_a_faulty_setting_is_refused_at_its_line(tmp_path, setting, message):
     kept = [line for line in LIBRARY.splitlines() if not line.startswith(key)]
     tiny = write_library(tmp_path, library="\n".join([*kept, setting]))
     assert_refused(tiny, message, "library.yaml")
+
+
+def test_headers_that_expand_too_far_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("cubind.generator.preprocess.MAX_CHARACTERS", 100)
+    assert_refused(write_library(tmp_path), "expand to more than 100", "library.yaml", line=3)

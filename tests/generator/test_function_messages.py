@@ -90,6 +90,13 @@ CASES = [
         "b: {direction: out, selector: s, cases: types}",
         "the table types is already used in another way, for Colour",
     ),
+    # Scalars and settings
+    ("const int *a", "a: {scalar: out}", "`scalar: out` contradicts const"),
+    ("void *a", "a: {scalar: in}", "needs its `element`"),
+    ("void *a", "a: {scalar: in, element: {}}", "`element` takes one rule with its arguments"),
+    ("void **a, int n", "a: {batch: n, address: true}", "needs its `memory`"),
+    ("void **a, int n", "a: {batch: n, memory: host, size: 4, shape: {vector: [4]}}", "either"),
+    ("Box box, int a", "a: {remember: box.mode}", "`remember` takes a Descriptor and a setting"),
     # Defaults
     ("Box a", "a: {default: null}", "`default: null` needs `nullable`"),
     ("Queue a", "a: {default: allocating}", "is for the stream of a release"),

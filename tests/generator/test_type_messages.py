@@ -36,6 +36,8 @@ CASES = [
     ("typedef struct { int a : 3; } S; // HERE", "", "the bit field a is not supported"),
     ("extern int n; enum { A = n }; // HERE", "", "n is not an integer constant"),
     ("typedef long double Wide; // HERE", "", "the type long double is not supported"),
+    ("#pragma pack(1) // HERE", "", "#pragma pack is not supported"),
+    ("struct __attribute__((packed)) S { int a; }; // HERE", "", "attribute changes the layout"),
     # Stale entries
     ("Status find(void);", "functions:\n  find:\n  fund:", "no function fund. Did you mean find?"),
     ("", "structs:\n  Pont: {}", "the header has no struct Pont. Did you mean Point?"),
@@ -54,6 +56,8 @@ CASES = [
     (POINTER, field("a: {selector: n}"), "`selector` needs a union"),
     ("", "structs:\n  Point: {rule: absent}", "there is no rule absent"),
     ("typedef struct { void (*a)(void); void *b; } S;", field("a: {closure: b}"), "a typedef"),
+    ("", "structs:\n  Point: {initial: {z: 1}}", "`initial` names z, which is not a field"),
+    ("Status f(Point a);", "structs: {Point: {skip: why}}\nfunctions:\n  f:", "left out by `skip`"),
     # Unions
     (NAMED + " // HERE", "", "a union needs an entry with `selector` and `cases`"),
     (ANONYMOUS + " // HERE", "", "the union of n, x needs an entry under `unions`"),

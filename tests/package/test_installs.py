@@ -35,10 +35,10 @@ def build(source, out, kind):
     return next(out.glob("cubind-*"))
 
 
-def pip_install(what, target, fails=False):
+def pip_install(what, target, **keywords):
     offline = "--no-index", "--no-deps", "--no-build-isolation", "--no-compile", "--no-cache-dir"
     command = sys.executable, "-m", "pip", "install", *offline, "--target", target, what
-    return run(*command, fails=fails)
+    return run(*command, **keywords)
 
 
 def link_dependencies(requirements, folder, extras=("",)):
@@ -74,7 +74,7 @@ def extra(tmp_path_factory):
 def checkout(tmp_path_factory):
     """A repository with the working tree's files."""
     folder = tmp_path_factory.mktemp("checkout")
-    junk = shutil.ignore_patterns(".*", "__pycache__", "dist", "tests")
+    junk = shutil.ignore_patterns(".*", "__pycache__", "*.so", "dist", "tests")
     shutil.copytree(ROOT, folder, symlinks=True, ignore=junk, dirs_exist_ok=True)
     settings = "-c", "user.name=test", "-c", "user.email=test@example.org"
     for command in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "All"]):
@@ -126,3 +126,17 @@ def test_without_the_extra_generate_names_it_and_doctor_works(installed, plain):
 def test_a_checkout_without_links_fails_the_build(checkout, tmp_path):
     run("git", "clone", "--config", "core.symlinks=false", checkout, tmp_path / "clone")
     assert "core.symlinks=true" in pip_install(tmp_path / "clone", tmp_path / "site", fails=True)
+
+
+@pytest.mark.parametrize(("compiler", "path"), [("gcc", "the compiled path"), ("absent", "libffi")])
+def test_a_default_install_compiles_if_it_can(checkout, plain, tmp_path, compiler, path):
+    site = tmp_path / "site"
+    pip_install(checkout, site, CUBIND_PURE=0, CC=compiler)
+    source = """
+    int cuInit(unsigned flags) { return 100; }
+    int cuDriverGetVersion(int *version) { *version = 13000; return 0; }
+    """
+    variables = {"CUBIND_DRIVER_LIBRARY": stand_in(tmp_path, source), "CUBIND_PURE": 0}
+    report = python(site, [plain], "-m", "cubind", "doctor", **variables)
+    assert "version 13000" in report
+    assert f"called through {path}" in report

@@ -12,7 +12,7 @@ from cubind import _support as _s
 
 __all__ = ["toyAllocate", "toyCreate", "toyDestroy", "toyFree", "toyGetPart"]
 
-_toyCreate_release = _s.Release(_library, "toyDestroy", "toyDestroy")
+_toyCreate_toyDestroy = _s.Release(_library, "toyDestroy", "toyDestroy")
 
 
 def toyCreate() -> toyBox:
@@ -24,7 +24,7 @@ def toyCreate() -> toyBox:
     _status = _lib.toyCreate(c_box)
     if _status:
         raise _library.error(_status, "toyCreate")
-    box = toyBox._own(c_box[0], _toyCreate_release)
+    box = toyBox._own(c_box[0], _toyCreate_toyDestroy)
     return box
 
 
@@ -58,7 +58,7 @@ def toyGetPart(box: toyBox) -> toyPart:
     return part
 
 
-_toyAllocate_release = _s.Release(_library, "toyFree", "toyFree")
+_toyAllocate_toyFree = _s.Release(_library, "toyFree", "toyFree")
 
 
 def toyAllocate(bytes: int, stream: toyStream | int | _s.SupportsStream | None) -> _s.DevicePointer:
@@ -80,7 +80,7 @@ def toyAllocate(bytes: int, stream: toyStream | int | _s.SupportsStream | None) 
     if _status:
         raise _library.error(_status, "toyAllocate")
     pointer = _s.DevicePointer._allocated(
-        c_pointer[0], _toyAllocate_release, nbytes=bytes, lane=stream._resource.timeline
+        c_pointer[0], _toyAllocate_toyFree, nbytes=bytes, lane=stream._resource.timeline
     )
     return pointer
 

@@ -7,9 +7,7 @@ from toy._library import _library
 
 from cubind import _support as _s
 
-__all__ = ["toyPrint", "toySecret"]
-
-toyPrint = _s.manual("toy_manual", "toyPrint")
+__all__ = ["toySecret"]
 
 toySecret = _s.unavailable("toySecret", "its table is not documented")
 

@@ -1,0 +1,8 @@
+/* A tiny math library on top of the toy one, for the roles that `elements` turns on. */
+#include <toy.h>
+
+typedef enum { SUMS_SUCCESS, SUMS_FAILED } sumsStatus;
+typedef struct sumsContext_st *sumsContext;
+sumsStatus sumsSetStream(sumsContext context, toyStream stream);
+sumsStatus sumsScale(sumsContext context, int n, const float *alpha, float *x, int step);
+sumsStatus sumsClearEach(sumsContext context, int n, float *const arrays[], int count);
