@@ -8,7 +8,7 @@ from typing import Any
 
 from cubind._support import contexts, rules
 from cubind._support.callbacks import Callback
-from cubind._support.extents import _element_size as element_size
+from cubind._support.extents import element_size
 from cubind._support.handles import Handle
 from cubind._support.memory import origin, span
 from cubind._support.pointers import HostPointer, Pointer
