@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from builtins import len as _len
 from collections.abc import Sequence
 from typing import Any
 
@@ -34,11 +35,12 @@ def toyReshape(shape: Sequence[int], strides: Sequence[int]) -> None:
     shape: sequence of uint64, length rank.
     strides: sequence of uint64, length rank - 1.
     """
-    c_shape = _s.array(_s.UINT64, shape, "toyReshape(shape)")
-    c_strides = _s.array(_s.UINT64, strides, "toyReshape(strides)")
-    rank = c_shape.count
-    _s.require_length(c_strides, rank - 1, "toyReshape(strides)")
-    _status = _lib.toyReshape(rank, c_shape.cdata, c_strides.cdata)
+    c_shape = _s.integers(_s.UINT64, shape, "toyReshape(shape)")
+    c_strides = _s.integers(_s.UINT64, strides, "toyReshape(strides)")
+    rank = _len(c_shape)
+    if _len(c_strides) != rank - 1:
+        raise _s.wrong_length(_len(c_strides), rank - 1, "toyReshape(strides)")
+    _status = _lib.toyReshape(rank, c_shape.tobytes() or _s.NULL, c_strides.tobytes() or _s.NULL)
     if _status:
         raise _library.error(_status, "toyReshape")
 

@@ -47,7 +47,11 @@ def toyLater(stream: toyStream | int | _s.SupportsStream | None, notify: toyNoti
     _status = _lib.toyLater(stream._address, c_notify._address, c_notify.token)
     if _status:
         raise _library.error(_status, "toyLater")
-    stream._resource.timeline.use(c_notify)
+    _lane = stream._resource.timeline
+    if _lane.watched or c_notify._resource.noted is not _lane:
+        _lane.use(c_notify)
+    else:
+        _lane.dirty = True
 
 
 def toySearch(ask: toyAsk) -> None:

@@ -68,7 +68,8 @@ def toySubmit(job: toyJob) -> None:
 
     job: toyJob.
     """
-    job = toyJob._accept(job, "toySubmit(job)")
+    if _type(job) is not toyJob or job._guard:
+        job = toyJob._accept(job, "toySubmit(job)")
     c_job = job._pass("toySubmit(job)")
     _status = _lib.toySubmit(c_job)
     if _status:

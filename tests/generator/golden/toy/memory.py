@@ -43,7 +43,11 @@ def toyUpload(
     _status = _lib.toyUpload(target._address, source._address, bytes, stream._address)
     if _status:
         raise _library.error(_status, "toyUpload")
-    stream._resource.timeline.use(target, source)
+    _lane = stream._resource.timeline
+    if _lane.watched or target._resource.noted is not _lane or source._resource.noted is not _lane:
+        _lane.use(target, source)
+    else:
+        _lane.dirty = True
 
 
 def toyFill(target: _s.DeviceMemory, pitch: int, width: int, height: int) -> None:

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from builtins import type as _type
 from collections.abc import Sequence
 from typing import Any
 
@@ -68,9 +69,11 @@ def toyDraw(shape: toyShape, path: toyPath, token: toyToken) -> None:
     path: toyPath, updated in place.
     token: toyToken.
     """
-    shape = toyShape._accept(shape, "toyDraw(shape)")
+    if _type(shape) is not toyShape or shape._guard:
+        shape = toyShape._accept(shape, "toyDraw(shape)")
     c_shape = shape._pass("toyDraw(shape)")
-    path = toyPath._accept_output(path, "toyDraw(path)")
+    if _type(path) is not toyPath or path._guard:
+        path = toyPath._accept_output(path, "toyDraw(path)")
     c_path = path._pass("toyDraw(path)")
     token = toyToken._accept(token, "toyDraw(token)")
     _status = _lib.toyDraw(

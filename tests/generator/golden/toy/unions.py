@@ -3,6 +3,8 @@
 
 from __future__ import annotations
 
+from builtins import type as _type
+
 from toy._library import _lib, _library
 from toy.attributes import toyKey
 
@@ -68,7 +70,8 @@ def toyApply(setting: toySetting, place: toyPlace) -> None:
     setting: toySetting.
     place: toyPlace.
     """
-    setting = toySetting._accept(setting, "toyApply(setting)")
+    if _type(setting) is not toySetting or setting._guard:
+        setting = toySetting._accept(setting, "toyApply(setting)")
     c_setting = setting._pass("toyApply(setting)")
     place = toyPlace._accept(place, "toyApply(place)")
     _status = _lib.toyApply(
