@@ -12,6 +12,9 @@ functions:
     pctx: {direction: out, release: cuCtxDestroy, lasts: true}
     ctxCreateParams: {direction: in, nullable: true}
     flags: {type: CUctx_flags}
+  cuGLCtxCreate:
+    pCtx: {direction: out, release: cuCtxDestroy, lasts: true}
+    Flags: {type: CUctx_flags}
   cuCtxAttach:
     pctx: {direction: out, release: cuCtxDetach, shared: true, lasts: true}
     flags: zero

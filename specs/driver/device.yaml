@@ -1,5 +1,4 @@
 functions:
-  cuGetError{String,Name}: {pStr: out_string}
   cuInit: {Flags: zero}
   cuDriverGetVersion: {driverVersion: out}
   cuDeviceGet: {device: out}

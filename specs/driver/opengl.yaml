@@ -9,9 +9,6 @@ functions:
     pCudaDevices: {direction: out, length: cudaDeviceCount, capacity: 64, filled: pCudaDeviceCount}
 
   # The rest is deprecated.
-  cuGLCtxCreate:
-    pCtx: {direction: out, release: cuCtxDestroy, lasts: true}
-    Flags: {type: CUctx_flags}
   cuGLInit:
   cuGL{Register,Unregister}BufferObject:
   cuGLMapBufferObject{,Async}:

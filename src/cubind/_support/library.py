@@ -71,8 +71,8 @@ class Library:
         self._unbind()
 
     def _unbind(self) -> None:
-        for symbol in self.symbols:
-            setattr(self.lib, symbol, partial(self._first_call, symbol))
+        first_call = self._first_call
+        vars(self.lib).update({symbol: partial(first_call, symbol) for symbol in self.symbols})
 
     @property
     def _opened(self) -> tuple[str, Any]:
