@@ -48,7 +48,8 @@ class Scene(NamedTuple):
     pinned: cu.HostPointer
 
     def addresses(self) -> dict[str, int]:
-        return {name: value.address for name, value in self._asdict().items()}
+        # Not `.address`: after that, cubind has to ask at each call whether a peer is capturing.
+        return {name: value._address for name, value in self._asdict().items()}
 
 
 def _empty_kernel(groups: int) -> cu.CUfunction:
@@ -139,7 +140,7 @@ def _bindings(given: Scene) -> Samplers[float]:
         **given.addresses(),
         **_constants(driver),
         "cu": driver,
-        "stream": driver.CUstream(given.stream.address),
+        "stream": driver.CUstream(given.stream._address),
         "event": driver.CUevent(given.event.address),
         "four": driver.CUfunction(given.four.address),
         "sixteen": driver.CUfunction(given.sixteen.address),

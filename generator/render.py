@@ -162,7 +162,9 @@ def _flat_twins(api: model.Api) -> list[str]:
 
 
 def _call_declarations(api: model.Api, wrappers: list[Wrapper]) -> list[str]:
-    return [*_flat_twins(api), *(wrapper.declaration for wrapper in wrappers)]
+    # A hand-written function calls through `raw`. It is declared only so that it can be looked for.
+    manual = [f"void {function.symbol}(void);" for function in api.functions if function.manual]
+    return [*_flat_twins(api), *(wrapper.declaration for wrapper in wrappers), *manual]
 
 
 def _raw_declarations(api: model.Api) -> list[str]:
