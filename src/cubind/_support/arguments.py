@@ -1,42 +1,50 @@
-"""Pack kernel arguments, checked against the kernel's own parameters."""
+"""Pack kernel arguments, checked against the kernel's own parameters.
+
+A launch is too short for a loop over its arguments. So each combination of argument types gets
+a function of straight-line code, and one `struct` format that converts and range-checks them all.
+"""
 
 from __future__ import annotations
 
 import struct
-import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from cubind._support import numbers
 from cubind._support.blocks import Block
 from cubind._support.handles import Handle
-from cubind._support.kinds import mismatch, sequence
-from cubind._support.memory import device, host, origin
 from cubind._support.numbers import UINT64
-from cubind._support.pointers import CUdeviceptr, HostPointer, Pointer
-from cubind._support.structs import Record
+from cubind._support.operands import NUMBERS, choose
 
 if TYPE_CHECKING:
     from cubind._support.signatures import Parameter
 
-Converter = Callable[[Any, list[Any], str], Any]
-"""Takes an argument, the list of things that the launch uses, and where the argument is."""
+Packer = Callable[[tuple[Any, ...], str], "Arguments"]
 
-_NUMBERS: dict[str, numbers.Number] = {
-    "i1": numbers.INT8,
-    "i2": numbers.INT16,
-    "i4": numbers.INT32,
-    "i8": numbers.INT64,
-    "u1": numbers.UINT8,
-    "u2": numbers.UINT16,
-    "u4": numbers.UINT32,
-    "u8": numbers.UINT64,
-    "b1": numbers.Boolean(numbers.UINT8),
-    "f2": numbers.Float("uint16_t", "e"),
-    "f4": numbers.FLOAT32,
-    "f8": numbers.FLOAT64,
-}
 _PLANS_KEPT = 64
+
+_PACK = """
+def pack(values, where):
+    try:
+        {names} = values
+    except ValueError:
+        return replan(values, where)
+    if not ({guard}):
+        return replan(values, where)
+    things = [{handles}]
+    {conversions}
+    try:
+        {fill}
+    except MISFIT:
+        explain(values, where)
+        raise
+    block.things = things
+    return block
+"""
+_FILL = """try:
+    block = pool.pop()
+except IndexError:
+    block = allocate()
+write(block.data, {start}, {values})"""
 
 
 class Arguments(Block):
@@ -45,26 +53,30 @@ class Arguments(Block):
     __slots__ = ("pool", "things")
 
     pool: list[Arguments]
-    things: list[Any]
+    things: Sequence[Any]
 
     def targets(self, offset: int = 0, size: int | None = None) -> list[Any]:
-        return self.things
+        return list(self.things)
 
     def recycle(self) -> None:
         """Offer the block to the next launch, now that CUDA has copied it."""
-        self.things = []
+        self.things = ()
         self.pool.append(self)
 
 
 class Parameters:
-    """One kernel's parameter list, with a packing plan for each tuple of argument types seen."""
+    """One kernel's parameter list."""
 
     def __init__(self, sizes: Sequence[int], types: Sequence[Parameter] | None = None) -> None:
         self.sizes, self.types = sizes, types
+        self.pack: Packer = self._replan
+        """The plan that was used last. It hands other types of arguments to `_replan`."""
+        self.plain: list[set[type]] = [set() for _ in sizes]
+        """For each parameter, the types of numbers that were found to need no conversion."""
         self._offsets = [8 * len(sizes)]
         for size in sizes:
             self._offsets.append(self._offsets[-1] + -(-size // 8) * 8)
-        self._plans: dict[tuple[type, ...], tuple[Any, ...]] = {}
+        self._plans: dict[tuple[type, ...], Packer] = {}
         self._pool: list[Arguments] = []
 
     def allocate(self) -> Arguments:
@@ -73,189 +85,89 @@ class Parameters:
         struct.pack_into(
             f"{block.count}Q", block.data, 0, *(start + at for at in self._offsets[:-1])
         )
-        block.pool, block.things = self._pool, []
+        block.pool, block.things = self._pool, ()
         return block
 
-    def pack(self, arguments: Any, where: str) -> Arguments:
-        values = [*arguments] if type(arguments) is tuple else [*sequence(arguments, where)]
-        key = tuple(map(type, values))
-        write, handles, converters = self._plans.get(key) or self._plan(values, key, where)
-        things = []
-        for index in handles:
-            handle = values[index]
-            if not handle._resource.live:
-                raise handle._released(self._label(where, index))
-            things.append(handle)
-            values[index] = handle._address
-        for index, convert in converters:
-            values[index] = convert(values[index], things, self._label(where, index))
-        try:
-            block = self._pool.pop()
-        except IndexError:
-            block = self.allocate()
-        try:
-            write(block.data, self._offsets[0], *values)
-        except (struct.error, OverflowError):
-            for index, parameter in enumerate(self.types or ()):
-                number = UINT64 if parameter.pointer else _NUMBERS.get(parameter.typestr or "")
-                if number and not isinstance(values[index], bytes):
-                    number.accept(values[index], self._label(where, index))
-            raise
-        block.things = things
-        return block
-
-    def _label(self, where: str, index: int) -> str:
+    def label(self, where: str, index: int) -> str:
         return f"{where}[{index}]" + (f" ({self.types[index].text})" if self.types else "")
 
-    def _plan(self, values: list[Any], key: tuple[type, ...], where: str) -> tuple[Any, ...]:
-        if len(values) != len(self.sizes):
-            raise TypeError(
-                f"{where}: the kernel takes {len(self.sizes)} argument(s), not {len(values)}"
-            )
-        layout, handles, converters = "=", [], []
-        for index, (value, size) in enumerate(zip(values, self.sizes, strict=True)):
-            label = self._label(where, index)
-            code, convert = _choose(value, size, self.types[index] if self.types else None, label)
-            _require_size(struct.calcsize("=" + code), size, value, label)
-            layout += f"{code}{-size % 8}x"
-            if convert:
-                converters.append((index, convert))
-            elif isinstance(value, Handle):
-                handles.append(index)
-        if len(self._plans) >= _PLANS_KEPT:
-            self._plans.clear()
-        plan = self._plans[key] = struct.Struct(layout).pack_into, handles, converters
-        return plan
+    def compile(
+        self,
+        template: str,
+        codes: Sequence[str],
+        guards: Sequence[str],
+        values: Sequence[str],
+        scope: dict[str, Any],
+        **parts: str,
+    ) -> Any:
+        """Return the function that `template` defines, for arguments named a0, a1 and so on.
 
-
-def _require_size(given: int, size: int, value: Any, where: str) -> None:
-    if given != size:
-        name = type(value).__name__
-        raise TypeError(f"{where}: the kernel takes {size} bytes here, but this {name} has {given}")
-
-
-def _choose(
-    value: Any, size: int, parameter: Parameter | None, where: str
-) -> tuple[str, Converter | None]:
-    """Decide, from an argument's type alone, its `struct` code and what converts it."""
-    scalar = None if parameter is None or parameter.pointer else parameter.typestr
-    typestr = _scalar_type(value)
-    if isinstance(value, int | float | complex) and typestr is None:
-        code = _python_number(value, parameter, where)
-        return code, _complex(size) if code.endswith("s") else None
-    if typestr:
-        if parameter and (parameter.pointer or scalar):
-            expected = scalar or "u8"
-            if typestr != expected and not {typestr[0], (scalar or " ")[0]} <= {"i", "u"}:
-                raise mismatch(where, f"of type {parameter.text}", value)
-            typestr = expected
-        if typestr in _NUMBERS:
-            code = "?" if typestr == "b1" else _NUMBERS[typestr].code
-            return code, None if hasattr(value, "dtype") else _ctypes_value
-        return f"{size}s", _raw(size)
-    if isinstance(value, Record | bytes) or _is_aggregate(value):
-        if parameter and (parameter.pointer or scalar):
-            raise mismatch(where, f"of type {parameter.text}", value)
-        return f"{size}s", _raw(size)
-    if isinstance(value, Handle) and not isinstance(value, Pointer):
-        if scalar not in (None, "u8"):
-            raise mismatch(where, f"of type {parameter and parameter.text}", value)
-        return value._storage.code, None
-    if parameter and not parameter.pointer and scalar not in (None, "u8"):
-        raise mismatch(where, f"of type {parameter.text}", value)
-    return "Q", None if type(value) is CUdeviceptr else _memory(parameter)
-
-
-def _python_number(value: Any, parameter: Parameter | None, where: str) -> str:
-    if parameter is None:
-        example = "numpy.int32" if isinstance(value, int) else "numpy.float32"
-        raise TypeError(
-            f"{where}: the C type of a Python {type(value).__name__} is not known. Pass "
-            f'{example}({value}) or the like, or launch kernel.with_signature("float *, int")'
+        `{names}` unpacks them, `{guard}` joins the guards, and `{fill}` writes the expressions
+        `values` to `block`, with the `struct` `codes`. It raises `MISFIT` if one does not fit.
+        """
+        fields = (f"{code}{-size % 8}x" for code, size in zip(codes, self.sizes, strict=True))
+        fill = _FILL.format(start=self._offsets[0], values=", ".join(values))
+        indentation = template.partition("{fill}")[0].rpartition("\n")[2]
+        source = template.format(
+            names=f"[{', '.join(f'a{index}' for index in range(len(codes)))}]",
+            guard=" and ".join(guards) or "True",
+            fill=fill.replace("\n", "\n" + indentation),
+            **parts,
         )
-    typestr = "u8" if parameter.pointer else parameter.typestr or ""
-    if typestr.startswith("c"):
-        return f"{typestr[1:]}s"
-    if typestr not in _NUMBERS or isinstance(value, complex):
-        raise mismatch(where, f"of type {parameter.text}", value)
-    _NUMBERS[typestr].accept(value, where)
-    return "?" if typestr == "b1" else _NUMBERS[typestr].code
+        scope.update(
+            write=struct.Struct("=" + "".join(fields)).pack_into,
+            pool=self._pool,
+            allocate=self.allocate,
+            MISFIT=(struct.error, OverflowError, TypeError),
+        )
+        defined: dict[str, Any] = {}
+        exec(compile(source, "<kernel arguments>", "exec"), scope, defined)
+        return defined.popitem()[1]
 
-
-def _scalar_type(value: Any) -> str | None:
-    """Return the type of a NumPy or ctypes scalar."""
-    numpy, ctypes = sys.modules.get("numpy"), sys.modules.get("ctypes")
-    if numpy and isinstance(value, numpy.generic):
-        dtype = value.dtype
-        if isinstance(value, numpy.flexible):
-            return None
-        return str(dtype.str[1:] if dtype.kind in "biufc" and dtype.isbuiltin == 1 else dtype.name)
-    if ctypes and isinstance(value, ctypes._SimpleCData) and value._type_ in "?bhilqBHILQPfd":
-        code = value._type_
-        kind = "b" if code == "?" else "f" if code in "fd" else "i" if code.islower() else "u"
-        return f"{kind}{ctypes.sizeof(value)}"
-    return None
-
-
-def _is_aggregate(value: Any) -> bool:
-    numpy, ctypes = sys.modules.get("numpy"), sys.modules.get("ctypes")
-    if numpy and isinstance(value, numpy.void):
-        return True
-    return bool(ctypes and isinstance(value, ctypes.Structure | ctypes.Union))
-
-
-def _ctypes_value(value: Any, things: list[Any], where: str) -> Any:
-    return value.value or 0 if value._type_ == "P" else value.value
-
-
-def _complex(size: int) -> Converter:
-    part = _NUMBERS[f"f{size // 2}"]
-    return lambda value, things, where: struct.pack(
-        f"=2{part.code}", part.accept(value.real, where), part.accept(value.imag, where)
-    )
-
-
-def _raw(size: int) -> Converter:
-    def convert(value: Any, things: list[Any], where: str) -> bytes:
-        if isinstance(value, Record):
-            value._check(where)
-            things += value._targets()
-        elif getattr(getattr(value, "dtype", None), "hasobject", False):
-            raise TypeError(f"{where} holds Python objects")
-        data: bytes = value.tobytes() if hasattr(value, "tobytes") else bytes(value)
-        _require_size(len(data), size, value, where)
-        return data
-
-    return convert
-
-
-def _memory(parameter: Parameter | None) -> Converter:
-    element = parameter.typestr if parameter and parameter.pointer else None
-    writable = parameter is not None and parameter.pointer and not parameter.constant
-
-    def convert(value: Any, things: list[Any], where: str) -> int:
-        if isinstance(value, HostPointer):
-            pointer = host(value, where, writable)
-            if pointer._source is not None and origin(pointer) is None:
-                raise TypeError(
-                    f"{where} is pageable host memory: pin it, or copy it to the device"
-                )
-        else:
-            pointer = device(value, where, writable, nullable=True)
-        given = getattr(pointer, "_typestr", None)
-        # A `char *` is C's way to say raw bytes.
-        if element and given and given != element and element not in ("i1", "u1"):
+    def _replan(self, values: tuple[Any, ...], where: str) -> Arguments:
+        if len(values) != len(self.sizes):
+            listed = f" ({', '.join(each.text for each in self.types)})" if self.types else ""
             raise TypeError(
-                f"{where} must have elements of type {_spell(element)}, not {_spell(given)}"
+                f"{where}: the kernel takes {len(self.sizes)} argument(s){listed}, "
+                f"not {len(values)}"
             )
-        things.append(pointer)
-        return pointer._address
+        for index, value in enumerate(values):
+            if isinstance(value, Handle) and not value._resource.live:
+                raise value._released(self.label(where, index))
+        key = tuple(map(type, values))
+        pack = self._plans.get(key)
+        if pack is None:
+            if len(self._plans) >= _PLANS_KEPT:
+                self._plans.clear()
+            pack = self._plans[key] = self._plan(values, where)
+        self.pack = pack
+        return pack(values, where)
 
-    return convert
+    def _plan(self, values: tuple[Any, ...], where: str) -> Packer:
+        scope: dict[str, Any] = {"replan": self._replan, "explain": self._explain}
+        codes, guards, packed, handles, conversions = [], [], [], [], []
+        for index, (value, size) in enumerate(zip(values, self.sizes, strict=True)):
+            parameter = self.types[index] if self.types else None
+            step, name = choose(value, size, parameter, self.label(where, index)), f"a{index}"
+            scope[f"type{index}"], scope[f"convert{index}"] = type(value), step.convert
+            codes.append(step.code)
+            guards.append(f"type({name}) is type{index}")
+            packed.append(f"{name}._address" if step.handle else name)
+            if step.handle:
+                guards.append(f"{name}._resource.live")
+                handles.append(name)
+            elif step.convert:
+                label = f"where + {self.label('', index)!r}"
+                conversions.append(f"{name} = convert{index}({name}, things, {label})")
+            else:
+                self.plain[index].add(type(value))
+        parts = {"handles": ", ".join(handles), "conversions": "; ".join(conversions)}
+        pack: Packer = self.compile(_PACK, codes, guards, packed, scope, **parts)
+        return pack
 
-
-def _spell(typestr: str) -> str:
-    names = {"i": "int", "u": "uint", "f": "float", "c": "complex"}
-    if typestr[0] in names and typestr[1:].isdigit():
-        return f"{names[typestr[0]]}{8 * int(typestr[1:])}"
-    return "bool" if typestr == "b1" else typestr
+    def _explain(self, values: tuple[Any, ...], where: str) -> None:
+        """Raise an error that names the number which `struct` refused."""
+        for index, (value, parameter) in enumerate(zip(values, self.types or (), strict=False)):
+            number = UINT64 if parameter.pointer else NUMBERS.get(parameter.scalar)
+            if number and (type(value) in self.plain[index] or hasattr(value, "_type_")):
+                number.accept(getattr(value, "value", value), self.label(where, index))

@@ -9,13 +9,29 @@ from typing import Any, NamedTuple, Protocol
 
 from cubind._support.text import bytes_at
 
-_DLPACK_DEVICES = {2, 3, 13}  # CUDA, pinned host and managed memory
-_DLPACK_KINDS = {0: "i", 1: "u", 2: "f", 5: "c", 6: "b"}
-_DLPACK_BFLOAT = 4
+DLPACK_CUDA, _DLPACK_PINNED, _DLPACK_MANAGED = _DLPACK_DEVICES = 2, 3, 13
+DLPACK_TYPES = {
+    **{f"i{size}": (0, 8 * size) for size in (1, 2, 4, 8)},
+    **{f"u{size}": (1, 8 * size) for size in (1, 2, 4, 8)},
+    **{f"f{size}": (2, 8 * size) for size in (2, 4, 8)},
+    **{f"c{size}": (5, 8 * size) for size in (4, 8, 16)},
+    "bfloat16": (4, 16),
+    "b1": (6, 8),
+    "float8_e3m4": (7, 8),
+    "float8_e4m3": (8, 8),
+    "float8_e4m3b11fnuz": (9, 8),
+    "float8_e4m3fn": (10, 8),
+    "float8_e4m3fnuz": (11, 8),
+    "float8_e5m2": (12, 8),
+    "float8_e5m2fnuz": (13, 8),
+    "float8_e8m0fnu": (14, 8),
+}
+"""DLPack's code and number of bits, by typestr."""
+_DLPACK_TYPESTRS = {(*code, 1): typestr for typestr, code in DLPACK_TYPES.items()}
 _DLPACK_READ_ONLY = 1
-_DLPACK_NO_SYNCHRONIZATION = -1
+_DLPACK_NO_SYNCHRONIZATION, _LEGACY_STREAM = -1, 1
 _VERSIONED_HEAD = struct.Struct("IIPPQ")  # major, minor, context, deleter, flags
-_TENSOR = struct.Struct("PiiiBBHPPQ")
+DLPACK_TENSOR = struct.Struct("PiiiBBHPPQ")
 
 
 class SupportsCudaArray(Protocol):
@@ -56,8 +72,38 @@ class Layout(NamedTuple):
         return size + sum((n - 1) * step for n, step in zip(self.shape, self.strides, strict=True))
 
 
+def typestr_of(dtype: Any) -> str:
+    """Name a NumPy type: "f4", "V16" for a record, "bfloat16", or ">f4" in a foreign byte order."""
+    if dtype.isbuiltin == 2:  # defined by another package
+        return str(dtype.name)
+    return str(dtype.str[1:]) if dtype.isnative else f">{dtype.str[1:]}"
+
+
+def size_of(typestr: str) -> int:
+    """Return the size of a number."""
+    return DLPACK_TYPES[typestr][1] // 8
+
+
+def spell(typestr: str) -> str:
+    """Write a typestr for an error message."""
+    if typestr.endswith("*"):
+        return f"pointer to {spell(typestr[:-1])}" if typestr[:-1] else "pointer"
+    if typestr.startswith(">"):
+        return f"big-endian {spell(typestr[1:])}"
+    names = {"i": "int", "u": "uint", "f": "float", "c": "complex"}
+    if typestr[0] in names and typestr[1:].isdigit():
+        return f"{names[typestr[0]]}{8 * int(typestr[1:])}"
+    if typestr[0] == "V":
+        return f"record of {typestr[1:]} bytes"
+    return "bool" if typestr == "b1" else typestr
+
+
 def layout_of(array: Any, where: str) -> Layout | None:
     """Describe a device array, or return None for anything else."""
+    if hasattr(array, "_as_layout"):  # one of cubind.gpu, whose protocols would order streams
+        return array._as_layout()  # type: ignore[no-any-return]
+    if hasattr(array, "is_conj") and (array.is_conj() or array.is_neg()):
+        raise ValueError(f"{where} is conjugated or negated in name only: resolve it first")
     try:
         interface = array.__cuda_array_interface__
     except (AttributeError, KeyError, RuntimeError, TypeError):
@@ -66,10 +112,13 @@ def layout_of(array: Any, where: str) -> Layout | None:
     if interface.get("mask") is not None:
         raise ValueError(f"{where} is a masked array")
     address, readonly = interface["data"]
-    typestr = interface["typestr"][1:]
-    if typestr == "V2" and hasattr(array, "__dlpack__") and "bfloat16" in str(array.dtype):
-        return _from_dlpack(array, where)
+    order, typestr = interface["typestr"][0], interface["typestr"][1:]
     itemsize = int(typestr[1:].partition("[")[0]) * (4 if typestr[0] == "U" else 1)
+    if itemsize <= 2:  # the interface has no names for the small floats
+        name = str(getattr(array, "dtype", "")).rpartition(".")[2]
+        typestr = name if name in DLPACK_TYPES else typestr
+    if order == ">" and itemsize > 1:
+        typestr = order + typestr
     shape, strides = interface["shape"], interface.get("strides")
     return Layout(address or 0, shape, strides, itemsize, typestr, bool(readonly), array)
 
@@ -84,25 +133,42 @@ def _capsule_functions() -> tuple[Any, Any]:
     return name(("PyCapsule_GetName", api)), pointer(("PyCapsule_GetPointer", api))
 
 
+def tensor_in(capsule: object, where: str) -> tuple[int, int]:
+    """Return the address of the tensor in a DLPack capsule, and its flags."""
+    get_name, get_pointer = _capsule_functions()
+    name = get_name(capsule)
+    at = get_pointer(capsule, name)
+    if name == b"dltensor":
+        return at, 0
+    if name != b"dltensor_versioned":
+        raise TypeError(f"{where} gave a capsule named {name!r}, which holds no DLPack tensor")
+    major, _, _, _, flags = _VERSIONED_HEAD.unpack(bytes_at(at, _VERSIONED_HEAD.size))
+    if major != 1:
+        raise TypeError(f"{where} speaks version {major} of DLPack, not 1")
+    return at + _VERSIONED_HEAD.size, flags
+
+
+def capsule_of(array: Any, stream: int) -> object:
+    """Export an array, which makes `stream` wait until it is ready."""
+    if getattr(array, "requires_grad", False):
+        array = array.detach()
+    # Pinned memory is the host's to its producer, which then takes no stream.
+    given = None if array.__dlpack_device__()[0] == _DLPACK_PINNED else stream
+    try:
+        return array.__dlpack__(stream=given, max_version=(1, 0))
+    except TypeError:  # a producer from before DLPack 1.0
+        return array.__dlpack__(stream=given)
+
+
 def _from_dlpack(array: Any, where: str) -> Layout | None:
     if not hasattr(array, "__dlpack__") or array.__dlpack_device__()[0] not in _DLPACK_DEVICES:
         return None
-    if getattr(array, "requires_grad", False):
-        array = array.detach()
-    try:
-        capsule = array.__dlpack__(stream=_DLPACK_NO_SYNCHRONIZATION, max_version=(1, 0))
-    except TypeError:  # a producer from before DLPack 1.0
-        capsule = array.__dlpack__(stream=_DLPACK_NO_SYNCHRONIZATION)
+    # JAX takes -1 for a stream's address, and does not flag its arrays as read-only here.
+    jax = type(array).__module__.startswith("jax")
     # The capsule stays unconsumed, so its own destructor lets the array go.
-    get_name, get_pointer = _capsule_functions()
-    name = get_name(capsule)
-    at, flags = get_pointer(capsule, name), 0
-    if name == b"dltensor_versioned":
-        major, _, _, _, flags = _VERSIONED_HEAD.unpack(bytes_at(at, _VERSIONED_HEAD.size))
-        if major != 1:
-            raise TypeError(f"{where} speaks version {major} of DLPack, not 1")
-        at += _VERSIONED_HEAD.size
-    fields = _TENSOR.unpack(bytes_at(at, _TENSOR.size))
+    capsule = capsule_of(array, _LEGACY_STREAM if jax else _DLPACK_NO_SYNCHRONIZATION)
+    at, flags = tensor_in(capsule, where)
+    fields = DLPACK_TENSOR.unpack(bytes_at(at, DLPACK_TENSOR.size))
     data, _, _, ndim, code, bits, lanes, shape_at, strides_at, offset = fields
     if bits * lanes % 8:
         raise TypeError(f"{where} has elements of {bits * lanes} bits, not of whole bytes")
@@ -111,8 +177,6 @@ def _from_dlpack(array: Any, where: str) -> Layout | None:
     strides = None
     if strides_at:
         strides = [n * itemsize for n in struct.unpack(f"{ndim}q", bytes_at(strides_at, 8 * ndim))]
-    typestr = f"{_DLPACK_KINDS.get(code, 'V') if lanes == 1 else 'V'}{itemsize}"
-    if (code, bits, lanes) == (_DLPACK_BFLOAT, 16, 1):
-        typestr = "bfloat16"
-    readonly = bool(flags & _DLPACK_READ_ONLY)
+    typestr = _DLPACK_TYPESTRS.get((code, bits, lanes), f"V{itemsize}")
+    readonly = jax or bool(flags & _DLPACK_READ_ONLY)
     return Layout(data + offset, shape, strides, itemsize, typestr, readonly, capsule)

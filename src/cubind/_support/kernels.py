@@ -19,6 +19,7 @@ from cubind._support.state import INVALID_VALUE, cuda
 from cubind._support.text import bytes_at
 
 if TYPE_CHECKING:
+    from cubind._support.signatures import Parameter
     from cubind._support.structs import Record
 
 _END, _BUFFER_POINTER, _BUFFER_SIZE = range(3)
@@ -39,19 +40,21 @@ class Launchable(Handle):
         """
         from cubind._support.signatures import parse
 
-        where = f"with_signature({signature!r})"
-        sizes, types = self._live(where)._describe().sizes, parse(signature)
+        typed = self._wrap(self._address, self._resource)
+        typed._parameters = self._typed(parse(signature), f"with_signature({signature!r})")
+        return typed
+
+    def _typed(self, types: Sequence[Parameter], where: str) -> Parameters:
+        """Check types against the sizes that the driver reports."""
+        sizes = self._live(where)._describe().sizes
         if len(types) != len(sizes):
             raise TypeError(f"{where}: the kernel has {len(sizes)} parameter(s), not {len(types)}")
         for index, (parameter, size) in enumerate(zip(types, sizes, strict=True)):
-            typestr = "u8" if parameter.pointer else parameter.typestr
-            if typestr and size != (2 if typestr == "bfloat16" else int(typestr[1:])):
+            if size != (8 if parameter.pointer else parameter.size or size):
                 raise TypeError(
                     f"{where}: parameter {index} has {size} bytes, so is no {parameter.text}"
                 )
-        typed = self._wrap(self._address, self._resource)
-        typed._parameters = Parameters(sizes, types)
-        return typed
+        return Parameters(sizes, types)
 
     def _describe(self) -> Parameters:
         try:
@@ -69,11 +72,17 @@ class Launchable(Handle):
         return self._parameters
 
     def _pack(self, arguments: Any, extra: Any, where: str) -> Arguments:
-        if arguments is None and extra is not None:
-            nothing = Parameters(()).allocate()
-            nothing.cdata = NULL
-            return nothing
-        return self._describe().pack(() if arguments is None else arguments, where)
+        if type(arguments) is not tuple:
+            if arguments is None and extra is not None:
+                nothing = Parameters(()).allocate()
+                nothing.cdata = NULL
+                return nothing
+            arguments = () if arguments is None else tuple(sequence(arguments, where))
+        try:
+            pack = self._parameters.pack
+        except AttributeError:
+            pack = self._describe().pack
+        return pack(arguments, where)
 
 
 class Kernel(Launchable):
@@ -181,7 +190,8 @@ class ArgumentsField(Field[Read, Written]):
         self.checked = True
 
     def _kernel(self, struct: Record) -> Launchable | None:
-        return next(filter(None, (getattr(struct, name) for name in self.kernels)), None)
+        active = (name for name in self.kernels if struct._fields[name].active(struct))
+        return next(filter(None, (getattr(struct, name) for name in active)), None)
 
     def load(self, struct: Record) -> Any:
         pending = struct._block.kept.get(struct._offset + self.offset)
