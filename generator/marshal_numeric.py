@@ -30,6 +30,7 @@ def _conversion(rules: Rules, role: model.Typed, value: str, where: str, element
         *(["None"] if role.memory.strided else steps),
         writable=role.memory.writable,
         nullable=role.nullable,
+        layout=role.layout and rules.ask(role.layout),
     )
 
 

@@ -193,6 +193,9 @@ class Call(Plan):
                     handle, sample = getattr(handle, role.field), sample.fields[role.field]
                 self._check_extent(name, role, handle)
                 self._check_release(name, role.ownership, handle, sample.raw)
+            elif isinstance(role, model.ArrayOutput) and role.ownership:
+                for handle, sample in zip(found[name], self.results[name].samples, strict=True):
+                    self._check_release(name, role.ownership, handle, sample.raw)
 
     def _number(self, source):
         return source if isinstance(source, int) else (self.given | self.results)[source].raw

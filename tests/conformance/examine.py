@@ -51,6 +51,11 @@ def check_struct(draw, struct):
         same(address % struct.alignment, 0, "the misalignment")
         return Cell(shape, address, struct.name)
 
+    if struct.initial:
+        fresh = draw.subject[struct.name]()
+        for name, value in struct.initial:
+            field = cell(fresh._block.cdata).field(name)
+            same(field.get() % 256**field.shape.size, value % 256**field.shape.size, field.name)
     for _ in draw.rounds():
         given = values.struct_sample(draw, struct.name, shape)
         given.verify(cell(given.python._pass(struct.name)))

@@ -84,7 +84,8 @@ class Member(Sample):
             raw = high  # newer than the bindings
         elif raw is None:
             telling = [n for n in known if n] or known
-            raw = min(known) if draw.mode is Mode.LOWEST else telling[draw.serial() % len(telling)]
+            lowest = draw.mode is Mode.LOWEST and not draw.bounded  # zero may end a list
+            raw = min(known) if lowest else telling[draw.serial() % len(telling)]
         self.raw, self.python = raw, self.cls(raw) if raw in known else raw
         self.refused = [(high + 1, OverflowError), (Mode.NULL, TypeError)]
 

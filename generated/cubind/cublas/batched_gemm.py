@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from builtins import len as _len
 from builtins import type as _type
 from collections.abc import Sequence
 
@@ -3446,13 +3447,13 @@ def cublasSgemmGroupedBatched(
         transb_array,
         "cublasSgemmGroupedBatched(transb_array)",
     )
-    c_m_array = _s.array(_s.INT32, m_array, "cublasSgemmGroupedBatched(m_array)")
-    c_n_array = _s.array(_s.INT32, n_array, "cublasSgemmGroupedBatched(n_array)")
-    c_k_array = _s.array(_s.INT32, k_array, "cublasSgemmGroupedBatched(k_array)")
-    c_lda_array = _s.array(_s.INT32, lda_array, "cublasSgemmGroupedBatched(lda_array)")
-    c_ldb_array = _s.array(_s.INT32, ldb_array, "cublasSgemmGroupedBatched(ldb_array)")
-    c_ldc_array = _s.array(_s.INT32, ldc_array, "cublasSgemmGroupedBatched(ldc_array)")
-    c_group_size = _s.array(_s.INT32, group_size, "cublasSgemmGroupedBatched(group_size)")
+    c_m_array = _s.integers(_s.INT32, m_array, "cublasSgemmGroupedBatched(m_array)")
+    c_n_array = _s.integers(_s.INT32, n_array, "cublasSgemmGroupedBatched(n_array)")
+    c_k_array = _s.integers(_s.INT32, k_array, "cublasSgemmGroupedBatched(k_array)")
+    c_lda_array = _s.integers(_s.INT32, lda_array, "cublasSgemmGroupedBatched(lda_array)")
+    c_ldb_array = _s.integers(_s.INT32, ldb_array, "cublasSgemmGroupedBatched(ldb_array)")
+    c_ldc_array = _s.integers(_s.INT32, ldc_array, "cublasSgemmGroupedBatched(ldc_array)")
+    c_group_size = _s.integers(_s.INT32, group_size, "cublasSgemmGroupedBatched(group_size)")
     c_Aarray = _elements.Batch(
         Aarray,
         "cublasSgemmGroupedBatched(Aarray)",
@@ -3472,9 +3473,12 @@ def cublasSgemmGroupedBatched(
     _settings.require_parts(handle, "cublasSgemmGroupedBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemmGroupedBatched(handle)")
     _s.require_length(c_transb_array, group_count, "cublasSgemmGroupedBatched(transb_array)")
-    _s.require_length(c_m_array, group_count, "cublasSgemmGroupedBatched(m_array)")
-    _s.require_length(c_n_array, group_count, "cublasSgemmGroupedBatched(n_array)")
-    _s.require_length(c_k_array, group_count, "cublasSgemmGroupedBatched(k_array)")
+    if _len(c_m_array) != group_count:
+        raise _s.wrong_length(_len(c_m_array), group_count, "cublasSgemmGroupedBatched(m_array)")
+    if _len(c_n_array) != group_count:
+        raise _s.wrong_length(_len(c_n_array), group_count, "cublasSgemmGroupedBatched(n_array)")
+    if _len(c_k_array) != group_count:
+        raise _s.wrong_length(_len(c_k_array), group_count, "cublasSgemmGroupedBatched(k_array)")
     c_alpha_array, _ = _elements.scalar(
         alpha_array, "cublasSgemmGroupedBatched(alpha_array)", "f4", False, count=group_count
     )
@@ -3485,7 +3489,10 @@ def cublasSgemmGroupedBatched(
         ),
         4,
     )
-    _s.require_length(c_lda_array, group_count, "cublasSgemmGroupedBatched(lda_array)")
+    if _len(c_lda_array) != group_count:
+        raise _s.wrong_length(
+            _len(c_lda_array), group_count, "cublasSgemmGroupedBatched(lda_array)"
+        )
     c_Barray.require_count(_cublas_rules.grouped_count(c_group_size))
     c_Barray.require_each(
         _cublas_rules.grouped_matrices(
@@ -3493,7 +3500,10 @@ def cublasSgemmGroupedBatched(
         ),
         4,
     )
-    _s.require_length(c_ldb_array, group_count, "cublasSgemmGroupedBatched(ldb_array)")
+    if _len(c_ldb_array) != group_count:
+        raise _s.wrong_length(
+            _len(c_ldb_array), group_count, "cublasSgemmGroupedBatched(ldb_array)"
+        )
     c_beta_array, _ = _elements.scalar(
         beta_array, "cublasSgemmGroupedBatched(beta_array)", "f4", False, count=group_count
     )
@@ -3501,25 +3511,31 @@ def cublasSgemmGroupedBatched(
     c_Carray.require_each(
         _cublas_rules.grouped_matrices(None, c_m_array, c_n_array, c_ldc_array, c_group_size), 4
     )
-    _s.require_length(c_ldc_array, group_count, "cublasSgemmGroupedBatched(ldc_array)")
-    _s.require_length(c_group_size, group_count, "cublasSgemmGroupedBatched(group_size)")
+    if _len(c_ldc_array) != group_count:
+        raise _s.wrong_length(
+            _len(c_ldc_array), group_count, "cublasSgemmGroupedBatched(ldc_array)"
+        )
+    if _len(c_group_size) != group_count:
+        raise _s.wrong_length(
+            _len(c_group_size), group_count, "cublasSgemmGroupedBatched(group_size)"
+        )
     _status = _lib.cublasSgemmGroupedBatched(
         handle._address,
         c_transa_array.cdata,
         c_transb_array.cdata,
-        c_m_array.cdata,
-        c_n_array.cdata,
-        c_k_array.cdata,
+        c_m_array.tobytes() or _s.NULL,
+        c_n_array.tobytes() or _s.NULL,
+        c_k_array.tobytes() or _s.NULL,
         c_alpha_array,
         c_Aarray.cdata,
-        c_lda_array.cdata,
+        c_lda_array.tobytes() or _s.NULL,
         c_Barray.cdata,
-        c_ldb_array.cdata,
+        c_ldb_array.tobytes() or _s.NULL,
         c_beta_array,
         c_Carray.cdata,
-        c_ldc_array.cdata,
+        c_ldc_array.tobytes() or _s.NULL,
         group_count,
-        c_group_size.cdata,
+        c_group_size.tobytes() or _s.NULL,
     )
     if _status:
         raise _library.error(_status, "cublasSgemmGroupedBatched")
@@ -3588,13 +3604,13 @@ def cublasSgemmGroupedBatched_64(
         transb_array,
         "cublasSgemmGroupedBatched_64(transb_array)",
     )
-    c_m_array = _s.array(_s.INT64, m_array, "cublasSgemmGroupedBatched_64(m_array)")
-    c_n_array = _s.array(_s.INT64, n_array, "cublasSgemmGroupedBatched_64(n_array)")
-    c_k_array = _s.array(_s.INT64, k_array, "cublasSgemmGroupedBatched_64(k_array)")
-    c_lda_array = _s.array(_s.INT64, lda_array, "cublasSgemmGroupedBatched_64(lda_array)")
-    c_ldb_array = _s.array(_s.INT64, ldb_array, "cublasSgemmGroupedBatched_64(ldb_array)")
-    c_ldc_array = _s.array(_s.INT64, ldc_array, "cublasSgemmGroupedBatched_64(ldc_array)")
-    c_group_size = _s.array(_s.INT64, group_size, "cublasSgemmGroupedBatched_64(group_size)")
+    c_m_array = _s.integers(_s.INT64, m_array, "cublasSgemmGroupedBatched_64(m_array)")
+    c_n_array = _s.integers(_s.INT64, n_array, "cublasSgemmGroupedBatched_64(n_array)")
+    c_k_array = _s.integers(_s.INT64, k_array, "cublasSgemmGroupedBatched_64(k_array)")
+    c_lda_array = _s.integers(_s.INT64, lda_array, "cublasSgemmGroupedBatched_64(lda_array)")
+    c_ldb_array = _s.integers(_s.INT64, ldb_array, "cublasSgemmGroupedBatched_64(ldb_array)")
+    c_ldc_array = _s.integers(_s.INT64, ldc_array, "cublasSgemmGroupedBatched_64(ldc_array)")
+    c_group_size = _s.integers(_s.INT64, group_size, "cublasSgemmGroupedBatched_64(group_size)")
     c_Aarray = _elements.Batch(
         Aarray,
         "cublasSgemmGroupedBatched_64(Aarray)",
@@ -3614,9 +3630,12 @@ def cublasSgemmGroupedBatched_64(
     _settings.require_parts(handle, "cublasSgemmGroupedBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemmGroupedBatched_64(handle)")
     _s.require_length(c_transb_array, group_count, "cublasSgemmGroupedBatched_64(transb_array)")
-    _s.require_length(c_m_array, group_count, "cublasSgemmGroupedBatched_64(m_array)")
-    _s.require_length(c_n_array, group_count, "cublasSgemmGroupedBatched_64(n_array)")
-    _s.require_length(c_k_array, group_count, "cublasSgemmGroupedBatched_64(k_array)")
+    if _len(c_m_array) != group_count:
+        raise _s.wrong_length(_len(c_m_array), group_count, "cublasSgemmGroupedBatched_64(m_array)")
+    if _len(c_n_array) != group_count:
+        raise _s.wrong_length(_len(c_n_array), group_count, "cublasSgemmGroupedBatched_64(n_array)")
+    if _len(c_k_array) != group_count:
+        raise _s.wrong_length(_len(c_k_array), group_count, "cublasSgemmGroupedBatched_64(k_array)")
     c_alpha_array, _ = _elements.scalar(
         alpha_array, "cublasSgemmGroupedBatched_64(alpha_array)", "f4", False, count=group_count
     )
@@ -3627,7 +3646,10 @@ def cublasSgemmGroupedBatched_64(
         ),
         4,
     )
-    _s.require_length(c_lda_array, group_count, "cublasSgemmGroupedBatched_64(lda_array)")
+    if _len(c_lda_array) != group_count:
+        raise _s.wrong_length(
+            _len(c_lda_array), group_count, "cublasSgemmGroupedBatched_64(lda_array)"
+        )
     c_Barray.require_count(_cublas_rules.grouped_count(c_group_size))
     c_Barray.require_each(
         _cublas_rules.grouped_matrices(
@@ -3635,7 +3657,10 @@ def cublasSgemmGroupedBatched_64(
         ),
         4,
     )
-    _s.require_length(c_ldb_array, group_count, "cublasSgemmGroupedBatched_64(ldb_array)")
+    if _len(c_ldb_array) != group_count:
+        raise _s.wrong_length(
+            _len(c_ldb_array), group_count, "cublasSgemmGroupedBatched_64(ldb_array)"
+        )
     c_beta_array, _ = _elements.scalar(
         beta_array, "cublasSgemmGroupedBatched_64(beta_array)", "f4", False, count=group_count
     )
@@ -3643,25 +3668,31 @@ def cublasSgemmGroupedBatched_64(
     c_Carray.require_each(
         _cublas_rules.grouped_matrices(None, c_m_array, c_n_array, c_ldc_array, c_group_size), 4
     )
-    _s.require_length(c_ldc_array, group_count, "cublasSgemmGroupedBatched_64(ldc_array)")
-    _s.require_length(c_group_size, group_count, "cublasSgemmGroupedBatched_64(group_size)")
+    if _len(c_ldc_array) != group_count:
+        raise _s.wrong_length(
+            _len(c_ldc_array), group_count, "cublasSgemmGroupedBatched_64(ldc_array)"
+        )
+    if _len(c_group_size) != group_count:
+        raise _s.wrong_length(
+            _len(c_group_size), group_count, "cublasSgemmGroupedBatched_64(group_size)"
+        )
     _status = _lib.cublasSgemmGroupedBatched_64(
         handle._address,
         c_transa_array.cdata,
         c_transb_array.cdata,
-        c_m_array.cdata,
-        c_n_array.cdata,
-        c_k_array.cdata,
+        c_m_array.tobytes() or _s.NULL,
+        c_n_array.tobytes() or _s.NULL,
+        c_k_array.tobytes() or _s.NULL,
         c_alpha_array,
         c_Aarray.cdata,
-        c_lda_array.cdata,
+        c_lda_array.tobytes() or _s.NULL,
         c_Barray.cdata,
-        c_ldb_array.cdata,
+        c_ldb_array.tobytes() or _s.NULL,
         c_beta_array,
         c_Carray.cdata,
-        c_ldc_array.cdata,
+        c_ldc_array.tobytes() or _s.NULL,
         group_count,
-        c_group_size.cdata,
+        c_group_size.tobytes() or _s.NULL,
     )
     if _status:
         raise _library.error(_status, "cublasSgemmGroupedBatched_64")
@@ -3730,13 +3761,13 @@ def cublasDgemmGroupedBatched(
         transb_array,
         "cublasDgemmGroupedBatched(transb_array)",
     )
-    c_m_array = _s.array(_s.INT32, m_array, "cublasDgemmGroupedBatched(m_array)")
-    c_n_array = _s.array(_s.INT32, n_array, "cublasDgemmGroupedBatched(n_array)")
-    c_k_array = _s.array(_s.INT32, k_array, "cublasDgemmGroupedBatched(k_array)")
-    c_lda_array = _s.array(_s.INT32, lda_array, "cublasDgemmGroupedBatched(lda_array)")
-    c_ldb_array = _s.array(_s.INT32, ldb_array, "cublasDgemmGroupedBatched(ldb_array)")
-    c_ldc_array = _s.array(_s.INT32, ldc_array, "cublasDgemmGroupedBatched(ldc_array)")
-    c_group_size = _s.array(_s.INT32, group_size, "cublasDgemmGroupedBatched(group_size)")
+    c_m_array = _s.integers(_s.INT32, m_array, "cublasDgemmGroupedBatched(m_array)")
+    c_n_array = _s.integers(_s.INT32, n_array, "cublasDgemmGroupedBatched(n_array)")
+    c_k_array = _s.integers(_s.INT32, k_array, "cublasDgemmGroupedBatched(k_array)")
+    c_lda_array = _s.integers(_s.INT32, lda_array, "cublasDgemmGroupedBatched(lda_array)")
+    c_ldb_array = _s.integers(_s.INT32, ldb_array, "cublasDgemmGroupedBatched(ldb_array)")
+    c_ldc_array = _s.integers(_s.INT32, ldc_array, "cublasDgemmGroupedBatched(ldc_array)")
+    c_group_size = _s.integers(_s.INT32, group_size, "cublasDgemmGroupedBatched(group_size)")
     c_Aarray = _elements.Batch(
         Aarray,
         "cublasDgemmGroupedBatched(Aarray)",
@@ -3756,9 +3787,12 @@ def cublasDgemmGroupedBatched(
     _settings.require_parts(handle, "cublasDgemmGroupedBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgemmGroupedBatched(handle)")
     _s.require_length(c_transb_array, group_count, "cublasDgemmGroupedBatched(transb_array)")
-    _s.require_length(c_m_array, group_count, "cublasDgemmGroupedBatched(m_array)")
-    _s.require_length(c_n_array, group_count, "cublasDgemmGroupedBatched(n_array)")
-    _s.require_length(c_k_array, group_count, "cublasDgemmGroupedBatched(k_array)")
+    if _len(c_m_array) != group_count:
+        raise _s.wrong_length(_len(c_m_array), group_count, "cublasDgemmGroupedBatched(m_array)")
+    if _len(c_n_array) != group_count:
+        raise _s.wrong_length(_len(c_n_array), group_count, "cublasDgemmGroupedBatched(n_array)")
+    if _len(c_k_array) != group_count:
+        raise _s.wrong_length(_len(c_k_array), group_count, "cublasDgemmGroupedBatched(k_array)")
     c_alpha_array, _ = _elements.scalar(
         alpha_array, "cublasDgemmGroupedBatched(alpha_array)", "f8", False, count=group_count
     )
@@ -3769,7 +3803,10 @@ def cublasDgemmGroupedBatched(
         ),
         8,
     )
-    _s.require_length(c_lda_array, group_count, "cublasDgemmGroupedBatched(lda_array)")
+    if _len(c_lda_array) != group_count:
+        raise _s.wrong_length(
+            _len(c_lda_array), group_count, "cublasDgemmGroupedBatched(lda_array)"
+        )
     c_Barray.require_count(_cublas_rules.grouped_count(c_group_size))
     c_Barray.require_each(
         _cublas_rules.grouped_matrices(
@@ -3777,7 +3814,10 @@ def cublasDgemmGroupedBatched(
         ),
         8,
     )
-    _s.require_length(c_ldb_array, group_count, "cublasDgemmGroupedBatched(ldb_array)")
+    if _len(c_ldb_array) != group_count:
+        raise _s.wrong_length(
+            _len(c_ldb_array), group_count, "cublasDgemmGroupedBatched(ldb_array)"
+        )
     c_beta_array, _ = _elements.scalar(
         beta_array, "cublasDgemmGroupedBatched(beta_array)", "f8", False, count=group_count
     )
@@ -3785,25 +3825,31 @@ def cublasDgemmGroupedBatched(
     c_Carray.require_each(
         _cublas_rules.grouped_matrices(None, c_m_array, c_n_array, c_ldc_array, c_group_size), 8
     )
-    _s.require_length(c_ldc_array, group_count, "cublasDgemmGroupedBatched(ldc_array)")
-    _s.require_length(c_group_size, group_count, "cublasDgemmGroupedBatched(group_size)")
+    if _len(c_ldc_array) != group_count:
+        raise _s.wrong_length(
+            _len(c_ldc_array), group_count, "cublasDgemmGroupedBatched(ldc_array)"
+        )
+    if _len(c_group_size) != group_count:
+        raise _s.wrong_length(
+            _len(c_group_size), group_count, "cublasDgemmGroupedBatched(group_size)"
+        )
     _status = _lib.cublasDgemmGroupedBatched(
         handle._address,
         c_transa_array.cdata,
         c_transb_array.cdata,
-        c_m_array.cdata,
-        c_n_array.cdata,
-        c_k_array.cdata,
+        c_m_array.tobytes() or _s.NULL,
+        c_n_array.tobytes() or _s.NULL,
+        c_k_array.tobytes() or _s.NULL,
         c_alpha_array,
         c_Aarray.cdata,
-        c_lda_array.cdata,
+        c_lda_array.tobytes() or _s.NULL,
         c_Barray.cdata,
-        c_ldb_array.cdata,
+        c_ldb_array.tobytes() or _s.NULL,
         c_beta_array,
         c_Carray.cdata,
-        c_ldc_array.cdata,
+        c_ldc_array.tobytes() or _s.NULL,
         group_count,
-        c_group_size.cdata,
+        c_group_size.tobytes() or _s.NULL,
     )
     if _status:
         raise _library.error(_status, "cublasDgemmGroupedBatched")
@@ -3872,13 +3918,13 @@ def cublasDgemmGroupedBatched_64(
         transb_array,
         "cublasDgemmGroupedBatched_64(transb_array)",
     )
-    c_m_array = _s.array(_s.INT64, m_array, "cublasDgemmGroupedBatched_64(m_array)")
-    c_n_array = _s.array(_s.INT64, n_array, "cublasDgemmGroupedBatched_64(n_array)")
-    c_k_array = _s.array(_s.INT64, k_array, "cublasDgemmGroupedBatched_64(k_array)")
-    c_lda_array = _s.array(_s.INT64, lda_array, "cublasDgemmGroupedBatched_64(lda_array)")
-    c_ldb_array = _s.array(_s.INT64, ldb_array, "cublasDgemmGroupedBatched_64(ldb_array)")
-    c_ldc_array = _s.array(_s.INT64, ldc_array, "cublasDgemmGroupedBatched_64(ldc_array)")
-    c_group_size = _s.array(_s.INT64, group_size, "cublasDgemmGroupedBatched_64(group_size)")
+    c_m_array = _s.integers(_s.INT64, m_array, "cublasDgemmGroupedBatched_64(m_array)")
+    c_n_array = _s.integers(_s.INT64, n_array, "cublasDgemmGroupedBatched_64(n_array)")
+    c_k_array = _s.integers(_s.INT64, k_array, "cublasDgemmGroupedBatched_64(k_array)")
+    c_lda_array = _s.integers(_s.INT64, lda_array, "cublasDgemmGroupedBatched_64(lda_array)")
+    c_ldb_array = _s.integers(_s.INT64, ldb_array, "cublasDgemmGroupedBatched_64(ldb_array)")
+    c_ldc_array = _s.integers(_s.INT64, ldc_array, "cublasDgemmGroupedBatched_64(ldc_array)")
+    c_group_size = _s.integers(_s.INT64, group_size, "cublasDgemmGroupedBatched_64(group_size)")
     c_Aarray = _elements.Batch(
         Aarray,
         "cublasDgemmGroupedBatched_64(Aarray)",
@@ -3898,9 +3944,12 @@ def cublasDgemmGroupedBatched_64(
     _settings.require_parts(handle, "cublasDgemmGroupedBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgemmGroupedBatched_64(handle)")
     _s.require_length(c_transb_array, group_count, "cublasDgemmGroupedBatched_64(transb_array)")
-    _s.require_length(c_m_array, group_count, "cublasDgemmGroupedBatched_64(m_array)")
-    _s.require_length(c_n_array, group_count, "cublasDgemmGroupedBatched_64(n_array)")
-    _s.require_length(c_k_array, group_count, "cublasDgemmGroupedBatched_64(k_array)")
+    if _len(c_m_array) != group_count:
+        raise _s.wrong_length(_len(c_m_array), group_count, "cublasDgemmGroupedBatched_64(m_array)")
+    if _len(c_n_array) != group_count:
+        raise _s.wrong_length(_len(c_n_array), group_count, "cublasDgemmGroupedBatched_64(n_array)")
+    if _len(c_k_array) != group_count:
+        raise _s.wrong_length(_len(c_k_array), group_count, "cublasDgemmGroupedBatched_64(k_array)")
     c_alpha_array, _ = _elements.scalar(
         alpha_array, "cublasDgemmGroupedBatched_64(alpha_array)", "f8", False, count=group_count
     )
@@ -3911,7 +3960,10 @@ def cublasDgemmGroupedBatched_64(
         ),
         8,
     )
-    _s.require_length(c_lda_array, group_count, "cublasDgemmGroupedBatched_64(lda_array)")
+    if _len(c_lda_array) != group_count:
+        raise _s.wrong_length(
+            _len(c_lda_array), group_count, "cublasDgemmGroupedBatched_64(lda_array)"
+        )
     c_Barray.require_count(_cublas_rules.grouped_count(c_group_size))
     c_Barray.require_each(
         _cublas_rules.grouped_matrices(
@@ -3919,7 +3971,10 @@ def cublasDgemmGroupedBatched_64(
         ),
         8,
     )
-    _s.require_length(c_ldb_array, group_count, "cublasDgemmGroupedBatched_64(ldb_array)")
+    if _len(c_ldb_array) != group_count:
+        raise _s.wrong_length(
+            _len(c_ldb_array), group_count, "cublasDgemmGroupedBatched_64(ldb_array)"
+        )
     c_beta_array, _ = _elements.scalar(
         beta_array, "cublasDgemmGroupedBatched_64(beta_array)", "f8", False, count=group_count
     )
@@ -3927,25 +3982,31 @@ def cublasDgemmGroupedBatched_64(
     c_Carray.require_each(
         _cublas_rules.grouped_matrices(None, c_m_array, c_n_array, c_ldc_array, c_group_size), 8
     )
-    _s.require_length(c_ldc_array, group_count, "cublasDgemmGroupedBatched_64(ldc_array)")
-    _s.require_length(c_group_size, group_count, "cublasDgemmGroupedBatched_64(group_size)")
+    if _len(c_ldc_array) != group_count:
+        raise _s.wrong_length(
+            _len(c_ldc_array), group_count, "cublasDgemmGroupedBatched_64(ldc_array)"
+        )
+    if _len(c_group_size) != group_count:
+        raise _s.wrong_length(
+            _len(c_group_size), group_count, "cublasDgemmGroupedBatched_64(group_size)"
+        )
     _status = _lib.cublasDgemmGroupedBatched_64(
         handle._address,
         c_transa_array.cdata,
         c_transb_array.cdata,
-        c_m_array.cdata,
-        c_n_array.cdata,
-        c_k_array.cdata,
+        c_m_array.tobytes() or _s.NULL,
+        c_n_array.tobytes() or _s.NULL,
+        c_k_array.tobytes() or _s.NULL,
         c_alpha_array,
         c_Aarray.cdata,
-        c_lda_array.cdata,
+        c_lda_array.tobytes() or _s.NULL,
         c_Barray.cdata,
-        c_ldb_array.cdata,
+        c_ldb_array.tobytes() or _s.NULL,
         c_beta_array,
         c_Carray.cdata,
-        c_ldc_array.cdata,
+        c_ldc_array.tobytes() or _s.NULL,
         group_count,
-        c_group_size.cdata,
+        c_group_size.tobytes() or _s.NULL,
     )
     if _status:
         raise _library.error(_status, "cublasDgemmGroupedBatched_64")
@@ -4026,19 +4087,19 @@ def cublasGemmGroupedBatchedEx(
         transb_array,
         "cublasGemmGroupedBatchedEx(transb_array)",
     )
-    c_m_array = _s.array(_s.INT32, m_array, "cublasGemmGroupedBatchedEx(m_array)")
-    c_n_array = _s.array(_s.INT32, n_array, "cublasGemmGroupedBatchedEx(n_array)")
-    c_k_array = _s.array(_s.INT32, k_array, "cublasGemmGroupedBatchedEx(k_array)")
+    c_m_array = _s.integers(_s.INT32, m_array, "cublasGemmGroupedBatchedEx(m_array)")
+    c_n_array = _s.integers(_s.INT32, n_array, "cublasGemmGroupedBatchedEx(n_array)")
+    c_k_array = _s.integers(_s.INT32, k_array, "cublasGemmGroupedBatchedEx(k_array)")
     if _type(Atype) is not cudaDataType:
         Atype = cudaDataType._accept(Atype, "cublasGemmGroupedBatchedEx(Atype)", _s.UINT32)
-    c_lda_array = _s.array(_s.INT32, lda_array, "cublasGemmGroupedBatchedEx(lda_array)")
+    c_lda_array = _s.integers(_s.INT32, lda_array, "cublasGemmGroupedBatchedEx(lda_array)")
     if _type(Btype) is not cudaDataType:
         Btype = cudaDataType._accept(Btype, "cublasGemmGroupedBatchedEx(Btype)", _s.UINT32)
-    c_ldb_array = _s.array(_s.INT32, ldb_array, "cublasGemmGroupedBatchedEx(ldb_array)")
+    c_ldb_array = _s.integers(_s.INT32, ldb_array, "cublasGemmGroupedBatchedEx(ldb_array)")
     if _type(Ctype) is not cudaDataType:
         Ctype = cudaDataType._accept(Ctype, "cublasGemmGroupedBatchedEx(Ctype)", _s.UINT32)
-    c_ldc_array = _s.array(_s.INT32, ldc_array, "cublasGemmGroupedBatchedEx(ldc_array)")
-    c_group_size = _s.array(_s.INT32, group_size, "cublasGemmGroupedBatchedEx(group_size)")
+    c_ldc_array = _s.integers(_s.INT32, ldc_array, "cublasGemmGroupedBatchedEx(ldc_array)")
+    c_group_size = _s.integers(_s.INT32, group_size, "cublasGemmGroupedBatchedEx(group_size)")
     if _type(computeType) is not cublasComputeType_t:
         computeType = cublasComputeType_t._accept(
             computeType, "cublasGemmGroupedBatchedEx(computeType)", _s.UINT32
@@ -4069,9 +4130,12 @@ def cublasGemmGroupedBatchedEx(
     _settings.require_parts(handle, "cublasGemmGroupedBatchedEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasGemmGroupedBatchedEx(handle)")
     _s.require_length(c_transb_array, group_count, "cublasGemmGroupedBatchedEx(transb_array)")
-    _s.require_length(c_m_array, group_count, "cublasGemmGroupedBatchedEx(m_array)")
-    _s.require_length(c_n_array, group_count, "cublasGemmGroupedBatchedEx(n_array)")
-    _s.require_length(c_k_array, group_count, "cublasGemmGroupedBatchedEx(k_array)")
+    if _len(c_m_array) != group_count:
+        raise _s.wrong_length(_len(c_m_array), group_count, "cublasGemmGroupedBatchedEx(m_array)")
+    if _len(c_n_array) != group_count:
+        raise _s.wrong_length(_len(c_n_array), group_count, "cublasGemmGroupedBatchedEx(n_array)")
+    if _len(c_k_array) != group_count:
+        raise _s.wrong_length(_len(c_k_array), group_count, "cublasGemmGroupedBatchedEx(k_array)")
     c_alpha_array, _ = _elements.scalar(
         alpha_array,
         "cublasGemmGroupedBatchedEx(alpha_array)",
@@ -4086,7 +4150,10 @@ def cublasGemmGroupedBatchedEx(
         ),
         _elements.item_size(c_Aarray_element),
     )
-    _s.require_length(c_lda_array, group_count, "cublasGemmGroupedBatchedEx(lda_array)")
+    if _len(c_lda_array) != group_count:
+        raise _s.wrong_length(
+            _len(c_lda_array), group_count, "cublasGemmGroupedBatchedEx(lda_array)"
+        )
     c_Barray.require_count(_cublas_rules.grouped_count(c_group_size))
     c_Barray.require_each(
         _cublas_rules.grouped_matrices(
@@ -4094,7 +4161,10 @@ def cublasGemmGroupedBatchedEx(
         ),
         _elements.item_size(c_Barray_element),
     )
-    _s.require_length(c_ldb_array, group_count, "cublasGemmGroupedBatchedEx(ldb_array)")
+    if _len(c_ldb_array) != group_count:
+        raise _s.wrong_length(
+            _len(c_ldb_array), group_count, "cublasGemmGroupedBatchedEx(ldb_array)"
+        )
     c_beta_array, _ = _elements.scalar(
         beta_array,
         "cublasGemmGroupedBatchedEx(beta_array)",
@@ -4107,28 +4177,34 @@ def cublasGemmGroupedBatchedEx(
         _cublas_rules.grouped_matrices(None, c_m_array, c_n_array, c_ldc_array, c_group_size),
         _elements.item_size(c_Carray_element),
     )
-    _s.require_length(c_ldc_array, group_count, "cublasGemmGroupedBatchedEx(ldc_array)")
-    _s.require_length(c_group_size, group_count, "cublasGemmGroupedBatchedEx(group_size)")
+    if _len(c_ldc_array) != group_count:
+        raise _s.wrong_length(
+            _len(c_ldc_array), group_count, "cublasGemmGroupedBatchedEx(ldc_array)"
+        )
+    if _len(c_group_size) != group_count:
+        raise _s.wrong_length(
+            _len(c_group_size), group_count, "cublasGemmGroupedBatchedEx(group_size)"
+        )
     _status = _lib.cublasGemmGroupedBatchedEx(
         handle._address,
         c_transa_array.cdata,
         c_transb_array.cdata,
-        c_m_array.cdata,
-        c_n_array.cdata,
-        c_k_array.cdata,
+        c_m_array.tobytes() or _s.NULL,
+        c_n_array.tobytes() or _s.NULL,
+        c_k_array.tobytes() or _s.NULL,
         c_alpha_array,
         c_Aarray.cdata,
         Atype,
-        c_lda_array.cdata,
+        c_lda_array.tobytes() or _s.NULL,
         c_Barray.cdata,
         Btype,
-        c_ldb_array.cdata,
+        c_ldb_array.tobytes() or _s.NULL,
         c_beta_array,
         c_Carray.cdata,
         Ctype,
-        c_ldc_array.cdata,
+        c_ldc_array.tobytes() or _s.NULL,
         group_count,
-        c_group_size.cdata,
+        c_group_size.tobytes() or _s.NULL,
         computeType,
     )
     if _status:
@@ -4210,19 +4286,19 @@ def cublasGemmGroupedBatchedEx_64(
         transb_array,
         "cublasGemmGroupedBatchedEx_64(transb_array)",
     )
-    c_m_array = _s.array(_s.INT64, m_array, "cublasGemmGroupedBatchedEx_64(m_array)")
-    c_n_array = _s.array(_s.INT64, n_array, "cublasGemmGroupedBatchedEx_64(n_array)")
-    c_k_array = _s.array(_s.INT64, k_array, "cublasGemmGroupedBatchedEx_64(k_array)")
+    c_m_array = _s.integers(_s.INT64, m_array, "cublasGemmGroupedBatchedEx_64(m_array)")
+    c_n_array = _s.integers(_s.INT64, n_array, "cublasGemmGroupedBatchedEx_64(n_array)")
+    c_k_array = _s.integers(_s.INT64, k_array, "cublasGemmGroupedBatchedEx_64(k_array)")
     if _type(Atype) is not cudaDataType:
         Atype = cudaDataType._accept(Atype, "cublasGemmGroupedBatchedEx_64(Atype)", _s.UINT32)
-    c_lda_array = _s.array(_s.INT64, lda_array, "cublasGemmGroupedBatchedEx_64(lda_array)")
+    c_lda_array = _s.integers(_s.INT64, lda_array, "cublasGemmGroupedBatchedEx_64(lda_array)")
     if _type(Btype) is not cudaDataType:
         Btype = cudaDataType._accept(Btype, "cublasGemmGroupedBatchedEx_64(Btype)", _s.UINT32)
-    c_ldb_array = _s.array(_s.INT64, ldb_array, "cublasGemmGroupedBatchedEx_64(ldb_array)")
+    c_ldb_array = _s.integers(_s.INT64, ldb_array, "cublasGemmGroupedBatchedEx_64(ldb_array)")
     if _type(Ctype) is not cudaDataType:
         Ctype = cudaDataType._accept(Ctype, "cublasGemmGroupedBatchedEx_64(Ctype)", _s.UINT32)
-    c_ldc_array = _s.array(_s.INT64, ldc_array, "cublasGemmGroupedBatchedEx_64(ldc_array)")
-    c_group_size = _s.array(_s.INT64, group_size, "cublasGemmGroupedBatchedEx_64(group_size)")
+    c_ldc_array = _s.integers(_s.INT64, ldc_array, "cublasGemmGroupedBatchedEx_64(ldc_array)")
+    c_group_size = _s.integers(_s.INT64, group_size, "cublasGemmGroupedBatchedEx_64(group_size)")
     if _type(computeType) is not cublasComputeType_t:
         computeType = cublasComputeType_t._accept(
             computeType, "cublasGemmGroupedBatchedEx_64(computeType)", _s.UINT32
@@ -4253,9 +4329,18 @@ def cublasGemmGroupedBatchedEx_64(
     _settings.require_parts(handle, "cublasGemmGroupedBatchedEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasGemmGroupedBatchedEx_64(handle)")
     _s.require_length(c_transb_array, group_count, "cublasGemmGroupedBatchedEx_64(transb_array)")
-    _s.require_length(c_m_array, group_count, "cublasGemmGroupedBatchedEx_64(m_array)")
-    _s.require_length(c_n_array, group_count, "cublasGemmGroupedBatchedEx_64(n_array)")
-    _s.require_length(c_k_array, group_count, "cublasGemmGroupedBatchedEx_64(k_array)")
+    if _len(c_m_array) != group_count:
+        raise _s.wrong_length(
+            _len(c_m_array), group_count, "cublasGemmGroupedBatchedEx_64(m_array)"
+        )
+    if _len(c_n_array) != group_count:
+        raise _s.wrong_length(
+            _len(c_n_array), group_count, "cublasGemmGroupedBatchedEx_64(n_array)"
+        )
+    if _len(c_k_array) != group_count:
+        raise _s.wrong_length(
+            _len(c_k_array), group_count, "cublasGemmGroupedBatchedEx_64(k_array)"
+        )
     c_alpha_array, _ = _elements.scalar(
         alpha_array,
         "cublasGemmGroupedBatchedEx_64(alpha_array)",
@@ -4270,7 +4355,10 @@ def cublasGemmGroupedBatchedEx_64(
         ),
         _elements.item_size(c_Aarray_element),
     )
-    _s.require_length(c_lda_array, group_count, "cublasGemmGroupedBatchedEx_64(lda_array)")
+    if _len(c_lda_array) != group_count:
+        raise _s.wrong_length(
+            _len(c_lda_array), group_count, "cublasGemmGroupedBatchedEx_64(lda_array)"
+        )
     c_Barray.require_count(_cublas_rules.grouped_count(c_group_size))
     c_Barray.require_each(
         _cublas_rules.grouped_matrices(
@@ -4278,7 +4366,10 @@ def cublasGemmGroupedBatchedEx_64(
         ),
         _elements.item_size(c_Barray_element),
     )
-    _s.require_length(c_ldb_array, group_count, "cublasGemmGroupedBatchedEx_64(ldb_array)")
+    if _len(c_ldb_array) != group_count:
+        raise _s.wrong_length(
+            _len(c_ldb_array), group_count, "cublasGemmGroupedBatchedEx_64(ldb_array)"
+        )
     c_beta_array, _ = _elements.scalar(
         beta_array,
         "cublasGemmGroupedBatchedEx_64(beta_array)",
@@ -4291,28 +4382,34 @@ def cublasGemmGroupedBatchedEx_64(
         _cublas_rules.grouped_matrices(None, c_m_array, c_n_array, c_ldc_array, c_group_size),
         _elements.item_size(c_Carray_element),
     )
-    _s.require_length(c_ldc_array, group_count, "cublasGemmGroupedBatchedEx_64(ldc_array)")
-    _s.require_length(c_group_size, group_count, "cublasGemmGroupedBatchedEx_64(group_size)")
+    if _len(c_ldc_array) != group_count:
+        raise _s.wrong_length(
+            _len(c_ldc_array), group_count, "cublasGemmGroupedBatchedEx_64(ldc_array)"
+        )
+    if _len(c_group_size) != group_count:
+        raise _s.wrong_length(
+            _len(c_group_size), group_count, "cublasGemmGroupedBatchedEx_64(group_size)"
+        )
     _status = _lib.cublasGemmGroupedBatchedEx_64(
         handle._address,
         c_transa_array.cdata,
         c_transb_array.cdata,
-        c_m_array.cdata,
-        c_n_array.cdata,
-        c_k_array.cdata,
+        c_m_array.tobytes() or _s.NULL,
+        c_n_array.tobytes() or _s.NULL,
+        c_k_array.tobytes() or _s.NULL,
         c_alpha_array,
         c_Aarray.cdata,
         Atype,
-        c_lda_array.cdata,
+        c_lda_array.tobytes() or _s.NULL,
         c_Barray.cdata,
         Btype,
-        c_ldb_array.cdata,
+        c_ldb_array.tobytes() or _s.NULL,
         c_beta_array,
         c_Carray.cdata,
         Ctype,
-        c_ldc_array.cdata,
+        c_ldc_array.tobytes() or _s.NULL,
         group_count,
-        c_group_size.cdata,
+        c_group_size.tobytes() or _s.NULL,
         computeType,
     )
     if _status:

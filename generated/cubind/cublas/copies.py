@@ -426,7 +426,15 @@ def cublasSetVectorAsync(
     )
     if _status:
         raise _library.error(_status, "cublasSetVectorAsync")
-    stream._resource.timeline.use(c_hostPtr, c_devicePtr)
+    _lane = stream._resource.timeline
+    if (
+        _lane.watched
+        or c_hostPtr._resource.noted is not _lane
+        or c_devicePtr._resource.noted is not _lane
+    ):
+        _lane.use(c_hostPtr, c_devicePtr)
+    else:
+        _lane.dirty = True
 
 
 def cublasSetVectorAsync_64(
@@ -476,7 +484,15 @@ def cublasSetVectorAsync_64(
     )
     if _status:
         raise _library.error(_status, "cublasSetVectorAsync_64")
-    stream._resource.timeline.use(c_hostPtr, c_devicePtr)
+    _lane = stream._resource.timeline
+    if (
+        _lane.watched
+        or c_hostPtr._resource.noted is not _lane
+        or c_devicePtr._resource.noted is not _lane
+    ):
+        _lane.use(c_hostPtr, c_devicePtr)
+    else:
+        _lane.dirty = True
 
 
 def cublasGetVectorAsync(
@@ -528,7 +544,15 @@ def cublasGetVectorAsync(
     )
     if _status:
         raise _library.error(_status, "cublasGetVectorAsync")
-    stream._resource.timeline.use(c_devicePtr, c_hostPtr)
+    _lane = stream._resource.timeline
+    if (
+        _lane.watched
+        or c_devicePtr._resource.noted is not _lane
+        or c_hostPtr._resource.noted is not _lane
+    ):
+        _lane.use(c_devicePtr, c_hostPtr)
+    else:
+        _lane.dirty = True
 
 
 def cublasGetVectorAsync_64(
@@ -580,7 +604,15 @@ def cublasGetVectorAsync_64(
     )
     if _status:
         raise _library.error(_status, "cublasGetVectorAsync_64")
-    stream._resource.timeline.use(c_devicePtr, c_hostPtr)
+    _lane = stream._resource.timeline
+    if (
+        _lane.watched
+        or c_devicePtr._resource.noted is not _lane
+        or c_hostPtr._resource.noted is not _lane
+    ):
+        _lane.use(c_devicePtr, c_hostPtr)
+    else:
+        _lane.dirty = True
 
 
 def cublasSetMatrixAsync(
@@ -632,7 +664,11 @@ def cublasSetMatrixAsync(
     )
     if _status:
         raise _library.error(_status, "cublasSetMatrixAsync")
-    stream._resource.timeline.use(c_A, c_B)
+    _lane = stream._resource.timeline
+    if _lane.watched or c_A._resource.noted is not _lane or c_B._resource.noted is not _lane:
+        _lane.use(c_A, c_B)
+    else:
+        _lane.dirty = True
 
 
 def cublasSetMatrixAsync_64(
@@ -684,7 +720,11 @@ def cublasSetMatrixAsync_64(
     )
     if _status:
         raise _library.error(_status, "cublasSetMatrixAsync_64")
-    stream._resource.timeline.use(c_A, c_B)
+    _lane = stream._resource.timeline
+    if _lane.watched or c_A._resource.noted is not _lane or c_B._resource.noted is not _lane:
+        _lane.use(c_A, c_B)
+    else:
+        _lane.dirty = True
 
 
 def cublasGetMatrixAsync(
@@ -736,7 +776,11 @@ def cublasGetMatrixAsync(
     )
     if _status:
         raise _library.error(_status, "cublasGetMatrixAsync")
-    stream._resource.timeline.use(c_A, c_B)
+    _lane = stream._resource.timeline
+    if _lane.watched or c_A._resource.noted is not _lane or c_B._resource.noted is not _lane:
+        _lane.use(c_A, c_B)
+    else:
+        _lane.dirty = True
 
 
 def cublasGetMatrixAsync_64(
@@ -788,7 +832,11 @@ def cublasGetMatrixAsync_64(
     )
     if _status:
         raise _library.error(_status, "cublasGetMatrixAsync_64")
-    stream._resource.timeline.use(c_A, c_B)
+    _lane = stream._resource.timeline
+    if _lane.watched or c_A._resource.noted is not _lane or c_B._resource.noted is not _lane:
+        _lane.use(c_A, c_B)
+    else:
+        _lane.dirty = True
 
 
 _library.instrument(globals())

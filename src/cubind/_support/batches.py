@@ -60,6 +60,9 @@ class Batch:
             self._table = _PinnedTable([pointer._address for pointer in self.pointers], where)
         elif values is not None or not nullable:
             self._table = typed_device(values, f"{where}, unless it is a list of arrays,", "u8")
+            rows = getattr(values, "_rows", ())  # a table from cubind.gpu knows its arrays
+            if 8 * len(rows) == self._table._nbytes:
+                self.pointers = [accept(row, f"{where}[{at}]") for at, row in enumerate(rows)]
         self.cdata = pointer_to(self._table._address) if self._table._address else NULL
 
     @property

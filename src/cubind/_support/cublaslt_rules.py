@@ -52,14 +52,26 @@ def _attribute(descriptor: Handle, name: str) -> Any:
     return answers[name]
 
 
-def lt_attribute_set(descriptor: Handle, attribute: int = -1, value: Any = None) -> None:
+def lt_changed(descriptor: Handle) -> None:
     remember(descriptor, "answers", None)
-    if isinstance(descriptor._resource.kept, dict) and descriptor._resource.kept.get(attribute):
-        # Only the pointer as it was given knows its element type and extent.
-        given = value if isinstance(value, Handle) else memory.device(value, "", strided=True)
-        remember(descriptor, f"given {int(attribute)}", given)
-    else:
-        remember(descriptor, f"given {int(attribute)}", None)
+
+
+def lt_attribute_set(descriptor: Handle, attribute: int, value: Any) -> None:
+    """Also remember an array as it was given, since only that knows its type and extent."""
+    lt_changed(descriptor)
+    if not (descriptor._resource.kept or {}).get(attribute):
+        value = None
+    elif not isinstance(value, Handle):
+        value = memory.device(value, "", strided=True)
+    remember(descriptor, f"given {int(attribute)}", value)
+
+
+def lt_reinitialized(descriptor: Handle) -> None:
+    for attribute in list(descriptor._resource.kept or ()):
+        if isinstance(attribute, int):
+            descriptor._resource.forget(attribute)
+            lt_attribute_set(descriptor, attribute, None)
+    lt_changed(descriptor)
 
 
 class _Matrices(NamedTuple):

@@ -11,8 +11,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from cubind._support import memory
-from cubind._support.foreign import Layout, layout_of, size_of, spell, typestr_of
-from cubind._support.pointers import CUdeviceptr, HostPointer, Pointer
+from cubind._support.foreign import DLPACK_TYPES, Layout, layout_of, size_of, spell, typestr_of
+from cubind._support.pointers import ArrayPointer, CUdeviceptr, HostPointer, Pointer
 
 _FORMATS = {**dict.fromkeys("hilq", "i"), **dict.fromkeys("HILQ", "u"), "f": "f", "d": "f"}
 
@@ -30,8 +30,10 @@ def item_size(element: str | None) -> int:
 
 
 def _can_stand_for(given: str, element: str) -> bool:
+    if given.endswith("*"):
+        return element == "u8"
     if not given[1:].isdigit():
-        return element[0] == "V" and given[0] in "bf" and size_of(given) == item_size(element)
+        return element[0] == "V" and given in DLPACK_TYPES and size_of(given) == item_size(element)
     if item_size(given) != item_size(element):
         return False
     if element[0] == "V":
@@ -90,23 +92,28 @@ def typed_device(
     """
     if layout is not None:
         pointer = typed_device(value, where, element, None, writable, nullable)
-        if type(pointer) is not CUdeviceptr and (found := layout_of(value, where)):
+        if type(pointer) is not CUdeviceptr and (found := _layout(value, where)):
             layout(found, where)
         return pointer
-    if (
-        (type(value) is CUdeviceptr or (getattr(value, "_dense", 0) and value._typestr == element))
-        and value._resource.live
-        and not (writable and value._readonly)
+    if type(value) is CUdeviceptr or (
+        isinstance(value, ArrayPointer) and value._typestr == element and not value._gaps
     ):
-        return value  # type: ignore[no-any-return]
+        if value._resource.live and not (writable and value._readonly):
+            return value
     if isinstance(value, HostPointer) and memory.origin(value):
         return memory.host(value, where, writable)
     pointer = memory.device(value, where, writable, nullable, strided=True)
     if type(pointer) is not CUdeviceptr:
         require_element(getattr(pointer, "_typestr", None), element, where)
-        if steps is not None and not getattr(pointer, "_dense", False):
-            require_no_untold_gaps(steps, layout_of(value, where), where)
+        if steps is not None:
+            require_no_untold_gaps(steps, _layout(value, where), where)
     return pointer
+
+
+def _layout(array: Any, where: str) -> Layout | None:
+    if isinstance(array, Pointer):  # exporting one of cubind's own would order streams
+        return getattr(array, "_layout", lambda: None)()
+    return layout_of(array, where)
 
 
 def require_no_untold_gaps(steps: Steps, layout: Layout | None, where: str) -> None:
@@ -129,7 +136,8 @@ def typed_either(
     steps: Steps | None = (),
     writable: bool = False,
     nullable: bool = False,
+    layout: LayoutCheck | None = None,
 ) -> Pointer:
-    on_device = isinstance(value, CUdeviceptr | int) or layout_of(value, where)
-    accept = typed_device if on_device else typed_host
-    return accept(value, where, element, steps, writable, nullable)
+    if isinstance(value, CUdeviceptr | int) or layout_of(value, where):
+        return typed_device(value, where, element, steps, writable, nullable, layout)
+    return typed_host(value, where, element, steps, writable, nullable)
