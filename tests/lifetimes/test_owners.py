@@ -203,6 +203,21 @@ def test_another_library_can_make_owners_that_keep_things_and_have_parents(drive
     assert not driver.live("device", "stream")
 
 
+def test_what_an_owner_keeps_outlasts_its_work_even_if_its_release_does_not_wait(driver):
+    class Descriptor(_support.Handle):
+        __slots__ = ()
+        _waits = False
+
+    _library.lib.destroy = lambda descriptor: 0
+    with Descriptor._own(7, _support.Release(_library, "destroy", "destroy")) as descriptor:
+        _support.keep(descriptor, "values", cu.cuMemAlloc(8))
+        cu.cuMemsetD8Async(driver.live("device")[0].address + 1, 0, 1)
+        _support.lane_of(None).use(descriptor)
+    assert driver.live("device")
+    cu.cuStreamSynchronize(None)
+    assert not driver.live("device")
+
+
 def test_a_forked_child_neither_releases_nor_uses_what_it_inherited():
     script = """
         import gc, os

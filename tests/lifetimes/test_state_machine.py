@@ -130,6 +130,8 @@ class Program(RuleBasedStateMachine):
 
     @rule(on=index, first=index, second=index, dropping=index)
     def capture(self, on, first, second, dropping):
+        if not self.pick(on, "stream"):
+            self.create(["stream"], 0)
         if entry := self.pick(on, "stream"):
             with suppress(CudaError, ReleasedError):
                 cu.cuStreamBeginCapture(entry.handle, cu.CU_STREAM_CAPTURE_MODE_GLOBAL)
@@ -138,7 +140,9 @@ class Program(RuleBasedStateMachine):
                     self.drop(dropping, False)
                 finally:
                     graph = cu.cuStreamEndCapture(entry.handle)
-                self.own(cu.cuGraphInstantiate(graph))
+                self.own(executable := cu.cuGraphInstantiate(graph))
+                if on % 2:
+                    cu.cuGraphLaunch(executable, self.stream(dropping))
 
     @rule(at=index, on=index)
     def launch_graph(self, at, on):
@@ -209,7 +213,8 @@ class Program(RuleBasedStateMachine):
         if at == 0:
             cu.cuDevicePrimaryCtxReset(0)
             cu.cuCtxSetCurrent(cu.cuDevicePrimaryCtxRetain(0))
-            self.ended.update(entry.thing for entry in self.entries if entry.thing.context)
+            things = self.escaped | {entry.thing for entry in self.entries}
+            self.ended.update(thing for thing in things if thing.context)
 
     @invariant()
     def nothing_was_misused(self):
@@ -230,9 +235,7 @@ class Program(RuleBasedStateMachine):
             self.driver.failures.clear()
             self.destroy_foreign_stream()
             settle(self.driver)
-            kept = {thing for thing in self.escaped - self.ended if thing.alive}
-            assert kept >= {thing for thing in self.escaped - self.ended if not thing.context}
-            assert set(self.driver.live(*OWNED)) == kept
+            assert set(self.driver.live(*OWNED)) == self.escaped - self.ended
             assert self.callbacks["called"] == self.callbacks["queued"]
 
 

@@ -210,7 +210,7 @@ class Claim:
             raise ValueError(f"{where} is {offset} bytes into an allocation, not at its start")
         if resource.references <= 1:
             resource.check_release(where)
-            if resource.lanes and resource.kind._waits:
+            if resource.lanes and resource.lanes != {after} and resource.kind._waits:
                 _wait_for_users(resource, after, where)
         with cuda.lock:
             if not handle._resource.live:

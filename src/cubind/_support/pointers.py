@@ -151,7 +151,9 @@ class Pointer(Handle):
             resource.nbytes, resource.host_visible = nbytes, visible
             if lane:
                 lane = resource.home = lane.resolve()
-                if lane.watched and capture_of(lane.address):
+                if not lane.watched:
+                    resource.lanes, resource.noted, lane.dirty = {lane}, lane, True
+                elif capture_of(lane.address):
                     resource.reusable = True  # it belongs to the graph's allocation node
                 else:
                     lane.use(pointer)
