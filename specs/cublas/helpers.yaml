@@ -40,6 +40,3 @@ functions:
 
 callbacks:
   cublasLogCallback: {msg: string}
-
-enums:
-  cublasMath_t: {flags: true, choices: 3}   # a mode, and bits that modify it

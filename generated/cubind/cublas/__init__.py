@@ -10,34 +10,16 @@ RELEASE = ""
 
 _EXPORTS = {
     "batched_gemm": """
-        CUBLAS_COMPUTE_16F CUBLAS_COMPUTE_16F_PEDANTIC CUBLAS_COMPUTE_32F
-        CUBLAS_COMPUTE_32F_EMULATED_16BFX9 CUBLAS_COMPUTE_32F_FAST_16BF CUBLAS_COMPUTE_32F_FAST_16F
-        CUBLAS_COMPUTE_32F_FAST_TF32 CUBLAS_COMPUTE_32F_PEDANTIC CUBLAS_COMPUTE_32I
-        CUBLAS_COMPUTE_32I_PEDANTIC CUBLAS_COMPUTE_64F CUBLAS_COMPUTE_64F_EMULATED_FIXEDPOINT
-        CUBLAS_COMPUTE_64F_PEDANTIC CUBLAS_GEMM_ALGO0 CUBLAS_GEMM_ALGO0_TENSOR_OP CUBLAS_GEMM_ALGO1
-        CUBLAS_GEMM_ALGO10 CUBLAS_GEMM_ALGO10_TENSOR_OP CUBLAS_GEMM_ALGO11
-        CUBLAS_GEMM_ALGO11_TENSOR_OP CUBLAS_GEMM_ALGO12 CUBLAS_GEMM_ALGO12_TENSOR_OP
-        CUBLAS_GEMM_ALGO13 CUBLAS_GEMM_ALGO13_TENSOR_OP CUBLAS_GEMM_ALGO14
-        CUBLAS_GEMM_ALGO14_TENSOR_OP CUBLAS_GEMM_ALGO15 CUBLAS_GEMM_ALGO15_TENSOR_OP
-        CUBLAS_GEMM_ALGO16 CUBLAS_GEMM_ALGO17 CUBLAS_GEMM_ALGO18 CUBLAS_GEMM_ALGO19
-        CUBLAS_GEMM_ALGO1_TENSOR_OP CUBLAS_GEMM_ALGO2 CUBLAS_GEMM_ALGO20 CUBLAS_GEMM_ALGO21
-        CUBLAS_GEMM_ALGO22 CUBLAS_GEMM_ALGO23 CUBLAS_GEMM_ALGO2_TENSOR_OP CUBLAS_GEMM_ALGO3
-        CUBLAS_GEMM_ALGO3_TENSOR_OP CUBLAS_GEMM_ALGO4 CUBLAS_GEMM_ALGO4_TENSOR_OP CUBLAS_GEMM_ALGO5
-        CUBLAS_GEMM_ALGO5_TENSOR_OP CUBLAS_GEMM_ALGO6 CUBLAS_GEMM_ALGO6_TENSOR_OP CUBLAS_GEMM_ALGO7
-        CUBLAS_GEMM_ALGO7_TENSOR_OP CUBLAS_GEMM_ALGO8 CUBLAS_GEMM_ALGO8_TENSOR_OP CUBLAS_GEMM_ALGO9
-        CUBLAS_GEMM_ALGO9_TENSOR_OP CUBLAS_GEMM_AUTOTUNE CUBLAS_GEMM_DEFAULT
-        CUBLAS_GEMM_DEFAULT_TENSOR_OP CUBLAS_GEMM_DFALT CUBLAS_GEMM_DFALT_TENSOR_OP
         cublasCgemm3mBatched cublasCgemm3mBatched_64 cublasCgemm3mStridedBatched
         cublasCgemm3mStridedBatched_64 cublasCgemmBatched cublasCgemmBatched_64
-        cublasCgemmStridedBatched cublasCgemmStridedBatched_64 cublasComputeType_t
-        cublasDgemmBatched cublasDgemmBatched_64 cublasDgemmGroupedBatched
-        cublasDgemmGroupedBatched_64 cublasDgemmStridedBatched cublasDgemmStridedBatched_64
-        cublasGemmAlgo_t cublasGemmBatchedEx cublasGemmBatchedEx_64 cublasGemmGroupedBatchedEx
-        cublasGemmGroupedBatchedEx_64 cublasGemmStridedBatchedEx cublasGemmStridedBatchedEx_64
-        cublasSgemmBatched cublasSgemmBatched_64 cublasSgemmGroupedBatched
-        cublasSgemmGroupedBatched_64 cublasSgemmStridedBatched cublasSgemmStridedBatched_64
-        cublasZgemmBatched cublasZgemmBatched_64 cublasZgemmStridedBatched
-        cublasZgemmStridedBatched_64
+        cublasCgemmStridedBatched cublasCgemmStridedBatched_64 cublasDgemmBatched
+        cublasDgemmBatched_64 cublasDgemmGroupedBatched cublasDgemmGroupedBatched_64
+        cublasDgemmStridedBatched cublasDgemmStridedBatched_64 cublasGemmBatchedEx
+        cublasGemmBatchedEx_64 cublasGemmGroupedBatchedEx cublasGemmGroupedBatchedEx_64
+        cublasGemmStridedBatchedEx cublasGemmStridedBatchedEx_64 cublasSgemmBatched
+        cublasSgemmBatched_64 cublasSgemmGroupedBatched cublasSgemmGroupedBatched_64
+        cublasSgemmStridedBatched cublasSgemmStridedBatched_64 cublasZgemmBatched
+        cublasZgemmBatched_64 cublasZgemmStridedBatched cublasZgemmStridedBatched_64
     """,
     "constants": """
         CUBLAS_VERSION CUBLAS_VER_BUILD CUBLAS_VER_MAJOR CUBLAS_VER_MINOR CUBLAS_VER_PATCH
@@ -57,19 +39,16 @@ _EXPORTS = {
         NotSupportedError cublasStatus_t
     """,
     "extensions": """
-        CUBLAS_FILL_MODE_FULL CUBLAS_FILL_MODE_LOWER CUBLAS_FILL_MODE_UPPER CUBLAS_OP_C
-        CUBLAS_OP_CONJG CUBLAS_OP_HERMITAN CUBLAS_OP_N CUBLAS_OP_T CUBLAS_SIDE_LEFT
-        CUBLAS_SIDE_RIGHT cublasCdgmm cublasCdgmm_64 cublasCgeam cublasCgeam_64 cublasCgelsBatched
-        cublasCgeqrfBatched cublasCgetrfBatched cublasCgetriBatched cublasCgetrsBatched
-        cublasCmatinvBatched cublasCtpttr cublasCtrttp cublasDdgmm cublasDdgmm_64 cublasDgeam
-        cublasDgeam_64 cublasDgelsBatched cublasDgeqrfBatched cublasDgetrfBatched
-        cublasDgetriBatched cublasDgetrsBatched cublasDmatinvBatched cublasDtpttr cublasDtrttp
-        cublasFillMode_t cublasOperation_t cublasSdgmm cublasSdgmm_64 cublasSgeam cublasSgeam_64
-        cublasSgelsBatched cublasSgeqrfBatched cublasSgetrfBatched cublasSgetriBatched
-        cublasSgetrsBatched cublasSideMode_t cublasSmatinvBatched cublasStpttr cublasStrttp
-        cublasZdgmm cublasZdgmm_64 cublasZgeam cublasZgeam_64 cublasZgelsBatched cublasZgeqrfBatched
-        cublasZgetrfBatched cublasZgetriBatched cublasZgetrsBatched cublasZmatinvBatched
-        cublasZtpttr cublasZtrttp
+        cublasCdgmm cublasCdgmm_64 cublasCgeam cublasCgeam_64 cublasCgelsBatched cublasCgeqrfBatched
+        cublasCgetrfBatched cublasCgetriBatched cublasCgetrsBatched cublasCmatinvBatched
+        cublasCtpttr cublasCtrttp cublasDdgmm cublasDdgmm_64 cublasDgeam cublasDgeam_64
+        cublasDgelsBatched cublasDgeqrfBatched cublasDgetrfBatched cublasDgetriBatched
+        cublasDgetrsBatched cublasDmatinvBatched cublasDtpttr cublasDtrttp cublasSdgmm
+        cublasSdgmm_64 cublasSgeam cublasSgeam_64 cublasSgelsBatched cublasSgeqrfBatched
+        cublasSgetrfBatched cublasSgetriBatched cublasSgetrsBatched cublasSmatinvBatched
+        cublasStpttr cublasStrttp cublasZdgmm cublasZdgmm_64 cublasZgeam cublasZgeam_64
+        cublasZgelsBatched cublasZgeqrfBatched cublasZgetrfBatched cublasZgetriBatched
+        cublasZgetrsBatched cublasZmatinvBatched cublasZtpttr cublasZtrttp
     """,
     "extras": """
         __half2_raw __half_raw __nv_bfloat162_raw __nv_bfloat16_raw
@@ -85,26 +64,20 @@ _EXPORTS = {
         HostPointer cublasHandle_t cudaStream_t
     """,
     "helpers": """
-        CUBLAS_ATOMICS_ALLOWED CUBLAS_ATOMICS_NOT_ALLOWED CUBLAS_DEFAULT_MATH
-        CUBLAS_EMULATION_STRATEGY_DEFAULT CUBLAS_EMULATION_STRATEGY_EAGER
-        CUBLAS_EMULATION_STRATEGY_PERFORMANT CUBLAS_FP32_EMULATED_BF16X9_MATH
-        CUBLAS_FP64_EMULATED_FIXEDPOINT_MATH CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION
-        CUBLAS_PEDANTIC_MATH CUBLAS_POINTER_MODE_DEVICE CUBLAS_POINTER_MODE_HOST
-        CUBLAS_TENSOR_OP_MATH CUBLAS_TF32_TENSOR_OP_MATH CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC
+        CUBLAS_ATOMICS_ALLOWED CUBLAS_ATOMICS_NOT_ALLOWED CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC
         CUDA_EMULATION_MANTISSA_CONTROL_FIXED CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_DEFAULT
         CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_INFINITY CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NAN
         CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NONE MAJOR_VERSION MINOR_VERSION PATCH_LEVEL
         cublasAtomicsMode_t cublasCreate cublasCreate_v2 cublasDestroy cublasDestroy_v2
-        cublasEmulationStrategy_t cublasGetAtomicsMode cublasGetCudartVersion
-        cublasGetEmulationSpecialValuesSupport cublasGetEmulationStrategy
-        cublasGetFixedPointEmulationMantissaBitCountPointer
+        cublasGetAtomicsMode cublasGetCudartVersion cublasGetEmulationSpecialValuesSupport
+        cublasGetEmulationStrategy cublasGetFixedPointEmulationMantissaBitCountPointer
         cublasGetFixedPointEmulationMantissaBitOffset cublasGetFixedPointEmulationMantissaControl
         cublasGetFixedPointEmulationMaxMantissaBitCount cublasGetLoggerCallback cublasGetMathMode
         cublasGetPointerMode cublasGetPointerMode_v2 cublasGetProperty cublasGetSmCountTarget
         cublasGetStatusName cublasGetStatusString cublasGetStream cublasGetStream_v2
-        cublasGetVersion cublasGetVersion_v2 cublasLogCallback cublasLoggerConfigure cublasMath_t
-        cublasPointerMode_t cublasSetAtomicsMode cublasSetEmulationSpecialValuesSupport
-        cublasSetEmulationStrategy cublasSetFixedPointEmulationMantissaBitCountPointer
+        cublasGetVersion cublasGetVersion_v2 cublasLogCallback cublasLoggerConfigure
+        cublasSetAtomicsMode cublasSetEmulationSpecialValuesSupport cublasSetEmulationStrategy
+        cublasSetFixedPointEmulationMantissaBitCountPointer
         cublasSetFixedPointEmulationMantissaBitOffset cublasSetFixedPointEmulationMantissaControl
         cublasSetFixedPointEmulationMaxMantissaBitCount cublasSetLoggerCallback cublasSetMathMode
         cublasSetPointerMode cublasSetPointerMode_v2 cublasSetSmCountTarget cublasSetStream
@@ -162,35 +135,34 @@ _EXPORTS = {
         cublasZswap cublasZswap_64 cublasZswap_v2 cublasZswap_v2_64 cudaDataType cudaDataType_t
     """,
     "level2": """
-        CUBLAS_DIAG_NON_UNIT CUBLAS_DIAG_UNIT cublasCgbmv cublasCgbmv_64 cublasCgbmv_v2
-        cublasCgbmv_v2_64 cublasCgemv cublasCgemvBatched cublasCgemvBatched_64
-        cublasCgemvStridedBatched cublasCgemvStridedBatched_64 cublasCgemv_64 cublasCgemv_v2
-        cublasCgemv_v2_64 cublasCgerc cublasCgerc_64 cublasCgerc_v2 cublasCgerc_v2_64 cublasCgeru
-        cublasCgeru_64 cublasCgeru_v2 cublasCgeru_v2_64 cublasChbmv cublasChbmv_64 cublasChbmv_v2
-        cublasChbmv_v2_64 cublasChemv cublasChemv_64 cublasChemv_v2 cublasChemv_v2_64 cublasCher
-        cublasCher2 cublasCher2_64 cublasCher2_v2 cublasCher2_v2_64 cublasCher_64 cublasCher_v2
-        cublasCher_v2_64 cublasChpmv cublasChpmv_64 cublasChpmv_v2 cublasChpmv_v2_64 cublasChpr
-        cublasChpr2 cublasChpr2_64 cublasChpr2_v2 cublasChpr2_v2_64 cublasChpr_64 cublasChpr_v2
-        cublasChpr_v2_64 cublasCsymv cublasCsymv_64 cublasCsymv_v2 cublasCsymv_v2_64 cublasCsyr
-        cublasCsyr2 cublasCsyr2_64 cublasCsyr2_v2 cublasCsyr2_v2_64 cublasCsyr_64 cublasCsyr_v2
-        cublasCsyr_v2_64 cublasCtbmv cublasCtbmv_64 cublasCtbmv_v2 cublasCtbmv_v2_64 cublasCtbsv
-        cublasCtbsv_64 cublasCtbsv_v2 cublasCtbsv_v2_64 cublasCtpmv cublasCtpmv_64 cublasCtpmv_v2
-        cublasCtpmv_v2_64 cublasCtpsv cublasCtpsv_64 cublasCtpsv_v2 cublasCtpsv_v2_64 cublasCtrmv
-        cublasCtrmv_64 cublasCtrmv_v2 cublasCtrmv_v2_64 cublasCtrsv cublasCtrsv_64 cublasCtrsv_v2
-        cublasCtrsv_v2_64 cublasDgbmv cublasDgbmv_64 cublasDgbmv_v2 cublasDgbmv_v2_64 cublasDgemv
-        cublasDgemvBatched cublasDgemvBatched_64 cublasDgemvStridedBatched
+        cublasCgbmv cublasCgbmv_64 cublasCgbmv_v2 cublasCgbmv_v2_64 cublasCgemv cublasCgemvBatched
+        cublasCgemvBatched_64 cublasCgemvStridedBatched cublasCgemvStridedBatched_64 cublasCgemv_64
+        cublasCgemv_v2 cublasCgemv_v2_64 cublasCgerc cublasCgerc_64 cublasCgerc_v2 cublasCgerc_v2_64
+        cublasCgeru cublasCgeru_64 cublasCgeru_v2 cublasCgeru_v2_64 cublasChbmv cublasChbmv_64
+        cublasChbmv_v2 cublasChbmv_v2_64 cublasChemv cublasChemv_64 cublasChemv_v2 cublasChemv_v2_64
+        cublasCher cublasCher2 cublasCher2_64 cublasCher2_v2 cublasCher2_v2_64 cublasCher_64
+        cublasCher_v2 cublasCher_v2_64 cublasChpmv cublasChpmv_64 cublasChpmv_v2 cublasChpmv_v2_64
+        cublasChpr cublasChpr2 cublasChpr2_64 cublasChpr2_v2 cublasChpr2_v2_64 cublasChpr_64
+        cublasChpr_v2 cublasChpr_v2_64 cublasCsymv cublasCsymv_64 cublasCsymv_v2 cublasCsymv_v2_64
+        cublasCsyr cublasCsyr2 cublasCsyr2_64 cublasCsyr2_v2 cublasCsyr2_v2_64 cublasCsyr_64
+        cublasCsyr_v2 cublasCsyr_v2_64 cublasCtbmv cublasCtbmv_64 cublasCtbmv_v2 cublasCtbmv_v2_64
+        cublasCtbsv cublasCtbsv_64 cublasCtbsv_v2 cublasCtbsv_v2_64 cublasCtpmv cublasCtpmv_64
+        cublasCtpmv_v2 cublasCtpmv_v2_64 cublasCtpsv cublasCtpsv_64 cublasCtpsv_v2 cublasCtpsv_v2_64
+        cublasCtrmv cublasCtrmv_64 cublasCtrmv_v2 cublasCtrmv_v2_64 cublasCtrsv cublasCtrsv_64
+        cublasCtrsv_v2 cublasCtrsv_v2_64 cublasDgbmv cublasDgbmv_64 cublasDgbmv_v2 cublasDgbmv_v2_64
+        cublasDgemv cublasDgemvBatched cublasDgemvBatched_64 cublasDgemvStridedBatched
         cublasDgemvStridedBatched_64 cublasDgemv_64 cublasDgemv_v2 cublasDgemv_v2_64 cublasDger
-        cublasDger_64 cublasDger_v2 cublasDger_v2_64 cublasDiagType_t cublasDsbmv cublasDsbmv_64
-        cublasDsbmv_v2 cublasDsbmv_v2_64 cublasDspmv cublasDspmv_64 cublasDspmv_v2 cublasDspmv_v2_64
-        cublasDspr cublasDspr2 cublasDspr2_64 cublasDspr2_v2 cublasDspr2_v2_64 cublasDspr_64
-        cublasDspr_v2 cublasDspr_v2_64 cublasDsymv cublasDsymv_64 cublasDsymv_v2 cublasDsymv_v2_64
-        cublasDsyr cublasDsyr2 cublasDsyr2_64 cublasDsyr2_v2 cublasDsyr2_v2_64 cublasDsyr_64
-        cublasDsyr_v2 cublasDsyr_v2_64 cublasDtbmv cublasDtbmv_64 cublasDtbmv_v2 cublasDtbmv_v2_64
-        cublasDtbsv cublasDtbsv_64 cublasDtbsv_v2 cublasDtbsv_v2_64 cublasDtpmv cublasDtpmv_64
-        cublasDtpmv_v2 cublasDtpmv_v2_64 cublasDtpsv cublasDtpsv_64 cublasDtpsv_v2 cublasDtpsv_v2_64
-        cublasDtrmv cublasDtrmv_64 cublasDtrmv_v2 cublasDtrmv_v2_64 cublasDtrsv cublasDtrsv_64
-        cublasDtrsv_v2 cublasDtrsv_v2_64 cublasSgbmv cublasSgbmv_64 cublasSgbmv_v2 cublasSgbmv_v2_64
-        cublasSgemv cublasSgemvBatched cublasSgemvBatched_64 cublasSgemvStridedBatched
+        cublasDger_64 cublasDger_v2 cublasDger_v2_64 cublasDsbmv cublasDsbmv_64 cublasDsbmv_v2
+        cublasDsbmv_v2_64 cublasDspmv cublasDspmv_64 cublasDspmv_v2 cublasDspmv_v2_64 cublasDspr
+        cublasDspr2 cublasDspr2_64 cublasDspr2_v2 cublasDspr2_v2_64 cublasDspr_64 cublasDspr_v2
+        cublasDspr_v2_64 cublasDsymv cublasDsymv_64 cublasDsymv_v2 cublasDsymv_v2_64 cublasDsyr
+        cublasDsyr2 cublasDsyr2_64 cublasDsyr2_v2 cublasDsyr2_v2_64 cublasDsyr_64 cublasDsyr_v2
+        cublasDsyr_v2_64 cublasDtbmv cublasDtbmv_64 cublasDtbmv_v2 cublasDtbmv_v2_64 cublasDtbsv
+        cublasDtbsv_64 cublasDtbsv_v2 cublasDtbsv_v2_64 cublasDtpmv cublasDtpmv_64 cublasDtpmv_v2
+        cublasDtpmv_v2_64 cublasDtpsv cublasDtpsv_64 cublasDtpsv_v2 cublasDtpsv_v2_64 cublasDtrmv
+        cublasDtrmv_64 cublasDtrmv_v2 cublasDtrmv_v2_64 cublasDtrsv cublasDtrsv_64 cublasDtrsv_v2
+        cublasDtrsv_v2_64 cublasSgbmv cublasSgbmv_64 cublasSgbmv_v2 cublasSgbmv_v2_64 cublasSgemv
+        cublasSgemvBatched cublasSgemvBatched_64 cublasSgemvStridedBatched
         cublasSgemvStridedBatched_64 cublasSgemv_64 cublasSgemv_v2 cublasSgemv_v2_64 cublasSger
         cublasSger_64 cublasSger_v2 cublasSger_v2_64 cublasSsbmv cublasSsbmv_64 cublasSsbmv_v2
         cublasSsbmv_v2_64 cublasSspmv cublasSspmv_64 cublasSspmv_v2 cublasSspmv_v2_64 cublasSspr
@@ -243,6 +215,34 @@ _EXPORTS = {
         cublasZtrmm_v2_64 cublasZtrsm cublasZtrsmBatched cublasZtrsmBatched_64 cublasZtrsm_64
         cublasZtrsm_v2 cublasZtrsm_v2_64
     """,
+    "options": """
+        CUBLAS_COMPUTE_16F CUBLAS_COMPUTE_16F_PEDANTIC CUBLAS_COMPUTE_32F
+        CUBLAS_COMPUTE_32F_EMULATED_16BFX9 CUBLAS_COMPUTE_32F_FAST_16BF CUBLAS_COMPUTE_32F_FAST_16F
+        CUBLAS_COMPUTE_32F_FAST_TF32 CUBLAS_COMPUTE_32F_PEDANTIC CUBLAS_COMPUTE_32I
+        CUBLAS_COMPUTE_32I_PEDANTIC CUBLAS_COMPUTE_64F CUBLAS_COMPUTE_64F_EMULATED_FIXEDPOINT
+        CUBLAS_COMPUTE_64F_PEDANTIC CUBLAS_DEFAULT_MATH CUBLAS_DIAG_NON_UNIT CUBLAS_DIAG_UNIT
+        CUBLAS_EMULATION_STRATEGY_DEFAULT CUBLAS_EMULATION_STRATEGY_EAGER
+        CUBLAS_EMULATION_STRATEGY_PERFORMANT CUBLAS_FILL_MODE_FULL CUBLAS_FILL_MODE_LOWER
+        CUBLAS_FILL_MODE_UPPER CUBLAS_FP32_EMULATED_BF16X9_MATH CUBLAS_FP64_EMULATED_FIXEDPOINT_MATH
+        CUBLAS_GEMM_ALGO0 CUBLAS_GEMM_ALGO0_TENSOR_OP CUBLAS_GEMM_ALGO1 CUBLAS_GEMM_ALGO10
+        CUBLAS_GEMM_ALGO10_TENSOR_OP CUBLAS_GEMM_ALGO11 CUBLAS_GEMM_ALGO11_TENSOR_OP
+        CUBLAS_GEMM_ALGO12 CUBLAS_GEMM_ALGO12_TENSOR_OP CUBLAS_GEMM_ALGO13
+        CUBLAS_GEMM_ALGO13_TENSOR_OP CUBLAS_GEMM_ALGO14 CUBLAS_GEMM_ALGO14_TENSOR_OP
+        CUBLAS_GEMM_ALGO15 CUBLAS_GEMM_ALGO15_TENSOR_OP CUBLAS_GEMM_ALGO16 CUBLAS_GEMM_ALGO17
+        CUBLAS_GEMM_ALGO18 CUBLAS_GEMM_ALGO19 CUBLAS_GEMM_ALGO1_TENSOR_OP CUBLAS_GEMM_ALGO2
+        CUBLAS_GEMM_ALGO20 CUBLAS_GEMM_ALGO21 CUBLAS_GEMM_ALGO22 CUBLAS_GEMM_ALGO23
+        CUBLAS_GEMM_ALGO2_TENSOR_OP CUBLAS_GEMM_ALGO3 CUBLAS_GEMM_ALGO3_TENSOR_OP CUBLAS_GEMM_ALGO4
+        CUBLAS_GEMM_ALGO4_TENSOR_OP CUBLAS_GEMM_ALGO5 CUBLAS_GEMM_ALGO5_TENSOR_OP CUBLAS_GEMM_ALGO6
+        CUBLAS_GEMM_ALGO6_TENSOR_OP CUBLAS_GEMM_ALGO7 CUBLAS_GEMM_ALGO7_TENSOR_OP CUBLAS_GEMM_ALGO8
+        CUBLAS_GEMM_ALGO8_TENSOR_OP CUBLAS_GEMM_ALGO9 CUBLAS_GEMM_ALGO9_TENSOR_OP
+        CUBLAS_GEMM_AUTOTUNE CUBLAS_GEMM_DEFAULT CUBLAS_GEMM_DEFAULT_TENSOR_OP CUBLAS_GEMM_DFALT
+        CUBLAS_GEMM_DFALT_TENSOR_OP CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION CUBLAS_OP_C
+        CUBLAS_OP_CONJG CUBLAS_OP_HERMITAN CUBLAS_OP_N CUBLAS_OP_T CUBLAS_PEDANTIC_MATH
+        CUBLAS_POINTER_MODE_DEVICE CUBLAS_POINTER_MODE_HOST CUBLAS_SIDE_LEFT CUBLAS_SIDE_RIGHT
+        CUBLAS_TENSOR_OP_MATH CUBLAS_TF32_TENSOR_OP_MATH cublasComputeType_t cublasDiagType_t
+        cublasEmulationStrategy_t cublasFillMode_t cublasGemmAlgo_t cublasMath_t cublasOperation_t
+        cublasPointerMode_t cublasSideMode_t
+    """,
 }
 
 if TYPE_CHECKING:
@@ -259,6 +259,7 @@ if TYPE_CHECKING:
     from cubind.cublas.level1 import *  # noqa: F403
     from cubind.cublas.level2 import *  # noqa: F403
     from cubind.cublas.level3 import *  # noqa: F403
+    from cubind.cublas.options import *  # noqa: F403
 else:
     _MODULES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
     __all__ = list(_MODULES)

@@ -13,18 +13,9 @@ from cubind._support import math_rules as _math_rules
 from cubind._support import settings as _settings
 from cubind.cublas._library import _lib, _library
 from cubind.cublas.handles import cublasHandle_t
+from cubind.cublas.options import cublasFillMode_t, cublasOperation_t, cublasSideMode_t
 
 __all__ = [
-    "CUBLAS_FILL_MODE_FULL",
-    "CUBLAS_FILL_MODE_LOWER",
-    "CUBLAS_FILL_MODE_UPPER",
-    "CUBLAS_OP_C",
-    "CUBLAS_OP_CONJG",
-    "CUBLAS_OP_HERMITAN",
-    "CUBLAS_OP_N",
-    "CUBLAS_OP_T",
-    "CUBLAS_SIDE_LEFT",
-    "CUBLAS_SIDE_RIGHT",
     "cublasCdgmm",
     "cublasCdgmm_64",
     "cublasCgeam",
@@ -49,8 +40,6 @@ __all__ = [
     "cublasDmatinvBatched",
     "cublasDtpttr",
     "cublasDtrttp",
-    "cublasFillMode_t",
-    "cublasOperation_t",
     "cublasSdgmm",
     "cublasSdgmm_64",
     "cublasSgeam",
@@ -60,7 +49,6 @@ __all__ = [
     "cublasSgetrfBatched",
     "cublasSgetriBatched",
     "cublasSgetrsBatched",
-    "cublasSideMode_t",
     "cublasSmatinvBatched",
     "cublasStpttr",
     "cublasStrttp",
@@ -77,41 +65,6 @@ __all__ = [
     "cublasZtpttr",
     "cublasZtrttp",
 ]
-
-
-class cublasOperation_t(_s.Choice):
-    CUBLAS_OP_N = 0
-    CUBLAS_OP_T = 1
-    CUBLAS_OP_C = 2
-    CUBLAS_OP_HERMITAN = 2
-    CUBLAS_OP_CONJG = 3
-
-
-CUBLAS_OP_N = cublasOperation_t.CUBLAS_OP_N
-CUBLAS_OP_T = cublasOperation_t.CUBLAS_OP_T
-CUBLAS_OP_C = cublasOperation_t.CUBLAS_OP_C
-CUBLAS_OP_HERMITAN = cublasOperation_t.CUBLAS_OP_HERMITAN
-CUBLAS_OP_CONJG = cublasOperation_t.CUBLAS_OP_CONJG
-
-
-class cublasSideMode_t(_s.Choice):
-    CUBLAS_SIDE_LEFT = 0
-    CUBLAS_SIDE_RIGHT = 1
-
-
-CUBLAS_SIDE_LEFT = cublasSideMode_t.CUBLAS_SIDE_LEFT
-CUBLAS_SIDE_RIGHT = cublasSideMode_t.CUBLAS_SIDE_RIGHT
-
-
-class cublasFillMode_t(_s.Choice):
-    CUBLAS_FILL_MODE_LOWER = 0
-    CUBLAS_FILL_MODE_UPPER = 1
-    CUBLAS_FILL_MODE_FULL = 2
-
-
-CUBLAS_FILL_MODE_LOWER = cublasFillMode_t.CUBLAS_FILL_MODE_LOWER
-CUBLAS_FILL_MODE_UPPER = cublasFillMode_t.CUBLAS_FILL_MODE_UPPER
-CUBLAS_FILL_MODE_FULL = cublasFillMode_t.CUBLAS_FILL_MODE_FULL
 
 
 def cublasSgeam(

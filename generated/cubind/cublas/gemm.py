@@ -11,10 +11,9 @@ from cubind._support import elements as _elements
 from cubind._support import math_rules as _math_rules
 from cubind._support import settings as _settings
 from cubind.cublas._library import _lib, _library
-from cubind.cublas.batched_gemm import cublasComputeType_t, cublasGemmAlgo_t
-from cubind.cublas.extensions import cublasOperation_t
 from cubind.cublas.handles import cublasHandle_t
 from cubind.cublas.level1 import cudaDataType
+from cubind.cublas.options import cublasComputeType_t, cublasGemmAlgo_t, cublasOperation_t
 
 __all__ = [
     "cublasCgemm",

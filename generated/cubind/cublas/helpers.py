@@ -14,6 +14,7 @@ from cubind._support import settings as _settings
 from cubind.cublas._library import _lib, _library
 from cubind.cublas.errors import cublasStatus_t
 from cubind.cublas.handles import cublasHandle_t, cudaStream_t
+from cubind.cublas.options import cublasEmulationStrategy_t, cublasMath_t, cublasPointerMode_t
 from cubind.runtime import (
     CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC,
     CUDA_EMULATION_MANTISSA_CONTROL_FIXED,
@@ -32,18 +33,6 @@ from cubind.runtime import (
 __all__ = [
     "CUBLAS_ATOMICS_ALLOWED",
     "CUBLAS_ATOMICS_NOT_ALLOWED",
-    "CUBLAS_DEFAULT_MATH",
-    "CUBLAS_EMULATION_STRATEGY_DEFAULT",
-    "CUBLAS_EMULATION_STRATEGY_EAGER",
-    "CUBLAS_EMULATION_STRATEGY_PERFORMANT",
-    "CUBLAS_FP32_EMULATED_BF16X9_MATH",
-    "CUBLAS_FP64_EMULATED_FIXEDPOINT_MATH",
-    "CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION",
-    "CUBLAS_PEDANTIC_MATH",
-    "CUBLAS_POINTER_MODE_DEVICE",
-    "CUBLAS_POINTER_MODE_HOST",
-    "CUBLAS_TENSOR_OP_MATH",
-    "CUBLAS_TF32_TENSOR_OP_MATH",
     "CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC",
     "CUDA_EMULATION_MANTISSA_CONTROL_FIXED",
     "CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_DEFAULT",
@@ -58,7 +47,6 @@ __all__ = [
     "cublasCreate_v2",
     "cublasDestroy",
     "cublasDestroy_v2",
-    "cublasEmulationStrategy_t",
     "cublasGetAtomicsMode",
     "cublasGetCudartVersion",
     "cublasGetEmulationSpecialValuesSupport",
@@ -81,8 +69,6 @@ __all__ = [
     "cublasGetVersion_v2",
     "cublasLogCallback",
     "cublasLoggerConfigure",
-    "cublasMath_t",
-    "cublasPointerMode_t",
     "cublasSetAtomicsMode",
     "cublasSetEmulationSpecialValuesSupport",
     "cublasSetEmulationStrategy",
@@ -111,15 +97,6 @@ __all__ = [
 libraryPropertyType_t = libraryPropertyType
 
 
-class cublasPointerMode_t(_s.Choice):
-    CUBLAS_POINTER_MODE_HOST = 0
-    CUBLAS_POINTER_MODE_DEVICE = 1
-
-
-CUBLAS_POINTER_MODE_HOST = cublasPointerMode_t.CUBLAS_POINTER_MODE_HOST
-CUBLAS_POINTER_MODE_DEVICE = cublasPointerMode_t.CUBLAS_POINTER_MODE_DEVICE
-
-
 class cublasAtomicsMode_t(_s.Choice):
     CUBLAS_ATOMICS_NOT_ALLOWED = 0
     CUBLAS_ATOMICS_ALLOWED = 1
@@ -127,42 +104,6 @@ class cublasAtomicsMode_t(_s.Choice):
 
 CUBLAS_ATOMICS_NOT_ALLOWED = cublasAtomicsMode_t.CUBLAS_ATOMICS_NOT_ALLOWED
 CUBLAS_ATOMICS_ALLOWED = cublasAtomicsMode_t.CUBLAS_ATOMICS_ALLOWED
-
-
-class cublasMath_t(_s.Flags):
-    _choices = _s.nonmember(0x3)
-
-    CUBLAS_DEFAULT_MATH = 0x0
-    CUBLAS_TENSOR_OP_MATH = 0x1
-    CUBLAS_PEDANTIC_MATH = 0x2
-    CUBLAS_TF32_TENSOR_OP_MATH = 0x3
-    CUBLAS_FP32_EMULATED_BF16X9_MATH = 0x4
-    CUBLAS_FP64_EMULATED_FIXEDPOINT_MATH = 0x8
-    CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION = 0x10
-
-
-CUBLAS_DEFAULT_MATH = cublasMath_t.CUBLAS_DEFAULT_MATH
-CUBLAS_TENSOR_OP_MATH = cublasMath_t.CUBLAS_TENSOR_OP_MATH
-CUBLAS_PEDANTIC_MATH = cublasMath_t.CUBLAS_PEDANTIC_MATH
-CUBLAS_TF32_TENSOR_OP_MATH = cublasMath_t.CUBLAS_TF32_TENSOR_OP_MATH
-CUBLAS_FP32_EMULATED_BF16X9_MATH = cublasMath_t.CUBLAS_FP32_EMULATED_BF16X9_MATH
-CUBLAS_FP64_EMULATED_FIXEDPOINT_MATH = cublasMath_t.CUBLAS_FP64_EMULATED_FIXEDPOINT_MATH
-CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION = (
-    cublasMath_t.CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION
-)
-
-
-class cublasEmulationStrategy_t(_s.Choice):
-    CUBLAS_EMULATION_STRATEGY_DEFAULT = 0
-    CUBLAS_EMULATION_STRATEGY_PERFORMANT = 1
-    CUBLAS_EMULATION_STRATEGY_EAGER = 2
-
-
-CUBLAS_EMULATION_STRATEGY_DEFAULT = cublasEmulationStrategy_t.CUBLAS_EMULATION_STRATEGY_DEFAULT
-CUBLAS_EMULATION_STRATEGY_PERFORMANT = (
-    cublasEmulationStrategy_t.CUBLAS_EMULATION_STRATEGY_PERFORMANT
-)
-CUBLAS_EMULATION_STRATEGY_EAGER = cublasEmulationStrategy_t.CUBLAS_EMULATION_STRATEGY_EAGER
 
 cudaEmulationSpecialValuesSupport_t = cudaEmulationSpecialValuesSupport
 

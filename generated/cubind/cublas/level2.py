@@ -12,12 +12,10 @@ from cubind._support import elements as _elements
 from cubind._support import math_rules as _math_rules
 from cubind._support import settings as _settings
 from cubind.cublas._library import _lib, _library
-from cubind.cublas.extensions import cublasFillMode_t, cublasOperation_t
 from cubind.cublas.handles import cublasHandle_t
+from cubind.cublas.options import cublasDiagType_t, cublasFillMode_t, cublasOperation_t
 
 __all__ = [
-    "CUBLAS_DIAG_NON_UNIT",
-    "CUBLAS_DIAG_UNIT",
     "cublasCgbmv",
     "cublasCgbmv_64",
     "cublasCgbmv_v2",
@@ -118,7 +116,6 @@ __all__ = [
     "cublasDger_64",
     "cublasDger_v2",
     "cublasDger_v2_64",
-    "cublasDiagType_t",
     "cublasDsbmv",
     "cublasDsbmv_64",
     "cublasDsbmv_v2",
@@ -324,15 +321,6 @@ __all__ = [
     "cublasZtrsv_v2",
     "cublasZtrsv_v2_64",
 ]
-
-
-class cublasDiagType_t(_s.Choice):
-    CUBLAS_DIAG_NON_UNIT = 0
-    CUBLAS_DIAG_UNIT = 1
-
-
-CUBLAS_DIAG_NON_UNIT = cublasDiagType_t.CUBLAS_DIAG_NON_UNIT
-CUBLAS_DIAG_UNIT = cublasDiagType_t.CUBLAS_DIAG_UNIT
 
 
 def cublasSgemv(

@@ -12,10 +12,14 @@ from cubind._support import elements as _elements
 from cubind._support import math_rules as _math_rules
 from cubind._support import settings as _settings
 from cubind.cublas._library import _lib, _library
-from cubind.cublas.extensions import cublasFillMode_t, cublasOperation_t, cublasSideMode_t
 from cubind.cublas.handles import cublasHandle_t
 from cubind.cublas.level1 import cudaDataType
-from cubind.cublas.level2 import cublasDiagType_t
+from cubind.cublas.options import (
+    cublasDiagType_t,
+    cublasFillMode_t,
+    cublasOperation_t,
+    cublasSideMode_t,
+)
 
 __all__ = [
     "cublasChemm",

@@ -143,6 +143,6 @@ def test_a_released_stream_workspace_or_handle_is_refused(handle):
         cublas.cublasSasum(handle, 8, x, 1)
     cublas.cublasSetStream(handle, None)  # which goes back to the default workspace
     assert cublas.cublasSasum(handle, 8, x, 1) == 36
-    handle.close()
+    cublas.cublasDestroy(handle)
     with pytest.raises(ReleasedError):
         cublas.cublasSasum(handle, 8, x, 1)

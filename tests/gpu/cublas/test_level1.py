@@ -33,7 +33,8 @@ def test_norms(blas, name, extended):
     x, place = pair(blas)[0], blas.place(blas.real)
     arguments = LENGTH, *spread(blas, extended, x), place
     if extended:
-        found = blas(f"{name.title()}Ex", *arguments, blas.real_type, blas.data_type)
+        execution = blas.real_type if name == "nrm2" else blas.data_type
+        found = blas(f"{name.title()}Ex", *arguments, blas.real_type, execution)
     else:
         found = blas(REAL_RESULT[blas.letter] + name, *arguments)
     expected = np.linalg.norm(x.values) if name == "nrm2" else magnitudes(x.values).sum()

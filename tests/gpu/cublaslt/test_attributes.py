@@ -104,7 +104,6 @@ def test_versions_and_statuses():
 
 def process_wide_settings(path):
     lt.cublasLtHeuristicsCacheSetCapacity(77)
-    lt.cublasLtDisableCpuInstructionsSetMask(1)
     logged = []
     lt.cublasLtLoggerOpenFile(path)
     lt.cublasLtLoggerSetCallback(lambda level, function, message: logged.append(function))

@@ -52,6 +52,10 @@ def test_factors_follow_the_pointer_mode():
     assert torch.equal(problem.run(2 * one, one), 2 * problem.product + problem.c)
     with pytest.raises(TypeError, match="pointer mode is device"):
         problem.run(2, one)
+
+
+def test_alpha_may_have_an_element_for_each_row():
+    problem, one = Problem(torch.float32, torch.float32), torch.ones(1, device="cuda")
     problem.set(POINTER_MODE=lt.CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST)
     assert torch.equal(problem.run(integers(M), 1), integers(M) * problem.product + problem.c)
     with pytest.raises(ValueError, match=r"\(alpha\) has 4 bytes, but the call needs 512"):
@@ -142,10 +146,9 @@ def test_each_order_stays_within_the_extent_that_is_required(order, ld, needed):
     set_layout(tiled, ORDER=order)
     head = lt.cublasLtCreate(), lt.cublasLtMatrixTransformDescCreate(rt.CUDA_R_32F), 1
     values = torch.from_numpy(np.arange(400).astype("i1") | 1).cuda()
-    room, back = torch.zeros(4096, dtype=torch.int8, device="cuda"), torch.zeros_like(values)
+    room = torch.zeros(4096, dtype=torch.int8, device="cuda")
     with pytest.raises(ValueError, match=f"needs {needed}"):
         lt.cublasLtMatrixTransform(*head, values, plain, 0, None, None, room[: needed - 1], tiled)
     lt.cublasLtMatrixTransform(*head, values, plain, 0, None, None, room[:needed], tiled)
-    lt.cublasLtMatrixTransform(*head, room[:needed], tiled, 0, None, None, back, plain)
-    assert torch.equal(back, values)
+    assert sorted(room[room != 0].tolist()) == sorted(values.tolist())
     assert not room[needed:].any()

@@ -1,0 +1,128 @@
+"""Element types, strides and scalars, on made-up device arrays."""
+
+import array
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from cubind._support import elements
+from cubind._support.math_rules import data_type
+
+
+def device_array(typestr="f4", shape=(4,), strides=None, dtype=None):
+    interface = {"data": (1 << 40, False), "shape": shape, "strides": strides, "version": 3}
+    interface["typestr"] = f"<{typestr}"
+    return SimpleNamespace(__cuda_array_interface__=interface, dtype=dtype)
+
+
+@pytest.mark.parametrize(
+    ("given", "element"),
+    [
+        ("i4", "u4"),
+        ("u8", "i8"),
+        ("b1", "u1"),
+        ("u2", "bfloat16"),
+        ("V1", "float8_e5m2"),
+        ("f2", "V2"),
+        ("bfloat16", "V2"),
+        ("f4*", "u8"),
+        (None, "f4"),
+        ("f8", None),
+    ],
+)
+def test_some_types_stand_for_others(given, element):
+    assert elements.require_element(given, element, "x") is None
+
+
+@pytest.mark.parametrize(
+    ("given", "element"),
+    [
+        ("f8", "f4"),
+        ("i4", "f4"),
+        ("i8", "i4"),
+        ("u1", "i1"),
+        ("f8", "c8"),
+        (">f4", "f4"),
+        ("f2", "bfloat16"),
+        ("bfloat16", "f2"),
+        ("float8_e5m2", "float8_e4m3fn"),
+        ("f4", "V2"),
+        ("f4*", "f8"),
+        ("O", "f8"),
+    ],
+)
+def test_others_do_not(given, element):
+    with pytest.raises(TypeError, match="x must hold"):
+        elements.require_element(given, element, "x")
+
+
+def test_an_eight_bit_float_is_known_by_its_name():
+    tensor = device_array("V1", dtype="torch.float8_e4m3fn")
+    assert elements.typed_device(tensor, "x", data_type(28)).nbytes == 4
+    with pytest.raises(TypeError, match="must hold float8_e5m2, not float8_e4m3fn"):
+        elements.typed_device(tensor, "x", data_type(29))
+
+
+@pytest.mark.parametrize(
+    ("shape", "strides", "steps", "nbytes"),
+    [
+        ((3, 5), (4, 12), (), 60),
+        ((3, 5), (4, 32), (8,), 140),
+        ((5,), (8,), (-2,), 36),
+        ((2, 3, 5), (400, 4, 32), (8, 100), 540),
+        ((7, 5), (0, 4), (5, 0), 20),
+        ((5,), (12,), None, 52),
+    ],
+)
+def test_gaps_pass_only_if_the_call_is_told_of_them(shape, strides, steps, nbytes):
+    given = device_array(shape=shape, strides=strides)
+    assert elements.typed_device(given, "x", "f4", steps).nbytes == nbytes
+    if steps:
+        with pytest.raises(ValueError, match="not told of"):
+            elements.typed_device(given, "x", "f4", (1, 7))
+
+
+def test_a_layout_rule_sees_dense_arrays_too():
+    seen = []
+    elements.typed_device(device_array(), "x", "f4", layout=lambda found, _: seen.append(found))
+    assert [found.shape for found in seen] == [(4,)]
+
+
+@pytest.mark.parametrize("given", [np.ones(3), array.array("d", [1, 1, 1])])
+def test_host_memory_has_an_element_type(given):
+    assert elements.typed_host(given, "x", "f8").nbytes == 24
+    with pytest.raises(TypeError, match="must hold float32, not float64"):
+        elements.typed_host(given, "x", "f4")
+
+
+def test_host_memory_may_be_in_fortran_order_or_plain_bytes():
+    given = np.ones((2, 3), order="F")
+    assert elements.typed_host(given, "x", "f8").address == given.ctypes.data
+    assert elements.typed_host(bytes(8), "x", "f8").nbytes == 8
+
+
+@pytest.mark.parametrize("element", ["f2", "f4", "f8", "c8", "c16"])
+@pytest.mark.parametrize("value", [3, -0.1, np.float32(0.5), float("inf"), float("nan")])
+def test_a_real_number_is_packed_as_numpy_does(element, value):
+    assert elements.scalar(value, "x", element, False)[0] == np.array(value, element).tobytes()
+
+
+@pytest.mark.parametrize(
+    ("value", "bits"), [(1 + 2**-8, 0x3F80), (1 + 3 * 2**-8, 0x3F82), (float("-inf"), 0xFF80)]
+)
+def test_a_bfloat16_is_rounded_to_even(value, bits):
+    assert elements.scalar(value, "x", "bfloat16", False)[0] == np.uint16(bits).tobytes()
+
+
+@pytest.mark.parametrize(
+    ("element", "value"),
+    [("f2", 7e4), ("bfloat16", 3.4e38), ("f4", 1e39), ("c8", 1e39j), ("i4", 2**31)],
+)
+def test_a_number_never_overflows_silently(element, value):
+    with pytest.raises(OverflowError, match="alpha"):
+        elements.scalar(value, "alpha", element, False)
+
+
+def test_a_counted_result_is_a_list_even_of_one():
+    assert elements.ScalarResult(np.ones(1), "x", "f4", False, 1, initial=True).load() == [1.0]
