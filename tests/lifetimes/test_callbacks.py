@@ -131,3 +131,13 @@ def test_a_refused_free_inside_a_callback_loses_no_pending_work(driver, unraisab
     driver.finish()
     assert [type(error) for error in unraisable] == [cu.NotPermittedError]
     memory.close()
+
+
+def test_a_thread_that_is_far_ahead_of_its_callbacks_pauses_but_never_waits(driver, monkeypatch):
+    pauses = []
+    monkeypatch.setattr("time.sleep", pauses.append)
+    for expected in (False, True):
+        for _ in range(2000):
+            cu.cuLaunchHostFunc(None, lambda: None)
+        assert bool(pauses) == expected
+    assert not {"cuStreamSynchronize", "cuEventSynchronize"} & set(driver.calls)

@@ -6,6 +6,7 @@ recorded when somebody needs an answer: at a release, or when the list has grown
 
 from __future__ import annotations
 
+import time
 from collections import OrderedDict, deque
 from threading import RLock
 from typing import Any
@@ -21,6 +22,8 @@ _UNFINISHED = {NOT_READY, NOT_PERMITTED, *range(900, 909)}
 
 _BATCH_OBJECTS = 64
 _BATCH_BYTES = 16 << 20
+_BATCHES_AHEAD = 32
+_PAUSE_SECONDS = 0.002
 
 holding: OrderedDict[Lane, None] = OrderedDict()
 """The lanes that hold objects, least recently polled first."""
@@ -89,13 +92,20 @@ class Lane:
     def hold(self, thing: Any, nbytes: int = 0) -> None:
         """Keep an object alive until the work queued so far is done."""
         if len(self.held) >= _BATCH_OBJECTS or self.held_bytes >= _BATCH_BYTES:
-            from cubind._support.disposal import tidy
-
-            tidy(self)
+            self._end_batch()
         self.held.append(thing)
         self.held_bytes += nbytes
         self.dirty = True
         holding[self] = None
+
+    def _end_batch(self) -> None:
+        from cubind._support.disposal import tidy
+
+        tidy(self)
+        # CUDA queues callbacks without limit, and faster than Python can run them. A pause lets
+        # them catch up and, unlike waiting for the stream, cannot deadlock.
+        if len(self.marks) > _BATCHES_AHEAD and not thread.occupied:
+            time.sleep(_PAUSE_SECONDS)
 
     def defer(self, thing: Deferred) -> None:
         """Like `hold`, from any thread, for a lane that has just been found busy."""

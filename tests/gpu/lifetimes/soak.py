@@ -4,7 +4,6 @@ import json
 import multiprocessing
 import os
 import sys
-import threading
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from itertools import count
@@ -24,12 +23,10 @@ def start():
 
 
 def callbacks(size):
-    """Like any service it limits its backlog, since CUDA would queue callbacks without end."""
-    stream, calls, room = start(), count(), threading.Semaphore(1000)
+    stream, calls = start(), count()
     for _ in range(_PARTS):
         for _ in range(size):
-            room.acquire()
-            cu.cuLaunchHostFunc(stream, lambda: (next(calls), room.release()))
+            cu.cuLaunchHostFunc(stream, lambda: next(calls))
         yield
     cu.cuStreamSynchronize(stream)
     assert next(calls) == _PARTS * size
