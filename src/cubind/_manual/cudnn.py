@@ -1,0 +1,118 @@
+"""The cuDNN functions whose parameters change their direction, or hold more than C says."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from cubind import _support as _s
+from cubind import cudnn
+from cubind._manual.symbols import call
+from cubind._support.callbacks import Callback, CallbackType
+from cubind._support.cudnn_rules import dnn_changed
+from cubind._support.handles import HandleKind
+from cubind._support.text import bytes_at
+from cubind.cudnn import backend, fused
+from cubind.cudnn._library import _library
+
+_logging: list[Callback] = []
+"""The callback in use. cuDNN holds only its token."""
+
+
+def _lines(address: int) -> str:
+    lines = []
+    while line := _library.ffi.string(_library.ffi.cast("char *", address)):
+        lines.append(line.decode(errors="replace"))
+        address += len(line) + 1
+    return "\n".join(lines)
+
+
+def _log(function: Callable[..., Any], severity: int, _: int, details: int, message: int) -> None:
+    (debug,) = cudnn.cudnnDebug_t._kind.lent(details, 1)
+    function(cudnn.cudnnSeverity_t(severity), debug, _lines(message))
+
+
+_LOG = CallbackType("void(*)(int32_t, uint64_t, uint64_t, uint64_t)", _log, closure=1)
+
+
+def cudnnSetCallback(
+    mask: cudnn.cudnnSeverity_flags | int, fptr: cudnn.cudnnCallback_t | None = None
+) -> None:
+    """Have `fptr(severity, details, message)` receive the log. None restores cuDNN's own."""
+    mask = cudnn.cudnnSeverity_flags._accept(mask, "cudnnSetCallback(mask)")
+    callback = _LOG.accept(fptr, "cudnnSetCallback(fptr)", nullable=True)
+    call(_library, "cudnnSetCallback", mask, callback.token, callback._address)
+    _logging[:] = [callback]
+
+
+def cudnnBackendGetAttribute(
+    descriptor: cudnn.cudnnBackendDescriptor_t,
+    attributeName: cudnn.cudnnBackendAttributeName_t | int,
+    attributeType: cudnn.cudnnBackendAttributeType_t | int,
+    requestedElementCount: int | None = None,
+    arrayOfElements: Sequence[cudnn.cudnnBackendDescriptor_t] | None = None,
+) -> Any:
+    """Return a list of values, by default all; for CUDNN_TYPE_CHAR, `bytes`.
+
+    cuDNN does not return descriptors, but fills in those of `arrayOfElements`: the result lists
+    the ones that it used. Without any, the result is the number that it could fill.
+    """
+    name = "cudnnBackendGetAttribute"
+    descriptor = cudnn.cudnnBackendDescriptor_t._accept(descriptor, f"{name}(descriptor)")
+    attribute = cudnn.cudnnBackendAttributeName_t._accept(attributeName, f"{name}(attributeName)")
+    selector = cudnn.cudnnBackendAttributeType_t._accept(attributeType, f"{name}(attributeType)")
+    kind = backend._backend_values.kind(selector, f"{name}(attributeType)")
+    room = requestedElementCount
+    if room is not None:
+        room = _s.UINT32.accept(room, f"{name}(requestedElementCount)")
+
+    def get(count: int, values: Any) -> int:
+        cell = _s.cell_with(_s.INT64, 0)
+        call(_library, name, descriptor._address, attribute, selector, count, cell, values)
+        return int(cell[0])
+
+    if selector != cudnn.CUDNN_TYPE_BACKEND_DESCRIPTOR:
+        if arrayOfElements is not None:
+            raise TypeError(
+                f"{name}(arrayOfElements) is only for descriptors: the rest is returned"
+            )
+        block = kind.allocate(get(0, 0) if room is None else room)
+        count = min(get(block.count, block.cdata), block.count) if block.count else 0
+        if selector == cudnn.CUDNN_TYPE_CHAR:
+            return bytes_at(block.address, count)
+        return kind.unpack(block, count, descriptor._resource)
+    if arrayOfElements is None:
+        return get(0, 0)
+    blank = HandleKind(cudnn.cudnnBackendDescriptor_t, nullable=False)
+    block = _s.array(blank, arrayOfElements, f"{name}(arrayOfElements)")
+    if room is not None and room > block.count:
+        raise ValueError(f"{name}(arrayOfElements) has {block.count} item(s), but needs {room}")
+    room = block.count if room is None else room
+    filled = list(arrayOfElements)[: min(get(room, block.cdata), room)]
+    for target in filled:
+        if target._resource not in descriptor._resource.holdings():  # a cycle would never end
+            _s.keep(target, "source", descriptor, replaces=True)
+    return filled
+
+
+def cudnnGetFusedOpsConstParamPackAttribute(
+    constPack: cudnn.cudnnFusedOpsConstParamPack_t,
+    paramLabel: cudnn.cudnnFusedOpsConstParamLabel_t | int,
+    param: _s.Handle | None = None,
+) -> Any:
+    """Return the value. A descriptor is copied into `param` and returned, or None if not set."""
+    name = "cudnnGetFusedOpsConstParamPackAttribute"
+    pack = cudnn.cudnnFusedOpsConstParamPack_t._accept(constPack, f"{name}(constPack)")
+    label = cudnn.cudnnFusedOpsConstParamLabel_t._accept(paramLabel, f"{name}(paramLabel)")
+    kind: Any = fused._fused_constants.kind(label, f"{name}(paramLabel)")
+    is_null = _s.cell_with(_s.INT32, 0)
+    if isinstance(kind, HandleKind):
+        param = kind.cls._accept(param, f"{name}(param)")
+        call(_library, name, pack._address, label, param._address, is_null)
+        dnn_changed(param)
+        return None if is_null[0] else param
+    if param is not None:
+        raise TypeError(f"{name}(param) is only for descriptors: any other value is returned")
+    block = kind.item.allocate()
+    call(_library, name, pack._address, label, block.cdata, is_null)
+    return kind.item.load(block, 0)

@@ -1,0 +1,184 @@
+"""What cuDNN's descriptors say about the data that comes with them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import prod
+from typing import Any, NamedTuple
+
+from cubind._support import memory
+from cubind._support.elements import item_size
+from cubind._support.handles import Handle, keep
+from cubind._support.layout_rules import Axes, row_major
+from cubind._support.pointers import Pointer
+from cubind._support.settings import bindings_of, may_be_stale, remember, setting
+from cubind._support.text import bytes_at
+from cubind._support.typed_memory import LayoutCheck
+
+_DATA_TYPES = {0: "f4", 1: "f8", 2: "f2", 3: "i1", 4: "i4", 6: "u1", 9: "bfloat16", 10: "i8"}
+_DATA_TYPES |= {12: "float8_e4m3fn", 13: "float8_e5m2", 14: "f4", 15: "float8_e8m0fnu"}
+_DATA_TYPES |= {19: "u4", 20: "c8", 21: "c16", 22: "V1", 23: "V1"}
+_VECTOR_TYPES = {5: "i1", 7: "u1", 8: "i1"}
+_NHWC = 1
+_PACKED_SEQUENCES = 1
+_FIRST_SCALAR_LABEL = 100
+
+
+class _Data(NamedTuple):
+    element: str | None = None
+    extent: int = 0
+    dims: Sequence[int] = ()
+    layout: LayoutCheck = row_major()
+    sequences: int = 0
+
+
+_UNTOLD = _Data()
+
+
+def dnn_type(member: int) -> str | None:
+    """The element type that a `cudnnDataType_t` names, unless it is less than a byte."""
+    return _DATA_TYPES.get(member) or _VECTOR_TYPES.get(member)
+
+
+def _described(data_type: int, nbytes: int, dims: Sequence[int], axes: Axes) -> _Data:
+    element = dnn_type(data_type)
+    layout = row_major() if data_type in _VECTOR_TYPES else axes
+    return _Data(element, nbytes // item_size(element), dims, layout)
+
+
+def _ask_tensor(descriptor: Handle) -> _Data:
+    data_type, dims, strides = bindings_of(descriptor).cudnnGetTensorNdDescriptor(descriptor)
+    nbytes = bindings_of(descriptor).cudnnGetTensorSizeInBytes(descriptor)
+    return _described(data_type, nbytes, dims, Axes(dims, strides))
+
+
+def _ask_filter(descriptor: Handle) -> _Data:
+    data_type, order, dims = bindings_of(descriptor).cudnnGetFilterNdDescriptor(descriptor)
+    strides = None
+    if order == _NHWC and dims:
+        spatial = [dims[1] * prod(dims[axis + 1 :]) for axis in range(2, len(dims))]
+        strides = [prod(dims[1:]), 1, *spatial]
+    nbytes = bindings_of(descriptor).cudnnGetFilterSizeInBytes(descriptor)
+    return _described(data_type, nbytes, dims, Axes(dims, strides))
+
+
+_ASK = {"cudnnTensorDescriptor_t": _ask_tensor, "cudnnFilterDescriptor_t": _ask_filter}
+
+
+def _data(descriptor: Handle) -> _Data:
+    """Many calls fill in a tensor or a filter, so cuDNN is asked, once after each change."""
+    data: _Data | None = setting(descriptor, "data")
+    if data is None or may_be_stale(descriptor):
+        if descriptor and (ask := _ASK.get(type(descriptor).__name__)):
+            data = ask(descriptor)
+            remember(descriptor, "data", data)
+    return data or _UNTOLD
+
+
+def dnn_changed(*descriptors: Handle) -> None:
+    for descriptor in descriptors:
+        remember(descriptor, "data", None)
+
+
+def dnn_element(descriptor: Handle) -> str | None:
+    return _data(descriptor).element
+
+
+def dnn_extent(descriptor: Handle) -> int:
+    return _data(descriptor).extent
+
+
+def dnn_layout(descriptor: Handle) -> LayoutCheck:
+    return _data(descriptor).layout
+
+
+def dnn_factor(descriptor: Handle) -> str:
+    return "f8" if _data(descriptor).element == "f8" else "f4"
+
+
+def dnn_product(*lengths: int) -> int:
+    return prod(max(length, 0) for length in lengths)
+
+
+def _length(descriptor: Handle, axis: int) -> int:
+    dims = _data(descriptor).dims
+    return dims[axis] if axis < len(dims) else 0
+
+
+def dnn_columns(x: Handle, w: Handle, convolution: Handle) -> int:
+    """One filter's worth of input for each position of the output."""
+    dims = _data(w).dims
+    output_dims = bindings_of(x).cudnnGetConvolutionNdForwardOutputDim
+    n, _, *positions = output_dims(convolution, x, w, len(dims))
+    return dnn_product(n, *positions, *dims[1:])
+
+
+def dnn_bias_bytes(w: Handle) -> int:
+    return 4 * _length(w, 0)
+
+
+def dnn_grid_described(descriptor: Handle, data_type: int, dims: Sequence[int]) -> None:
+    n, _, *spatial = dims
+    remember(descriptor, "data", _Data(dnn_type(data_type), n * prod(spatial) * len(spatial), dims))
+
+
+def dnn_affine(descriptor: Handle) -> int:
+    """A 2 by 3 matrix for each image."""
+    return 6 * _length(descriptor, 0)
+
+
+def dnn_steps_described(
+    descriptor: Handle, data_type: int, layout: int, longest: int, width: int, lengths: Any
+) -> None:
+    steps = sum(lengths) if layout == _PACKED_SEQUENCES else longest * len(lengths)
+    remember(descriptor, "data", _Data(dnn_type(data_type), steps * width, sequences=len(lengths)))
+
+
+def dnn_sequences_described(
+    descriptor: Handle, data_type: int, dims: Sequence[int], sequences: int
+) -> None:
+    remember(descriptor, "data", _Data(dnn_type(data_type), prod(dims), dims, sequences=sequences))
+
+
+def dnn_sequences(descriptor: Handle) -> int:
+    return _data(descriptor).sequences
+
+
+def dnn_windows(queries: Handle, current: int = -1) -> int:
+    """Attention reads the window of the current step, or of all if that is negative."""
+    return current + 1 if current >= 0 else _length(queries, 0)
+
+
+def dnn_samples(probabilities: Handle) -> int:
+    return _length(probabilities, 1)
+
+
+def dnn_labels(probabilities: Handle, lengths: Pointer) -> int:
+    count = min(dnn_samples(probabilities), lengths._nbytes // 4)
+    return sum(memoryview(bytes_at(lengths._address, 4 * count)).cast("i"))
+
+
+def dnn_within(whole: Pointer, *parts: Pointer | None) -> None:
+    """Have addresses that cuDNN computed keep `whole` alive, and end where it does."""
+    for part in parts:
+        if part and 0 <= (offset := part._address - whole._address) < whole._nbytes:
+            same = whole + offset
+            part._resource, part._source = same._resource, same._source
+            part._nbytes, part._readonly = same._nbytes, same._readonly
+
+
+def dnn_states_set(descriptor: Handle, states: Pointer) -> None:
+    if states:  # without any, cuDNN goes on with those that it has
+        keep(descriptor, "states", states, replaces=True)
+        remember(descriptor, "states", states)
+
+
+def dnn_states_lent(descriptor: Handle, states: Pointer | None) -> None:
+    if (given := setting(descriptor, "states")) and given._resource.live:
+        dnn_within(given, states)
+
+
+def dnn_variant_set(pack: Handle, label: int, value: Any) -> None:
+    if label < _FIRST_SCALAR_LABEL:
+        pointer = memory.device(value, "ptr", nullable=True, strided=True)
+        keep(pack, label, pointer, replaces=True)

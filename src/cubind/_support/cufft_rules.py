@@ -1,0 +1,78 @@
+"""What a cuFFT plan says about its input (side 0) and its output (side 1)."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from cubind._support.handles import Handle
+from cubind._support.layout_rules import Axes
+from cubind._support.settings import bindings_of, remember, setting
+
+_TRANSFORMS = {0x29: "C2C", 0x2A: "R2C", 0x2C: "C2R", 0x69: "Z2Z", 0x6A: "D2Z", 0x6C: "Z2D"}
+_HALVED_SIDE = {"R2C": 1, "D2Z": 1, "C2R": 0, "Z2D": 0}
+_UNTOLD = Axes(())
+
+
+def _lengths(kind: int, side: int, n: Sequence[int]) -> list[int]:
+    """A real transform stores only the non-redundant half of its last complex axis."""
+    halved = _HALVED_SIDE.get(_TRANSFORMS.get(kind, "")) == side
+    return [*n[:-1], n[-1] // 2 + 1] if halved and n else list(n)
+
+
+def _made(plan: Handle, kind: int, sides: list[Axes]) -> None:
+    remember(plan, "transform", _TRANSFORMS.get(kind))
+    remember(plan, "sides", sides)
+
+
+def fft_planned(plan: Handle, kind: int, batch: int, *n: int) -> None:
+    _made(plan, kind, [Axes([batch, *_lengths(kind, side, n)]) for side in (0, 1)])
+
+
+def fft_planned_many(
+    plan: Handle,
+    kind: int,
+    batch: int,
+    n: Sequence[int],
+    inembed: Sequence[int],
+    istride: int,
+    idist: int,
+    onembed: Sequence[int],
+    ostride: int,
+    odist: int,
+) -> None:
+    if not (inembed and onembed):  # cuFFT then ignores all the strides
+        fft_planned(plan, kind, batch, *n)
+        return
+    sides = []
+    for side, (embed, stride, distance) in enumerate(
+        [(inembed, istride, idist), (onembed, ostride, odist)]
+    ):
+        strides = [stride]
+        for length in reversed(embed[1:]):
+            strides.insert(0, strides[0] * length)
+        sides.append(Axes([batch, *_lengths(kind, side, n)], [distance, *strides]))
+    _made(plan, kind, sides)
+
+
+def _side(plan: Handle, side: int) -> Axes:
+    sides: list[Axes] | None = setting(plan, "sides")
+    return sides[side] if sides else _UNTOLD
+
+
+def fft_extent(plan: Handle, side: int) -> int:
+    return _side(plan, side).extent
+
+
+def fft_layout(plan: Handle, side: int) -> Axes:
+    return _side(plan, side)
+
+
+def fft_executing(plan: Handle, where: str) -> None:
+    transform = setting(plan, "transform")
+    if transform and not where.endswith(transform):
+        raise TypeError(f"{where}(plan) was made for CUFFT_{transform}")
+    # Checked here, since the area may be given before the plan is made.
+    if transform and (area := setting(plan, "work_area")):
+        needed = bindings_of(plan).cufftGetSize(plan)
+        area._require(needed, f"the work area of {where}(plan)")
+        remember(plan, "work_area", None)

@@ -1,0 +1,48 @@
+"""Which arrays pass where a plan or a descriptor gives the strides."""
+
+import numpy as np
+import pytest
+
+from cubind._support.foreign import Layout
+from cubind._support.layout_rules import Axes
+
+CHANNELS_LAST = Axes((2, 3, 4), (12, 1, 3))
+EVERY_OTHER = Axes((2, 4), (8, 2))
+
+
+def check(axes, array):
+    axes(Layout(0, array.shape, array.strides, array.itemsize, "f8", False, None), "x")
+
+
+@pytest.mark.parametrize(
+    ("axes", "array"),
+    [
+        (CHANNELS_LAST, np.empty((2, 4, 3)).transpose(0, 2, 1)),
+        (CHANNELS_LAST, np.empty((2, 4, 3))),
+        (CHANNELS_LAST, np.empty(24)),
+        (Axes((3, 3), (1, 3)), np.empty((3, 3))),
+        (Axes((1, 2, 4)), np.empty((4, 2), order="F")),
+        (EVERY_OTHER, np.empty((2, 8))[:, ::2]),
+        (EVERY_OTHER, np.empty((2, 8))),
+    ],
+)
+def test_the_described_view_or_its_whole_buffer_passes(axes, array):
+    assert check(axes, array) is None
+
+
+@pytest.mark.parametrize(
+    ("axes", "array"),
+    [
+        (CHANNELS_LAST, np.empty((2, 3, 4))),
+        (Axes((3, 3)), np.empty((3, 3)).T),
+        (Axes((2, 4)), np.empty((2, 8))[:, ::2]),
+        (EVERY_OTHER, np.empty((2, 12))[:, ::3]),
+    ],
+)
+def test_other_strides_are_refused(axes, array):
+    with pytest.raises(ValueError, match="x has the lengths and strides"):
+        check(axes, array)
+
+
+def test_the_extent_ends_at_the_last_element():
+    assert (CHANNELS_LAST.extent, EVERY_OTHER.extent, Axes((3, 0)).extent) == (24, 15, 0)

@@ -1,0 +1,123 @@
+import gc
+import json
+
+import numpy as np
+import pytest
+import torch
+from torch.nn import functional
+
+from cubind import cudnn
+from cubind import driver as cu
+from cubind.errors import ReleasedError
+from tests.gpu.cudnn.support import FLOAT, TYPES, assert_close, exact, random, space
+
+DESCRIPTOR = cudnn.CUDNN_TYPE_BACKEND_DESCRIPTOR
+KINDS = {
+    int: cudnn.CUDNN_TYPE_INT64,
+    float: cudnn.CUDNN_TYPE_FLOAT,
+    bool: cudnn.CUDNN_TYPE_BOOLEAN,
+    cudnn.cudnnHandle_t: cudnn.CUDNN_TYPE_HANDLE,
+    cudnn.cudnnBackendDescriptor_t: DESCRIPTOR,
+    cudnn.cudnnDataType_t: cudnn.CUDNN_TYPE_DATA_TYPE,
+    cudnn.cudnnConvolutionMode_t: cudnn.CUDNN_TYPE_CONVOLUTION_MODE,
+    cudnn.cudnnBackendHeurMode_t: cudnn.CUDNN_TYPE_HEUR_MODE,
+}
+
+
+def blank(sort):
+    return cudnn.cudnnBackendCreateDescriptor(getattr(cudnn, f"CUDNN_BACKEND_{sort}_DESCRIPTOR"))
+
+
+def make(sort, **attributes):
+    """Nothing but the result refers to the values, so it has to keep them."""
+    descriptor = blank(sort)
+    for name, value in attributes.items():
+        first = value[0] if isinstance(value, list | tuple) else value
+        attribute = getattr(cudnn, f"CUDNN_ATTR_{sort}_{name}")
+        kind = KINDS.get(type(first), cudnn.CUDNN_TYPE_VOID_PTR)
+        cudnn.cudnnBackendSetAttribute(descriptor, attribute, kind, value)
+    cudnn.cudnnBackendFinalize(descriptor)
+    return descriptor
+
+
+def get(descriptor, name, kind=cudnn.CUDNN_TYPE_INT64, **more):
+    attribute = getattr(cudnn, f"CUDNN_ATTR_{name}")
+    return cudnn.cudnnBackendGetAttribute(descriptor, attribute, kind, **more)
+
+
+def tensor(uid, like):
+    layout = {"DIMENSIONS": like.shape, "STRIDES": like.stride(), "BYTE_ALIGNMENT": 16}
+    return make("TENSOR", UNIQUE_ID=uid, DATA_TYPE=TYPES[like.dtype], **layout)
+
+
+def convolution_plan(handle, x, w, y):
+    axes = dict.fromkeys(("PRE_PADDINGS", "POST_PADDINGS", "DILATIONS", "FILTER_STRIDES"), (1, 1))
+    mode = cudnn.CUDNN_CROSS_CORRELATION
+    how = make("CONVOLUTION", COMP_TYPE=FLOAT, CONV_MODE=mode, SPATIAL_DIMS=2, **axes)
+    tensors = {"X": tensor(1, x), "W": tensor(2, w), "Y": tensor(3, y)}
+    operation = make("OPERATION_CONVOLUTION_FORWARD", CONV_DESC=how, ALPHA=2.0, BETA=0.0, **tensors)
+    graph = make("OPERATIONGRAPH", HANDLE=handle, OPS=[operation])
+    heuristic = make("ENGINEHEUR", OPERATION_GRAPH=graph, MODE=cudnn.CUDNN_HEUR_MODE_A)
+    configs = [blank("ENGINECFG") for _ in range(get(heuristic, "ENGINEHEUR_RESULTS", DESCRIPTOR))]
+    for config in get(heuristic, "ENGINEHEUR_RESULTS", DESCRIPTOR, arrayOfElements=configs):
+        try:
+            return make("EXECUTION_PLAN", HANDLE=handle, ENGINE_CONFIG=config)
+        except cudnn.CudnnError as error:
+            if not error.status.name.startswith("CUDNN_STATUS_NOT_SUPPORTED"):
+                raise
+    raise AssertionError("no engine serves the graph")
+
+
+def pack_for(plan, *data):
+    (size,) = get(plan, "EXECUTION_PLAN_WORKSPACE_SIZE")
+    return make("VARIANT_PACK", UNIQUE_IDS=[1, 2, 3], DATA_POINTERS=data, WORKSPACE=space(size)[0])
+
+
+@pytest.fixture
+def data(handle):
+    shapes = (2, 32, 8, 8), (32, 32, 3, 3), (2, 32, 8, 8)
+    tensors = [random(*shape, dtype=torch.float16) for shape in shapes]
+    return [made.contiguous(memory_format=torch.channels_last) for made in tensors]
+
+
+def test_a_graph_keeps_its_parts_and_agrees_with_pytorch(handle, data):
+    x, w, y = data
+    plan = convolution_plan(handle, *data)
+    pack = pack_for(plan, x.clone(), w.clone(), y)
+    gc.collect()
+    rubbish = [torch.full_like(like, 9) for like in data * 4]
+    cudnn.cudnnBackendExecute(handle, plan, pack)
+    assert_close(y, 2 * functional.conv2d(*exact(x, w), padding=1))
+    assert all((kept == 9).all() for kept in rubbish)
+    text = get(plan, "EXECUTION_PLAN_JSON_REPRESENTATION", cudnn.CUDNN_TYPE_CHAR)
+    assert isinstance(json.loads(text.rstrip(b"\0")), dict)
+    cudnn.cudnnBackendDestroyDescriptor(plan)
+
+
+def test_a_pack_is_checked_against_the_tensors_of_the_plan(handle, data):
+    x, w, y = data
+    plan = convolution_plan(handle, *data)
+    for wrong, error, message in [
+        (np.zeros(x.shape, "f2"), TypeError, "must be device memory"),
+        (x.float(), TypeError, "must hold float16, not float32"),
+        (x.contiguous(), ValueError, "was described as"),
+        (cu.cuMemAlloc(x.nbytes - 2), ValueError, "has 8190 bytes, but the call needs 8192"),
+    ]:
+        with pytest.raises(error, match=f"tensor 1 .*{message}"):
+            cudnn.cudnnBackendExecute(handle, plan, pack_for(plan, wrong, w, y))
+    with cu.cuMemAlloc(x.nbytes) as memory:
+        pack = pack_for(plan, memory, w, y)
+    with pytest.raises(ReleasedError):
+        cudnn.cudnnBackendExecute(handle, plan, pack)
+
+
+def test_attributes_come_back_in_their_own_types(data):
+    made = tensor(1 << 40, data[0])
+    assert get(made, "TENSOR_UNIQUE_ID") == [1 << 40]
+    assert get(made, "TENSOR_DIMENSIONS") == [2, 32, 8, 8]
+    assert get(made, "TENSOR_IS_VIRTUAL", cudnn.CUDNN_TYPE_BOOLEAN)[0] is False
+    assert get(made, "TENSOR_DATA_TYPE", cudnn.CUDNN_TYPE_DATA_TYPE)[0] is cudnn.CUDNN_DATA_HALF
+    with pytest.raises(TypeError, match="arrayOfElements"):
+        make("TENSOR", DIMENSIONS=[1, 2.5])
+    with pytest.raises(cudnn.CudnnError):
+        make("TENSOR", UNIQUE_ID=1.0)
