@@ -1,0 +1,316 @@
+"""Device memory with a shape and an element type."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from math import prod
+from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeVar, overload
+
+import numpy as np
+
+from cubind import driver as cu
+from cubind._support import Pointer
+from cubind._support.foreign import DLPACK_CUDA, Layout, typestr_of
+from cubind._support.lanes import Lane
+from cubind._support.pointers import ArrayPointer
+from cubind.gpu import copies, shapes
+from cubind.gpu.ordering import Access, History
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike, NDArray
+
+    from cubind.gpu.device import Device
+    from cubind.gpu.shapes import Shape, ShapeLike
+    from cubind.gpu.streams import StreamLike
+
+_Out = TypeVar("_Out", bound=np.ndarray[Any, Any])
+
+_UNUSED = Access(Lane(0, None), 0, 0, False).expire()
+
+
+def element_type(dtype: DTypeLike, where: str) -> np.dtype[Any]:
+    found = np.dtype(dtype)
+    if found.hasobject or found.subdtype or not found.itemsize:
+        raise TypeError(f"{where}: a device array cannot have elements of type {found}")
+    return found
+
+
+@lru_cache(256)
+def _typestr(dtype: np.dtype[Any]) -> str:
+    return sys.intern(typestr_of(dtype))
+
+
+class Array(ArrayPointer, shares_registry=True):
+    """An array on a device, from `Device.to_device`, `empty` or `zeros`. Indexing gives views."""
+
+    __slots__ = (
+        "_access",
+        "_dense",
+        "_device",
+        "_dtype",
+        "_element",
+        "_gaps",
+        "_history",
+        "_rows",
+        "_shape",
+    )
+
+    _device: Device
+    _shape: Shape
+    _dtype: np.dtype[Any]
+    _gaps: Shape | None
+    """The strides, unless it is C-contiguous."""
+    _dense: bool
+    """Whether it is contiguous, as the math libraries ask."""
+    _element: str | None
+    """The typestr, if that is all that a launch has to check."""
+    _history: History
+    _access: Access
+    _rows: Sequence[Array]
+    """What a table of pointers points to."""
+
+    def __init__(self) -> None:
+        raise TypeError("an Array comes from a device's to_device, empty or zeros")
+
+    @classmethod
+    def _over(
+        cls,
+        device: Device,
+        memory: Pointer,
+        shape: Shape,
+        dtype: np.dtype[Any],
+        lane: Lane | None = None,
+    ) -> Self:
+        """Take the place of a pointer. `lane` is the stream that allocated it, if one did."""
+        array = object.__new__(cls)
+        array._address = start = memory._address
+        array._nbytes = nbytes = prod(shape) * dtype.itemsize
+        array._resource, array._owns = memory._resource, memory._owns
+        array._device, array._shape, array._dtype = device, shape, dtype
+        array._typestr = array._element = _typestr(dtype)
+        array._source = array._gaps = None
+        array._dense, array._readonly, array._rows = True, False, ()
+        if lane is None:
+            array._access, array._history = _UNUSED, History()
+        else:
+            array._access = Access(lane, start, start + nbytes, True)
+            array._history = History(array._access)
+        return array
+
+    def _view(
+        self, offset: int, shape: Shape, strides: Shape | None, dtype: np.dtype[Any]
+    ) -> Array:
+        view = Array._over(self._device, self._live("a view of an array"), shape, dtype)
+        view._address += offset
+        view._owns, view._history, view._rows = None, self._history, self._rows
+        if strides and not (layout := view._as_layout()._replace(strides=strides)).contiguous():
+            view._gaps, view._nbytes, view._element = strides, layout.span(), None
+            view._dense = False
+        if self._rows:
+            view._typestr, view._element = self._typestr, None
+        return view
+
+    def _as_layout(self) -> Layout:
+        size, typestr = self._dtype.itemsize, self._typestr or ""
+        return Layout(self._address, self._shape, self._gaps, size, typestr, self._readonly, self)
+
+    @property
+    def device(self) -> Device:
+        return self._device
+
+    @property
+    def shape(self) -> Shape:
+        return self._shape
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return self._dtype
+
+    @property
+    def strides(self) -> Shape:
+        return self._gaps or shapes.packed(self._shape, self._dtype.itemsize)
+
+    @property
+    def ndim(self) -> int:
+        return len(self._shape)
+
+    @property
+    def size(self) -> int:
+        return prod(self._shape)
+
+    @property
+    def nbytes(self) -> int:
+        return prod(self._shape) * self._dtype.itemsize
+
+    @property
+    def pointer(self) -> cu.CUdeviceptr:
+        """The first element's address, without type or shape. It keeps the memory alive."""
+        pointer: cu.CUdeviceptr = self._live("Array.pointer")._part(0, self._nbytes)
+        return pointer
+
+    def _part(self, offset: int, nbytes: int) -> Any:
+        part = cu.CUdeviceptr._wrap(self._address + offset, self._resource)
+        part._nbytes = nbytes
+        return part
+
+    def __add__(self, offset: object) -> NoReturn:
+        raise TypeError("an Array has no arithmetic: slice it, or offset array.pointer in bytes")
+
+    __radd__ = __add__
+
+    def __array__(self, *arguments: object, **keywords: object) -> NoReturn:
+        raise TypeError("an Array is on the device: copy it with to_host()")
+
+    def _details(self) -> str:
+        return f"{self._dtype}{list(self._shape)} on device {self._device.ordinal}, "
+
+    def __len__(self) -> int:
+        if not self._shape:
+            raise TypeError("an array without dimensions has no length")
+        return self._shape[0]
+
+    def __iter__(self) -> Iterator[Array]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __getitem__(self, key: Any) -> Array:
+        return self._view(*shapes.select(self._shape, self.strides, key), self._dtype)
+
+    def __setitem__(self, key: Any, source: Any) -> None:
+        self[key].copy_from(source)
+
+    def reshape(self, shape: ShapeLike) -> Array:
+        """Return a view with another shape. One length may be -1."""
+        self._require_contiguous("reshape")
+        stand_in = np.broadcast_to(np.uint8(0), self.size)
+        found = stand_in.reshape(shapes.lengths(shape, "Array.reshape(shape)")).shape
+        return self._view(0, found, None, self._dtype)
+
+    def reinterpret(self, dtype: DTypeLike) -> Array:
+        """Return a view of the same bytes as another type. The last length changes to fit."""
+        self._require_contiguous("reinterpret")
+        dtype = element_type(dtype, "Array.reinterpret(dtype)")
+        shape = self._shape
+        if dtype.itemsize != self._dtype.itemsize:
+            row = prod(shape[-1:]) * self._dtype.itemsize
+            if row % dtype.itemsize:
+                raise ValueError(f"{row} bytes are not a whole number of {dtype} elements")
+            shape = (*shape[:-1], row // dtype.itemsize)
+        if self._address % dtype.alignment:
+            raise ValueError(f"this view is not aligned for {dtype} elements")
+        return self._view(0, shape, None, dtype)
+
+    def _require_contiguous(self, method: str) -> None:
+        if self._gaps:
+            raise ValueError(f"Array.{method} needs a C-contiguous array, not strides {self._gaps}")
+
+    @overload
+    def to_host(self, out: None = None, stream: StreamLike = None) -> NDArray[Any]: ...
+    @overload
+    def to_host(self, out: _Out, stream: StreamLike = None) -> _Out: ...
+    def to_host(self, out: Any = None, stream: StreamLike = None) -> Any:
+        """Copy to `out`, or to a new NumPy array, and return that.
+
+        It waits for the copy, unless it is given both a stream and a pinned or managed `out`.
+        """
+        where = "Array.to_host"
+        if out is None:
+            out = np.empty(self._shape, self._dtype)
+        elif not isinstance(out, np.ndarray) or not out.flags.writeable:
+            raise TypeError(f"{where}(out) must be a writable NumPy array")
+        else:
+            self._require_like(out.shape, out.dtype, f"{where}(out)")
+            if (pinned := locate(out)) is not None:
+                copies.between(pinned, self, stream, where)
+                return out
+        copies.download(out, self._live(where), stream, where)
+        return out
+
+    def copy_from(self, source: Any, stream: StreamLike = None) -> None:
+        """Copy from a host or device array of the same shape and type, a list, or one number.
+
+        With a stream, a pinned or managed source must stay unchanged until that has got here.
+        """
+        self._live("Array.copy_from")._fill(read(source, self._dtype), stream, "Array.copy_from")
+
+    def _fill(self, source: Array | Layout | NDArray[Any], stream: StreamLike, where: str) -> None:
+        if isinstance(source, Layout):
+            dtype = self._dtype if source.typestr == self._typestr else source.typestr
+            self._require_like(tuple(source.shape), dtype, f"{where}(source)")
+            copies.between(self, source, stream, where)
+            return
+        if not source.shape and self._shape and isinstance(source, np.ndarray):
+            source = np.broadcast_to(source, self._shape)
+        self._require_like(source.shape, source.dtype, f"{where}(source)")
+        if isinstance(source, Array):
+            copies.between(self, source, stream, where)
+        else:
+            copies.upload(self, source, stream, where)
+
+    def _require_like(self, shape: Shape, dtype: object, where: str) -> None:
+        if dtype is not self._dtype and (isinstance(dtype, str) or dtype != self._dtype):
+            raise TypeError(f"{where} must have elements of type {self._dtype}, not {dtype}")
+        if shape != self._shape:
+            raise ValueError(f"{where} must have shape {self._shape}, not {shape}")
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        from cubind.gpu.exports import array_interface
+
+        return array_interface(self)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return DLPACK_CUDA, self._device.ordinal
+
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> object:
+        from cubind.gpu.exports import capsule
+
+        return capsule(self, stream, max_version, dl_device, copy)
+
+
+class Backing:
+    """The base of NumPy arrays in pinned or managed memory."""
+
+    def __init__(self, device: Device, memory: Pointer) -> None:
+        self.view = memory.view()  # while it exists, the memory cannot be freed
+        self.array = Array._over(device, memory, (len(self.view),), np.dtype(np.uint8))
+        self.__array_interface__ = np.frombuffer(self.view, np.uint8).__array_interface__
+
+
+def locate(host: NDArray[Any]) -> Array | None:
+    """Return the device's view of a pinned or managed NumPy array."""
+    base: Any = host.base
+    while isinstance(base, np.ndarray):
+        base = base.base
+    if type(base) is not Backing or not (host.flags.c_contiguous or min(host.strides) > 0):
+        return None
+    offset = host.__array_interface__["data"][0] - base.array._address
+    view = base.array._view(offset, host.shape, host.strides, host.dtype)
+    view._readonly = not host.flags.writeable
+    return view
+
+
+def read(source: Any, dtype: np.dtype[Any] | None) -> Array | Layout | NDArray[Any]:
+    """Sort the source of a copy. Python numbers and lists become elements of type `dtype`."""
+    if isinstance(source, np.ndarray):
+        pinned = None if source.base is None else locate(source)
+        return source if pinned is None else pinned
+    if isinstance(source, Array):
+        return source._live("the source of a copy")
+    if (layout := copies.foreign(source)) is not None:
+        return layout
+    if dtype is None or hasattr(source, "dtype"):
+        return np.asarray(source)
+    if dtype.kind in "biuf" and (found := np.asarray(source)).size:
+        if found.dtype.kind not in ("biuf" if dtype.kind == "f" else "biu"):
+            raise TypeError(f"{found.dtype} values cannot be stored as {dtype} without loss")
+    with np.errstate(over="raise"):
+        return np.asarray(source, dtype)

@@ -1,0 +1,177 @@
+"""Copy between host and device, or on a device, whatever the strides."""
+
+from __future__ import annotations
+
+from itertools import product
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from cubind import driver as cu
+from cubind._support import device as device_memory
+from cubind._support.foreign import Layout, layout_of
+from cubind.gpu import ordering, shapes
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from cubind.gpu.array import Array
+    from cubind.gpu.streams import StreamLike
+
+STAGED_BYTES = 8 << 20
+"""From this size on, copying through pinned buffers on several threads beats the driver."""
+
+_LARGEST_PITCH = (1 << 31) - 1
+
+
+def foreign(source: Any) -> Layout | None:
+    """Describe another library's device array."""
+    layout = layout_of(source, "the source of a copy")
+    return layout and layout._replace(source=source)
+
+
+def upload(target: Array, source: NDArray[Any], stream: StreamLike, where: str) -> None:
+    """Copy from pageable memory."""
+    if not source.flags.c_contiguous:
+        source = np.ascontiguousarray(source).reshape(source.shape)
+    with target._device as device:
+        queue = _begin(target, True, stream, where)
+        if not target._nbytes or _staged(target, source, queue, True):
+            return
+        if target._gaps:
+            _boxes(target._as_layout(), _host_layout(source), queue)
+            queue._resource.timeline.use(target, cu.HostPointer(source))
+            cu.cuStreamSynchronize(queue)
+        elif stream is None:
+            cu.cuMemcpyHtoD(target, source)
+        else:
+            cu.cuMemcpyHtoDAsync(target, source, None, queue)
+        if target._history.module and stream is None:
+            device.default_stream.record().synchronize()  # any stream's kernels may read it next
+
+
+def download(out: NDArray[Any], source: Array, stream: StreamLike, where: str) -> None:
+    """Copy to pageable memory, and wait."""
+    target = out if out.flags.c_contiguous else np.empty(out.shape, out.dtype)
+    with source._device:
+        queue = _begin(source, False, stream, where)
+        if not source._nbytes or _staged(source, target, queue, False):
+            pass
+        elif source._gaps:
+            _boxes(_host_layout(target), source._as_layout(), queue)
+            queue._resource.timeline.use(source, cu.HostPointer(target))
+            cu.cuStreamSynchronize(queue)
+        elif stream is None:
+            cu.cuMemcpyDtoH(target, source)
+        else:
+            cu.cuMemcpyDtoHAsync(target, source, None, queue)
+            cu.cuStreamSynchronize(queue)
+    if target is not out:
+        out[...] = target
+
+
+def _begin(array: Array, writes: bool, stream: StreamLike, where: str) -> cu.CUstream:
+    queue = array._device._stream(stream, where)
+    if stream is not None and ordering.capturing(queue) is not None:
+        raise ValueError(f"{where}: a captured copy needs host memory from device.pinned")
+    ordering.before(array._device, queue, [(array, writes)])
+    return queue
+
+
+def _staged(array: Array, host: NDArray[Any], queue: cu.CUstream, upward: bool) -> bool:
+    if array._nbytes < STAGED_BYTES or array._gaps:
+        return False
+    from cubind.gpu import staging
+
+    return staging.copy(array, host, queue, upward)
+
+
+def between(target: Array, source: Array | Layout, stream: StreamLike, where: str) -> None:
+    """Copy between arrays that a device can reach."""
+    target._live(where)
+    if not target._nbytes:
+        return
+    device, on_host = target._device, target._resource.host_visible
+    if isinstance(source, Layout):
+        layout, used = source, source.source
+        pointer = device_memory(used, f"{where}(source)", strided=True)
+    else:
+        layout, used, pointer = source._live(where)._as_layout(), source, source
+        device = source._device if on_host else device
+        on_host = on_host or source._resource.host_visible
+    if layout.address < target._address + target._nbytes:
+        if target._address < layout.address + pointer._nbytes:  # CUDA leaves overlaps undefined
+            spare = device.empty(target._shape, target._dtype, stream)
+            between(spare, source, stream, where)
+            between(target, spare, stream, where)
+            return
+    with device:
+        queue = device._stream(stream, where)
+        producers = ordering.before(device, queue, [(used, False), (target, True)])
+        if target._gaps or not layout.contiguous():
+            _boxes(target._as_layout(), layout, queue)
+            queue._resource.timeline.use(target, pointer)
+        else:
+            cu.cuMemcpyAsync(target, pointer, target._nbytes, queue)
+        ordering.after(device, queue, producers)
+        if stream is None and (on_host or target._history.module):
+            cu.cuStreamSynchronize(queue)
+
+
+def _host_layout(array: NDArray[Any]) -> Layout:
+    address = array.__array_interface__["data"][0]
+    return Layout(address, array.shape, None, array.itemsize, "", False, array)
+
+
+def plan(target: Layout, source: Layout) -> tuple[int, list[tuple[int, int, int]], int]:
+    """Describe a copy as a run of bytes and the axes along which that repeats.
+
+    An axis is a length and both strides. The last result is how many of the first axes CUDA can
+    take in one call.
+    """
+    strides = (
+        side.strides or shapes.packed(side.shape, side.itemsize) for side in (target, source)
+    )
+    axes = [(target.itemsize, 1, 1)]
+    found = [axis for axis in zip(target.shape, *strides, strict=True) if axis[0] > 1]
+    for length, into, out_of in sorted(found, key=lambda axis: axis[1]):
+        inner, inner_into, inner_out_of = axes[-1]
+        if (into, out_of) == (inner * inner_into, inner * inner_out_of):
+            axes[-1] = inner * length, inner_into, inner_out_of
+        else:
+            axes.append((length, into, out_of))
+    width = axes.pop(0)[0]
+    if not axes or not all(width <= pitch <= _LARGEST_PITCH for pitch in axes[0][1:]):
+        return width, axes, 0
+    layered = len(axes) > 1 and all(
+        layer % pitch == 0 and layer // pitch >= axes[0][0]
+        for pitch, layer in zip(axes[0][1:], axes[1][1:], strict=True)
+    )
+    return width, axes, 1 + layered
+
+
+def _boxes(target: Layout, source: Layout, queue: cu.CUstream) -> None:
+    width, axes, taken = plan(target, source)
+    height, into, out_of = axes[0] if taken else (1, 0, 0)
+    depth, layer_into, layer_out_of = axes[1] if taken > 1 else (1, height * into, height * out_of)
+    for index in product(*(range(axis[0]) for axis in axes[taken:])):
+        steps = list(zip(index, axes[taken:], strict=True))
+        to = target.address + sum(at * axis[1] for at, axis in steps)
+        start = source.address + sum(at * axis[2] for at, axis in steps)
+        if not taken:
+            cu.cuMemcpyAsync(to, start, width, queue)
+            continue
+        box = cu.CUDA_MEMCPY3D(
+            srcMemoryType=cu.CU_MEMORYTYPE_UNIFIED,
+            srcDevice=start,
+            srcPitch=out_of,
+            srcHeight=layer_out_of // out_of,
+            dstMemoryType=cu.CU_MEMORYTYPE_UNIFIED,
+            dstDevice=to,
+            dstPitch=into,
+            dstHeight=layer_into // into,
+            WidthInBytes=width,
+            Height=height,
+            Depth=depth,
+        )
+        cu.cuMemcpy3DAsync(box, queue)

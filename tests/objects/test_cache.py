@@ -1,0 +1,142 @@
+"""The compile cache, with the real NVRTC."""
+
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from cubind.gpu import cache, compiler
+from cubind.gpu.program import Program
+
+KERNEL = "template <class T> __global__ void t(T *) {} __global__ void k(int *x) { *x = VALUE; }"
+PLAIN = Program(KERNEL, "source.cu", ("-DVALUE=1",), 90)
+
+
+@pytest.fixture
+def compiles(monkeypatch):
+    """The programs that NVRTC was really given."""
+    seen, original = [], compiler.compile_program
+    monkeypatch.setattr(compiler, "compile_program", lambda p: seen.append(p) or original(p))
+    return seen
+
+
+def test_a_second_compile_comes_from_the_cache(compiles):
+    assert PLAIN.compile() == PLAIN.compile()
+    assert len(compiles) == 1
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"source": KERNEL.replace("VALUE", "-VALUE")},
+        {"options": ("-DVALUE=2",)},
+        {"architecture": 80},
+        {"names": ("t<int>",)},
+    ],
+)
+def test_whatever_changes_the_code_changes_the_key(change):
+    assert PLAIN.compile().image != PLAIN._replace(**change).compile().image
+
+
+@pytest.mark.parametrize(
+    ("include", "options"),
+    [
+        ('#include "outer.h"', []),
+        ("# include <outer.h>", ["-I{}"]),
+        ("#include /* it */ <outer.h>", ["--include-path={}"]),
+        ("#include <outer.h>", ["-I", "{}"]),
+        ("", ["--pre-include={}/outer.h"]),
+        ('#define NAME "outer.h"\n#include NAME', []),
+    ],
+)
+def test_an_edit_to_a_nested_header_is_noticed(tmp_path, include, options):
+    (tmp_path / "deep").mkdir()
+    (tmp_path / "outer.h").write_text('#include "deep/inner.h"\n')
+    inner = tmp_path / "deep/inner.h"
+    options = tuple(option.format(tmp_path) for option in options)
+    program = Program(f"{include}\n{KERNEL}", str(tmp_path / "k.cu"), options, 90)
+    images = []
+    for value in (1, 2):
+        inner.write_text(f"#define VALUE {value}\n")
+        os.utime(inner, ns=(0, 0))  # neither size nor time tells them apart
+        images.append(program.compile().image)
+    assert images[0] != images[1]
+
+
+def test_a_header_that_comes_to_shadow_another_is_noticed(tmp_path, compiles):
+    first, second = tmp_path / "first", tmp_path / "second"
+    first.mkdir(), second.mkdir()
+    (second / "v.h").write_text("#define VALUE 1\n")
+    program = Program(f"#include <v.h>\n{KERNEL}", "k.cu", (f"-I{first}", f"-I{second}"), 90)
+    before = program.compile()
+    assert program.compile() == before and len(compiles) == 1
+    (first / "v.h").write_text("#define VALUE 2\n")
+    assert program.compile().image != before.image
+
+
+def test_the_toolkit_is_among_the_dependencies():
+    files = compiler.dependencies(PLAIN._replace(source="#include <cuda_fp16.h>"))
+    names = {os.path.basename(path).partition(".so")[0] for path, was in files.items() if was}
+    assert {"cuda_fp16.h", "cuda_fp16.hpp", "libnvrtc"} <= names
+
+
+def test_a_file_that_changes_during_the_compile_is_not_stored(tmp_path):
+    header = tmp_path / "h"
+    files = {str(header): cache.stamp(str(header), True)}
+    header.write_text("new")
+    cache.store("key", files, "value")
+    header.unlink()
+    assert cache.load("key") is None
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda d: b"", lambda d: d[:-9], lambda d: d[:99] + d[100:] + b"x"]
+)
+def test_a_damaged_entry_is_replaced(cache_folder, compiles, damage):
+    good = PLAIN.compile()
+    (entry,) = cache_folder.iterdir()
+    entry.write_bytes(damage(entry.read_bytes()))
+    assert PLAIN.compile() == PLAIN.compile() == good
+    assert len(compiles) == 2
+
+
+def test_the_least_recently_used_entries_make_room(cache_folder, monkeypatch):
+    monkeypatch.setenv("CUBIND_CACHE_MB", "1")
+    for key in range(3):
+        cache.store(key, {}, bytes(300_000))
+        os.utime(cache._path(key), (key, key))
+    assert cache.load(0)
+    cache.store(3, {}, bytes(300_000))
+    cache.store(4, {}, bytes(2_000_000))
+    assert [key for key in range(5) if cache.load(key)] == [0, 2, 3]
+    assert sum(entry.stat().st_size for entry in cache_folder.iterdir()) <= 2**20
+
+
+def test_readers_see_whole_entries_while_others_write():
+    def work(value):
+        for _ in range(30):
+            cache.store("key", {}, bytes([value]) * 100_000)
+            assert len(set(cache.load("key"))) == 1
+
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(work, range(6)))
+
+
+@pytest.mark.parametrize("setting", [("CUBIND_CACHE_DIR", os.devnull), ("CUBIND_CACHE_MB", "0")])
+def test_compiling_works_without_a_cache(monkeypatch, compiles, setting):
+    monkeypatch.setenv(*setting)
+    assert PLAIN.compile().image == PLAIN.compile().image
+    assert len(compiles) == 2
+
+
+def test_a_warm_process_loads_neither_nvrtc_nor_pathfinder():
+    code = f"""
+import sys
+from cubind.gpu.program import Program
+Program(*{tuple(PLAIN)!r}).compile()
+print([name for name in ("cubind.nvrtc", "cuda.pathfinder") if name in sys.modules])
+"""
+    runs = [subprocess.check_output([sys.executable, "-c", code], text=True) for _ in range(2)]
+    assert runs == ["['cubind.nvrtc', 'cuda.pathfinder']\n", "[]\n"]

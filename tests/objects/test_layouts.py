@@ -1,0 +1,110 @@
+"""The arithmetic of views, of strided copies and of waiting between streams."""
+
+import subprocess
+import sys
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as arrays
+
+from cubind import driver as cu
+from cubind._support.foreign import Layout
+from cubind._support.lanes import Lane
+from cubind.gpu import copies, shapes
+from cubind.gpu.kernel import CONFIG
+from cubind.gpu.ordering import History
+
+SHAPES = arrays.array_shapes(min_dims=0, max_dims=4, min_side=1, max_side=5)
+
+
+@given(st.data(), SHAPES)
+def test_a_view_selects_what_numpy_selects(data, shape):
+    whole = np.arange(int(np.prod(shape)), dtype="i4").reshape(shape)
+    key = data.draw(arrays.basic_indices(shape))
+    if any(isinstance(k, slice) and (k.step or 1) < 0 for k in np.index_exp[key]):
+        with pytest.raises(ValueError, match="negative step"):
+            shapes.select(shape, whole.strides, key)
+        return
+    offset, lengths, strides = shapes.select(shape, whole.strides, key)
+    view = np.ndarray(lengths, "i4", whole, offset if all(lengths) else 0, strides)
+    np.testing.assert_array_equal(view, whole[key], strict=True)
+
+
+@pytest.mark.parametrize(
+    ("key", "error"),
+    [(3, IndexError), (-4, IndexError), ((0, 0), IndexError), (1.0, TypeError), ([0], TypeError)],
+)
+def test_a_bad_index_is_refused(key, error):
+    with pytest.raises(error):
+        shapes.select((3,), (4,), key)
+
+
+@given(st.data(), SHAPES)
+def test_a_copy_plan_moves_each_byte_to_its_place(data, shape):
+    def strided():
+        order = data.draw(st.permutations(range(len(shape))))
+        steps = [data.draw(st.integers(1, 2)) for _ in shape]
+        outer = [shape[axis] * steps[axis] + data.draw(st.integers(0, 1)) for axis in order]
+        whole = np.arange(int(np.prod(outer)), dtype="u2").reshape(outer)
+        key = (*(slice(0, n * step, step) for n, step in zip(shape, steps, strict=True)), ...)
+        return whole.reshape(-1).view("u1"), whole.transpose(np.argsort(order))[key]
+
+    (into, target), (out_of, source) = strided(), strided()
+    expected = into.copy()
+    np.ndarray(shape, "u2", expected, 0, target.strides)[...] = source
+    width, axes, taken = copies.plan(
+        *(Layout(0, shape, side.strides, 2, "u2", False, None) for side in (target, source))
+    )
+    for index in product(*(range(axis[0]) for axis in axes)):
+        to, start = (sum(i * axis[s] for i, axis in zip(index, axes, strict=True)) for s in (1, 2))
+        into[to : to + width] = out_of[start : start + width]
+    np.testing.assert_array_equal(into, expected)
+    assert not taken or width <= min(axes[0][1:])
+
+
+def test_a_sub_rectangle_takes_one_call():
+    box = Layout(0, (3, 4), (400, 4), 4, "f4", False, None)
+    assert copies.plan(box._replace(strides=None), box) == (16, [(3, 16, 400)], 1)
+
+
+ACCESS = st.tuples(st.integers(0, 2), st.integers(0, 90), st.integers(1, 9), st.booleans())
+
+
+@given(st.lists(ACCESS, max_size=40) | st.lists(ACCESS, min_size=150, max_size=200))
+def test_conflicting_accesses_are_always_ordered(accesses):
+    lanes, history = [Lane(0, None) for _ in range(3)], History()
+    follows = {lane: set() for lane in lanes}
+    for turn, (which, start, size, writes) in enumerate(accesses):
+        lane = lanes[which]
+        for earlier in history.add(lane, start, start + size, writes)[1]:
+            follows[lane] |= follows[earlier]
+        for past, (_, other, length, wrote) in enumerate(accesses[:turn]):
+            if (writes or wrote) and other < start + size and start < other + length:
+                assert past in follows[lane]
+        follows[lane].add(turn)
+
+
+def test_readers_and_separate_ranges_do_not_wait_for_each_other():
+    home, one, two = (Lane(0, None) for _ in range(3))
+    history = History()
+    history.add(home, 0, 100, True)
+    assert history.add(one, 0, 50, False)[1] == history.add(two, 0, 50, False)[1] == {home}
+    assert history.add(one, 50, 60, True)[1] == history.add(two, 60, 70, True)[1] == set()
+    assert history.add(home, 0, 100, False)[1] == {one, two}
+
+
+def test_the_launch_configuration_has_the_layout_of_the_header():
+    names = [f"{what}Dim{axis}" for what in ("grid", "block") for axis in "XYZ"]
+    fields = dict(zip([*names, "sharedMemBytes", "hStream"], range(11, 19), strict=True))
+    config = cu.CUlaunchConfig(**fields, attrs=[cu.CUlaunchAttribute()] * 3)
+    *values, attributes, count = CONFIG.unpack(bytes(config))
+    assert (values, bool(attributes), count) == (list(range(11, 19)), True, 3)
+
+
+def test_there_are_no_devices_without_a_driver(monkeypatch, tmp_path):
+    monkeypatch.setenv("CUBIND_DRIVER_LIBRARY", str(tmp_path / "absent.so"))
+    code = "from cubind import gpu; print(gpu.devices())"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
