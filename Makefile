@@ -8,7 +8,7 @@ endif
 
 export PYTHONPATH := $(CURDIR)/src:$(CURDIR)/generated$(if $(PYTHONPATH),:$(PYTHONPATH))
 
-.PHONY: regenerate compile check test test-faults test-gpu bench lock
+.PHONY: regenerate review compile check test test-faults test-releases test-gpu bench lock
 
 .venv/ready: requirements.lock
 	python3 -m venv .venv
@@ -16,8 +16,20 @@ export PYTHONPATH := $(CURDIR)/src:$(CURDIR)/generated$(if $(PYTHONPATH),:$(PYTH
 	CUBIND_PURE=1 .venv/bin/python -m pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@
 
+# CUDA=13.0 picks another release, and INCLUDE=DIR installed headers. Windows sets INCLUDE, and
+# clusters set CUDA, so neither is taken from the environment.
+CUDA :=
+INCLUDE :=
+SOURCE = $(if $(CUDA),--cuda "$(CUDA)") $(if $(INCLUDE),--include "$(INCLUDE)")
+
 regenerate: $(READY)
-	$(PYTHON) -m cubind generate $(if $(INCLUDE),--include "$(INCLUDE)")
+	$(PYTHON) -m cubind generate $(SOURCE) $(ARGS)
+	$(PYTHON) -m cubind schema specs
+
+# Markdown for a pull request. BASE is a git revision, or a release such as 13.0.
+BASE ?= main
+review: $(READY)
+	@$(PYTHON) -m cubind diff "$(BASE)" $(SOURCE) $(ARGS)
 
 check: $(READY)
 	$(PYTHON) -m ruff check .
@@ -30,10 +42,14 @@ compile: $(READY)
 	-$(PYTHON) src/cubind/_compiled/build.py
 
 test: compile
-	$(PYTHON) -m pytest tests --ignore=tests/gpu --ignore=tests/faults $(ARGS)
+	$(PYTHON) -m pytest tests --ignore=tests/gpu --ignore=tests/faults --ignore=tests/releases $(ARGS)
 
 test-faults: $(READY)
 	$(PYTHON) -m pytest tests/faults $(ARGS)
+
+# Every release that the specs serve, or those in CUDA="12.9 13.0".
+test-releases: $(READY)
+	CUBIND_RELEASES="$(CUDA)" $(PYTHON) -m pytest tests/releases $(ARGS)
 
 test-gpu: compile
 	$(PYTHON) -m pytest tests/gpu $(ARGS)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from cubind.generator.problems import Place
@@ -93,6 +94,11 @@ class Function:
     def prototype(self) -> str:
         return f"{self.result} {self.name}({self.parameters})".replace("* ", "*")
 
+    @property
+    def declaration(self) -> str:
+        """The prototype of the symbol."""
+        return replace(self, name=self.symbol).prototype
+
 
 @dataclass(frozen=True)
 class Macro:
@@ -119,6 +125,7 @@ class Header:
     """The release that introduced each function."""
     declarations: dict[str, None] = field(default_factory=dict)
     """The types again, as cffi can read them."""
+    files: frozenset[str] = frozenset()
 
 
 VOID = Primitive("void", "void", 1)
@@ -149,6 +156,16 @@ def typedef_names(ctype: CType) -> list[str]:
         names.append(ctype.name)
         ctype = ctype.target
     return names
+
+
+def flatten(record: Record, offset: int = 0) -> Iterator[Member]:
+    """Yield the fields as C names them: those of anonymous members count as the struct's own."""
+    for member in record.members or ():
+        inner = bare(member.type)
+        if member.name:
+            yield replace(member, offset=offset + member.offset)
+        elif isinstance(inner, Record):
+            yield from flatten(inner, offset + member.offset)
 
 
 def size_of(ctype: CType) -> int:

@@ -17,7 +17,7 @@ class FunctionResolver(Parameters):
     def resolve(self, function: model.Function) -> model.Function:
         spec, problems = self.spec, self.values.problems
         if spec.skip or spec.manual or self.item.value is None:
-            if len(spec.model_fields_set) > 1:
+            if len(spec.model_fields_set - {"since", "until"}) > 1:
                 raise self.problem("`skip` and `manual` stand alone")
             return replace(function, skip=spec.skip, manual=spec.manual)
         if self.function.signature.variadic:
@@ -31,7 +31,7 @@ class FunctionResolver(Parameters):
             if site.name not in self.roles:
                 with problems.collect():
                     self.roles[site.name] = resolve_role(self, site)
-        if len(problems.found) > known:
+        if len(problems.found) > known or len(self.roles) < len(self.sites):
             return function
         self._default_byte_counts()
         parameters = []
@@ -61,10 +61,9 @@ class FunctionResolver(Parameters):
 
     def _result(self) -> Any:
         result = self.function.signature.result
-        if (
-            self.values.spec.library.status.type in ctree.typedef_names(result)
-            and not self.spec.returns
-        ):
+        status = self.values.spec.library.status
+        spellings = {*ctree.typedef_names(result), ctree.spell(result).removeprefix("enum ")}
+        if spellings & {status.type, status.ctype} and not self.spec.returns:
             return "status"
         if result == ctree.VOID and not self.spec.returns:
             return "void"
@@ -112,6 +111,7 @@ class FunctionResolver(Parameters):
         writes = isinstance(role, model.Output) or (
             isinstance(role, model.StructInput) and role.completed
         )
+        writes |= isinstance(role, model.Scalar) and role.direction != "in"
         keep = self.sibling(site, "keep") if holds else None
         parameter = model.Parameter(
             name=site.name,

@@ -16,34 +16,46 @@ from pycparser import c_ast, c_generator, c_parser
 from cubind.generator import ctree
 from cubind.generator.ctree import CType, Header, Member, Record
 from cubind.generator.folding import NotConstant, fold
-from cubind.generator.preprocess import ALIGNMENT_MARKER, is_standard, preprocess
+from cubind.generator.preprocess import ALIGNMENT_MARKER, is_standard, preprocess, unescaped
 from cubind.generator.problems import Place, Problem
 from cubind.generator.schema import LibrarySpec
+
+MAX_DEPTH = 40
+"""How deep types can nest."""
 
 _WORD = re.compile(r"\b[A-Za-z_]\w*")
 
 
 def read_header(library: LibrarySpec, include: Sequence[Path], place: Place) -> Header:
+    try:
+        return _read(library, include, place)
+    except RecursionError:
+        raise Problem(place, f"a declaration is nested deeper than {MAX_DEPTH} levels") from None
+
+
+def _read(library: LibrarySpec, include: Sequence[Path], place: Place) -> Header:
     source = preprocess(library.headers, include, library.defines, place)
     try:
         tree = c_parser.CParser().parse(source.text)
     except c_parser.ParseError as error:
         found = re.match(r"(.*?):(\d+)(?::\d+)?: (.*)", str(error))
-        where = Place(found[1], int(found[2])) if found else place
+        where = Place(unescaped(found[1]), int(found[2])) if found else place
         detail = found[3] if found else str(error)
         raise Problem(where, f"not C that can be parsed ({detail}). Is it C++?") from None
     reader = _Reader(source.macros, library.functions)
     for node in tree.ext:
         reader.declare(node)
     reader.read_macros()
+    reader.header.files = source.files
     if library.stamps:
-        text = preprocess(library.stamps.headers, include, library.defines, place).text
-        reader.read_stamps(re.findall(library.stamps.pattern, text))
+        stamped = preprocess(library.stamps.headers, include, library.defines, place)
+        reader.header.files |= stamped.files
+        reader.read_stamps(re.findall(library.stamps.pattern, stamped.text))
     return reader.header
 
 
 def _place(node: Any) -> Place:
-    return Place(node.coord.file, node.coord.line) if node.coord else Place("<header>")
+    return Place(unescaped(node.coord.file), node.coord.line) if node.coord else Place("<header>")
 
 
 def _text(node: Any) -> str:
@@ -56,6 +68,7 @@ class _Reader:
     ) -> None:
         self.header = Header()
         self.wanted = wanted
+        self.depth = 0
         self.macros = macros
         self.tags: dict[str, Any] = {}
         self.defined: dict[int, CType] = {}
@@ -114,6 +127,15 @@ class _Reader:
             raise Problem(_place(node), f"{_text(node)} is not an integer constant") from None
 
     def type_of(self, node: Any) -> CType:
+        self.depth += 1
+        try:
+            if self.depth > MAX_DEPTH:
+                raise Problem(_place(node), f"nested deeper than {MAX_DEPTH} levels")
+            return self._type_of(node)
+        finally:
+            self.depth -= 1
+
+    def _type_of(self, node: Any) -> CType:
         match node:
             case c_ast.TypeDecl() | c_ast.Typename():
                 return self.type_of(node.type)
@@ -241,7 +263,8 @@ def _round_up(value: int, multiple: int) -> int:
 def _groups(file: str) -> tuple[list[int], list[str]]:
     """Return the line and the name of each Doxygen group, which names the manual's page."""
     lines, names = [0], [""]
-    for number, line in enumerate(Path(file).read_bytes().split(b"\n"), 1):
+    text = Path(file).read_bytes() if Path(file).is_file() else b""  # `#line` can name any file
+    for number, line in enumerate(text.split(b"\n"), 1):
         if found := re.search(rb"\\(?:def|addto)group (\w+)", line):
             lines.append(number)
             names.append(found[1].decode())

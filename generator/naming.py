@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
-from fnmatch import fnmatchcase
+from fnmatch import translate
 
 from cubind.generator import ctree, model
 from cubind.generator.ctree import CType, bare
-from cubind.generator.problems import Place, Problem, Problems, did_you_mean
+from cubind.generator.problems import Place, Problem, Problems, Unreviewed, did_you_mean
 from cubind.generator.schema import EnumSpec, HandleSpec
 from cubind.generator.spec import Spec
 
@@ -44,6 +45,19 @@ class Names:
         self.enums: dict[str, model.EnumType] = {}
         self._handle_of: dict[str | ctree.Record, model.HandleType] = {}
         self._name_types()
+        self.records = {path.split(" ")[-1]: record for record, path in self.paths.items()}
+        """Each struct and union, by the name that specs give it."""
+        self.declared = self._list_declarations()
+        """Every name that specs can mention, with the struct or enum that it is a part of."""
+        self.absent = spec.history.may_lack(spec.release) - self.declared.keys()
+        """What other releases have, and this one is known not to."""
+        self._synonyms: dict[str, list[tuple[int, str, str]]] = defaultdict(list)
+        for order, (key, macro) in enumerate(header.macros.items()):
+            if macro.alias:
+                self._synonyms[macro.alias].append((order, key, macro.alias))
+        self._pointers: dict[ctree.Record | None, list[str]] = defaultdict(list)
+        for name, typedef in header.typedefs.items():
+            self._pointers[_pointed_record(typedef)].append(name)
         self._resolve_handles()
         self._resolve_enums()
 
@@ -93,22 +107,50 @@ class Names:
             else:
                 self._name_nested(inner, name, path)
 
+    def _list_declarations(self) -> dict[str, str | None]:
+        header, aliases = self.header, {n for names in self.aliases.values() for n in names}
+        typedefs = [name for name in header.typedefs if name not in aliases]
+        found: dict[str, str | None] = dict.fromkeys(
+            [*header.functions, *typedefs, *header.macros, *self.records]
+        )
+        for enum in header.enums:
+            found |= dict.fromkeys(enum.members, self.types.get(enum))
+            found |= dict.fromkeys(filter(None, [self.types.get(enum)]))
+        for key, record in self.records.items():
+            found |= {f"{key}.{member.name}": key for member in ctree.flatten(record)}
+        return found
+
+    def is_absent(self, name: str) -> bool:
+        """Whether only other releases have this declaration, or the struct that it is in."""
+        return name in self.absent or ("." in name and self.is_absent(name.rpartition(".")[0]))
+
+    def lacks(self, name: str, place: Place, message: str) -> None:
+        """Report that specs mention what the header does not declare, unless that is expected."""
+        release, supported = self.spec.release, self.spec.supported
+        if self.is_absent(name):
+            return
+        if release and supported and release not in supported:
+            self.problems.unreviewed.append(Unreviewed(place, message, name))
+            self.absent.add(name)
+        else:
+            self.problems.add(place, message)
+
     def _resolve_handles(self) -> None:
         for library, other in self.used.items():
             for name in other.handles.keys() & self.header.typedefs.keys():
                 handle = other.handles[name]
                 self._add_handle(replace(handle, same=handle.same or (library, name)))
         for name, entry in self.spec.library.handles.items():
-            with self.problems.collect():
-                self._add_handle(
-                    self._handle(name, entry, (self.spec.source / "handles" / name).place)
-                )
+            place = (self.spec.source / "handles" / name).place
+            if name in self.header.typedefs:
+                with self.problems.collect():
+                    self._add_handle(self._handle(name, entry, place))
+            elif not self.is_absent(name):
+                hint = did_you_mean(name, self.header.typedefs)
+                self.lacks(name, place, f"the header has no type {name}.{hint}")
 
     def _handle(self, name: str, entry: HandleSpec, place: Place) -> model.HandleType:
-        typedef = self.header.typedefs.get(name)
-        if typedef is None:
-            hint = did_you_mean(name, self.header.typedefs)
-            raise Problem(place, f"the header has no type {name}.{hint}")
+        typedef = self.header.typedefs[name]
         if entry.base not in HANDLE_BASES:
             raise Problem(place, f"`base` must be one of {', '.join(HANDLE_BASES)}")
         if not isinstance(target := bare(typedef), ctree.Pointer | ctree.Primitive):
@@ -135,9 +177,7 @@ class Names:
         ]
         if record := _pointed_record(typedef):  # a pointer to const is the same handle
             aliases += [
-                name
-                for name, other in self.header.typedefs.items()
-                if _pointed_record(other) is record and name not in (handle.name, *aliases)
+                name for name in self._pointers[record] if name not in (handle.name, *aliases)
             ]
         handle = self.handles[handle.name] = replace(handle, aliases=tuple(aliases))
         self._handle_of |= dict.fromkeys([handle.name, *aliases, *filter(None, [record])], handle)
@@ -156,30 +196,35 @@ class Names:
             if home := self.homes.get(name):
                 theirs = next(o.enums[home[1]] for o in self.used.values() if home[1] in o.enums)
                 self.enums[name] = replace(theirs, name=name, home=home[0], topic=None)
+        topics = {function.topic for function in self.spec.functions.values()}
         for name, item in self.spec.enums.items():
             with self.problems.collect():
                 entry, place = item.value or EnumSpec(), item.source.place
                 if entry.macros:
-                    macros = self.header.macros
-                    patterns = [entry.macros] if isinstance(entry.macros, str) else entry.macros
-                    members = {
-                        key: macros[key].value
-                        for key in macros
-                        if any(fnmatchcase(key, pattern) for pattern in patterns)
-                    }
-                    if not members or name in self.header.typedefs:
-                        raise Problem(
-                            place, f"{name}: `macros` must match macros, under a new name"
-                        )
+                    members = self._macro_members(name, entry.macros, place)
                 elif name in declared:
                     members = declared[name].members
                 else:
-                    raise Problem(
-                        place, f"the header has no enum {name}.{did_you_mean(name, declared)}"
-                    )
-                self._add_enum(name, members, place, entry)
-                if all(function.topic != item.topic for function in self.spec.functions.values()):
-                    self.enums[name] = replace(self.enums[name], topic=item.topic)
+                    members = {}
+                    if not self.is_absent(name):
+                        hint = did_you_mean(name, declared)
+                        self.lacks(name, place, f"the header has no enum {name}.{hint}")
+                if members:
+                    self._add_enum(name, members, place, entry)
+                    if item.topic not in topics:
+                        self.enums[name] = replace(self.enums[name], topic=item.topic)
+
+    def _macro_members(self, name: str, patterns: str | list[str], place: Place) -> dict[str, int]:
+        listed = [patterns] if isinstance(patterns, str) else patterns
+        matches = re.compile("|".join(map(translate, listed))).match
+        members = {
+            key: self.header.macros[key].value for key in filter(matches, self.header.macros)
+        }
+        if not members and any(map(matches, self.absent)):
+            self.absent.add(name)
+        elif not members or name in self.header.typedefs:
+            raise Problem(place, f"{name}: `macros` must match macros, under a new name")
+        return members
 
     def _add_enum(self, name: str, members: dict[str, int], place: Place, entry: EnumSpec) -> None:
         mask = members.get(entry.choices) if isinstance(entry.choices, str) else entry.choices or 0
@@ -189,7 +234,7 @@ class Names:
             members = {
                 key: value & 0xFFFFFFFF if value < 0 else value for key, value in members.items()
             }
-        macros = self.header.macros.items()
+        synonyms = sorted(found for member in members for found in self._synonyms.get(member, ()))
         self.enums[name] = model.EnumType(
             name=name,
             aliases=self.aliases.get(name, ()),
@@ -197,11 +242,7 @@ class Names:
             place=place,
             flags=entry.flags,
             choices=mask,
-            synonyms=tuple(
-                (key, m.alias)
-                for key, m in macros
-                if m.alias and m.alias in members and key not in members
-            ),
+            synonyms=tuple((key, alias) for _, key, alias in synonyms if key not in members),
         )
 
     def enum_storage(self, name: str) -> model.Number:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Any
 
 
 @dataclass(frozen=True, order=True)
@@ -24,16 +25,55 @@ class Problem(Exception):
         self.place = place
 
 
+@dataclass(frozen=True)
+class Paste:
+    """Keys to add below `path` in a YAML file, or a line to add to a text file."""
+
+    file: str
+    path: tuple[Any, ...]
+    text: str
+
+    def __str__(self) -> str:
+        below = f", under {' > '.join(map(str, self.path))}" * bool(self.path)
+        return f"Suggested for {self.file}{below}:\n" + _indented(self.text)
+
+
+class Unreviewed(Problem):
+    """A declaration that the specs do not cover. Bindings can be made without it."""
+
+    def __init__(self, place: Place, message: str, name: str, about: Any = None) -> None:
+        super().__init__(place, message)
+        self.name = name
+        self.about = about
+        """What `suggestions` needs to know."""
+        self.declaration = ""
+        self.pastes: list[Paste] = []
+
+    def __str__(self) -> str:
+        details = [*filter(None, [self.declaration]), *map(str, self.pastes)]
+        return "\n".join([super().__str__(), *map(_indented, details)])
+
+
+def _indented(text: str) -> str:
+    return "\n".join(f"    {line}" for line in text.splitlines())
+
+
 class GenerationError(Exception):
     def __init__(self, problems: Iterable[Problem]) -> None:
         ordered = sorted(problems, key=lambda problem: problem.place)
-        self.problems = list(dict.fromkeys(map(str, ordered)))
+        self.found = list({str(problem): problem for problem in ordered}.values())
+        self.problems = list(map(str, self.found))
         super().__init__("\n".join(self.problems))
 
 
 class Problems:
     def __init__(self) -> None:
         self.found: list[Problem] = []
+        self.unreviewed: list[Unreviewed] = []
+
+    @property
+    def unreviewed_names(self) -> set[str]:
+        return {problem.name for problem in self.unreviewed}
 
     def add(self, place: Place, message: str) -> None:
         self.found.append(Problem(place, message))
@@ -43,12 +83,14 @@ class Problems:
         """Note a problem that the block raises, and carry on after the block."""
         try:
             yield
+        except Unreviewed as problem:
+            self.unreviewed.append(problem)
         except Problem as problem:
             self.found.append(problem)
 
     def raise_if_any(self) -> None:
         if self.found:
-            raise GenerationError(self.found)
+            raise GenerationError([*self.found, *self.unreviewed])
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:

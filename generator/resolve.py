@@ -7,16 +7,20 @@ from dataclasses import replace
 from cubind.generator import ctree, model
 from cubind.generator.functions import FunctionResolver
 from cubind.generator.placement import references
-from cubind.generator.problems import Problem, did_you_mean
-from cubind.generator.spec import family
+from cubind.generator.problems import Problem, Unreviewed, did_you_mean
+from cubind.generator.releases import Release
+from cubind.generator.spec import Spec, family
 from cubind.generator.structs import check_entries, leaves, resolve_callbacks, resolve_structs
+from cubind.generator.suggestions import advise
 from cubind.generator.twins import apply_twins
+from cubind.generator.unreviewed import REASON, check_signatures, leave_out_dependants
 from cubind.generator.values import Values
 
 
 def resolve(values: Values) -> model.Api:
     header, spec, problems = values.header, values.spec, values.problems
     library, names = spec.library, values.names
+    check_signatures(values)
     structs = values.structs = resolve_structs(values)
     callbacks = resolve_callbacks(values)
     functions = _functions(values, structs)
@@ -25,15 +29,9 @@ def resolve(values: Values) -> model.Api:
             structs[name] = replace(structs[name], leaves=tuple(leaves(record)))
     with problems.collect():
         status = _status(values)
-        version = (
-            values.constant(library.version, (spec.source / "version").place)
-            if library.version
-            else 0
-        )
-        installed = _installed(values, version)
-    if not problems.found:  # a table may only look unused because its user has a problem
-        for name in spec.tables.keys() - values.used_tables:
-            problems.add(spec.tables[name].source.place, f"the table {name} is not used")
+        installed = _installed(values)
+    _check_tables_are_used(values)
+    advise(values)
     problems.raise_if_any()
     declarations: list[model.Declaration] = [*names.enums.values(), *structs.values()]
     own = [d for d in declarations if d.name not in names.homes] + [
@@ -44,7 +42,7 @@ def resolve(values: Values) -> model.Api:
     return model.Api(
         name=spec.name,
         title=library.title,
-        release=_release(library.product, version),
+        release=_release(library.product, spec.release or version_of(spec, header)),
         files=tuple(library.files.model_dump().items()) if library.files else (),
         pathfinder=library.pathfinder,
         installed=installed,
@@ -66,7 +64,33 @@ def resolve(values: Values) -> model.Api:
     )
 
 
-def _installed(values: Values, version: int) -> model.Installed | None:
+def version_of(spec: Spec, header: ctree.Header) -> Release | None:
+    """Return the release that the header says it is."""
+    stamp = _stamp(spec, header)
+    return Release.from_stamp(stamp) if stamp else None
+
+
+def _stamp(spec: Spec, header: ctree.Header) -> int:
+    name = spec.library.version
+    if name is None:
+        return 0
+    if name not in header.macros and name not in header.values:
+        message = f"the header has no constant {name}.{did_you_mean(name, header.macros)}"
+        raise Problem((spec.source / "version").place, message)
+    return header.macros[name].value if name in header.macros else header.values[name]
+
+
+def _check_tables_are_used(values: Values) -> None:
+    spec, problems = values.spec, values.problems
+    older = values.names.absent & spec.history.since.keys()
+    if problems.found or problems.unreviewed or values.left_out or older:
+        return  # a table may only look unused because its user is missing
+    for name in spec.tables.keys() - values.used_tables:
+        if spec.tables[name].topic not in spec.dormant:
+            problems.add(spec.tables[name].source.place, f"the table {name} is not used")
+
+
+def _installed(values: Values) -> model.Installed | None:
     library, source = values.spec.library, values.spec.source
     if (library.files is None) == (library.pathfinder is None):
         raise Problem((source / "pathfinder").place, "give either `files` or `pathfinder`")
@@ -75,7 +99,11 @@ def _installed(values: Values, version: int) -> model.Installed | None:
         return None
     if asked.function not in values.header.functions:
         raise Problem((source / "installed").place, f"there is no function {asked.function}")
-    major = version // asked.scale if asked.major is None else asked.major
+    major = (
+        _stamp(values.spec, values.header) // asked.scale if asked.major is None else asked.major
+    )
+    if values.spec.release and values.spec.supported:
+        major = values.spec.release.major
     return model.Installed(asked.function, tuple(asked.arguments), asked.scale, major)
 
 
@@ -89,8 +117,8 @@ def _raw(header: ctree.Header) -> tuple[str, ...]:
     return (*header.declarations, *functions, *macros)
 
 
-def _release(product: str, stamp: int) -> str:
-    return f"{product} {stamp // 1000}.{stamp % 1000 // 10}".strip() if stamp else ""
+def _release(product: str, release: Release | None) -> str:
+    return f"{product} {release}".strip() if release else ""
 
 
 def _functions(values: Values, structs: dict[str, model.StructType]) -> list[model.Function]:
@@ -102,22 +130,28 @@ def _functions(values: Values, structs: dict[str, model.StructType]) -> list[mod
     apply_twins(values)
     found = []
     for name, function in header.functions.items():
+        item, stamp = spec.functions.get(name), header.stamps.get(name)
+        since = Release.from_stamp(stamp) if stamp else spec.history.since.get(name)
+        outline = model.Function(
+            name=name,
+            symbol=function.symbol,
+            topic=item.topic if item else "unreviewed",
+            prototype=function.prototype,
+            place=item.source.place if item else function.place,
+            since=_release(spec.library.product, since),
+            link=spec.library.manual.replace("{group}", function.group.replace("_", "__")),
+            deprecated=function.deprecated,
+        )
+        types = [ctree.typedef_names(p.type) for p in function.signature.parameters]
+        if values.left_out & {name}.union(*types):
+            found.append(replace(outline, skip=REASON))
+            continue
         with values.problems.collect():
-            item = spec.functions.get(name)
             if item is None:
-                raise Problem(function.place, f"no spec names this function: {function.prototype}")
-            outline = model.Function(
-                name=name,
-                symbol=function.symbol,
-                topic=item.topic,
-                prototype=function.prototype,
-                place=item.source.place,
-                since=_release(spec.library.product, header.stamps.get(name, 0)),
-                link=spec.library.manual.replace("{group}", function.group.replace("_", "__")),
-                deprecated=function.deprecated,
-            )
+                message = f"no spec names this function: {function.prototype}"
+                raise Unreviewed(function.place, message, name, function)
             found.append(FunctionResolver(values, structs, function, item).resolve(outline))
-    return found
+    return leave_out_dependants(found)
 
 
 def _status(values: Values) -> model.Status:
@@ -140,11 +174,11 @@ def _status(values: Values) -> model.Status:
     for key, hint in status.hints.items():
         place = (source / "hints" / key).place
         for name in family(key, place):
-            if name not in members:
-                raise Problem(
-                    place, f"{enum.name} has no member {name}.{did_you_mean(name, members)}"
-                )
-            hints.append((name, hint))
+            if name in members:
+                hints.append((name, hint))
+            elif not values.names.is_absent(name):
+                message = f"{enum.name} has no member {name}.{did_you_mean(name, members)}"
+                values.names.lacks(name, place, message)
     first = {value: name for name, value in reversed(enum.members)}
     classes = [
         (name, _error_class(name, status.prefix))

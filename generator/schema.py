@@ -13,6 +13,7 @@ from pydantic import (
     Field,
     StringConstraints,
     ValidationInfo,
+    WithJsonSchema,
 )
 
 
@@ -25,7 +26,13 @@ def _compile(pattern: Any) -> Any:
 
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
 Path = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]*(\.[A-Za-z_]\w*)*$")]
-FileName = Annotated[str, StringConstraints(pattern=r"^\w[\w.+-]*(/\w[\w.+-]*)*$")]
+FILE_NAME = r"^\w[\w.+ -]*(/\w[\w.+ -]*)*$"
+FileName = Annotated[str, StringConstraints(pattern=FILE_NAME)]
+RELEASE = r"^[0-9]{1,4}\.[0-9]{1,4}$"
+# An editor's YAML parser takes 13.0 for a number.
+ReleaseName = Annotated[
+    str, StringConstraints(pattern=RELEASE), WithJsonSchema({"type": ["string", "number"]})
+]
 Count = Annotated[int, Field(ge=0, lt=1 << 32)]
 Reason = Annotated[str, StringConstraints(min_length=1)]
 Regex = Annotated[Pattern[str], BeforeValidator(_compile)]
@@ -140,18 +147,33 @@ class Entry(Model):
 EntryLike = Annotated[Entry, BeforeValidator(_expand)]
 
 
-class _Members(Model):
-    """Every key that is not listed is the name of a parameter or a field."""
+class Dated(Model):
+    """An entry with `since` or `until` replaces the plain one in those releases."""
+
+    since: ReleaseName | None = None
+    until: ReleaseName | None = None
+
+
+class _Members(Dated):
+    """Every key that is not listed is the name of a parameter or a field.
+
+    One that is named like a listed key is written with an underscore at its end.
+    """
 
     model_config = ConfigDict(extra="allow")
     __pydantic_extra__: dict[str, EntryLike] = Field(init=False)
 
     @property
     def entries(self) -> dict[str, Entry]:
-        return self.__pydantic_extra__
+        keys = type(self).model_fields
+        return {
+            name[:-1] if name.endswith("_") and name[:-1] in keys else name: entry
+            for name, entry in self.__pydantic_extra__.items()
+        }
 
 
 class FunctionSpec(_Members):
+    like: Name | None = None
     twin: Name | bool = False
     skip: Reason | None = None
     manual: Reason | None = None
@@ -189,7 +211,7 @@ class CallbackSpec(_Members):
     on_error: int | Name | None = None
 
 
-class EnumSpec(Model):
+class EnumSpec(Dated):
     flags: bool = False
     choices: Name | Count | None = None
     macros: str | list[str] | None = None
@@ -217,6 +239,7 @@ class Stamps(Model):
 
 class StatusSpec(Model):
     type: Name
+    ctype: Reason | None = None
     success: Name
     prefix: str = ""
     base: Name
@@ -276,6 +299,23 @@ class LibrarySpec(Model):
     ) = None
     provides_driver: bool = False
     handles: dict[Name, HandleSpec] = {}
+
+
+class HistorySpec(Model):
+    """releases.yaml: the declarations that each release was the first, or the last, to have."""
+
+    since: dict[ReleaseName, list[Path]] = {}
+    until: dict[ReleaseName, list[Path]] = {}
+
+
+class ToolkitSpec(Model):
+    """toolkit.yaml."""
+
+    package: FileName
+    suffix: str = ""
+    formerly: dict[FileName, FileName] = {}
+    libraries: list[Name]
+    releases: Annotated[list[ReleaseName], Field(min_length=1)]
 
 
 SECTIONS: dict[str, Any] = {

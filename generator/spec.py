@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import keyword
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import islice, product
 from pathlib import Path
@@ -15,12 +14,14 @@ from pydantic import TypeAdapter, ValidationError
 
 from cubind.generator import schema
 from cubind.generator.problems import Place, Problem, Problems, did_you_mean, shown
+from cubind.generator.releases import History, Release, covers
 from cubind.generator.yamlfile import Document, read_yaml
 
 T = TypeVar("T")
 
 MAX_FAMILY = 256
-TAKEN_MODULES = ("constants", "errors", "extras", "handles", "manual", "raw")
+TAKEN_MODULES = ("constants", "errors", "extras", "handles", "manual", "raw", "unreviewed")
+HISTORY = "releases.yaml"
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class Item(Generic[T]):
     source: Source
     topic: str
     names: tuple[str, ...]
+    inherited: frozenset[str] = frozenset()
+    """The keys that it has from the entry that it is `like`."""
 
 
 @dataclass
@@ -53,6 +56,16 @@ class Spec:
     name: str
     library: schema.LibrarySpec
     source: Source
+    folder: Path
+    wheels: list[schema.Wheel] = field(default_factory=list)
+    """Those of the release that was asked for, or else the pinned ones."""
+    release: Release | None = None
+    """The release of the header, if that is known."""
+    supported: list[Release] = field(default_factory=list)
+    """The releases that the specs serve, up to the pinned one."""
+    history: History = field(default_factory=History)
+    dormant: set[str] = field(default_factory=set)
+    """The topics that have entries for other releases."""
     functions: dict[str, Item[schema.FunctionSpec]] = field(default_factory=dict)
     structs: dict[str, Item[schema.StructSpec]] = field(default_factory=dict)
     callbacks: dict[str, Item[schema.CallbackSpec]] = field(default_factory=dict)
@@ -98,7 +111,8 @@ def validate(model: Any, data: Any, source: Source, problems: Problems, named: A
             keys = [key for key in keys if key not in ("int", "str", "bool", "Extent")]
             message = detail["msg"].removeprefix("Value error, ")
             if detail["type"] == "extra_forbidden":
-                known = {key for kind in schema.Model.__subclasses__() for key in kind.model_fields}
+                kinds = [*schema.Model.__subclasses__(), *schema.Dated.__subclasses__()]
+                known = {key for kind in kinds for key in kind.model_fields}
                 message = f"unknown key.{did_you_mean(keys[-1], known - {keys[-1]})}"
             if tuple(keys) not in reported:
                 reported.add(tuple(keys))
@@ -108,31 +122,61 @@ def validate(model: Any, data: Any, source: Source, problems: Problems, named: A
         return None
 
 
-def load_spec(folder: Path, problems: Problems, use: Callable[[str], Spec] | None = None) -> Spec:
-    """`use` gives the specs of a library under `uses`."""
+def load_library(folder: Path, problems: Problems) -> Spec:
+    """Load library.yaml, which says where the header is."""
     document = read_yaml(folder / "library.yaml", problems)
     library = validate(schema.LibrarySpec, document.data, Source(document), problems)
-    if library is None or not _is_module_name(folder.name):
+    name = folder.resolve().name
+    if library is None or not _is_module_name(name):
         if library:
             problems.add(Place(shown(folder)), "the folder's name must be a Python module name")
         problems.raise_if_any()
-    spec = Spec(folder.name, library, Source(document))
-    for name in library.uses:
-        spec.used[name] = use(name) if use else load_spec(folder.with_name(name), problems)
-        spec.named |= spec.used[name].named
+    return Spec(name, library, Source(document), folder, library.wheels)
+
+
+def load_topics(spec: Spec, problems: Problems) -> None:
+    """Load the entries that hold for `spec.release`."""
+    for used in spec.used.values():
+        spec.named |= used.named
     topics: dict[str, Document] = {}
-    for path in sorted(folder.glob("[!.]*.yaml")):
-        if path.name != "library.yaml":
-            with problems.collect():
+    for path in sorted(spec.folder.glob("[!.]*.y*ml")):
+        with problems.collect():
+            if path.suffix != ".yaml":
+                raise Problem(Place(shown(path)), "the name of a spec file must end in .yaml")
+            if path.name == HISTORY:
+                spec.history = read_history(path, problems)
+            elif path.name != "library.yaml":
                 topics[path.stem] = _read_topic(path, problems)
     for topic in topics.values():
         spec.named |= topic.data.get("shorthands") or {}
+    items = []
     for name, topic in topics.items():
         for section, entries in topic.data.items():
             for key, data in (entries or {}).items():
                 with problems.collect():
-                    _add(spec, name, Source(topic, (section, key)), data, problems)
-    return spec
+                    items.append(_item(spec, name, Source(topic, (section, key)), data, problems))
+    plain = {
+        name: item
+        for item in items
+        if isinstance(item.value, schema.FunctionSpec)
+        and not (item.value.like or any(_dates(item)))
+        for name in item.names
+    }
+    for item in sorted(items, key=lambda item: any(_dates(item))):
+        if covers(*_dates(item), spec.release):
+            _add(spec, _inherit(item, plain, problems), problems)
+        else:
+            spec.dormant.add(item.topic)
+
+
+def read_history(path: Path, problems: Problems) -> History:
+    document = read_yaml(path, problems)
+    found = validate(schema.HistorySpec, document.data or {}, Source(document), problems)
+    since, until = (
+        {name: Release.parse(release) for release, names in lists.items() for name in names}
+        for lists in ((found.since, found.until) if found else ({}, {}))
+    )
+    return History(since, until)
 
 
 def _is_module_name(name: str) -> bool:
@@ -153,17 +197,41 @@ def _read_topic(path: Path, problems: Problems) -> Document:
     return document
 
 
-def _add(spec: Spec, topic: str, source: Source, data: Any, problems: Problems) -> None:
+def _item(spec: Spec, topic: str, source: Source, data: Any, problems: Problems) -> Item[Any]:
     section, key = source.path
     value = validate(
         schema.SECTIONS[section], {} if data is None else data, source, problems, spec.named
     )
-    item = Item(value, source, topic, family(key, source.place))
-    table = getattr(spec, section)
+    return Item(value, source, topic, family(key, source.place))
+
+
+def _dates(item: Item[Any]) -> tuple[Release | None, Release | None]:
+    dated = item.value if isinstance(item.value, schema.Dated) else schema.Dated()
+    since, until = (Release.parse(text) if text else None for text in (dated.since, dated.until))
+    return since, until
+
+
+def _inherit(item: Item[Any], plain: dict[str, Item[Any]], problems: Problems) -> Item[Any]:
+    """Start a function's entry from the one that it is `like`, and put it in that one's topic."""
+    if not isinstance(item.value, schema.FunctionSpec) or not (name := item.value.like):
+        return item
+    if name not in plain:
+        message = f"`like` names {name}, which has no plain entry.{did_you_mean(name, plain)}"
+        problems.add((item.source / "like").place, message)
+        return replace(item, value=None)
+    theirs = (plain[name].value or item.value).model_dump(exclude_unset=True)
+    own = item.value.model_dump(exclude_unset=True, exclude={"like"})
+    value = schema.FunctionSpec.model_validate(theirs | own)
+    return Item(value, item.source, plain[name].topic, item.names, frozenset(theirs.keys() - own))
+
+
+def _add(spec: Spec, item: Item[Any], problems: Problems) -> None:
+    table = getattr(spec, item.source.path[0])
     for name in item.names:
-        if name in table:
-            problems.add(
-                source.place, f"{name} already has an entry, at {table[name].source.place}"
-            )
-        else:
+        other = table.get(name)
+        if other is None:
             table[name] = item
+        elif any(_dates(item)) and not any(_dates(other)):
+            table[name] = replace(item, topic=other.topic)  # it stays in its module
+        else:
+            problems.add(item.source.place, f"{name} already has an entry, at {other.source.place}")

@@ -7,23 +7,14 @@ from dataclasses import replace
 from typing import Any
 
 from cubind.generator import ctree, model
-from cubind.generator.ctree import Record, bare
+from cubind.generator.ctree import Record, bare, flatten
 from cubind.generator.hooks import find_rule
-from cubind.generator.problems import Problem, did_you_mean
+from cubind.generator.problems import Problem, Unreviewed, did_you_mean
 from cubind.generator.schema import CallbackSpec, StructSpec, UnionSpec
 from cubind.generator.spec import Item, Source
+from cubind.generator.suggestions import Arm
 from cubind.generator.tables import resolve_union
 from cubind.generator.values import Site, Values, number_of
-
-
-def flatten(record: Record, offset: int = 0) -> Iterator[ctree.Member]:
-    """Yield the fields as C names them: those of anonymous members count as the struct's own."""
-    for member in record.members or ():
-        inner = bare(member.type)
-        if member.name:
-            yield replace(member, offset=offset + member.offset)
-        elif isinstance(inner, Record):
-            yield from flatten(inner, offset + member.offset)
 
 
 def _unions(record: Record) -> Iterator[list[str]]:
@@ -50,7 +41,9 @@ class StructResolver:
         self.hidden = [
             name
             for name, site in self.sites.items()
-            if site["reserved"] or (pattern and pattern.fullmatch(name) and not site.entry)
+            if site["reserved"]
+            or (pattern and pattern.fullmatch(name) and not site.entry)
+            or {site.label, *ctree.typedef_names(site.type)} & values.left_out
         ]
         self.hidden += [
             closure
@@ -108,7 +101,7 @@ class StructResolver:
             assert self.item
             broken = True
             with self.values.problems.collect():
-                unions.append(self._union(union, self.item.source / "unions" / index))
+                unions += self._union(union, self.item.source / "unions" / index)
                 broken = False
         if selected_elsewhere:
             unions.append(model.Union(tuple((name, ()) for name in self.visible)))
@@ -132,26 +125,34 @@ class StructResolver:
         covered = {name for union in unions for name, _ in union.members} | {u.tag for u in unions}
         for members in _unions(self.record):
             visible = [name for name in members if name in self.visible]
-            if len(visible) > 1 and (missing := [name for name in visible if name not in covered]):
-                message = (
-                    f"{self.key}: the union of {', '.join(missing)} needs an entry under `unions`"
+            if len(visible) < 2 or not (missing := [n for n in visible if n not in covered]):
+                continue
+            message = f"{self.key}: the union of {', '.join(missing)} needs an entry under `unions`"
+            listed = [at for at, u in enumerate(self.spec.unions) if set(u.members) & set(visible)]
+            source = self.item.source / "unions" / listed[0] if self.item and listed else None
+            for name in missing:
+                about = Arm(self.members[name], visible, source, tagged=missing != visible)
+                self.values.problems.unreviewed.append(
+                    Unreviewed(struct.place, message, f"{self.key}.{name}", about)
                 )
-                self.values.problems.add(struct.place, message)
 
-    def _union(self, union: UnionSpec, source: Source) -> model.Union:
+    def _union(self, union: UnionSpec, source: Source) -> list[model.Union]:
+        """Return the union, unless this release has no such thing."""
         names = union.members or [union.selector or ""]
+        names = [name for name in names if not self.values.does_without(f"{self.key}.{name}")]
         for name in names:
             if name not in self.visible:
                 hint = did_you_mean(name, self.visible)
                 raise Problem(source.place, f"{self.key} has no field {name or 'given'}.{hint}")
         if bool(union.members) == bool(union.selector and union.cases):
             raise Problem(source.place, "a union has either `members`, or `selector` and `cases`")
-        if union.members:
-            return model.Union(tuple((name, ()) for name in names))
-        tag = self.sites[names[0]]
-        return resolve_union(
-            self.values, union.cases, union.defaults, tag, self.visible, source / "cases"
+        if union.members or not names:
+            return [model.Union(tuple((name, ()) for name in names))] if len(names) > 1 else []
+        tag, cases = self.sites[names[0]], source / "cases"
+        found = resolve_union(
+            self.values, union.cases, union.defaults, tag, self.key, self.visible, cases
         )
+        return [found] if found.members else []
 
     def _role(self, site: Site) -> model.FieldRole:
         values, inner = self.values, bare(site.type)
@@ -160,11 +161,12 @@ class StructResolver:
         if site.has("selector"):
             return self._selected(site)
         if isinstance(inner, Record) and inner.union and "." in values.names.paths[inner]:
-            if len(StructResolver(values, inner).visible) > 1:
+            arms = StructResolver(values, inner)
+            if len(arms.visible) > 1 and not arms.spec.unions:
                 raise site.problem("a union needs an entry with `selector` and `cases`")
         if site["extra"]:
             return model.Extra()
-        if kernels := site["kernel"]:
+        if kernels := [n for n in site["kernel"] if not values.does_without(f"{self.key}.{n}")]:
             for name in kernels:
                 site.refer("kernel", name, self.visible)
             extra = next((name for name in self.visible if self.sites[name].peek("extra")), None)
@@ -197,13 +199,18 @@ class StructResolver:
             raise site.problem("`selector` needs a union")
         site.refer("selector", site["selector"], self.visible)
         assert isinstance(site.source, Source)
-        members = StructResolver(self.values, inner).visible
+        arms = StructResolver(self.values, inner)
         tag, cases = self.sites[site["selector"]], site.require("cases")
         union = resolve_union(
-            self.values, cases, site["defaults"], tag, members, site.source / "cases"
+            self.values, cases, site["defaults"], tag, arms.key, arms.visible, site.source / "cases"
         )
-        if missing := [name for name in members if name not in dict(union.members)]:
-            raise site.problem(f"no case selects {', '.join(missing)}")
+        selected = dict(union.members)
+        for name in (name for name in arms.visible if name not in selected):
+            about = Arm(arms.members[name], arms.visible, None, tagged=True)
+            message = f"{site.label}: no case selects {name}"
+            self.values.problems.unreviewed.append(
+                Unreviewed(site.place, message, f"{arms.key}.{name}", about)
+            )
         return model.Selected(model.Struct(self.values.names.types[inner]), union)
 
 
@@ -234,18 +241,28 @@ def check_entries(
     values: Values, what: str, items: dict[str, Item[Any]], declared: dict[str, list[str]]
 ) -> None:
     """Report the entries that match no declaration, and the keys that match no member."""
+    names = values.names
     for name, item in items.items():
         if name not in declared:
-            message = f"the header has no {what} {name}.{did_you_mean(name, declared)}"
-            values.problems.add(item.source.place, message)
-        elif item.value:
-            members = [member for sibling in item.names for member in declared.get(sibling, ())]
-            for key in item.value.entries:
-                if key not in members:
-                    hint = did_you_mean(key, [*members, *type(item.value).model_fields])
-                    values.problems.add(
-                        (item.source / key).place, f"{item.source.path[1]} has no {key}.{hint}"
-                    )
+            if not values.does_without(name):
+                message = f"the header has no {what} {name}.{did_you_mean(name, declared)}"
+                names.lacks(name, item.source.place, message)
+            continue
+        # A key of a family may be for a member that is missing, has changed, or has another entry.
+        family = [sibling for sibling in item.names if items[sibling].value is item.value]
+        if not item.value or name != family[0] or len(family) < len(item.names):
+            continue
+        if any(map(values.does_without, family)):
+            continue
+        members = [member for sibling in family for member in declared.get(sibling, ())]
+        for key in (key for key in item.value.entries if key not in item.inherited):
+            if key not in members and not any(names.is_absent(f"{n}.{key}") for n in family):
+                hint = did_you_mean(key, [*members, *type(item.value).model_fields])
+                message = f"{item.source.path[1]} has no {key}.{hint}"
+                if what == "struct":
+                    names.lacks(f"{name}.{key}", (item.source / key).place, message)
+                else:
+                    values.problems.add((item.source / key).place, message)
 
 
 def callback_name(site: Site) -> str:
@@ -273,8 +290,9 @@ def resolve_callbacks(values: Values) -> list[model.CallbackType]:
     check_entries(values, "callback type", values.spec.callbacks, declared)
     found = []
     for name, signature in signatures.items():
-        with values.problems.collect():
-            found.append(_callback(values, name, signature))
+        if name not in values.left_out:
+            with values.problems.collect():
+                found.append(_callback(values, name, signature))
     return found
 
 
@@ -304,9 +322,13 @@ def _callback(values: Values, name: str, signature: ctree.Signature) -> model.Ca
         parameters.append((member.name, number_of(member.type), value))
     result = None
     if signature.result != ctree.VOID:
-        result = values.value(Site(f"{name}.result", signature.result, spec.returns, place))
+        result = values.value(Site(f"{name}.returns", signature.result, spec.returns, place))
     if (result is None) != (spec.on_error is None):
-        raise Problem(place, f"{name}: `on_error` is for a callback with a result, which needs it")
+        message = f"{name}: `on_error` is for a callback with a result, which needs it"
+        if result is None:
+            raise Problem(place, message)
+        site = Site(f"{name}.on_error", signature.result, None, place)
+        raise Unreviewed(place, message, site.label, site)
     on_error = None if spec.on_error is None else values.constant(spec.on_error, place)
     return model.CallbackType(name, tuple(parameters), closure, result, on_error, place)
 

@@ -6,16 +6,20 @@ from typing import Any
 
 from cubind.generator import ctree, model
 from cubind.generator.ctree import bare
-from cubind.generator.problems import Place, Problem, did_you_mean
+from cubind.generator.problems import Place, Problem, Unreviewed, did_you_mean
 from cubind.generator.schema import SHORTHANDS
 from cubind.generator.spec import Source, family
+from cubind.generator.suggestions import Case
 from cubind.generator.values import Site, Values
 
 
 def read_cases(
-    values: Values, cases: Any, source: Source, enum: str, label: str
+    values: Values, cases: Any, source: Source, enum: str, label: str, arms: list[str] | None
 ) -> dict[str, tuple[Any, Source]]:
-    """Return the case of each member that has one. Every member must be listed."""
+    """Return the case of each member that has one. Every member must be listed.
+
+    `arms` are the members of the union that the cases select, if they do.
+    """
     if isinstance(cases, str):
         item = values.spec.tables.get(cases)
         if item is None:
@@ -30,9 +34,9 @@ def read_cases(
         at = source / key
         for name in family(key, at.place) if key != "otherwise" else ():
             if name not in members:
-                values.problems.add(
-                    at.place, f"{enum} has no member {name}.{did_you_mean(name, members)}"
-                )
+                if not values.names.is_absent(name):
+                    hint = did_you_mean(name, members)
+                    values.names.lacks(name, at.place, f"{enum} has no member {name}.{hint}")
             elif members[name] in covered:
                 values.problems.add(at.place, f"the value of {name} already has a case")
             else:
@@ -43,23 +47,34 @@ def read_cases(
         values.problems.add((source / "otherwise").place, "`otherwise` can only be null")
     for name, value in members.items():
         if value not in covered and "otherwise" not in cases:
-            values.problems.add(
-                source.place, f"{label}: {name} needs a case, or null if it has none"
-            )
+            covered.add(value)
+            message = f"{name} needs a case, or null if it has none"
+            about = Case(enum, source, arms)
+            values.problems.unreviewed.append(Unreviewed(source.place, message, name, about))
     return found
 
 
 def resolve_union(
-    values: Values, cases: Any, defaults: list[str], tag: Site, members: list[str], source: Source
+    values: Values,
+    cases: Any,
+    defaults: list[str],
+    tag: Site,
+    owner: str,
+    members: list[str],
+    source: Source,
 ) -> model.Union:
+    """`members` are the visible fields of the struct or union `owner`."""
     enum = selector_enum(values, tag)
     numbers = dict(values.names.enums[enum].members)
     selected: dict[str, list[int]] = {}
-    for name, (member, at) in read_cases(values, cases, source, enum, tag.label).items():
+    for name, (member, at) in read_cases(values, cases, source, enum, tag.label, members).items():
+        if values.does_without(f"{owner}.{member}"):
+            continue
         if member not in members:
             hint = did_you_mean(str(member), members)
             raise Problem(at.place, f"{name} selects {member}, which is not a member here.{hint}")
         selected.setdefault(member, []).append(numbers[name])
+    defaults = [name for name in defaults if not values.names.is_absent(name)]
     chosen = tuple(values.constant(name, source.place) for name in defaults)
     for name, value in zip(defaults, chosen, strict=True):
         if not any(value in tags for tags in selected.values()):
@@ -91,11 +106,14 @@ def resolve_table(
             raise site.problem(f"the table {name} is already used in another way, for {known.enum}")
         return known
     cases, sizes, outputs, log = [], [], [], None
-    listed = read_cases(values, name, site.source, enum, site.label)
+    arms = [field.name for field in union.fields] if union else None
+    listed = read_cases(values, name, site.source, enum, site.label, arms)
     for member, (case, at) in listed.items():
         with values.problems.collect():
             if union:
                 role = next((field.role for field in union.fields if field.name == case), None)
+                if role is None and values.does_without(f"{union.path.split()[-1]}.{case}"):
+                    continue
                 if not isinstance(role, model.Plain):
                     raise Problem(at.place, f"{union.name} has no member {case}")
                 cases.append((member, role.value))

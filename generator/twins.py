@@ -11,19 +11,10 @@ from cubind.generator.schema import FunctionSpec
 from cubind.generator.spec import Item
 from cubind.generator.values import Values
 
-_NAMES_PARAMETER = [
-    "length",
-    "per",
-    "filled",
-    "selector",
-    "values",
-    "owner",
-    "beside",
-    "keep",
-    "at",
-    "closure",
-    "size",
-]
+_NAMES_PARAMETER = {
+    *("length", "per", "filled", "selector", "values", "owner", "beside", "keep", "at"),
+    *("closure", "size", "arguments", "kernel"),
+}
 _NAMES_DECLARATION = ["release", "capacity", "type", "default"]
 
 
@@ -42,7 +33,9 @@ def apply_twins(values: Values) -> None:
         twins.names if twins else {}
     )
     for name, other in others.items():
-        if name in values.header.functions:
+        if twins and other in values.used[twins.library].left_out:
+            values.left_out.add(name)
+        elif name in values.header.functions and name not in values.left_out:
             item, merged = named[name], None
             with values.problems.collect():
                 merged = _merge(values, values.header.functions[name], other, item, ours)
@@ -98,7 +91,7 @@ def _handle_class(values: Values, ctype: ctree.CType) -> str | None:
 
 def _translate(entry: dict[str, Any], names: Mapping[str, str], ours: Mapping[str, str]) -> Any:
     translated = dict(entry)
-    for key in entry.keys() & {*_NAMES_PARAMETER, "arguments", "kernel"}:
+    for key in entry.keys() & _NAMES_PARAMETER:
         translated[key] = _rename(entry[key], names)
     for key in entry.keys() & _NAMES_DECLARATION:
         translated[key] = ours.get(entry[key], entry[key])

@@ -10,7 +10,7 @@ from typing import Any
 from cubind.generator import ctree, model
 from cubind.generator.ctree import CType, bare
 from cubind.generator.naming import Names
-from cubind.generator.problems import Place, Problem, Problems, did_you_mean
+from cubind.generator.problems import Place, Problem, Problems, Unreviewed, did_you_mean
 from cubind.generator.schema import Entry, Extent
 from cubind.generator.spec import Source, Spec
 
@@ -47,7 +47,10 @@ class Site:
         return key in (self.entry or _EMPTY).model_fields_set
 
     def problem(self, message: str) -> Problem:
-        return Problem(self.place, f"{self.label} ({ctree.spell(self.type)}): {message}")
+        message = f"{self.label} ({ctree.spell(self.type)}): {message}"
+        if self.entry is None:
+            return Unreviewed(self.place, message, self.label, self)
+        return Problem(self.place, message)
 
     def require(self, key: str) -> Any:
         if not self.has(key) or self[key] is None:
@@ -94,10 +97,13 @@ class Values:
     ) -> None:
         self.header, self.spec, self.problems, self.used = header, spec, problems, used
         self.names: Names = Names(header, spec, problems, {name: used[name].names for name in used})
+        self.left_out: set[str] = set()
+        """The functions, fields and callback types to do without, since they are not reviewed."""
         self.structs: dict[str, model.StructType] = {}
         self.tables: dict[str, model.Table] = {}
         self.used_tables: set[str] = set()
         self.by_value: set[str] = set()
+        self._tags: dict[str, CType] = {name: ctype for ctype, name in self.names.types.items()}
         skipped = {name for name, item in spec.structs.items() if item.value and item.value.skip}
         skipped |= {
             n for other in used.values() for n in map(other.names.types.get, other.skipped) if n
@@ -105,6 +111,11 @@ class Values:
         self.skipped: set[ctree.Record] = {
             r for r in self.names.paths if self.names.types[r] in skipped
         }
+
+    def does_without(self, name: str) -> bool:
+        """Whether a declaration that specs mention is unreviewed, or is of other releases only."""
+        unreviewed = name in self.left_out or name in self.problems.unreviewed_names
+        return unreviewed or self.names.is_absent(name)
 
     def constant(self, name: int | str, place: Place) -> int:
         if isinstance(name, int):
@@ -215,7 +226,7 @@ class Values:
             return model.Bool(storage)
         if meaning is None and re.search("flags$", site.name, re.IGNORECASE):
             raise site.problem("integer flags need an entry: `type` names their enum, or is `int`")
-        if meaning in (None, "int"):
+        if meaning in (None, "int") or self.names.is_absent(meaning):
             return storage
         if meaning not in self.names.enums:
             raise site.problem(
@@ -240,9 +251,8 @@ class Values:
         base, _, length = text.rstrip("]").partition("[")
         words = base.replace("*", " ").split()
         named = self.header.typedefs.get(words[0]) if len(words) == 1 else None
-        tags: dict[str, CType] = {name: declared for declared, name in self.names.types.items()}
         ctype: CType | None = (
-            named or tags.get(" ".join(words)) or (ctree.primitive(words) if words else None)
+            named or self._tags.get(" ".join(words)) or (ctree.primitive(words) if words else None)
         )
         if ctype is None and (standard := re.fullmatch(r"(u?)int(8|16|32|64|ptr)_t", base.strip())):
             size = 8 if standard[2] == "ptr" else int(standard[2]) // 8

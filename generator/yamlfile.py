@@ -10,19 +10,23 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, SequenceNode
+from ruamel.yaml.reader import ReaderError
 
 from cubind.generator.problems import Place, Problem, Problems, shown
 
 MAX_BYTES = 1 << 20
-MAX_VALUES = 200_000
+MAX_VALUES = 100_000
 MAX_DEPTH = 20
 
 _MERGE = "tag:yaml.org,2002:merge"
+# No key takes a fraction or a date, and the release 13.10 is not 13.1.
+_TEXT = ("tag:yaml.org,2002:float", "tag:yaml.org,2002:timestamp")
 
 
 @dataclass
 class Document:
     file: str
+    text: str = ""
     data: Any = None
     lines: dict[tuple[Any, ...], int] = field(default_factory=dict)
 
@@ -41,11 +45,19 @@ def read_yaml(path: Path, problems: Problems) -> Document:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise Problem(Place(document.file), f"larger than the limit of {MAX_BYTES} bytes")
-        root = yaml.compose(path.read_bytes())
+        data = path.read_bytes()
+        root = yaml.compose(data)
+        document.text = data.decode(yaml.reader.encoding or "utf-8")
         if root is not None:
             document.data = _Builder(document, yaml, problems).build(root, ())
+    except ReaderError as error:
+        line = path.read_bytes().count(b"\n", 0, error.position) + 1
+        message = f"not UTF-8 text: {error.reason}. Save the file as UTF-8."
+        raise Problem(Place(document.file, line), message) from None
     except YAMLError as error:
         mark, reason = getattr(error, "problem_mark", None), getattr(error, "problem", error)
+        if "'\\t'" in str(reason):
+            reason = "a tab, where YAML takes only spaces"
         raise Problem(
             Place(document.file, mark.line + 1 if mark else 0), f"not YAML: {reason}"
         ) from None
@@ -75,7 +87,12 @@ class _Builder:
             return [self.build(item, (*path, at), depth + 1) for at, item in enumerate(node.value)]
         if isinstance(node, MappingNode):
             return self.mapping(node, path, depth + 1)
-        return self.yaml.constructor.construct_object(node)
+        if node.tag in _TEXT:
+            return node.value
+        try:
+            return self.yaml.constructor.construct_object(node)
+        except (ValueError, KeyError):
+            raise Problem(self.place(node), f"{node.value[:40]!r} is not a valid value") from None
 
     def mapping(self, node: Any, path: tuple[Any, ...], depth: int) -> dict[str, Any]:
         own: dict[str, Any] = {}

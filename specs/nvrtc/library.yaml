@@ -1,6 +1,7 @@
 # The specs in this folder are model-labelled, from the documentation in nvrtc.h.
 format: 1
 title: NVRTC
+product: CUDA
 wheels:
   - name: nvidia-cuda-nvrtc
     version: 13.5.79

@@ -18,15 +18,16 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.option("--specs", type=_FOLDER, default=pipeline.SPECS, help="The specs that were used.")
 @click.option("--include", type=_FOLDER, multiple=True, help="The headers, if not the pinned ones.")
 @click.option("--out", type=_FOLDER, default=ROOT / "generated/cubind", help="The generated code.")
-def main(libraries, specs, include, out):
+@click.option("--cuda", "release", help="The release, if not the pinned one.")
+def main(libraries, specs, include, out, release):
     """Check the layout and conformance of LIBRARIES, by default of all.
 
     Give it the options that `cubind generate` was given.
     """
     compilers, failed = list(filter(shutil.which, COMPILERS)), False
-    for library in pipeline.spec_folders(specs, libraries):
+    for library in pipeline.chosen_folders(specs, libraries, pipeline.Builder(include, release)):
         with TemporaryDirectory() as folder:
-            report = examine(library, Path(folder), include, out)
+            report = examine(library, Path(folder), include, out, release)
             problems = report.problems()
             problems += [f"{c}: {error}" for c in compilers for error in report.layout_errors(c)]
         layout = f"{report.facts} layout facts were put to {', '.join(compilers)}"

@@ -138,9 +138,10 @@ def examine(subject, folder):
     }
 
 
-def main(folder, specs, prefix, *include):
+def main(folder, specs, prefix, release, *include):
     faulthandler.enable()
-    folder, subject = Path(folder), Subject(Path(specs), [*map(Path, include)], prefix)
+    folder = Path(folder)
+    subject = Subject(Path(specs), [*map(Path, include)], prefix, release or None)
     text, facts = layout.assertions(subject)
     (folder / "layout.c").write_text(text)
     report = examine(subject, folder) | {"facts": facts, "flags": subject.flags}

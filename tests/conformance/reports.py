@@ -46,14 +46,14 @@ class Report:
         )
 
 
-def examine(specs, folder, include=(), generated=ROOT / "generated/cubind"):
+def examine(specs, folder, include=(), generated=ROOT / "generated/cubind", release=None):
     """`specs` is one library's folder, and `generated` what the generator was given as `--out`."""
     generated, specs = generated.resolve(), specs.resolve()
     prefix, home = ("cubind.", generated.parent) if generated.name == "cubind" else ("", generated)
     if not (generated / specs.name).is_dir():
         raise FileNotFoundError(f"{generated} has no package {specs.name}")
     path = [home, ROOT / "src", ROOT / "generated", ROOT, *filter(None, [os.getenv("PYTHONPATH")])]
-    arguments = [folder, specs, prefix, *(found.resolve() for found in include)]
+    arguments = [folder, specs, prefix, release or "", *(found.resolve() for found in include)]
     run = subprocess.run(
         [sys.executable, "-P", "-m", "tests.conformance.examine", *arguments],
         env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, path))},

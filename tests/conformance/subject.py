@@ -7,14 +7,6 @@ from importlib import import_module
 from cubind.generator import ctree, model, pipeline
 from cubind.generator.preprocess import LIBC
 
-# On Arm, NVIDIA's headers leave it to the program to include OpenGL's.
-_OPENGL = """
-#ifdef __aarch64__
-#include <GL/gl.h>
-#define GL_VERSION 0x1F02
-#endif
-"""
-
 # The compiler's own word on how a value is held. An enum matches the integer that holds it.
 _FORM = """
 #define FORM(x) _Generic((x), float: 'f', double: 'f', _Bool: 'b', char: 'c', \\
@@ -25,15 +17,15 @@ _FORM = """
 
 
 class Subject:
-    def __init__(self, folder, include, prefix):
-        self.api, values = pipeline.Builder(include).resolve(folder)
+    def __init__(self, folder, include, prefix, release=None):
+        self.api, values = pipeline.Builder(include, release).resolve(folder)
         self.header, spec = values.header, values.spec
         folders = pipeline.include_folders(spec, include)
         self.package_name = prefix + self.api.name
         self.flags = ["-w", "-idirafter", str(LIBC), *(f"-I{path}" for path in folders)]
         self.flags += [f"-D{define}" for define in spec.library.defines]
         headers = ["stddef.h", *spec.library.headers]
-        self.preamble = _OPENGL + "".join(f"#include <{name}>\n" for name in headers) + _FORM
+        self.preamble = "".join(f"#include <{name}>\n" for name in headers) + _FORM
         self.declared = {declaration.name: declaration for declaration in self.api.declarations}
         self.functions = {function.name: function for function in self.api.functions}
         self.generated = [f for f in self.api.functions if not (f.skip or f.manual)]

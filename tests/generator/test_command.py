@@ -21,16 +21,18 @@ def out(tmp_path):
 
 def test_one_run_reports_every_problem_and_leaves_the_output(tmp_path, out):
     before = contents(out)
+    (tmp_path / "tiny/signatures.txt").unlink()
     c = "Status f(int *a, int flags);\nStatus g(int n);\nStatus h(int n);\n"
     topic = "functions:\n  f:\n  gone:\n  g:\n    n: {nulable: true}\nenums:\n  Color: {}\n"
     tiny = write_library(tmp_path, c, topic)
     (tiny / "more.yaml").write_text("structs:\n  Point: {}\n  Point: {}\n")
     result = generate_from(tiny, out)
-    *problems, summary = result.stderr.splitlines()
+    *problems, summary = [line for line in result.stderr.splitlines() if line[0] != " "]
     places = [line.partition(": ")[0].removeprefix(f"{tiny}/") for line in problems]
     lines = [f"topic.yaml:{line}" for line in (2, 2, 3, 5, 7)]
     assert places == ["more.yaml:3", "tiny.h:9", *lines]
-    assert (result.exit_code, summary) == (1, f"Error: 7 problem(s); {out} was left as it was")
+    assert result.exit_code == 1
+    assert summary.startswith(f"Error: 7 problem(s); {out} was left as it was")
     assert contents(out) == before
 
 

@@ -78,6 +78,7 @@ def nvJitLinkCreate(options: Sequence[_s.TextLike]) -> nvJitLinkHandle:
     numOptions: follows from options.
     options: sequence of text, length numOptions.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     c_handle = _s.new_cell(_s.UINT64.cell)
@@ -97,6 +98,7 @@ def nvJitLinkDestroy(handle: nvJitLinkHandle | int) -> None:
 
     handle: nvJitLinkHandle, released by this call.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
@@ -124,6 +126,7 @@ def nvJitLinkAddData(
     size: uint64, None for all of data.
     name: text or None, default None.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
@@ -155,6 +158,7 @@ def nvJitLinkAddFile(
     inputType: nvJitLinkInputType.
     fileName: text.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
@@ -174,6 +178,7 @@ def nvJitLinkComplete(handle: nvJitLinkHandle) -> None:
 
     handle: nvJitLinkHandle.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
@@ -191,6 +196,7 @@ def nvJitLinkGetLinkedCubinSize(handle: nvJitLinkHandle) -> int:
     handle: nvJitLinkHandle.
     size: result, uint64.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
@@ -209,6 +215,7 @@ def nvJitLinkGetLinkedCubin(handle: nvJitLinkHandle) -> bytes:
     handle: nvJitLinkHandle.
     cubin: result, bytes, sized by nvJitLinkGetLinkedCubinSize.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
@@ -227,6 +234,7 @@ def nvJitLinkGetLinkedPtxSize(handle: nvJitLinkHandle) -> int:
     handle: nvJitLinkHandle.
     size: result, uint64.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
@@ -245,6 +253,7 @@ def nvJitLinkGetLinkedPtx(handle: nvJitLinkHandle) -> str:
     handle: nvJitLinkHandle.
     ptx: result, text, sized by nvJitLinkGetLinkedPtxSize.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
@@ -263,6 +272,7 @@ def nvJitLinkGetLinkedLTOIRSize(handle: nvJitLinkHandle) -> int:
     handle: nvJitLinkHandle.
     size: result, uint64.
 
+    Since CUDA 13.3.
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
@@ -281,6 +291,7 @@ def nvJitLinkGetLinkedLTOIR(handle: nvJitLinkHandle) -> bytes:
     handle: nvJitLinkHandle.
     ltoir: result, bytes, sized by nvJitLinkGetLinkedLTOIRSize.
 
+    Since CUDA 13.3.
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
@@ -299,6 +310,7 @@ def nvJitLinkGetErrorLogSize(handle: nvJitLinkHandle) -> int:
     handle: nvJitLinkHandle.
     size: result, uint64.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
@@ -317,6 +329,7 @@ def nvJitLinkGetErrorLog(handle: nvJitLinkHandle) -> str:
     handle: nvJitLinkHandle.
     log: result, text, sized by nvJitLinkGetErrorLogSize.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
@@ -335,6 +348,7 @@ def nvJitLinkGetInfoLogSize(handle: nvJitLinkHandle) -> int:
     handle: nvJitLinkHandle.
     size: result, uint64.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
@@ -353,6 +367,7 @@ def nvJitLinkGetInfoLog(handle: nvJitLinkHandle) -> str:
     handle: nvJitLinkHandle.
     log: result, text, sized by nvJitLinkGetInfoLogSize.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     if _type(handle) is not nvJitLinkHandle or not handle._resource.live:

@@ -11,6 +11,7 @@ _library = _s.Library(
     pathfinder="nvrtc",
     installed=_s.Installed("nvrtcVersion", (), scale=1, major=13),
     install='Install it with cubind\'s extra, pip install ".[nvrtc]", or with the CUDA toolkit.',
+    release="CUDA 13.5",
     symbols={
         "nvrtcGetErrorString": "",
         "nvrtcVersion": "",
@@ -36,11 +37,11 @@ _library = _s.Library(
         "nvrtcGetPCHCreateStatus": "",
         "nvrtcGetPCHHeapSizeRequired": "",
         "nvrtcSetFlowCallback": "",
-        "nvrtcGetTileIRSize": "",
-        "nvrtcGetTileIR": "",
-        "nvrtcInstallBundledHeaders": "",
-        "nvrtcGetBundledHeadersInfo": "",
-        "nvrtcRemoveBundledHeaders": "",
+        "nvrtcGetTileIRSize": "CUDA 13.2",
+        "nvrtcGetTileIR": "CUDA 13.2",
+        "nvrtcInstallBundledHeaders": "CUDA 13.3",
+        "nvrtcGetBundledHeadersInfo": "CUDA 13.3",
+        "nvrtcRemoveBundledHeaders": "CUDA 13.3",
     },
 )
 _lib = _library.lib

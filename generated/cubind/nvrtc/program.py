@@ -554,6 +554,7 @@ def nvrtcGetTileIRSize(prog: nvrtcProgram) -> int:
     prog: nvrtcProgram.
     TileIRSizeRet: result, uint64.
 
+    Since CUDA 13.2.
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     if _type(prog) is not nvrtcProgram or not prog._resource.live:
@@ -572,6 +573,7 @@ def nvrtcGetTileIR(prog: nvrtcProgram) -> bytes:
     prog: nvrtcProgram.
     TileIR: result, bytes, sized by nvrtcGetTileIRSize.
 
+    Since CUDA 13.2.
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     if _type(prog) is not nvrtcProgram or not prog._resource.live:
@@ -594,6 +596,7 @@ def nvrtcInstallBundledHeaders(
     flags: nvrtcInstallHeaders_flags, default 0.
     errorLog: written on failure, text, an exception carries it.
 
+    Since CUDA 13.3.
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     installPath = _s.encode(installPath, "nvrtcInstallBundledHeaders(installPath)")
@@ -617,6 +620,7 @@ def nvrtcGetBundledHeadersInfo(
     info: result, nvrtcBundledHeadersInfo.
     errorLog: written on failure, text, an exception carries it.
 
+    Since CUDA 13.3.
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     info = nvrtcBundledHeadersInfo._blank()
@@ -640,6 +644,7 @@ def nvrtcRemoveBundledHeaders(installPath: _s.TextLike) -> None:
     installPath: text, everything in it is deleted.
     errorLog: written on failure, text, an exception carries it.
 
+    Since CUDA 13.3.
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     installPath = _s.encode(installPath, "nvrtcRemoveBundledHeaders(installPath)")
