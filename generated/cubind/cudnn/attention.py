@@ -838,12 +838,16 @@ def cudnnMultiHeadAttnForward(
         )
     c_loWinIdx = _elements.typed_host(loWinIdx, "cudnnMultiHeadAttnForward(loWinIdx)", "i4")
     c_hiWinIdx = _elements.typed_host(hiWinIdx, "cudnnMultiHeadAttnForward(hiWinIdx)", "i4")
-    c_devSeqLengthsQO = _elements.typed_device(
-        devSeqLengthsQO, "cudnnMultiHeadAttnForward(devSeqLengthsQO)", "i4"
-    )
-    c_devSeqLengthsKV = _elements.typed_device(
-        devSeqLengthsKV, "cudnnMultiHeadAttnForward(devSeqLengthsKV)", "i4"
-    )
+    c_devSeqLengthsQO: Any = devSeqLengthsQO
+    if getattr(c_devSeqLengthsQO, "_element", None) != "i4" or not c_devSeqLengthsQO._resource.live:
+        c_devSeqLengthsQO = _elements.typed_device(
+            devSeqLengthsQO, "cudnnMultiHeadAttnForward(devSeqLengthsQO)", "i4"
+        )
+    c_devSeqLengthsKV: Any = devSeqLengthsKV
+    if getattr(c_devSeqLengthsKV, "_element", None) != "i4" or not c_devSeqLengthsKV._resource.live:
+        c_devSeqLengthsKV = _elements.typed_device(
+            devSeqLengthsKV, "cudnnMultiHeadAttnForward(devSeqLengthsKV)", "i4"
+        )
     c_queries_element = _cudnn_rules.dnn_element(qDesc)
     c_queries = _elements.typed_device(
         queries,
@@ -1075,12 +1079,22 @@ def cudnnMultiHeadAttnBackwardData(
         )
     c_loWinIdx = _elements.typed_host(loWinIdx, "cudnnMultiHeadAttnBackwardData(loWinIdx)", "i4")
     c_hiWinIdx = _elements.typed_host(hiWinIdx, "cudnnMultiHeadAttnBackwardData(hiWinIdx)", "i4")
-    c_devSeqLengthsDQDO = _elements.typed_device(
-        devSeqLengthsDQDO, "cudnnMultiHeadAttnBackwardData(devSeqLengthsDQDO)", "i4"
-    )
-    c_devSeqLengthsDKDV = _elements.typed_device(
-        devSeqLengthsDKDV, "cudnnMultiHeadAttnBackwardData(devSeqLengthsDKDV)", "i4"
-    )
+    c_devSeqLengthsDQDO: Any = devSeqLengthsDQDO
+    if (
+        getattr(c_devSeqLengthsDQDO, "_element", None) != "i4"
+        or not c_devSeqLengthsDQDO._resource.live
+    ):
+        c_devSeqLengthsDQDO = _elements.typed_device(
+            devSeqLengthsDQDO, "cudnnMultiHeadAttnBackwardData(devSeqLengthsDQDO)", "i4"
+        )
+    c_devSeqLengthsDKDV: Any = devSeqLengthsDKDV
+    if (
+        getattr(c_devSeqLengthsDKDV, "_element", None) != "i4"
+        or not c_devSeqLengthsDKDV._resource.live
+    ):
+        c_devSeqLengthsDKDV = _elements.typed_device(
+            devSeqLengthsDKDV, "cudnnMultiHeadAttnBackwardData(devSeqLengthsDKDV)", "i4"
+        )
     c_dout_element = _cudnn_rules.dnn_element(doDesc)
     c_dout = _elements.typed_device(
         dout,

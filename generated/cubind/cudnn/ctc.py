@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from builtins import type as _type
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cubind import _support as _s
 from cubind._support import cudnn_rules as _cudnn_rules
@@ -625,9 +625,15 @@ def cudnnCTCLoss_v8(
     c_probs = _elements.typed_device(
         probs, "cudnnCTCLoss_v8(probs)", c_probs_element, layout=_cudnn_rules.dnn_layout(probsDesc)
     )
-    c_labels = _elements.typed_device(labels, "cudnnCTCLoss_v8(labels)", "i4")
-    c_labelLengths = _elements.typed_device(labelLengths, "cudnnCTCLoss_v8(labelLengths)", "i4")
-    c_inputLengths = _elements.typed_device(inputLengths, "cudnnCTCLoss_v8(inputLengths)", "i4")
+    c_labels: Any = labels
+    if getattr(c_labels, "_element", None) != "i4" or not c_labels._resource.live:
+        c_labels = _elements.typed_device(labels, "cudnnCTCLoss_v8(labels)", "i4")
+    c_labelLengths: Any = labelLengths
+    if getattr(c_labelLengths, "_element", None) != "i4" or not c_labelLengths._resource.live:
+        c_labelLengths = _elements.typed_device(labelLengths, "cudnnCTCLoss_v8(labelLengths)", "i4")
+    c_inputLengths: Any = inputLengths
+    if getattr(c_inputLengths, "_element", None) != "i4" or not c_inputLengths._resource.live:
+        c_inputLengths = _elements.typed_device(inputLengths, "cudnnCTCLoss_v8(inputLengths)", "i4")
     c_costs_element = _cudnn_rules.dnn_element(probsDesc)
     c_costs = _elements.typed_device(
         costs, "cudnnCTCLoss_v8(costs)", c_costs_element, writable=True

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from builtins import type as _type
+from typing import Any
 
 from cubind import _support as _s
 from cubind._support import cudnn_gnn_rules as _cudnn_gnn_rules
@@ -184,9 +185,11 @@ def cudnnGnnAggHgBasisPostForward(
     normByEdgeType = _s.Boolean(_s.INT32).accept(
         normByEdgeType, "cudnnGnnAggHgBasisPostForward(normByEdgeType)"
     )
-    c_edgeTypes = _elements.typed_device(
-        edgeTypes, "cudnnGnnAggHgBasisPostForward(edgeTypes)", "i4"
-    )
+    c_edgeTypes: Any = edgeTypes
+    if getattr(c_edgeTypes, "_element", None) != "i4" or not c_edgeTypes._resource.live:
+        c_edgeTypes = _elements.typed_device(
+            edgeTypes, "cudnnGnnAggHgBasisPostForward(edgeTypes)", "i4"
+        )
     c_srcFeatures = _elements.typed_device(
         srcFeatures,
         "cudnnGnnAggHgBasisPostForward(srcFeatures)",
@@ -298,9 +301,11 @@ def cudnnGnnAggHgBasisPostBackward(
     normByEdgeType = _s.Boolean(_s.INT32).accept(
         normByEdgeType, "cudnnGnnAggHgBasisPostBackward(normByEdgeType)"
     )
-    c_edgeTypes = _elements.typed_device(
-        edgeTypes, "cudnnGnnAggHgBasisPostBackward(edgeTypes)", "i4"
-    )
+    c_edgeTypes: Any = edgeTypes
+    if getattr(c_edgeTypes, "_element", None) != "i4" or not c_edgeTypes._resource.live:
+        c_edgeTypes = _elements.typed_device(
+            edgeTypes, "cudnnGnnAggHgBasisPostBackward(edgeTypes)", "i4"
+        )
     c_gradOutput = _elements.typed_device(
         gradOutput,
         "cudnnGnnAggHgBasisPostBackward(gradOutput)",

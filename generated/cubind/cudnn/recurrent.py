@@ -1005,9 +1005,11 @@ def cudnnRNNForward(
         workSpaceSize = _s.UINT64.accept(workSpaceSize, "cudnnRNNForward(workSpaceSize)")
     if _type(reserveSpaceSize) is not int or not 0 <= reserveSpaceSize < 0x20000000:
         reserveSpaceSize = _s.UINT64.accept(reserveSpaceSize, "cudnnRNNForward(reserveSpaceSize)")
-    c_devSeqLengths = _elements.typed_device(
-        devSeqLengths, "cudnnRNNForward(devSeqLengths)", "i4", nullable=True
-    )
+    c_devSeqLengths: Any = devSeqLengths
+    if getattr(c_devSeqLengths, "_element", None) != "i4" or not c_devSeqLengths._resource.live:
+        c_devSeqLengths = _elements.typed_device(
+            devSeqLengths, "cudnnRNNForward(devSeqLengths)", "i4", nullable=True
+        )
     c_x_element = _cudnn_rules.dnn_element(xDesc)
     c_x = _elements.typed_device(
         x, "cudnnRNNForward(x)", c_x_element, layout=_cudnn_rules.dnn_layout(xDesc)
@@ -1225,9 +1227,11 @@ def cudnnRNNBackwardData_v8(
         reserveSpaceSize = _s.UINT64.accept(
             reserveSpaceSize, "cudnnRNNBackwardData_v8(reserveSpaceSize)"
         )
-    c_devSeqLengths = _elements.typed_device(
-        devSeqLengths, "cudnnRNNBackwardData_v8(devSeqLengths)", "i4", nullable=True
-    )
+    c_devSeqLengths: Any = devSeqLengths
+    if getattr(c_devSeqLengths, "_element", None) != "i4" or not c_devSeqLengths._resource.live:
+        c_devSeqLengths = _elements.typed_device(
+            devSeqLengths, "cudnnRNNBackwardData_v8(devSeqLengths)", "i4", nullable=True
+        )
     c_y_element = _cudnn_rules.dnn_element(yDesc)
     c_y = _elements.typed_device(
         y, "cudnnRNNBackwardData_v8(y)", c_y_element, layout=_cudnn_rules.dnn_layout(yDesc)
@@ -1471,9 +1475,11 @@ def cudnnRNNBackwardWeights_v8(
         reserveSpaceSize = _s.UINT64.accept(
             reserveSpaceSize, "cudnnRNNBackwardWeights_v8(reserveSpaceSize)"
         )
-    c_devSeqLengths = _elements.typed_device(
-        devSeqLengths, "cudnnRNNBackwardWeights_v8(devSeqLengths)", "i4", nullable=True
-    )
+    c_devSeqLengths: Any = devSeqLengths
+    if getattr(c_devSeqLengths, "_element", None) != "i4" or not c_devSeqLengths._resource.live:
+        c_devSeqLengths = _elements.typed_device(
+            devSeqLengths, "cudnnRNNBackwardWeights_v8(devSeqLengths)", "i4", nullable=True
+        )
     c_x_element = _cudnn_rules.dnn_element(xDesc)
     c_x = _elements.typed_device(
         x, "cudnnRNNBackwardWeights_v8(x)", c_x_element, layout=_cudnn_rules.dnn_layout(xDesc)

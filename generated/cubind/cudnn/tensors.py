@@ -1590,7 +1590,7 @@ def cudnnSetTensor(
     yDesc: cudnnTensorDescriptor_t.
     y: device memory, written, of dnn_element(yDesc), laid out as dnn_layout(yDesc), must hold
         dnn_extent(yDesc) elements.
-    valuePtr: input, 1 of dnn_element(yDesc).
+    valuePtr: input, 1 of dnn_factor(yDesc).
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -1602,7 +1602,7 @@ def cudnnSetTensor(
     c_y = _elements.typed_device(
         y, "cudnnSetTensor(y)", c_y_element, writable=True, layout=_cudnn_rules.dnn_layout(yDesc)
     )
-    c_valuePtr_element = _cudnn_rules.dnn_element(yDesc)
+    c_valuePtr_element = _cudnn_rules.dnn_factor(yDesc)
     _settings.require_parts(handle, "cudnnSetTensor(handle)")
     _lane = _settings.bound_lane(handle, "cudnnSetTensor(handle)")
     _settings.require_parts(yDesc, "cudnnSetTensor(yDesc)")

@@ -17,8 +17,8 @@ __all__ = [
 ]
 
 HostPointer = _s.HostPointer
-cudaEvent_t = CUevent
 cudaStream_t = CUstream
+cudaEvent_t = CUevent
 
 
 class ncclComm_t(_settings.Descriptor):

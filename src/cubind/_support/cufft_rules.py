@@ -40,7 +40,7 @@ def fft_planned_many(
     ostride: int,
     odist: int,
 ) -> None:
-    if not (inembed and onembed):  # cuFFT then ignores all the strides
+    if not inembed:  # cuFFT then ignores all the strides, and has refused an `onembed`
         fft_planned(plan, kind, batch, *n)
         return
     sides = []

@@ -50,7 +50,12 @@ def tensor(uid, like):
     return make("TENSOR", UNIQUE_ID=uid, DATA_TYPE=TYPES[like.dtype], **layout)
 
 
-def convolution_plan(handle, x, w, y):
+def notes_of(config):
+    (engine,) = get(config, "ENGINECFG_ENGINE", DESCRIPTOR, arrayOfElements=[blank("ENGINE")])
+    return get(engine, "ENGINE_BEHAVIOR_NOTE", cudnn.CUDNN_TYPE_BEHAVIOR_NOTE)
+
+
+def convolution_plan(handle, x, w, y, note=None):
     axes = dict.fromkeys(("PRE_PADDINGS", "POST_PADDINGS", "DILATIONS", "FILTER_STRIDES"), (1, 1))
     mode = cudnn.CUDNN_CROSS_CORRELATION
     how = make("CONVOLUTION", COMP_TYPE=FLOAT, CONV_MODE=mode, SPATIAL_DIMS=2, **axes)
@@ -60,6 +65,8 @@ def convolution_plan(handle, x, w, y):
     heuristic = make("ENGINEHEUR", OPERATION_GRAPH=graph, MODE=cudnn.CUDNN_HEUR_MODE_A)
     configs = [blank("ENGINECFG") for _ in range(get(heuristic, "ENGINEHEUR_RESULTS", DESCRIPTOR))]
     for config in get(heuristic, "ENGINEHEUR_RESULTS", DESCRIPTOR, arrayOfElements=configs):
+        if note is not None and note not in notes_of(config):
+            continue
         try:
             return make("EXECUTION_PLAN", HANDLE=handle, ENGINE_CONFIG=config)
         except cudnn.CudnnError as error:
@@ -92,6 +99,21 @@ def test_a_graph_keeps_its_parts_and_agrees_with_pytorch(handle, data):
     text = get(plan, "EXECUTION_PLAN_JSON_REPRESENTATION", cudnn.CUDNN_TYPE_CHAR)
     assert isinstance(json.loads(text.rstrip(b"\0")), dict)
     cudnn.cudnnBackendDestroyDescriptor(plan)
+
+
+def test_a_cuda_graph_keeps_the_plan_and_the_pack(handle, data, stream):
+    x, w, y = data
+    plan = convolution_plan(handle, *data, cudnn.CUDNN_BEHAVIOR_NOTE_SUPPORTS_CUDA_GRAPH_NATIVE_API)
+    graph = cu.cuGraphCreate()
+    for factor, fill in enumerate(
+        [cudnn.cudnnBackendPopulateCudaGraph, cudnn.cudnnBackendUpdateCudaGraph], 1
+    ):
+        fill(handle, plan, pack_for(plan, x * factor, w, y), graph)
+        torch.full_like(x, 9)  # it would take the input's place
+        cu.cuCtxSynchronize()
+        cu.cuGraphLaunch(cu.cuGraphInstantiate(graph), stream)
+        cu.cuStreamSynchronize(stream)
+        assert_close(y, 2 * factor * functional.conv2d(*exact(x, w), padding=1))
 
 
 def test_a_pack_is_checked_against_the_tensors_of_the_plan(handle, data):

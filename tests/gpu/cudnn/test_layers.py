@@ -15,6 +15,7 @@ from tests.gpu.cudnn.support import (
     random,
     space,
 )
+from tests.gpu.lifetimes.tools import allocated
 
 SHAPE = 2, 6, 4, 8
 EPSILON = 1e-5
@@ -61,12 +62,12 @@ def test_a_layer_agrees_with_pytorch_both_ways(handle, name, dtype):
     assert_close(dx, 3 * source.grad)
 
 
-@pytest.mark.parametrize("dtype", [torch.float16, torch.float32, torch.float64])
-def test_a_value_has_the_tensors_type_and_a_factor_does_not(handle, dtype):
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16, torch.float32, torch.float64])
+def test_values_and_factors_are_converted_for_the_data(handle, dtype):
     y = random(*SHAPE, dtype=dtype)
     cudnn.cudnnSetTensor(handle, *pair(y), 1.5)
     cudnn.cudnnScaleTensor(handle, *pair(y), -2)
-    assert (y == -3).all()
+    assert y.unique().tolist() == [-3]
 
 
 def test_tensors_are_added_multiplied_and_gathered_from_a_view(handle):
@@ -94,6 +95,27 @@ def test_a_transform_pads(handle):
     y = torch.ones_like(expected)
     cudnn.cudnnTransformTensorEx(handle, how, 1, *pair(x), 0, target, y)
     assert torch.equal(y, expected)
+
+
+def test_a_filter_is_transformed_to_channels_last(handle):
+    w, how = random(*SHAPE), cudnn.cudnnCreateTensorTransformDescriptor()
+    cudnn.cudnnSetTensorTransformDescriptor(how, cudnn.CUDNN_TENSOR_NHWC, [0] * 4, None, None, 0)
+    source, target = (cudnn.cudnnCreateFilterDescriptor() for _ in range(2))
+    cudnn.cudnnSetFilter4dDescriptor(source, FLOAT, cudnn.CUDNN_TENSOR_NCHW, *SHAPE)
+    cudnn.cudnnSetFilter4dDescriptor(target, FLOAT, cudnn.CUDNN_TENSOR_NHWC, *SHAPE)
+    moved = torch.zeros_like(w, memory_format=torch.channels_last)
+    cudnn.cudnnTransformFilter(handle, how, 1, source, w, 0, target, moved)
+    assert torch.equal(moved, w)
+
+
+def test_a_descriptor_that_is_set_again_is_checked_anew(handle):
+    y = random(*SHAPE)
+    described = describe(y)
+    cudnn.cudnnSetTensor(handle, described, y, 1)
+    cudnn.cudnnSetTensor4dDescriptor(described, cudnn.CUDNN_TENSOR_NCHW, FLOAT, 3, *SHAPE[1:])
+    with pytest.raises(ValueError, match="but the call needs 2304"):
+        cudnn.cudnnSetTensor(handle, described, y, 1)
+    cudnn.cudnnDestroy(handle)
 
 
 def test_a_reduction_gives_values_and_indices(handle):
@@ -219,6 +241,7 @@ def test_a_spatial_transformer_agrees_with_pytorch_both_ways(handle):
         assert_close(found, right)
     with pytest.raises(ValueError, match=r"\(grid\) has"):
         cudnn.cudnnSpatialTfGridGeneratorForward(handle, how, theta, grid[:1])
+    cudnn.cudnnDestroySpatialTransformerDescriptor(how)
 
 
 def test_dropout_keeps_its_states_and_its_mask(handle):
@@ -228,6 +251,9 @@ def test_dropout_keeps_its_states_and_its_mask(handle):
     rate, states, seed = cudnn.cudnnGetDropoutDescriptor(how, handle)
     assert (rate, states.nbytes, seed) == (0.5, size, 1 << 40)
     cudnn.cudnnRestoreDropoutDescriptor(how, handle, 0.5, states, size, seed)
+    address = states.address
+    del states
+    assert allocated(address)
     x, y, dx = (random(8, 8, 8, 8) for _ in range(3))
     mask = space(cudnn.cudnnDropoutGetReserveSpaceSize(describe(x)))
     cudnn.cudnnDropoutForward(handle, how, *pair(x, y), *mask)
@@ -235,3 +261,5 @@ def test_dropout_keeps_its_states_and_its_mask(handle):
     assert_close(y, 2 * x * (y != 0))
     cudnn.cudnnDropoutBackward(handle, how, *pair(x, dx), *mask)
     assert_close(dx, y)
+    cudnn.cudnnDestroyDropoutDescriptor(how)
+    assert not allocated(address)

@@ -150,6 +150,7 @@ def test_attention_agrees_with_pytorch_both_ways(handle):
     assert_close(out, expected)
     for found, source in zip((dq, dk, dv), sources, strict=True):
         assert_close(found, source.grad)
+    cudnn.cudnnDestroyAttnDescriptor(how)
 
 
 def test_a_causal_convolution_agrees_with_pytorch(handle):

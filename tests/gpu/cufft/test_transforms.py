@@ -91,10 +91,9 @@ def test_an_advanced_layout_takes_the_views_that_it_describes():
         cufft.cufftExecC2C(plan, whole.ravel()[:388], y, cufft.CUFFT_FORWARD)
 
 
-@pytest.mark.parametrize("embeddings", [(None, None), ([8], None), (None, [8])])
-def test_without_both_embeddings_the_strides_are_ignored(embeddings):
+def test_without_embeddings_the_strides_are_ignored():
     x, y = signal((16, 8)), cp.zeros((16, 8), "c8")
-    plan = cufft.cufftPlanMany([8], embeddings[0], 2, 32, embeddings[1], 2, 32, C2C, 2)
+    plan = cufft.cufftPlanMany([8], None, 2, 32, None, 2, 32, C2C, 2)
     cufft.cufftExecC2C(plan, cp.asarray(x), y, cufft.CUFFT_FORWARD)
     assert_close(y[:2], np.fft.fft(x[:2]))
 

@@ -8,6 +8,7 @@ from scipy.stats import qmc
 
 from cubind import curand
 from cubind import driver as cu
+from cubind.errors import ReleasedError
 from tests.gpu.lifetimes.tools import allocated, held_back, isolated, new_stream
 
 COUNT = 1 << 16
@@ -40,8 +41,10 @@ def test_values_follow_their_distribution(name, parameters, distribution, suffix
     assert stats.kstest(values, distribution.cdf).statistic < 0.01
 
 
-def test_poisson_values_follow_their_distribution():
-    shares = np.bincount(draw(curand.curandGeneratePoisson, "u4", 4.0)) / COUNT
+@pytest.mark.parametrize(("suffix", "method"), [("", ()), ("Method", (curand.CURAND_CHOOSE_BEST,))])
+def test_poisson_values_follow_their_distribution(suffix, method):
+    values = draw(getattr(curand, f"curandGeneratePoisson{suffix}"), "u4", 4.0, *method)
+    shares = np.bincount(values) / COUNT
     np.testing.assert_allclose(shares, stats.poisson(4).pmf(range(len(shares))), atol=0.006)
 
 
@@ -78,10 +81,10 @@ def test_sobol_points_are_scipys_and_follow_from_the_tables(bits, function):
 
 def test_a_distribution_is_a_table_in_device_memory():
     distribution = curand.curandCreatePoissonDistribution(4.0)
-    address = distribution.address
-    assert allocated(address)
+    assert allocated(distribution.address)
     curand.curandDestroyDistribution(distribution)
-    assert not allocated(address)
+    with pytest.raises(ReleasedError):
+        curand.curandDestroyDistribution(distribution)
 
 
 def test_the_version_has_its_parts():

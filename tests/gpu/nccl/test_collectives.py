@@ -170,7 +170,7 @@ def test_a_captured_collective_keeps_its_input(comm, stream):
         lambda: nccl.ncclCommInitRank(1, nccl.ncclUniqueId(bytes(nccl.ncclGetUniqueId())), 0),
         lambda: nccl.ncclCommInitAll([0])[0],
         lambda: nccl.ncclCommInitRankScalable(1, 0, [nccl.ncclGetUniqueId()]),
-        lambda: one_rank(commName="named", minCTAs=1),
+        lambda: one_rank(commName="named", minCTAs=1, maxCTAs=2),
     ],
     ids=["rank", "all", "scalable", "config"],
 )
