@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from cubind._support.scalars import PACKERS
 from cubind._support.typed_memory import item_size
 from cubind.generator import model
 from cubind.generator.conversions import accepted_type, call, literal, tuple_of
-from cubind.generator.slots import Slots, local
+from cubind.generator.slots import Slots, indent, local
 
 if TYPE_CHECKING:
     from cubind.generator.marshal import Rules
@@ -58,7 +59,14 @@ def typed(rules: Rules, parameter: model.Parameter, role: model.Typed) -> Slots:
     )
     slots = Slots(f"{held}._address", "uint64_t", _annotation(role), things=held)
     element = _element(rules, held, role.element, slots)
-    slots.measure.append(f"{held} = {_conversion(rules, role, name, where, element)}")
+    conversion = _conversion(rules, role, name, where, element)
+    if isinstance(role.element, str) and role.memory.space == "device" and not role.layout:
+        # The usual case inline: a contiguous array of cubind.gpu, which alone has `_element`.
+        usual = f'getattr({held}, "_element", None) != {element} or not {held}._resource.live'
+        usual += f" or {held}._readonly" * role.memory.writable
+        slots.measure += [f"{held}: Any = {name}", f"if {usual}:", f"    {held} = {conversion}"]
+    else:
+        slots.measure.append(f"{held} = {conversion}")
     if needed := " * ".join(_needed(rules, role, element)):
         slots.check = [
             f"if (_needed := {needed}) > {held}._nbytes:",
@@ -102,13 +110,22 @@ def scalar(rules: Rules, name: str, role: model.Scalar) -> Slots:
     arguments = local(name), where, element, mode
     count = role.count != 1 and rules.number(role.count)
     if role.direction == "in":
-        slots.things = f"{held}_memory" if role.on_device else None
         converted = call("_elements.scalar", *arguments, count=count, nullable=role.nullable)
-        slots.check = [f"{held}, {slots.things or '_'} = {converted}"]
+        slots.check = [f"{held}, {f'{held}_memory' if role.on_device else '_'} = {converted}"]
+        if isinstance(role.element, str) and role.element in PACKERS and not count:
+            value = local(name)
+            usual = f"_type({value}) is float and -1e38 < {value} < 1e38"
+            usual += f" and not {mode}" * bool(role.on_device)
+            packed = f"    {held} = _elements.PACKERS[{element}]({value})"
+            slots.check = [f"if {usual}:", packed, "else:", *indent(slots.check)]
+        if role.on_device and rules.lane:
+            slots.finish = [f"if {mode}:", f"    {rules.lane}.use({held}_memory)"]
         return slots
     result = call(
         "_elements.ScalarResult", *arguments, count=count, initial=role.direction == "inout"
     )
     slots.argument, slots.things, slots.result = f"{held}.cdata", f"{held}.pointer", "Any"
     slots.check, slots.value = [f"{held} = {result}"], f"{held}.load()"
+    if any(parameter.failure for parameter in rules.function.parameters if parameter.name == name):
+        slots.details = {local(name): slots.value}
     return slots

@@ -1,13 +1,17 @@
 """Element types, strides and scalars, on made-up device arrays."""
 
 import array
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from cubind import gpu
 from cubind._support import elements
 from cubind._support.math_rules import data_type
+from cubind._support.typed_memory import require_no_untold_gaps
+from cubind.driver import CUdeviceptr
 
 
 def device_array(typestr="f4", shape=(4,), strides=None, dtype=None):
@@ -81,6 +85,17 @@ def test_gaps_pass_only_if_the_call_is_told_of_them(shape, strides, steps, nbyte
     if steps:
         with pytest.raises(ValueError, match="not told of"):
             elements.typed_device(given, "x", "f4", (1, 7))
+
+
+def test_a_view_from_cubind_gpu_is_judged_by_its_own_strides():
+    whole = gpu.Array._over(None, CUdeviceptr(1 << 40), (8,), np.dtype("f4"))
+    assert elements.typed_device(whole[::2], "x", "f4", (2,)).size == 4
+    with pytest.raises(ValueError, match="not told of"):
+        elements.typed_device(whole[::2], "x", "f4", (1,))
+    dense = partial(require_no_untold_gaps, ())
+    assert elements.typed_device(whole[:4], "x", "f4", layout=dense).nbytes == 16
+    with pytest.raises(ValueError, match="not told of"):  # the same shape as what just passed
+        elements.typed_device(whole[::2], "x", "f4", layout=dense)
 
 
 def test_a_layout_rule_sees_dense_arrays_too():

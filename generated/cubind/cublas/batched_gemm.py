@@ -6,6 +6,7 @@ from __future__ import annotations
 from builtins import len as _len
 from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any
 
 from cubind import _support as _s
 from cubind._support import cublas_rules as _cublas_rules
@@ -130,13 +131,21 @@ def cublasSgemmBatched(
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasSgemmBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemmBatched(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasSgemmBatched(alpha)", "f4", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasSgemmBatched(alpha)", "f4", _device_mode
+        )
     c_Aarray.require_each(_math_rules.op_matrix(transa, m, k, lda), 4)
     c_Barray.require_count(batchCount)
     c_Barray.require_each(_math_rules.op_matrix(transb, k, n, ldb), 4)
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgemmBatched(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasSgemmBatched(beta)", "f4", _device_mode
+        )
     c_Carray.require_count(batchCount)
     c_Carray.require_each(_math_rules.matrix(m, n, ldc), 4)
     _status = _lib.cublasSgemmBatched(
@@ -158,14 +167,11 @@ def cublasSgemmBatched(
     )
     if _status:
         raise _library.error(_status, "cublasSgemmBatched")
-    _lane.use(
-        handle,
-        c_alpha_memory,
-        *c_Aarray.targets(),
-        *c_Barray.targets(),
-        c_beta_memory,
-        *c_Carray.targets(),
-    )
+    _lane.use(handle, *c_Aarray.targets(), *c_Barray.targets(), *c_Carray.targets())
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasSgemmBatched_64(
@@ -247,15 +253,21 @@ def cublasSgemmBatched_64(
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasSgemmBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemmBatched_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasSgemmBatched_64(alpha)", "f4", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasSgemmBatched_64(alpha)", "f4", _device_mode
+        )
     c_Aarray.require_each(_math_rules.op_matrix(transa, m, k, lda), 4)
     c_Barray.require_count(batchCount)
     c_Barray.require_each(_math_rules.op_matrix(transb, k, n, ldb), 4)
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasSgemmBatched_64(beta)", "f4", _device_mode
-    )
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasSgemmBatched_64(beta)", "f4", _device_mode
+        )
     c_Carray.require_count(batchCount)
     c_Carray.require_each(_math_rules.matrix(m, n, ldc), 4)
     _status = _lib.cublasSgemmBatched_64(
@@ -277,14 +289,11 @@ def cublasSgemmBatched_64(
     )
     if _status:
         raise _library.error(_status, "cublasSgemmBatched_64")
-    _lane.use(
-        handle,
-        c_alpha_memory,
-        *c_Aarray.targets(),
-        *c_Barray.targets(),
-        c_beta_memory,
-        *c_Carray.targets(),
-    )
+    _lane.use(handle, *c_Aarray.targets(), *c_Barray.targets(), *c_Carray.targets())
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasDgemmBatched(
@@ -366,13 +375,21 @@ def cublasDgemmBatched(
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasDgemmBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgemmBatched(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasDgemmBatched(alpha)", "f8", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasDgemmBatched(alpha)", "f8", _device_mode
+        )
     c_Aarray.require_each(_math_rules.op_matrix(transa, m, k, lda), 8)
     c_Barray.require_count(batchCount)
     c_Barray.require_each(_math_rules.op_matrix(transb, k, n, ldb), 8)
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasDgemmBatched(beta)", "f8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasDgemmBatched(beta)", "f8", _device_mode
+        )
     c_Carray.require_count(batchCount)
     c_Carray.require_each(_math_rules.matrix(m, n, ldc), 8)
     _status = _lib.cublasDgemmBatched(
@@ -394,14 +411,11 @@ def cublasDgemmBatched(
     )
     if _status:
         raise _library.error(_status, "cublasDgemmBatched")
-    _lane.use(
-        handle,
-        c_alpha_memory,
-        *c_Aarray.targets(),
-        *c_Barray.targets(),
-        c_beta_memory,
-        *c_Carray.targets(),
-    )
+    _lane.use(handle, *c_Aarray.targets(), *c_Barray.targets(), *c_Carray.targets())
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasDgemmBatched_64(
@@ -483,15 +497,21 @@ def cublasDgemmBatched_64(
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasDgemmBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgemmBatched_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasDgemmBatched_64(alpha)", "f8", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasDgemmBatched_64(alpha)", "f8", _device_mode
+        )
     c_Aarray.require_each(_math_rules.op_matrix(transa, m, k, lda), 8)
     c_Barray.require_count(batchCount)
     c_Barray.require_each(_math_rules.op_matrix(transb, k, n, ldb), 8)
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasDgemmBatched_64(beta)", "f8", _device_mode
-    )
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasDgemmBatched_64(beta)", "f8", _device_mode
+        )
     c_Carray.require_count(batchCount)
     c_Carray.require_each(_math_rules.matrix(m, n, ldc), 8)
     _status = _lib.cublasDgemmBatched_64(
@@ -513,14 +533,11 @@ def cublasDgemmBatched_64(
     )
     if _status:
         raise _library.error(_status, "cublasDgemmBatched_64")
-    _lane.use(
-        handle,
-        c_alpha_memory,
-        *c_Aarray.targets(),
-        *c_Barray.targets(),
-        c_beta_memory,
-        *c_Carray.targets(),
-    )
+    _lane.use(handle, *c_Aarray.targets(), *c_Barray.targets(), *c_Carray.targets())
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasCgemmBatched(
@@ -602,13 +619,21 @@ def cublasCgemmBatched(
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasCgemmBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemmBatched(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasCgemmBatched(alpha)", "c8", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCgemmBatched(alpha)", "c8", _device_mode
+        )
     c_Aarray.require_each(_math_rules.op_matrix(transa, m, k, lda), 8)
     c_Barray.require_count(batchCount)
     c_Barray.require_each(_math_rules.op_matrix(transb, k, n, ldb), 8)
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgemmBatched(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasCgemmBatched(beta)", "c8", _device_mode
+        )
     c_Carray.require_count(batchCount)
     c_Carray.require_each(_math_rules.matrix(m, n, ldc), 8)
     _status = _lib.cublasCgemmBatched(
@@ -630,14 +655,11 @@ def cublasCgemmBatched(
     )
     if _status:
         raise _library.error(_status, "cublasCgemmBatched")
-    _lane.use(
-        handle,
-        c_alpha_memory,
-        *c_Aarray.targets(),
-        *c_Barray.targets(),
-        c_beta_memory,
-        *c_Carray.targets(),
-    )
+    _lane.use(handle, *c_Aarray.targets(), *c_Barray.targets(), *c_Carray.targets())
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasCgemmBatched_64(
@@ -719,15 +741,21 @@ def cublasCgemmBatched_64(
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasCgemmBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemmBatched_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasCgemmBatched_64(alpha)", "c8", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCgemmBatched_64(alpha)", "c8", _device_mode
+        )
     c_Aarray.require_each(_math_rules.op_matrix(transa, m, k, lda), 8)
     c_Barray.require_count(batchCount)
     c_Barray.require_each(_math_rules.op_matrix(transb, k, n, ldb), 8)
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasCgemmBatched_64(beta)", "c8", _device_mode
-    )
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasCgemmBatched_64(beta)", "c8", _device_mode
+        )
     c_Carray.require_count(batchCount)
     c_Carray.require_each(_math_rules.matrix(m, n, ldc), 8)
     _status = _lib.cublasCgemmBatched_64(
@@ -749,14 +777,11 @@ def cublasCgemmBatched_64(
     )
     if _status:
         raise _library.error(_status, "cublasCgemmBatched_64")
-    _lane.use(
-        handle,
-        c_alpha_memory,
-        *c_Aarray.targets(),
-        *c_Barray.targets(),
-        c_beta_memory,
-        *c_Carray.targets(),
-    )
+    _lane.use(handle, *c_Aarray.targets(), *c_Barray.targets(), *c_Carray.targets())
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasCgemm3mBatched(
@@ -838,13 +863,21 @@ def cublasCgemm3mBatched(
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasCgemm3mBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemm3mBatched(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasCgemm3mBatched(alpha)", "c8", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCgemm3mBatched(alpha)", "c8", _device_mode
+        )
     c_Aarray.require_each(_math_rules.op_matrix(transa, m, k, lda), 8)
     c_Barray.require_count(batchCount)
     c_Barray.require_each(_math_rules.op_matrix(transb, k, n, ldb), 8)
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgemm3mBatched(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasCgemm3mBatched(beta)", "c8", _device_mode
+        )
     c_Carray.require_count(batchCount)
     c_Carray.require_each(_math_rules.matrix(m, n, ldc), 8)
     _status = _lib.cublasCgemm3mBatched(
@@ -866,14 +899,11 @@ def cublasCgemm3mBatched(
     )
     if _status:
         raise _library.error(_status, "cublasCgemm3mBatched")
-    _lane.use(
-        handle,
-        c_alpha_memory,
-        *c_Aarray.targets(),
-        *c_Barray.targets(),
-        c_beta_memory,
-        *c_Carray.targets(),
-    )
+    _lane.use(handle, *c_Aarray.targets(), *c_Barray.targets(), *c_Carray.targets())
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasCgemm3mBatched_64(
@@ -955,15 +985,21 @@ def cublasCgemm3mBatched_64(
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasCgemm3mBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemm3mBatched_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasCgemm3mBatched_64(alpha)", "c8", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCgemm3mBatched_64(alpha)", "c8", _device_mode
+        )
     c_Aarray.require_each(_math_rules.op_matrix(transa, m, k, lda), 8)
     c_Barray.require_count(batchCount)
     c_Barray.require_each(_math_rules.op_matrix(transb, k, n, ldb), 8)
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasCgemm3mBatched_64(beta)", "c8", _device_mode
-    )
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasCgemm3mBatched_64(beta)", "c8", _device_mode
+        )
     c_Carray.require_count(batchCount)
     c_Carray.require_each(_math_rules.matrix(m, n, ldc), 8)
     _status = _lib.cublasCgemm3mBatched_64(
@@ -985,14 +1021,11 @@ def cublasCgemm3mBatched_64(
     )
     if _status:
         raise _library.error(_status, "cublasCgemm3mBatched_64")
-    _lane.use(
-        handle,
-        c_alpha_memory,
-        *c_Aarray.targets(),
-        *c_Barray.targets(),
-        c_beta_memory,
-        *c_Carray.targets(),
-    )
+    _lane.use(handle, *c_Aarray.targets(), *c_Barray.targets(), *c_Carray.targets())
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasZgemmBatched(
@@ -1074,13 +1107,21 @@ def cublasZgemmBatched(
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasZgemmBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemmBatched(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasZgemmBatched(alpha)", "c16", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZgemmBatched(alpha)", "c16", _device_mode
+        )
     c_Aarray.require_each(_math_rules.op_matrix(transa, m, k, lda), 16)
     c_Barray.require_count(batchCount)
     c_Barray.require_each(_math_rules.op_matrix(transb, k, n, ldb), 16)
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZgemmBatched(beta)", "c16", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasZgemmBatched(beta)", "c16", _device_mode
+        )
     c_Carray.require_count(batchCount)
     c_Carray.require_each(_math_rules.matrix(m, n, ldc), 16)
     _status = _lib.cublasZgemmBatched(
@@ -1102,14 +1143,11 @@ def cublasZgemmBatched(
     )
     if _status:
         raise _library.error(_status, "cublasZgemmBatched")
-    _lane.use(
-        handle,
-        c_alpha_memory,
-        *c_Aarray.targets(),
-        *c_Barray.targets(),
-        c_beta_memory,
-        *c_Carray.targets(),
-    )
+    _lane.use(handle, *c_Aarray.targets(), *c_Barray.targets(), *c_Carray.targets())
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasZgemmBatched_64(
@@ -1192,15 +1230,21 @@ def cublasZgemmBatched_64(
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasZgemmBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemmBatched_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasZgemmBatched_64(alpha)", "c16", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZgemmBatched_64(alpha)", "c16", _device_mode
+        )
     c_Aarray.require_each(_math_rules.op_matrix(transa, m, k, lda), 16)
     c_Barray.require_count(batchCount)
     c_Barray.require_each(_math_rules.op_matrix(transb, k, n, ldb), 16)
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasZgemmBatched_64(beta)", "c16", _device_mode
-    )
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasZgemmBatched_64(beta)", "c16", _device_mode
+        )
     c_Carray.require_count(batchCount)
     c_Carray.require_each(_math_rules.matrix(m, n, ldc), 16)
     _status = _lib.cublasZgemmBatched_64(
@@ -1222,14 +1266,11 @@ def cublasZgemmBatched_64(
     )
     if _status:
         raise _library.error(_status, "cublasZgemmBatched_64")
-    _lane.use(
-        handle,
-        c_alpha_memory,
-        *c_Aarray.targets(),
-        *c_Barray.targets(),
-        c_beta_memory,
-        *c_Carray.targets(),
-    )
+    _lane.use(handle, *c_Aarray.targets(), *c_Barray.targets(), *c_Carray.targets())
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasSgemmStridedBatched(
@@ -1308,16 +1349,25 @@ def cublasSgemmStridedBatched(
     if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
         batchCount = _s.INT32.accept(batchCount, "cublasSgemmStridedBatched(batchCount)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasSgemmStridedBatched(A)", "f4", (lda, strideA))
-    c_B = _elements.typed_device(B, "cublasSgemmStridedBatched(B)", "f4", (ldb, strideB))
-    c_C = _elements.typed_device(
-        C, "cublasSgemmStridedBatched(C)", "f4", (ldc, strideC), writable=True
-    )
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasSgemmStridedBatched(A)", "f4", (lda, strideA))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasSgemmStridedBatched(B)", "f4", (ldb, strideB))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(
+            C, "cublasSgemmStridedBatched(C)", "f4", (ldc, strideC), writable=True
+        )
     _settings.require_parts(handle, "cublasSgemmStridedBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemmStridedBatched(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasSgemmStridedBatched(alpha)", "f4", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasSgemmStridedBatched(alpha)", "f4", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount) * 4
     ) > c_A._nbytes:
@@ -1326,9 +1376,12 @@ def cublasSgemmStridedBatched(
         _needed := _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount) * 4
     ) > c_B._nbytes:
         c_B._require(_needed, "cublasSgemmStridedBatched(B)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasSgemmStridedBatched(beta)", "f4", _device_mode
-    )
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasSgemmStridedBatched(beta)", "f4", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount) * 4
     ) > c_C._nbytes:
@@ -1358,7 +1411,11 @@ def cublasSgemmStridedBatched(
     )
     if _status:
         raise _library.error(_status, "cublasSgemmStridedBatched")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasSgemmStridedBatched_64(
@@ -1442,16 +1499,25 @@ def cublasSgemmStridedBatched_64(
     if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
         batchCount = _s.INT64.accept(batchCount, "cublasSgemmStridedBatched_64(batchCount)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasSgemmStridedBatched_64(A)", "f4", (lda, strideA))
-    c_B = _elements.typed_device(B, "cublasSgemmStridedBatched_64(B)", "f4", (ldb, strideB))
-    c_C = _elements.typed_device(
-        C, "cublasSgemmStridedBatched_64(C)", "f4", (ldc, strideC), writable=True
-    )
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasSgemmStridedBatched_64(A)", "f4", (lda, strideA))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasSgemmStridedBatched_64(B)", "f4", (ldb, strideB))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(
+            C, "cublasSgemmStridedBatched_64(C)", "f4", (ldc, strideC), writable=True
+        )
     _settings.require_parts(handle, "cublasSgemmStridedBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemmStridedBatched_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasSgemmStridedBatched_64(alpha)", "f4", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasSgemmStridedBatched_64(alpha)", "f4", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount) * 4
     ) > c_A._nbytes:
@@ -1460,9 +1526,12 @@ def cublasSgemmStridedBatched_64(
         _needed := _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount) * 4
     ) > c_B._nbytes:
         c_B._require(_needed, "cublasSgemmStridedBatched_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasSgemmStridedBatched_64(beta)", "f4", _device_mode
-    )
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasSgemmStridedBatched_64(beta)", "f4", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount) * 4
     ) > c_C._nbytes:
@@ -1492,7 +1561,11 @@ def cublasSgemmStridedBatched_64(
     )
     if _status:
         raise _library.error(_status, "cublasSgemmStridedBatched_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasDgemmStridedBatched(
@@ -1571,16 +1644,25 @@ def cublasDgemmStridedBatched(
     if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
         batchCount = _s.INT32.accept(batchCount, "cublasDgemmStridedBatched(batchCount)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasDgemmStridedBatched(A)", "f8", (lda, strideA))
-    c_B = _elements.typed_device(B, "cublasDgemmStridedBatched(B)", "f8", (ldb, strideB))
-    c_C = _elements.typed_device(
-        C, "cublasDgemmStridedBatched(C)", "f8", (ldc, strideC), writable=True
-    )
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDgemmStridedBatched(A)", "f8", (lda, strideA))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasDgemmStridedBatched(B)", "f8", (ldb, strideB))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(
+            C, "cublasDgemmStridedBatched(C)", "f8", (ldc, strideC), writable=True
+        )
     _settings.require_parts(handle, "cublasDgemmStridedBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgemmStridedBatched(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasDgemmStridedBatched(alpha)", "f8", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasDgemmStridedBatched(alpha)", "f8", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount) * 8
     ) > c_A._nbytes:
@@ -1589,9 +1671,12 @@ def cublasDgemmStridedBatched(
         _needed := _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount) * 8
     ) > c_B._nbytes:
         c_B._require(_needed, "cublasDgemmStridedBatched(B)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasDgemmStridedBatched(beta)", "f8", _device_mode
-    )
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasDgemmStridedBatched(beta)", "f8", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount) * 8
     ) > c_C._nbytes:
@@ -1621,7 +1706,11 @@ def cublasDgemmStridedBatched(
     )
     if _status:
         raise _library.error(_status, "cublasDgemmStridedBatched")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasDgemmStridedBatched_64(
@@ -1705,16 +1794,25 @@ def cublasDgemmStridedBatched_64(
     if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
         batchCount = _s.INT64.accept(batchCount, "cublasDgemmStridedBatched_64(batchCount)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasDgemmStridedBatched_64(A)", "f8", (lda, strideA))
-    c_B = _elements.typed_device(B, "cublasDgemmStridedBatched_64(B)", "f8", (ldb, strideB))
-    c_C = _elements.typed_device(
-        C, "cublasDgemmStridedBatched_64(C)", "f8", (ldc, strideC), writable=True
-    )
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDgemmStridedBatched_64(A)", "f8", (lda, strideA))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasDgemmStridedBatched_64(B)", "f8", (ldb, strideB))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(
+            C, "cublasDgemmStridedBatched_64(C)", "f8", (ldc, strideC), writable=True
+        )
     _settings.require_parts(handle, "cublasDgemmStridedBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgemmStridedBatched_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasDgemmStridedBatched_64(alpha)", "f8", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasDgemmStridedBatched_64(alpha)", "f8", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount) * 8
     ) > c_A._nbytes:
@@ -1723,9 +1821,12 @@ def cublasDgemmStridedBatched_64(
         _needed := _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount) * 8
     ) > c_B._nbytes:
         c_B._require(_needed, "cublasDgemmStridedBatched_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasDgemmStridedBatched_64(beta)", "f8", _device_mode
-    )
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasDgemmStridedBatched_64(beta)", "f8", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount) * 8
     ) > c_C._nbytes:
@@ -1755,7 +1856,11 @@ def cublasDgemmStridedBatched_64(
     )
     if _status:
         raise _library.error(_status, "cublasDgemmStridedBatched_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasCgemmStridedBatched(
@@ -1834,16 +1939,25 @@ def cublasCgemmStridedBatched(
     if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
         batchCount = _s.INT32.accept(batchCount, "cublasCgemmStridedBatched(batchCount)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCgemmStridedBatched(A)", "c8", (lda, strideA))
-    c_B = _elements.typed_device(B, "cublasCgemmStridedBatched(B)", "c8", (ldb, strideB))
-    c_C = _elements.typed_device(
-        C, "cublasCgemmStridedBatched(C)", "c8", (ldc, strideC), writable=True
-    )
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCgemmStridedBatched(A)", "c8", (lda, strideA))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasCgemmStridedBatched(B)", "c8", (ldb, strideB))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(
+            C, "cublasCgemmStridedBatched(C)", "c8", (ldc, strideC), writable=True
+        )
     _settings.require_parts(handle, "cublasCgemmStridedBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemmStridedBatched(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasCgemmStridedBatched(alpha)", "c8", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCgemmStridedBatched(alpha)", "c8", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount) * 8
     ) > c_A._nbytes:
@@ -1852,9 +1966,12 @@ def cublasCgemmStridedBatched(
         _needed := _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount) * 8
     ) > c_B._nbytes:
         c_B._require(_needed, "cublasCgemmStridedBatched(B)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasCgemmStridedBatched(beta)", "c8", _device_mode
-    )
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasCgemmStridedBatched(beta)", "c8", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount) * 8
     ) > c_C._nbytes:
@@ -1884,7 +2001,11 @@ def cublasCgemmStridedBatched(
     )
     if _status:
         raise _library.error(_status, "cublasCgemmStridedBatched")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasCgemmStridedBatched_64(
@@ -1968,16 +2089,25 @@ def cublasCgemmStridedBatched_64(
     if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
         batchCount = _s.INT64.accept(batchCount, "cublasCgemmStridedBatched_64(batchCount)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCgemmStridedBatched_64(A)", "c8", (lda, strideA))
-    c_B = _elements.typed_device(B, "cublasCgemmStridedBatched_64(B)", "c8", (ldb, strideB))
-    c_C = _elements.typed_device(
-        C, "cublasCgemmStridedBatched_64(C)", "c8", (ldc, strideC), writable=True
-    )
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCgemmStridedBatched_64(A)", "c8", (lda, strideA))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasCgemmStridedBatched_64(B)", "c8", (ldb, strideB))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(
+            C, "cublasCgemmStridedBatched_64(C)", "c8", (ldc, strideC), writable=True
+        )
     _settings.require_parts(handle, "cublasCgemmStridedBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemmStridedBatched_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasCgemmStridedBatched_64(alpha)", "c8", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCgemmStridedBatched_64(alpha)", "c8", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount) * 8
     ) > c_A._nbytes:
@@ -1986,9 +2116,12 @@ def cublasCgemmStridedBatched_64(
         _needed := _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount) * 8
     ) > c_B._nbytes:
         c_B._require(_needed, "cublasCgemmStridedBatched_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasCgemmStridedBatched_64(beta)", "c8", _device_mode
-    )
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasCgemmStridedBatched_64(beta)", "c8", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount) * 8
     ) > c_C._nbytes:
@@ -2018,7 +2151,11 @@ def cublasCgemmStridedBatched_64(
     )
     if _status:
         raise _library.error(_status, "cublasCgemmStridedBatched_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasCgemm3mStridedBatched(
@@ -2097,16 +2234,25 @@ def cublasCgemm3mStridedBatched(
     if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
         batchCount = _s.INT32.accept(batchCount, "cublasCgemm3mStridedBatched(batchCount)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCgemm3mStridedBatched(A)", "c8", (lda, strideA))
-    c_B = _elements.typed_device(B, "cublasCgemm3mStridedBatched(B)", "c8", (ldb, strideB))
-    c_C = _elements.typed_device(
-        C, "cublasCgemm3mStridedBatched(C)", "c8", (ldc, strideC), writable=True
-    )
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCgemm3mStridedBatched(A)", "c8", (lda, strideA))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasCgemm3mStridedBatched(B)", "c8", (ldb, strideB))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(
+            C, "cublasCgemm3mStridedBatched(C)", "c8", (ldc, strideC), writable=True
+        )
     _settings.require_parts(handle, "cublasCgemm3mStridedBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemm3mStridedBatched(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasCgemm3mStridedBatched(alpha)", "c8", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCgemm3mStridedBatched(alpha)", "c8", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount) * 8
     ) > c_A._nbytes:
@@ -2115,9 +2261,12 @@ def cublasCgemm3mStridedBatched(
         _needed := _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount) * 8
     ) > c_B._nbytes:
         c_B._require(_needed, "cublasCgemm3mStridedBatched(B)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasCgemm3mStridedBatched(beta)", "c8", _device_mode
-    )
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasCgemm3mStridedBatched(beta)", "c8", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount) * 8
     ) > c_C._nbytes:
@@ -2147,7 +2296,11 @@ def cublasCgemm3mStridedBatched(
     )
     if _status:
         raise _library.error(_status, "cublasCgemm3mStridedBatched")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasCgemm3mStridedBatched_64(
@@ -2231,16 +2384,25 @@ def cublasCgemm3mStridedBatched_64(
     if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
         batchCount = _s.INT64.accept(batchCount, "cublasCgemm3mStridedBatched_64(batchCount)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCgemm3mStridedBatched_64(A)", "c8", (lda, strideA))
-    c_B = _elements.typed_device(B, "cublasCgemm3mStridedBatched_64(B)", "c8", (ldb, strideB))
-    c_C = _elements.typed_device(
-        C, "cublasCgemm3mStridedBatched_64(C)", "c8", (ldc, strideC), writable=True
-    )
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCgemm3mStridedBatched_64(A)", "c8", (lda, strideA))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasCgemm3mStridedBatched_64(B)", "c8", (ldb, strideB))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(
+            C, "cublasCgemm3mStridedBatched_64(C)", "c8", (ldc, strideC), writable=True
+        )
     _settings.require_parts(handle, "cublasCgemm3mStridedBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemm3mStridedBatched_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasCgemm3mStridedBatched_64(alpha)", "c8", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCgemm3mStridedBatched_64(alpha)", "c8", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount) * 8
     ) > c_A._nbytes:
@@ -2249,9 +2411,12 @@ def cublasCgemm3mStridedBatched_64(
         _needed := _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount) * 8
     ) > c_B._nbytes:
         c_B._require(_needed, "cublasCgemm3mStridedBatched_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasCgemm3mStridedBatched_64(beta)", "c8", _device_mode
-    )
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasCgemm3mStridedBatched_64(beta)", "c8", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount) * 8
     ) > c_C._nbytes:
@@ -2281,7 +2446,11 @@ def cublasCgemm3mStridedBatched_64(
     )
     if _status:
         raise _library.error(_status, "cublasCgemm3mStridedBatched_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasZgemmStridedBatched(
@@ -2361,16 +2530,25 @@ def cublasZgemmStridedBatched(
     if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
         batchCount = _s.INT32.accept(batchCount, "cublasZgemmStridedBatched(batchCount)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZgemmStridedBatched(A)", "c16", (lda, strideA))
-    c_B = _elements.typed_device(B, "cublasZgemmStridedBatched(B)", "c16", (ldb, strideB))
-    c_C = _elements.typed_device(
-        C, "cublasZgemmStridedBatched(C)", "c16", (ldc, strideC), writable=True
-    )
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZgemmStridedBatched(A)", "c16", (lda, strideA))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasZgemmStridedBatched(B)", "c16", (ldb, strideB))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(
+            C, "cublasZgemmStridedBatched(C)", "c16", (ldc, strideC), writable=True
+        )
     _settings.require_parts(handle, "cublasZgemmStridedBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemmStridedBatched(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasZgemmStridedBatched(alpha)", "c16", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZgemmStridedBatched(alpha)", "c16", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount) * 16
     ) > c_A._nbytes:
@@ -2379,9 +2557,12 @@ def cublasZgemmStridedBatched(
         _needed := _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount) * 16
     ) > c_B._nbytes:
         c_B._require(_needed, "cublasZgemmStridedBatched(B)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasZgemmStridedBatched(beta)", "c16", _device_mode
-    )
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasZgemmStridedBatched(beta)", "c16", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount) * 16
     ) > c_C._nbytes:
@@ -2411,7 +2592,11 @@ def cublasZgemmStridedBatched(
     )
     if _status:
         raise _library.error(_status, "cublasZgemmStridedBatched")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasZgemmStridedBatched_64(
@@ -2495,16 +2680,25 @@ def cublasZgemmStridedBatched_64(
     if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
         batchCount = _s.INT64.accept(batchCount, "cublasZgemmStridedBatched_64(batchCount)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZgemmStridedBatched_64(A)", "c16", (lda, strideA))
-    c_B = _elements.typed_device(B, "cublasZgemmStridedBatched_64(B)", "c16", (ldb, strideB))
-    c_C = _elements.typed_device(
-        C, "cublasZgemmStridedBatched_64(C)", "c16", (ldc, strideC), writable=True
-    )
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZgemmStridedBatched_64(A)", "c16", (lda, strideA))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasZgemmStridedBatched_64(B)", "c16", (ldb, strideB))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(
+            C, "cublasZgemmStridedBatched_64(C)", "c16", (ldc, strideC), writable=True
+        )
     _settings.require_parts(handle, "cublasZgemmStridedBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemmStridedBatched_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasZgemmStridedBatched_64(alpha)", "c16", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZgemmStridedBatched_64(alpha)", "c16", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount) * 16
     ) > c_A._nbytes:
@@ -2513,9 +2707,12 @@ def cublasZgemmStridedBatched_64(
         _needed := _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount) * 16
     ) > c_B._nbytes:
         c_B._require(_needed, "cublasZgemmStridedBatched_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasZgemmStridedBatched_64(beta)", "c16", _device_mode
-    )
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasZgemmStridedBatched_64(beta)", "c16", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount) * 16
     ) > c_C._nbytes:
@@ -2545,7 +2742,11 @@ def cublasZgemmStridedBatched_64(
     )
     if _status:
         raise _library.error(_status, "cublasZgemmStridedBatched_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasGemmBatchedEx(
@@ -2696,14 +2897,11 @@ def cublasGemmBatchedEx(
     )
     if _status:
         raise _library.error(_status, "cublasGemmBatchedEx")
-    _lane.use(
-        handle,
-        c_alpha_memory,
-        *c_Aarray.targets(),
-        *c_Barray.targets(),
-        c_beta_memory,
-        *c_Carray.targets(),
-    )
+    _lane.use(handle, *c_Aarray.targets(), *c_Barray.targets(), *c_Carray.targets())
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasGemmBatchedEx_64(
@@ -2854,14 +3052,11 @@ def cublasGemmBatchedEx_64(
     )
     if _status:
         raise _library.error(_status, "cublasGemmBatchedEx_64")
-    _lane.use(
-        handle,
-        c_alpha_memory,
-        *c_Aarray.targets(),
-        *c_Barray.targets(),
-        c_beta_memory,
-        *c_Carray.targets(),
-    )
+    _lane.use(handle, *c_Aarray.targets(), *c_Barray.targets(), *c_Carray.targets())
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasGemmStridedBatchedEx(
@@ -3026,7 +3221,11 @@ def cublasGemmStridedBatchedEx(
     )
     if _status:
         raise _library.error(_status, "cublasGemmStridedBatchedEx")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasGemmStridedBatchedEx_64(
@@ -3196,7 +3395,11 @@ def cublasGemmStridedBatchedEx_64(
     )
     if _status:
         raise _library.error(_status, "cublasGemmStridedBatchedEx_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 _cublasSgemmGroupedBatched_transa_array = _s.Member(cublasOperation_t, _s.UINT32)

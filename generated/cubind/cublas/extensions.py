@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any
 
 from cubind import _support as _s
 from cubind._support import cublas_rules as _cublas_rules
@@ -121,15 +122,27 @@ def cublasSgeam(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasSgeam(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasSgeam(A)", "f4", (lda,), nullable=True)
-    c_B = _elements.typed_device(B, "cublasSgeam(B)", "f4", (ldb,), nullable=True)
-    c_C = _elements.typed_device(C, "cublasSgeam(C)", "f4", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasSgeam(A)", "f4", (lda,), nullable=True)
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasSgeam(B)", "f4", (ldb,), nullable=True)
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasSgeam(C)", "f4", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasSgeam(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgeam(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSgeam(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSgeam(alpha)", "f4", _device_mode)
     if (_needed := _math_rules.op_matrix(transa, m, n, lda) * 4) > c_A._nbytes:
         c_A._require(_needed, "cublasSgeam(A)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgeam(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgeam(beta)", "f4", _device_mode)
     if (_needed := _math_rules.op_matrix(transb, m, n, ldb) * 4) > c_B._nbytes:
         c_B._require(_needed, "cublasSgeam(B)")
     if (_needed := _math_rules.matrix(m, n, ldc) * 4) > c_C._nbytes:
@@ -152,7 +165,11 @@ def cublasSgeam(
     )
     if _status:
         raise _library.error(_status, "cublasSgeam")
-    _lane.use(handle, c_alpha_memory, c_A, c_beta_memory, c_B, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasSgeam_64(
@@ -209,15 +226,29 @@ def cublasSgeam_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasSgeam_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasSgeam_64(A)", "f4", (lda,), nullable=True)
-    c_B = _elements.typed_device(B, "cublasSgeam_64(B)", "f4", (ldb,), nullable=True)
-    c_C = _elements.typed_device(C, "cublasSgeam_64(C)", "f4", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasSgeam_64(A)", "f4", (lda,), nullable=True)
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasSgeam_64(B)", "f4", (ldb,), nullable=True)
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasSgeam_64(C)", "f4", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasSgeam_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgeam_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSgeam_64(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasSgeam_64(alpha)", "f4", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(transa, m, n, lda) * 4) > c_A._nbytes:
         c_A._require(_needed, "cublasSgeam_64(A)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgeam_64(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgeam_64(beta)", "f4", _device_mode)
     if (_needed := _math_rules.op_matrix(transb, m, n, ldb) * 4) > c_B._nbytes:
         c_B._require(_needed, "cublasSgeam_64(B)")
     if (_needed := _math_rules.matrix(m, n, ldc) * 4) > c_C._nbytes:
@@ -240,7 +271,11 @@ def cublasSgeam_64(
     )
     if _status:
         raise _library.error(_status, "cublasSgeam_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_beta_memory, c_B, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasDgeam(
@@ -297,15 +332,27 @@ def cublasDgeam(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasDgeam(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasDgeam(A)", "f8", (lda,), nullable=True)
-    c_B = _elements.typed_device(B, "cublasDgeam(B)", "f8", (ldb,), nullable=True)
-    c_C = _elements.typed_device(C, "cublasDgeam(C)", "f8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDgeam(A)", "f8", (lda,), nullable=True)
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasDgeam(B)", "f8", (ldb,), nullable=True)
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasDgeam(C)", "f8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasDgeam(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgeam(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDgeam(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDgeam(alpha)", "f8", _device_mode)
     if (_needed := _math_rules.op_matrix(transa, m, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasDgeam(A)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasDgeam(beta)", "f8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDgeam(beta)", "f8", _device_mode)
     if (_needed := _math_rules.op_matrix(transb, m, n, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cublasDgeam(B)")
     if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
@@ -328,7 +375,11 @@ def cublasDgeam(
     )
     if _status:
         raise _library.error(_status, "cublasDgeam")
-    _lane.use(handle, c_alpha_memory, c_A, c_beta_memory, c_B, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasDgeam_64(
@@ -385,15 +436,29 @@ def cublasDgeam_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasDgeam_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasDgeam_64(A)", "f8", (lda,), nullable=True)
-    c_B = _elements.typed_device(B, "cublasDgeam_64(B)", "f8", (ldb,), nullable=True)
-    c_C = _elements.typed_device(C, "cublasDgeam_64(C)", "f8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDgeam_64(A)", "f8", (lda,), nullable=True)
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasDgeam_64(B)", "f8", (ldb,), nullable=True)
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasDgeam_64(C)", "f8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasDgeam_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgeam_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDgeam_64(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasDgeam_64(alpha)", "f8", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(transa, m, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasDgeam_64(A)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasDgeam_64(beta)", "f8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDgeam_64(beta)", "f8", _device_mode)
     if (_needed := _math_rules.op_matrix(transb, m, n, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cublasDgeam_64(B)")
     if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
@@ -416,7 +481,11 @@ def cublasDgeam_64(
     )
     if _status:
         raise _library.error(_status, "cublasDgeam_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_beta_memory, c_B, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasCgeam(
@@ -473,15 +542,27 @@ def cublasCgeam(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasCgeam(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCgeam(A)", "c8", (lda,), nullable=True)
-    c_B = _elements.typed_device(B, "cublasCgeam(B)", "c8", (ldb,), nullable=True)
-    c_C = _elements.typed_device(C, "cublasCgeam(C)", "c8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCgeam(A)", "c8", (lda,), nullable=True)
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasCgeam(B)", "c8", (ldb,), nullable=True)
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasCgeam(C)", "c8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCgeam(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgeam(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCgeam(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCgeam(alpha)", "c8", _device_mode)
     if (_needed := _math_rules.op_matrix(transa, m, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasCgeam(A)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgeam(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgeam(beta)", "c8", _device_mode)
     if (_needed := _math_rules.op_matrix(transb, m, n, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cublasCgeam(B)")
     if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
@@ -504,7 +585,11 @@ def cublasCgeam(
     )
     if _status:
         raise _library.error(_status, "cublasCgeam")
-    _lane.use(handle, c_alpha_memory, c_A, c_beta_memory, c_B, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasCgeam_64(
@@ -562,15 +647,29 @@ def cublasCgeam_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasCgeam_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCgeam_64(A)", "c8", (lda,), nullable=True)
-    c_B = _elements.typed_device(B, "cublasCgeam_64(B)", "c8", (ldb,), nullable=True)
-    c_C = _elements.typed_device(C, "cublasCgeam_64(C)", "c8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCgeam_64(A)", "c8", (lda,), nullable=True)
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasCgeam_64(B)", "c8", (ldb,), nullable=True)
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasCgeam_64(C)", "c8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCgeam_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgeam_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCgeam_64(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCgeam_64(alpha)", "c8", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(transa, m, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasCgeam_64(A)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgeam_64(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgeam_64(beta)", "c8", _device_mode)
     if (_needed := _math_rules.op_matrix(transb, m, n, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cublasCgeam_64(B)")
     if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
@@ -593,7 +692,11 @@ def cublasCgeam_64(
     )
     if _status:
         raise _library.error(_status, "cublasCgeam_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_beta_memory, c_B, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasZgeam(
@@ -651,15 +754,27 @@ def cublasZgeam(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasZgeam(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZgeam(A)", "c16", (lda,), nullable=True)
-    c_B = _elements.typed_device(B, "cublasZgeam(B)", "c16", (ldb,), nullable=True)
-    c_C = _elements.typed_device(C, "cublasZgeam(C)", "c16", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZgeam(A)", "c16", (lda,), nullable=True)
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasZgeam(B)", "c16", (ldb,), nullable=True)
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasZgeam(C)", "c16", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasZgeam(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgeam(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZgeam(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZgeam(alpha)", "c16", _device_mode)
     if (_needed := _math_rules.op_matrix(transa, m, n, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZgeam(A)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZgeam(beta)", "c16", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZgeam(beta)", "c16", _device_mode)
     if (_needed := _math_rules.op_matrix(transb, m, n, ldb) * 16) > c_B._nbytes:
         c_B._require(_needed, "cublasZgeam(B)")
     if (_needed := _math_rules.matrix(m, n, ldc) * 16) > c_C._nbytes:
@@ -682,7 +797,11 @@ def cublasZgeam(
     )
     if _status:
         raise _library.error(_status, "cublasZgeam")
-    _lane.use(handle, c_alpha_memory, c_A, c_beta_memory, c_B, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasZgeam_64(
@@ -740,15 +859,29 @@ def cublasZgeam_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasZgeam_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZgeam_64(A)", "c16", (lda,), nullable=True)
-    c_B = _elements.typed_device(B, "cublasZgeam_64(B)", "c16", (ldb,), nullable=True)
-    c_C = _elements.typed_device(C, "cublasZgeam_64(C)", "c16", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZgeam_64(A)", "c16", (lda,), nullable=True)
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasZgeam_64(B)", "c16", (ldb,), nullable=True)
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasZgeam_64(C)", "c16", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasZgeam_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgeam_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZgeam_64(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZgeam_64(alpha)", "c16", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(transa, m, n, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZgeam_64(A)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZgeam_64(beta)", "c16", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZgeam_64(beta)", "c16", _device_mode)
     if (_needed := _math_rules.op_matrix(transb, m, n, ldb) * 16) > c_B._nbytes:
         c_B._require(_needed, "cublasZgeam_64(B)")
     if (_needed := _math_rules.matrix(m, n, ldc) * 16) > c_C._nbytes:
@@ -771,7 +904,11 @@ def cublasZgeam_64(
     )
     if _status:
         raise _library.error(_status, "cublasZgeam_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_beta_memory, c_B, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasSdgmm(
@@ -817,9 +954,15 @@ def cublasSdgmm(
         incx = _s.INT32.accept(incx, "cublasSdgmm(incx)")
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasSdgmm(ldc)")
-    c_A = _elements.typed_device(A, "cublasSdgmm(A)", "f4", (lda,))
-    c_x = _elements.typed_device(x, "cublasSdgmm(x)", "f4", (incx,))
-    c_C = _elements.typed_device(C, "cublasSdgmm(C)", "f4", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasSdgmm(A)", "f4", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSdgmm(x)", "f4", (incx,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasSdgmm(C)", "f4", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasSdgmm(handle)")
     _lane = _settings.bound_lane(handle, "cublasSdgmm(handle)")
     if (_needed := _math_rules.matrix(m, n, lda) * 4) > c_A._nbytes:
@@ -879,9 +1022,15 @@ def cublasSdgmm_64(
         incx = _s.INT64.accept(incx, "cublasSdgmm_64(incx)")
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasSdgmm_64(ldc)")
-    c_A = _elements.typed_device(A, "cublasSdgmm_64(A)", "f4", (lda,))
-    c_x = _elements.typed_device(x, "cublasSdgmm_64(x)", "f4", (incx,))
-    c_C = _elements.typed_device(C, "cublasSdgmm_64(C)", "f4", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasSdgmm_64(A)", "f4", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSdgmm_64(x)", "f4", (incx,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasSdgmm_64(C)", "f4", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasSdgmm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSdgmm_64(handle)")
     if (_needed := _math_rules.matrix(m, n, lda) * 4) > c_A._nbytes:
@@ -941,9 +1090,15 @@ def cublasDdgmm(
         incx = _s.INT32.accept(incx, "cublasDdgmm(incx)")
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasDdgmm(ldc)")
-    c_A = _elements.typed_device(A, "cublasDdgmm(A)", "f8", (lda,))
-    c_x = _elements.typed_device(x, "cublasDdgmm(x)", "f8", (incx,))
-    c_C = _elements.typed_device(C, "cublasDdgmm(C)", "f8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDdgmm(A)", "f8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDdgmm(x)", "f8", (incx,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasDdgmm(C)", "f8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasDdgmm(handle)")
     _lane = _settings.bound_lane(handle, "cublasDdgmm(handle)")
     if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
@@ -1003,9 +1158,15 @@ def cublasDdgmm_64(
         incx = _s.INT64.accept(incx, "cublasDdgmm_64(incx)")
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasDdgmm_64(ldc)")
-    c_A = _elements.typed_device(A, "cublasDdgmm_64(A)", "f8", (lda,))
-    c_x = _elements.typed_device(x, "cublasDdgmm_64(x)", "f8", (incx,))
-    c_C = _elements.typed_device(C, "cublasDdgmm_64(C)", "f8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDdgmm_64(A)", "f8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDdgmm_64(x)", "f8", (incx,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasDdgmm_64(C)", "f8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasDdgmm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDdgmm_64(handle)")
     if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
@@ -1065,9 +1226,15 @@ def cublasCdgmm(
         incx = _s.INT32.accept(incx, "cublasCdgmm(incx)")
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasCdgmm(ldc)")
-    c_A = _elements.typed_device(A, "cublasCdgmm(A)", "c8", (lda,))
-    c_x = _elements.typed_device(x, "cublasCdgmm(x)", "c8", (incx,))
-    c_C = _elements.typed_device(C, "cublasCdgmm(C)", "c8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCdgmm(A)", "c8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasCdgmm(x)", "c8", (incx,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasCdgmm(C)", "c8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCdgmm(handle)")
     _lane = _settings.bound_lane(handle, "cublasCdgmm(handle)")
     if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
@@ -1128,9 +1295,15 @@ def cublasCdgmm_64(
         incx = _s.INT64.accept(incx, "cublasCdgmm_64(incx)")
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasCdgmm_64(ldc)")
-    c_A = _elements.typed_device(A, "cublasCdgmm_64(A)", "c8", (lda,))
-    c_x = _elements.typed_device(x, "cublasCdgmm_64(x)", "c8", (incx,))
-    c_C = _elements.typed_device(C, "cublasCdgmm_64(C)", "c8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCdgmm_64(A)", "c8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasCdgmm_64(x)", "c8", (incx,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasCdgmm_64(C)", "c8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCdgmm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCdgmm_64(handle)")
     if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
@@ -1191,9 +1364,15 @@ def cublasZdgmm(
         incx = _s.INT32.accept(incx, "cublasZdgmm(incx)")
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasZdgmm(ldc)")
-    c_A = _elements.typed_device(A, "cublasZdgmm(A)", "c16", (lda,))
-    c_x = _elements.typed_device(x, "cublasZdgmm(x)", "c16", (incx,))
-    c_C = _elements.typed_device(C, "cublasZdgmm(C)", "c16", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZdgmm(A)", "c16", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZdgmm(x)", "c16", (incx,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasZdgmm(C)", "c16", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasZdgmm(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdgmm(handle)")
     if (_needed := _math_rules.matrix(m, n, lda) * 16) > c_A._nbytes:
@@ -1254,9 +1433,15 @@ def cublasZdgmm_64(
         incx = _s.INT64.accept(incx, "cublasZdgmm_64(incx)")
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasZdgmm_64(ldc)")
-    c_A = _elements.typed_device(A, "cublasZdgmm_64(A)", "c16", (lda,))
-    c_x = _elements.typed_device(x, "cublasZdgmm_64(x)", "c16", (incx,))
-    c_C = _elements.typed_device(C, "cublasZdgmm_64(C)", "c16", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZdgmm_64(A)", "c16", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZdgmm_64(x)", "c16", (incx,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasZdgmm_64(C)", "c16", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasZdgmm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdgmm_64(handle)")
     if (_needed := _math_rules.matrix(m, n, lda) * 16) > c_A._nbytes:
@@ -1318,7 +1503,9 @@ def cublasSmatinvBatched(
             _item, _where, "f4", (lda_inv,), writable=True
         ),
     )
-    c_info = _elements.typed_device(info, "cublasSmatinvBatched(info)", "i4", writable=True)
+    c_info: Any = info
+    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
+        c_info = _elements.typed_device(info, "cublasSmatinvBatched(info)", "i4", writable=True)
     batchSize = c_A.count
     _settings.require_parts(handle, "cublasSmatinvBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasSmatinvBatched(handle)")
@@ -1380,7 +1567,9 @@ def cublasDmatinvBatched(
             _item, _where, "f8", (lda_inv,), writable=True
         ),
     )
-    c_info = _elements.typed_device(info, "cublasDmatinvBatched(info)", "i4", writable=True)
+    c_info: Any = info
+    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
+        c_info = _elements.typed_device(info, "cublasDmatinvBatched(info)", "i4", writable=True)
     batchSize = c_A.count
     _settings.require_parts(handle, "cublasDmatinvBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasDmatinvBatched(handle)")
@@ -1442,7 +1631,9 @@ def cublasCmatinvBatched(
             _item, _where, "c8", (lda_inv,), writable=True
         ),
     )
-    c_info = _elements.typed_device(info, "cublasCmatinvBatched(info)", "i4", writable=True)
+    c_info: Any = info
+    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
+        c_info = _elements.typed_device(info, "cublasCmatinvBatched(info)", "i4", writable=True)
     batchSize = c_A.count
     _settings.require_parts(handle, "cublasCmatinvBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasCmatinvBatched(handle)")
@@ -1504,7 +1695,9 @@ def cublasZmatinvBatched(
             _item, _where, "c16", (lda_inv,), writable=True
         ),
     )
-    c_info = _elements.typed_device(info, "cublasZmatinvBatched(info)", "i4", writable=True)
+    c_info: Any = info
+    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
+        c_info = _elements.typed_device(info, "cublasZmatinvBatched(info)", "i4", writable=True)
     batchSize = c_A.count
     _settings.require_parts(handle, "cublasZmatinvBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasZmatinvBatched(handle)")
@@ -1815,9 +2008,15 @@ def cublasSgelsBatched(
         "cublasSgelsBatched(Carray)",
         lambda _item, _where: _elements.typed_device(_item, _where, "f4", (ldc,), writable=True),
     )
-    c_devInfoArray = _elements.typed_device(
-        devInfoArray, "cublasSgelsBatched(devInfoArray)", "i4", writable=True, nullable=True
-    )
+    c_devInfoArray: Any = devInfoArray
+    if (
+        getattr(c_devInfoArray, "_element", None) != "i4"
+        or not c_devInfoArray._resource.live
+        or c_devInfoArray._readonly
+    ):
+        c_devInfoArray = _elements.typed_device(
+            devInfoArray, "cublasSgelsBatched(devInfoArray)", "i4", writable=True, nullable=True
+        )
     batchSize = c_Aarray.count
     _settings.require_parts(handle, "cublasSgelsBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgelsBatched(handle)")
@@ -1905,9 +2104,15 @@ def cublasDgelsBatched(
         "cublasDgelsBatched(Carray)",
         lambda _item, _where: _elements.typed_device(_item, _where, "f8", (ldc,), writable=True),
     )
-    c_devInfoArray = _elements.typed_device(
-        devInfoArray, "cublasDgelsBatched(devInfoArray)", "i4", writable=True, nullable=True
-    )
+    c_devInfoArray: Any = devInfoArray
+    if (
+        getattr(c_devInfoArray, "_element", None) != "i4"
+        or not c_devInfoArray._resource.live
+        or c_devInfoArray._readonly
+    ):
+        c_devInfoArray = _elements.typed_device(
+            devInfoArray, "cublasDgelsBatched(devInfoArray)", "i4", writable=True, nullable=True
+        )
     batchSize = c_Aarray.count
     _settings.require_parts(handle, "cublasDgelsBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgelsBatched(handle)")
@@ -1995,9 +2200,15 @@ def cublasCgelsBatched(
         "cublasCgelsBatched(Carray)",
         lambda _item, _where: _elements.typed_device(_item, _where, "c8", (ldc,), writable=True),
     )
-    c_devInfoArray = _elements.typed_device(
-        devInfoArray, "cublasCgelsBatched(devInfoArray)", "i4", writable=True, nullable=True
-    )
+    c_devInfoArray: Any = devInfoArray
+    if (
+        getattr(c_devInfoArray, "_element", None) != "i4"
+        or not c_devInfoArray._resource.live
+        or c_devInfoArray._readonly
+    ):
+        c_devInfoArray = _elements.typed_device(
+            devInfoArray, "cublasCgelsBatched(devInfoArray)", "i4", writable=True, nullable=True
+        )
     batchSize = c_Aarray.count
     _settings.require_parts(handle, "cublasCgelsBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgelsBatched(handle)")
@@ -2085,9 +2296,15 @@ def cublasZgelsBatched(
         "cublasZgelsBatched(Carray)",
         lambda _item, _where: _elements.typed_device(_item, _where, "c16", (ldc,), writable=True),
     )
-    c_devInfoArray = _elements.typed_device(
-        devInfoArray, "cublasZgelsBatched(devInfoArray)", "i4", writable=True, nullable=True
-    )
+    c_devInfoArray: Any = devInfoArray
+    if (
+        getattr(c_devInfoArray, "_element", None) != "i4"
+        or not c_devInfoArray._resource.live
+        or c_devInfoArray._readonly
+    ):
+        c_devInfoArray = _elements.typed_device(
+            devInfoArray, "cublasZgelsBatched(devInfoArray)", "i4", writable=True, nullable=True
+        )
     batchSize = c_Aarray.count
     _settings.require_parts(handle, "cublasZgelsBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgelsBatched(handle)")
@@ -2145,8 +2362,12 @@ def cublasStpttr(
         n = _s.INT32.accept(n, "cublasStpttr(n)")
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT32.accept(lda, "cublasStpttr(lda)")
-    c_AP = _elements.typed_device(AP, "cublasStpttr(AP)", "f4")
-    c_A = _elements.typed_device(A, "cublasStpttr(A)", "f4", (lda,), writable=True)
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live:
+        c_AP = _elements.typed_device(AP, "cublasStpttr(AP)", "f4")
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasStpttr(A)", "f4", (lda,), writable=True)
     _settings.require_parts(handle, "cublasStpttr(handle)")
     _lane = _settings.bound_lane(handle, "cublasStpttr(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 4) > c_AP._nbytes:
@@ -2187,8 +2408,12 @@ def cublasDtpttr(
         n = _s.INT32.accept(n, "cublasDtpttr(n)")
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT32.accept(lda, "cublasDtpttr(lda)")
-    c_AP = _elements.typed_device(AP, "cublasDtpttr(AP)", "f8")
-    c_A = _elements.typed_device(A, "cublasDtpttr(A)", "f8", (lda,), writable=True)
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live:
+        c_AP = _elements.typed_device(AP, "cublasDtpttr(AP)", "f8")
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasDtpttr(A)", "f8", (lda,), writable=True)
     _settings.require_parts(handle, "cublasDtpttr(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtpttr(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -2229,8 +2454,12 @@ def cublasCtpttr(
         n = _s.INT32.accept(n, "cublasCtpttr(n)")
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT32.accept(lda, "cublasCtpttr(lda)")
-    c_AP = _elements.typed_device(AP, "cublasCtpttr(AP)", "c8")
-    c_A = _elements.typed_device(A, "cublasCtpttr(A)", "c8", (lda,), writable=True)
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live:
+        c_AP = _elements.typed_device(AP, "cublasCtpttr(AP)", "c8")
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasCtpttr(A)", "c8", (lda,), writable=True)
     _settings.require_parts(handle, "cublasCtpttr(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtpttr(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -2271,8 +2500,12 @@ def cublasZtpttr(
         n = _s.INT32.accept(n, "cublasZtpttr(n)")
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT32.accept(lda, "cublasZtpttr(lda)")
-    c_AP = _elements.typed_device(AP, "cublasZtpttr(AP)", "c16")
-    c_A = _elements.typed_device(A, "cublasZtpttr(A)", "c16", (lda,), writable=True)
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live:
+        c_AP = _elements.typed_device(AP, "cublasZtpttr(AP)", "c16")
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasZtpttr(A)", "c16", (lda,), writable=True)
     _settings.require_parts(handle, "cublasZtpttr(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtpttr(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 16) > c_AP._nbytes:
@@ -2313,8 +2546,12 @@ def cublasStrttp(
         n = _s.INT32.accept(n, "cublasStrttp(n)")
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT32.accept(lda, "cublasStrttp(lda)")
-    c_A = _elements.typed_device(A, "cublasStrttp(A)", "f4", (lda,))
-    c_AP = _elements.typed_device(AP, "cublasStrttp(AP)", "f4", writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasStrttp(A)", "f4", (lda,))
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live or c_AP._readonly:
+        c_AP = _elements.typed_device(AP, "cublasStrttp(AP)", "f4", writable=True)
     _settings.require_parts(handle, "cublasStrttp(handle)")
     _lane = _settings.bound_lane(handle, "cublasStrttp(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
@@ -2355,8 +2592,12 @@ def cublasDtrttp(
         n = _s.INT32.accept(n, "cublasDtrttp(n)")
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT32.accept(lda, "cublasDtrttp(lda)")
-    c_A = _elements.typed_device(A, "cublasDtrttp(A)", "f8", (lda,))
-    c_AP = _elements.typed_device(AP, "cublasDtrttp(AP)", "f8", writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDtrttp(A)", "f8", (lda,))
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live or c_AP._readonly:
+        c_AP = _elements.typed_device(AP, "cublasDtrttp(AP)", "f8", writable=True)
     _settings.require_parts(handle, "cublasDtrttp(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtrttp(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -2397,8 +2638,12 @@ def cublasCtrttp(
         n = _s.INT32.accept(n, "cublasCtrttp(n)")
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT32.accept(lda, "cublasCtrttp(lda)")
-    c_A = _elements.typed_device(A, "cublasCtrttp(A)", "c8", (lda,))
-    c_AP = _elements.typed_device(AP, "cublasCtrttp(AP)", "c8", writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCtrttp(A)", "c8", (lda,))
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live or c_AP._readonly:
+        c_AP = _elements.typed_device(AP, "cublasCtrttp(AP)", "c8", writable=True)
     _settings.require_parts(handle, "cublasCtrttp(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtrttp(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -2439,8 +2684,12 @@ def cublasZtrttp(
         n = _s.INT32.accept(n, "cublasZtrttp(n)")
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT32.accept(lda, "cublasZtrttp(lda)")
-    c_A = _elements.typed_device(A, "cublasZtrttp(A)", "c16", (lda,))
-    c_AP = _elements.typed_device(AP, "cublasZtrttp(AP)", "c16", writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZtrttp(A)", "c16", (lda,))
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live or c_AP._readonly:
+        c_AP = _elements.typed_device(AP, "cublasZtrttp(AP)", "c16", writable=True)
     _settings.require_parts(handle, "cublasZtrttp(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtrttp(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
@@ -2486,8 +2735,14 @@ def cublasSgetrfBatched(
         "cublasSgetrfBatched(A)",
         lambda _item, _where: _elements.typed_device(_item, _where, "f4", (lda,), writable=True),
     )
-    c_P = _elements.typed_device(P, "cublasSgetrfBatched(P)", "i4", writable=True, nullable=True)
-    c_info = _elements.typed_device(info, "cublasSgetrfBatched(info)", "i4", writable=True)
+    c_P: Any = P
+    if getattr(c_P, "_element", None) != "i4" or not c_P._resource.live or c_P._readonly:
+        c_P = _elements.typed_device(
+            P, "cublasSgetrfBatched(P)", "i4", writable=True, nullable=True
+        )
+    c_info: Any = info
+    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
+        c_info = _elements.typed_device(info, "cublasSgetrfBatched(info)", "i4", writable=True)
     batchSize = c_A.count
     _settings.require_parts(handle, "cublasSgetrfBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgetrfBatched(handle)")
@@ -2537,8 +2792,14 @@ def cublasDgetrfBatched(
         "cublasDgetrfBatched(A)",
         lambda _item, _where: _elements.typed_device(_item, _where, "f8", (lda,), writable=True),
     )
-    c_P = _elements.typed_device(P, "cublasDgetrfBatched(P)", "i4", writable=True, nullable=True)
-    c_info = _elements.typed_device(info, "cublasDgetrfBatched(info)", "i4", writable=True)
+    c_P: Any = P
+    if getattr(c_P, "_element", None) != "i4" or not c_P._resource.live or c_P._readonly:
+        c_P = _elements.typed_device(
+            P, "cublasDgetrfBatched(P)", "i4", writable=True, nullable=True
+        )
+    c_info: Any = info
+    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
+        c_info = _elements.typed_device(info, "cublasDgetrfBatched(info)", "i4", writable=True)
     batchSize = c_A.count
     _settings.require_parts(handle, "cublasDgetrfBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgetrfBatched(handle)")
@@ -2588,8 +2849,14 @@ def cublasCgetrfBatched(
         "cublasCgetrfBatched(A)",
         lambda _item, _where: _elements.typed_device(_item, _where, "c8", (lda,), writable=True),
     )
-    c_P = _elements.typed_device(P, "cublasCgetrfBatched(P)", "i4", writable=True, nullable=True)
-    c_info = _elements.typed_device(info, "cublasCgetrfBatched(info)", "i4", writable=True)
+    c_P: Any = P
+    if getattr(c_P, "_element", None) != "i4" or not c_P._resource.live or c_P._readonly:
+        c_P = _elements.typed_device(
+            P, "cublasCgetrfBatched(P)", "i4", writable=True, nullable=True
+        )
+    c_info: Any = info
+    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
+        c_info = _elements.typed_device(info, "cublasCgetrfBatched(info)", "i4", writable=True)
     batchSize = c_A.count
     _settings.require_parts(handle, "cublasCgetrfBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgetrfBatched(handle)")
@@ -2639,8 +2906,14 @@ def cublasZgetrfBatched(
         "cublasZgetrfBatched(A)",
         lambda _item, _where: _elements.typed_device(_item, _where, "c16", (lda,), writable=True),
     )
-    c_P = _elements.typed_device(P, "cublasZgetrfBatched(P)", "i4", writable=True, nullable=True)
-    c_info = _elements.typed_device(info, "cublasZgetrfBatched(info)", "i4", writable=True)
+    c_P: Any = P
+    if getattr(c_P, "_element", None) != "i4" or not c_P._resource.live or c_P._readonly:
+        c_P = _elements.typed_device(
+            P, "cublasZgetrfBatched(P)", "i4", writable=True, nullable=True
+        )
+    c_info: Any = info
+    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
+        c_info = _elements.typed_device(info, "cublasZgetrfBatched(info)", "i4", writable=True)
     batchSize = c_A.count
     _settings.require_parts(handle, "cublasZgetrfBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgetrfBatched(handle)")
@@ -2697,13 +2970,17 @@ def cublasSgetriBatched(
         "cublasSgetriBatched(A)",
         lambda _item, _where: _elements.typed_device(_item, _where, "f4", (lda,)),
     )
-    c_P = _elements.typed_device(P, "cublasSgetriBatched(P)", "i4", nullable=True)
+    c_P: Any = P
+    if getattr(c_P, "_element", None) != "i4" or not c_P._resource.live:
+        c_P = _elements.typed_device(P, "cublasSgetriBatched(P)", "i4", nullable=True)
     c_C = _elements.Batch(
         C,
         "cublasSgetriBatched(C)",
         lambda _item, _where: _elements.typed_device(_item, _where, "f4", (ldc,), writable=True),
     )
-    c_info = _elements.typed_device(info, "cublasSgetriBatched(info)", "i4", writable=True)
+    c_info: Any = info
+    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
+        c_info = _elements.typed_device(info, "cublasSgetriBatched(info)", "i4", writable=True)
     batchSize = c_A.count
     _settings.require_parts(handle, "cublasSgetriBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgetriBatched(handle)")
@@ -2762,13 +3039,17 @@ def cublasDgetriBatched(
         "cublasDgetriBatched(A)",
         lambda _item, _where: _elements.typed_device(_item, _where, "f8", (lda,)),
     )
-    c_P = _elements.typed_device(P, "cublasDgetriBatched(P)", "i4", nullable=True)
+    c_P: Any = P
+    if getattr(c_P, "_element", None) != "i4" or not c_P._resource.live:
+        c_P = _elements.typed_device(P, "cublasDgetriBatched(P)", "i4", nullable=True)
     c_C = _elements.Batch(
         C,
         "cublasDgetriBatched(C)",
         lambda _item, _where: _elements.typed_device(_item, _where, "f8", (ldc,), writable=True),
     )
-    c_info = _elements.typed_device(info, "cublasDgetriBatched(info)", "i4", writable=True)
+    c_info: Any = info
+    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
+        c_info = _elements.typed_device(info, "cublasDgetriBatched(info)", "i4", writable=True)
     batchSize = c_A.count
     _settings.require_parts(handle, "cublasDgetriBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgetriBatched(handle)")
@@ -2827,13 +3108,17 @@ def cublasCgetriBatched(
         "cublasCgetriBatched(A)",
         lambda _item, _where: _elements.typed_device(_item, _where, "c8", (lda,)),
     )
-    c_P = _elements.typed_device(P, "cublasCgetriBatched(P)", "i4", nullable=True)
+    c_P: Any = P
+    if getattr(c_P, "_element", None) != "i4" or not c_P._resource.live:
+        c_P = _elements.typed_device(P, "cublasCgetriBatched(P)", "i4", nullable=True)
     c_C = _elements.Batch(
         C,
         "cublasCgetriBatched(C)",
         lambda _item, _where: _elements.typed_device(_item, _where, "c8", (ldc,), writable=True),
     )
-    c_info = _elements.typed_device(info, "cublasCgetriBatched(info)", "i4", writable=True)
+    c_info: Any = info
+    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
+        c_info = _elements.typed_device(info, "cublasCgetriBatched(info)", "i4", writable=True)
     batchSize = c_A.count
     _settings.require_parts(handle, "cublasCgetriBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgetriBatched(handle)")
@@ -2892,13 +3177,17 @@ def cublasZgetriBatched(
         "cublasZgetriBatched(A)",
         lambda _item, _where: _elements.typed_device(_item, _where, "c16", (lda,)),
     )
-    c_P = _elements.typed_device(P, "cublasZgetriBatched(P)", "i4", nullable=True)
+    c_P: Any = P
+    if getattr(c_P, "_element", None) != "i4" or not c_P._resource.live:
+        c_P = _elements.typed_device(P, "cublasZgetriBatched(P)", "i4", nullable=True)
     c_C = _elements.Batch(
         C,
         "cublasZgetriBatched(C)",
         lambda _item, _where: _elements.typed_device(_item, _where, "c16", (ldc,), writable=True),
     )
-    c_info = _elements.typed_device(info, "cublasZgetriBatched(info)", "i4", writable=True)
+    c_info: Any = info
+    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
+        c_info = _elements.typed_device(info, "cublasZgetriBatched(info)", "i4", writable=True)
     batchSize = c_A.count
     _settings.require_parts(handle, "cublasZgetriBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgetriBatched(handle)")
@@ -2966,7 +3255,11 @@ def cublasSgetrsBatched(
         "cublasSgetrsBatched(Aarray)",
         lambda _item, _where: _elements.typed_device(_item, _where, "f4", (lda,)),
     )
-    c_devIpiv = _elements.typed_device(devIpiv, "cublasSgetrsBatched(devIpiv)", "i4", nullable=True)
+    c_devIpiv: Any = devIpiv
+    if getattr(c_devIpiv, "_element", None) != "i4" or not c_devIpiv._resource.live:
+        c_devIpiv = _elements.typed_device(
+            devIpiv, "cublasSgetrsBatched(devIpiv)", "i4", nullable=True
+        )
     c_Barray = _elements.Batch(
         Barray,
         "cublasSgetrsBatched(Barray)",
@@ -3049,7 +3342,11 @@ def cublasDgetrsBatched(
         "cublasDgetrsBatched(Aarray)",
         lambda _item, _where: _elements.typed_device(_item, _where, "f8", (lda,)),
     )
-    c_devIpiv = _elements.typed_device(devIpiv, "cublasDgetrsBatched(devIpiv)", "i4", nullable=True)
+    c_devIpiv: Any = devIpiv
+    if getattr(c_devIpiv, "_element", None) != "i4" or not c_devIpiv._resource.live:
+        c_devIpiv = _elements.typed_device(
+            devIpiv, "cublasDgetrsBatched(devIpiv)", "i4", nullable=True
+        )
     c_Barray = _elements.Batch(
         Barray,
         "cublasDgetrsBatched(Barray)",
@@ -3132,7 +3429,11 @@ def cublasCgetrsBatched(
         "cublasCgetrsBatched(Aarray)",
         lambda _item, _where: _elements.typed_device(_item, _where, "c8", (lda,)),
     )
-    c_devIpiv = _elements.typed_device(devIpiv, "cublasCgetrsBatched(devIpiv)", "i4", nullable=True)
+    c_devIpiv: Any = devIpiv
+    if getattr(c_devIpiv, "_element", None) != "i4" or not c_devIpiv._resource.live:
+        c_devIpiv = _elements.typed_device(
+            devIpiv, "cublasCgetrsBatched(devIpiv)", "i4", nullable=True
+        )
     c_Barray = _elements.Batch(
         Barray,
         "cublasCgetrsBatched(Barray)",
@@ -3215,7 +3516,11 @@ def cublasZgetrsBatched(
         "cublasZgetrsBatched(Aarray)",
         lambda _item, _where: _elements.typed_device(_item, _where, "c16", (lda,)),
     )
-    c_devIpiv = _elements.typed_device(devIpiv, "cublasZgetrsBatched(devIpiv)", "i4", nullable=True)
+    c_devIpiv: Any = devIpiv
+    if getattr(c_devIpiv, "_element", None) != "i4" or not c_devIpiv._resource.live:
+        c_devIpiv = _elements.typed_device(
+            devIpiv, "cublasZgetrsBatched(devIpiv)", "i4", nullable=True
+        )
     c_Barray = _elements.Batch(
         Barray,
         "cublasZgetrsBatched(Barray)",

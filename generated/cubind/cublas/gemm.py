@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from builtins import type as _type
+from typing import Any
 
 from cubind import _support as _s
 from cubind._support import cublas_rules as _cublas_rules
@@ -106,17 +107,29 @@ def cublasSgemm(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasSgemm(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasSgemm(A)", "f4", (lda,))
-    c_B = _elements.typed_device(B, "cublasSgemm(B)", "f4", (ldb,))
-    c_C = _elements.typed_device(C, "cublasSgemm(C)", "f4", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasSgemm(A)", "f4", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasSgemm(B)", "f4", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasSgemm(C)", "f4", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasSgemm(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemm(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSgemm(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSgemm(alpha)", "f4", _device_mode)
     if (_needed := _math_rules.op_matrix(transa, m, k, lda) * 4) > c_A._nbytes:
         c_A._require(_needed, "cublasSgemm(A)")
     if (_needed := _math_rules.op_matrix(transb, k, n, ldb) * 4) > c_B._nbytes:
         c_B._require(_needed, "cublasSgemm(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgemm(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgemm(beta)", "f4", _device_mode)
     if (_needed := _math_rules.matrix(m, n, ldc) * 4) > c_C._nbytes:
         c_C._require(_needed, "cublasSgemm(C)")
     _status = _lib.cublasSgemm_v2(
@@ -137,7 +150,11 @@ def cublasSgemm(
     )
     if _status:
         raise _library.error(_status, "cublasSgemm")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasSgemm_v2 = cublasSgemm
@@ -201,17 +218,31 @@ def cublasSgemm_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasSgemm_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasSgemm_64(A)", "f4", (lda,))
-    c_B = _elements.typed_device(B, "cublasSgemm_64(B)", "f4", (ldb,))
-    c_C = _elements.typed_device(C, "cublasSgemm_64(C)", "f4", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasSgemm_64(A)", "f4", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasSgemm_64(B)", "f4", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasSgemm_64(C)", "f4", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasSgemm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemm_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSgemm_64(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasSgemm_64(alpha)", "f4", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(transa, m, k, lda) * 4) > c_A._nbytes:
         c_A._require(_needed, "cublasSgemm_64(A)")
     if (_needed := _math_rules.op_matrix(transb, k, n, ldb) * 4) > c_B._nbytes:
         c_B._require(_needed, "cublasSgemm_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgemm_64(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgemm_64(beta)", "f4", _device_mode)
     if (_needed := _math_rules.matrix(m, n, ldc) * 4) > c_C._nbytes:
         c_C._require(_needed, "cublasSgemm_64(C)")
     _status = _lib.cublasSgemm_v2_64(
@@ -232,7 +263,11 @@ def cublasSgemm_64(
     )
     if _status:
         raise _library.error(_status, "cublasSgemm_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasSgemm_v2_64 = cublasSgemm_64
@@ -296,17 +331,29 @@ def cublasDgemm(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasDgemm(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasDgemm(A)", "f8", (lda,))
-    c_B = _elements.typed_device(B, "cublasDgemm(B)", "f8", (ldb,))
-    c_C = _elements.typed_device(C, "cublasDgemm(C)", "f8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDgemm(A)", "f8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasDgemm(B)", "f8", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasDgemm(C)", "f8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasDgemm(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgemm(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDgemm(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDgemm(alpha)", "f8", _device_mode)
     if (_needed := _math_rules.op_matrix(transa, m, k, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasDgemm(A)")
     if (_needed := _math_rules.op_matrix(transb, k, n, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cublasDgemm(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasDgemm(beta)", "f8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDgemm(beta)", "f8", _device_mode)
     if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasDgemm(C)")
     _status = _lib.cublasDgemm_v2(
@@ -327,7 +374,11 @@ def cublasDgemm(
     )
     if _status:
         raise _library.error(_status, "cublasDgemm")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasDgemm_v2 = cublasDgemm
@@ -392,17 +443,31 @@ def cublasDgemm_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasDgemm_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasDgemm_64(A)", "f8", (lda,))
-    c_B = _elements.typed_device(B, "cublasDgemm_64(B)", "f8", (ldb,))
-    c_C = _elements.typed_device(C, "cublasDgemm_64(C)", "f8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDgemm_64(A)", "f8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasDgemm_64(B)", "f8", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasDgemm_64(C)", "f8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasDgemm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgemm_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDgemm_64(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasDgemm_64(alpha)", "f8", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(transa, m, k, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasDgemm_64(A)")
     if (_needed := _math_rules.op_matrix(transb, k, n, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cublasDgemm_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasDgemm_64(beta)", "f8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDgemm_64(beta)", "f8", _device_mode)
     if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasDgemm_64(C)")
     _status = _lib.cublasDgemm_v2_64(
@@ -423,7 +488,11 @@ def cublasDgemm_64(
     )
     if _status:
         raise _library.error(_status, "cublasDgemm_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasDgemm_v2_64 = cublasDgemm_64
@@ -487,17 +556,29 @@ def cublasCgemm(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasCgemm(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCgemm(A)", "c8", (lda,))
-    c_B = _elements.typed_device(B, "cublasCgemm(B)", "c8", (ldb,))
-    c_C = _elements.typed_device(C, "cublasCgemm(C)", "c8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCgemm(A)", "c8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasCgemm(B)", "c8", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasCgemm(C)", "c8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCgemm(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemm(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCgemm(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCgemm(alpha)", "c8", _device_mode)
     if (_needed := _math_rules.op_matrix(transa, m, k, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasCgemm(A)")
     if (_needed := _math_rules.op_matrix(transb, k, n, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cublasCgemm(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgemm(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgemm(beta)", "c8", _device_mode)
     if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasCgemm(C)")
     _status = _lib.cublasCgemm_v2(
@@ -518,7 +599,11 @@ def cublasCgemm(
     )
     if _status:
         raise _library.error(_status, "cublasCgemm")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasCgemm_v2 = cublasCgemm
@@ -583,17 +668,31 @@ def cublasCgemm_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasCgemm_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCgemm_64(A)", "c8", (lda,))
-    c_B = _elements.typed_device(B, "cublasCgemm_64(B)", "c8", (ldb,))
-    c_C = _elements.typed_device(C, "cublasCgemm_64(C)", "c8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCgemm_64(A)", "c8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasCgemm_64(B)", "c8", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasCgemm_64(C)", "c8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCgemm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemm_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCgemm_64(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCgemm_64(alpha)", "c8", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(transa, m, k, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasCgemm_64(A)")
     if (_needed := _math_rules.op_matrix(transb, k, n, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cublasCgemm_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgemm_64(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgemm_64(beta)", "c8", _device_mode)
     if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasCgemm_64(C)")
     _status = _lib.cublasCgemm_v2_64(
@@ -614,7 +713,11 @@ def cublasCgemm_64(
     )
     if _status:
         raise _library.error(_status, "cublasCgemm_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasCgemm_v2_64 = cublasCgemm_64
@@ -678,17 +781,31 @@ def cublasCgemm3m(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasCgemm3m(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCgemm3m(A)", "c8", (lda,))
-    c_B = _elements.typed_device(B, "cublasCgemm3m(B)", "c8", (ldb,))
-    c_C = _elements.typed_device(C, "cublasCgemm3m(C)", "c8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCgemm3m(A)", "c8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasCgemm3m(B)", "c8", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasCgemm3m(C)", "c8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCgemm3m(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemm3m(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCgemm3m(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCgemm3m(alpha)", "c8", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(transa, m, k, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasCgemm3m(A)")
     if (_needed := _math_rules.op_matrix(transb, k, n, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cublasCgemm3m(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgemm3m(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgemm3m(beta)", "c8", _device_mode)
     if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasCgemm3m(C)")
     _status = _lib.cublasCgemm3m(
@@ -709,7 +826,11 @@ def cublasCgemm3m(
     )
     if _status:
         raise _library.error(_status, "cublasCgemm3m")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasCgemm3m_64(
@@ -771,17 +892,31 @@ def cublasCgemm3m_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasCgemm3m_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCgemm3m_64(A)", "c8", (lda,))
-    c_B = _elements.typed_device(B, "cublasCgemm3m_64(B)", "c8", (ldb,))
-    c_C = _elements.typed_device(C, "cublasCgemm3m_64(C)", "c8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCgemm3m_64(A)", "c8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasCgemm3m_64(B)", "c8", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasCgemm3m_64(C)", "c8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCgemm3m_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemm3m_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCgemm3m_64(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCgemm3m_64(alpha)", "c8", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(transa, m, k, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasCgemm3m_64(A)")
     if (_needed := _math_rules.op_matrix(transb, k, n, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cublasCgemm3m_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgemm3m_64(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgemm3m_64(beta)", "c8", _device_mode)
     if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasCgemm3m_64(C)")
     _status = _lib.cublasCgemm3m_64(
@@ -802,7 +937,11 @@ def cublasCgemm3m_64(
     )
     if _status:
         raise _library.error(_status, "cublasCgemm3m_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasCgemm3mEx(
@@ -885,7 +1024,12 @@ def cublasCgemm3mEx(
     c_C = _elements.typed_device(C, "cublasCgemm3mEx(C)", c_C_element, (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCgemm3mEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemm3mEx(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCgemm3mEx(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCgemm3mEx(alpha)", "c8", _device_mode
+        )
     if (
         _needed := _math_rules.op_matrix(transa, m, k, lda) * _elements.item_size(c_A_element)
     ) > c_A._nbytes:
@@ -894,7 +1038,10 @@ def cublasCgemm3mEx(
         _needed := _math_rules.op_matrix(transb, k, n, ldb) * _elements.item_size(c_B_element)
     ) > c_B._nbytes:
         c_B._require(_needed, "cublasCgemm3mEx(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgemm3mEx(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgemm3mEx(beta)", "c8", _device_mode)
     if (_needed := _math_rules.matrix(m, n, ldc) * _elements.item_size(c_C_element)) > c_C._nbytes:
         c_C._require(_needed, "cublasCgemm3mEx(C)")
     _status = _lib.cublasCgemm3mEx(
@@ -918,7 +1065,11 @@ def cublasCgemm3mEx(
     )
     if _status:
         raise _library.error(_status, "cublasCgemm3mEx")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasCgemm3mEx_64(
@@ -1001,9 +1152,12 @@ def cublasCgemm3mEx_64(
     c_C = _elements.typed_device(C, "cublasCgemm3mEx_64(C)", c_C_element, (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCgemm3mEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemm3mEx_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasCgemm3mEx_64(alpha)", "c8", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCgemm3mEx_64(alpha)", "c8", _device_mode
+        )
     if (
         _needed := _math_rules.op_matrix(transa, m, k, lda) * _elements.item_size(c_A_element)
     ) > c_A._nbytes:
@@ -1012,7 +1166,12 @@ def cublasCgemm3mEx_64(
         _needed := _math_rules.op_matrix(transb, k, n, ldb) * _elements.item_size(c_B_element)
     ) > c_B._nbytes:
         c_B._require(_needed, "cublasCgemm3mEx_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgemm3mEx_64(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasCgemm3mEx_64(beta)", "c8", _device_mode
+        )
     if (_needed := _math_rules.matrix(m, n, ldc) * _elements.item_size(c_C_element)) > c_C._nbytes:
         c_C._require(_needed, "cublasCgemm3mEx_64(C)")
     _status = _lib.cublasCgemm3mEx_64(
@@ -1036,7 +1195,11 @@ def cublasCgemm3mEx_64(
     )
     if _status:
         raise _library.error(_status, "cublasCgemm3mEx_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasZgemm(
@@ -1098,17 +1261,29 @@ def cublasZgemm(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasZgemm(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZgemm(A)", "c16", (lda,))
-    c_B = _elements.typed_device(B, "cublasZgemm(B)", "c16", (ldb,))
-    c_C = _elements.typed_device(C, "cublasZgemm(C)", "c16", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZgemm(A)", "c16", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasZgemm(B)", "c16", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasZgemm(C)", "c16", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasZgemm(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemm(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZgemm(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZgemm(alpha)", "c16", _device_mode)
     if (_needed := _math_rules.op_matrix(transa, m, k, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZgemm(A)")
     if (_needed := _math_rules.op_matrix(transb, k, n, ldb) * 16) > c_B._nbytes:
         c_B._require(_needed, "cublasZgemm(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZgemm(beta)", "c16", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZgemm(beta)", "c16", _device_mode)
     if (_needed := _math_rules.matrix(m, n, ldc) * 16) > c_C._nbytes:
         c_C._require(_needed, "cublasZgemm(C)")
     _status = _lib.cublasZgemm_v2(
@@ -1129,7 +1304,11 @@ def cublasZgemm(
     )
     if _status:
         raise _library.error(_status, "cublasZgemm")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasZgemm_v2 = cublasZgemm
@@ -1194,17 +1373,31 @@ def cublasZgemm_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasZgemm_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZgemm_64(A)", "c16", (lda,))
-    c_B = _elements.typed_device(B, "cublasZgemm_64(B)", "c16", (ldb,))
-    c_C = _elements.typed_device(C, "cublasZgemm_64(C)", "c16", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZgemm_64(A)", "c16", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasZgemm_64(B)", "c16", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasZgemm_64(C)", "c16", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasZgemm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemm_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZgemm_64(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZgemm_64(alpha)", "c16", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(transa, m, k, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZgemm_64(A)")
     if (_needed := _math_rules.op_matrix(transb, k, n, ldb) * 16) > c_B._nbytes:
         c_B._require(_needed, "cublasZgemm_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZgemm_64(beta)", "c16", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZgemm_64(beta)", "c16", _device_mode)
     if (_needed := _math_rules.matrix(m, n, ldc) * 16) > c_C._nbytes:
         c_C._require(_needed, "cublasZgemm_64(C)")
     _status = _lib.cublasZgemm_v2_64(
@@ -1225,7 +1418,11 @@ def cublasZgemm_64(
     )
     if _status:
         raise _library.error(_status, "cublasZgemm_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasZgemm_v2_64 = cublasZgemm_64
@@ -1290,17 +1487,31 @@ def cublasZgemm3m(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasZgemm3m(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZgemm3m(A)", "c16", (lda,))
-    c_B = _elements.typed_device(B, "cublasZgemm3m(B)", "c16", (ldb,))
-    c_C = _elements.typed_device(C, "cublasZgemm3m(C)", "c16", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZgemm3m(A)", "c16", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasZgemm3m(B)", "c16", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasZgemm3m(C)", "c16", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasZgemm3m(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemm3m(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZgemm3m(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZgemm3m(alpha)", "c16", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(transa, m, k, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZgemm3m(A)")
     if (_needed := _math_rules.op_matrix(transb, k, n, ldb) * 16) > c_B._nbytes:
         c_B._require(_needed, "cublasZgemm3m(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZgemm3m(beta)", "c16", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZgemm3m(beta)", "c16", _device_mode)
     if (_needed := _math_rules.matrix(m, n, ldc) * 16) > c_C._nbytes:
         c_C._require(_needed, "cublasZgemm3m(C)")
     _status = _lib.cublasZgemm3m(
@@ -1321,7 +1532,11 @@ def cublasZgemm3m(
     )
     if _status:
         raise _library.error(_status, "cublasZgemm3m")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasZgemm3m_64(
@@ -1383,19 +1598,33 @@ def cublasZgemm3m_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasZgemm3m_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZgemm3m_64(A)", "c16", (lda,))
-    c_B = _elements.typed_device(B, "cublasZgemm3m_64(B)", "c16", (ldb,))
-    c_C = _elements.typed_device(C, "cublasZgemm3m_64(C)", "c16", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZgemm3m_64(A)", "c16", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasZgemm3m_64(B)", "c16", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasZgemm3m_64(C)", "c16", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasZgemm3m_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemm3m_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasZgemm3m_64(alpha)", "c16", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZgemm3m_64(alpha)", "c16", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(transa, m, k, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZgemm3m_64(A)")
     if (_needed := _math_rules.op_matrix(transb, k, n, ldb) * 16) > c_B._nbytes:
         c_B._require(_needed, "cublasZgemm3m_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZgemm3m_64(beta)", "c16", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasZgemm3m_64(beta)", "c16", _device_mode
+        )
     if (_needed := _math_rules.matrix(m, n, ldc) * 16) > c_C._nbytes:
         c_C._require(_needed, "cublasZgemm3m_64(C)")
     _status = _lib.cublasZgemm3m_64(
@@ -1416,7 +1645,11 @@ def cublasZgemm3m_64(
     )
     if _status:
         raise _library.error(_status, "cublasZgemm3m_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasSgemmEx(
@@ -1499,7 +1732,12 @@ def cublasSgemmEx(
     c_C = _elements.typed_device(C, "cublasSgemmEx(C)", c_C_element, (ldc,), writable=True)
     _settings.require_parts(handle, "cublasSgemmEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemmEx(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSgemmEx(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasSgemmEx(alpha)", "f4", _device_mode
+        )
     if (
         _needed := _math_rules.op_matrix(transa, m, k, lda) * _elements.item_size(c_A_element)
     ) > c_A._nbytes:
@@ -1508,7 +1746,10 @@ def cublasSgemmEx(
         _needed := _math_rules.op_matrix(transb, k, n, ldb) * _elements.item_size(c_B_element)
     ) > c_B._nbytes:
         c_B._require(_needed, "cublasSgemmEx(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgemmEx(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgemmEx(beta)", "f4", _device_mode)
     if (_needed := _math_rules.matrix(m, n, ldc) * _elements.item_size(c_C_element)) > c_C._nbytes:
         c_C._require(_needed, "cublasSgemmEx(C)")
     _status = _lib.cublasSgemmEx(
@@ -1532,7 +1773,11 @@ def cublasSgemmEx(
     )
     if _status:
         raise _library.error(_status, "cublasSgemmEx")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasSgemmEx_64(
@@ -1615,7 +1860,12 @@ def cublasSgemmEx_64(
     c_C = _elements.typed_device(C, "cublasSgemmEx_64(C)", c_C_element, (ldc,), writable=True)
     _settings.require_parts(handle, "cublasSgemmEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemmEx_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSgemmEx_64(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasSgemmEx_64(alpha)", "f4", _device_mode
+        )
     if (
         _needed := _math_rules.op_matrix(transa, m, k, lda) * _elements.item_size(c_A_element)
     ) > c_A._nbytes:
@@ -1624,7 +1874,10 @@ def cublasSgemmEx_64(
         _needed := _math_rules.op_matrix(transb, k, n, ldb) * _elements.item_size(c_B_element)
     ) > c_B._nbytes:
         c_B._require(_needed, "cublasSgemmEx_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgemmEx_64(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgemmEx_64(beta)", "f4", _device_mode)
     if (_needed := _math_rules.matrix(m, n, ldc) * _elements.item_size(c_C_element)) > c_C._nbytes:
         c_C._require(_needed, "cublasSgemmEx_64(C)")
     _status = _lib.cublasSgemmEx_64(
@@ -1648,7 +1901,11 @@ def cublasSgemmEx_64(
     )
     if _status:
         raise _library.error(_status, "cublasSgemmEx_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasGemmEx(
@@ -1782,7 +2039,11 @@ def cublasGemmEx(
     )
     if _status:
         raise _library.error(_status, "cublasGemmEx")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasGemmEx_64(
@@ -1917,7 +2178,11 @@ def cublasGemmEx_64(
     )
     if _status:
         raise _library.error(_status, "cublasGemmEx_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasCgemmEx(
@@ -2000,7 +2265,12 @@ def cublasCgemmEx(
     c_C = _elements.typed_device(C, "cublasCgemmEx(C)", c_C_element, (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCgemmEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemmEx(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCgemmEx(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCgemmEx(alpha)", "c8", _device_mode
+        )
     if (
         _needed := _math_rules.op_matrix(transa, m, k, lda) * _elements.item_size(c_A_element)
     ) > c_A._nbytes:
@@ -2009,7 +2279,10 @@ def cublasCgemmEx(
         _needed := _math_rules.op_matrix(transb, k, n, ldb) * _elements.item_size(c_B_element)
     ) > c_B._nbytes:
         c_B._require(_needed, "cublasCgemmEx(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgemmEx(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgemmEx(beta)", "c8", _device_mode)
     if (_needed := _math_rules.matrix(m, n, ldc) * _elements.item_size(c_C_element)) > c_C._nbytes:
         c_C._require(_needed, "cublasCgemmEx(C)")
     _status = _lib.cublasCgemmEx(
@@ -2033,7 +2306,11 @@ def cublasCgemmEx(
     )
     if _status:
         raise _library.error(_status, "cublasCgemmEx")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasCgemmEx_64(
@@ -2116,7 +2393,12 @@ def cublasCgemmEx_64(
     c_C = _elements.typed_device(C, "cublasCgemmEx_64(C)", c_C_element, (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCgemmEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemmEx_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCgemmEx_64(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCgemmEx_64(alpha)", "c8", _device_mode
+        )
     if (
         _needed := _math_rules.op_matrix(transa, m, k, lda) * _elements.item_size(c_A_element)
     ) > c_A._nbytes:
@@ -2125,7 +2407,10 @@ def cublasCgemmEx_64(
         _needed := _math_rules.op_matrix(transb, k, n, ldb) * _elements.item_size(c_B_element)
     ) > c_B._nbytes:
         c_B._require(_needed, "cublasCgemmEx_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgemmEx_64(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgemmEx_64(beta)", "c8", _device_mode)
     if (_needed := _math_rules.matrix(m, n, ldc) * _elements.item_size(c_C_element)) > c_C._nbytes:
         c_C._require(_needed, "cublasCgemmEx_64(C)")
     _status = _lib.cublasCgemmEx_64(
@@ -2149,7 +2434,11 @@ def cublasCgemmEx_64(
     )
     if _status:
         raise _library.error(_status, "cublasCgemmEx_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasUint8gemmBias(
@@ -2231,9 +2520,15 @@ def cublasUint8gemmBias(
         C_mult = _s.INT32.accept(C_mult, "cublasUint8gemmBias(C_mult)")
     if _type(C_shift) is not int or not 0 <= C_shift < 0x20000000:
         C_shift = _s.INT32.accept(C_shift, "cublasUint8gemmBias(C_shift)")
-    c_A = _elements.typed_device(A, "cublasUint8gemmBias(A)", "u1", (lda,))
-    c_B = _elements.typed_device(B, "cublasUint8gemmBias(B)", "u1", (ldb,))
-    c_C = _elements.typed_device(C, "cublasUint8gemmBias(C)", "u1", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "u1" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasUint8gemmBias(A)", "u1", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "u1" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasUint8gemmBias(B)", "u1", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "u1" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasUint8gemmBias(C)", "u1", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasUint8gemmBias(handle)")
     _lane = _settings.bound_lane(handle, "cublasUint8gemmBias(handle)")
     if (_needed := _math_rules.op_matrix(transa, m, k, lda) * 1) > c_A._nbytes:

@@ -712,13 +712,19 @@ def cublasSetFixedPointEmulationMantissaBitCountPointer(
         handle = cublasHandle_t._accept(
             handle, "cublasSetFixedPointEmulationMantissaBitCountPointer(handle)"
         )
-    c_mantissaBitCount = _elements.typed_device(
-        mantissaBitCount,
-        "cublasSetFixedPointEmulationMantissaBitCountPointer(mantissaBitCount)",
-        "i4",
-        writable=True,
-        nullable=True,
-    )
+    c_mantissaBitCount: Any = mantissaBitCount
+    if (
+        getattr(c_mantissaBitCount, "_element", None) != "i4"
+        or not c_mantissaBitCount._resource.live
+        or c_mantissaBitCount._readonly
+    ):
+        c_mantissaBitCount = _elements.typed_device(
+            mantissaBitCount,
+            "cublasSetFixedPointEmulationMantissaBitCountPointer(mantissaBitCount)",
+            "i4",
+            writable=True,
+            nullable=True,
+        )
     if (_needed := 4) > c_mantissaBitCount._nbytes:
         c_mantissaBitCount._require(
             _needed, "cublasSetFixedPointEmulationMantissaBitCountPointer(mantissaBitCount)"

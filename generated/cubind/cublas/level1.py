@@ -477,7 +477,9 @@ def cublasSnrm2(
         n = _s.INT32.accept(n, "cublasSnrm2(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasSnrm2(incx)")
-    c_x = _elements.typed_device(x, "cublasSnrm2(x)", "f4", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSnrm2(x)", "f4", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSnrm2(handle)")
     _lane = _settings.bound_lane(handle, "cublasSnrm2(handle)")
@@ -518,7 +520,9 @@ def cublasSnrm2_64(
         n = _s.INT64.accept(n, "cublasSnrm2_64(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasSnrm2_64(incx)")
-    c_x = _elements.typed_device(x, "cublasSnrm2_64(x)", "f4", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSnrm2_64(x)", "f4", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSnrm2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSnrm2_64(handle)")
@@ -559,7 +563,9 @@ def cublasDnrm2(
         n = _s.INT32.accept(n, "cublasDnrm2(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasDnrm2(incx)")
-    c_x = _elements.typed_device(x, "cublasDnrm2(x)", "f8", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDnrm2(x)", "f8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDnrm2(handle)")
     _lane = _settings.bound_lane(handle, "cublasDnrm2(handle)")
@@ -600,7 +606,9 @@ def cublasDnrm2_64(
         n = _s.INT64.accept(n, "cublasDnrm2_64(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasDnrm2_64(incx)")
-    c_x = _elements.typed_device(x, "cublasDnrm2_64(x)", "f8", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDnrm2_64(x)", "f8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDnrm2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDnrm2_64(handle)")
@@ -641,7 +649,9 @@ def cublasScnrm2(
         n = _s.INT32.accept(n, "cublasScnrm2(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasScnrm2(incx)")
-    c_x = _elements.typed_device(x, "cublasScnrm2(x)", "c8", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasScnrm2(x)", "c8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasScnrm2(handle)")
     _lane = _settings.bound_lane(handle, "cublasScnrm2(handle)")
@@ -682,7 +692,9 @@ def cublasScnrm2_64(
         n = _s.INT64.accept(n, "cublasScnrm2_64(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasScnrm2_64(incx)")
-    c_x = _elements.typed_device(x, "cublasScnrm2_64(x)", "c8", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasScnrm2_64(x)", "c8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasScnrm2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasScnrm2_64(handle)")
@@ -723,7 +735,9 @@ def cublasDznrm2(
         n = _s.INT32.accept(n, "cublasDznrm2(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasDznrm2(incx)")
-    c_x = _elements.typed_device(x, "cublasDznrm2(x)", "c16", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDznrm2(x)", "c16", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDznrm2(handle)")
     _lane = _settings.bound_lane(handle, "cublasDznrm2(handle)")
@@ -764,7 +778,9 @@ def cublasDznrm2_64(
         n = _s.INT64.accept(n, "cublasDznrm2_64(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasDznrm2_64(incx)")
-    c_x = _elements.typed_device(x, "cublasDznrm2_64(x)", "c16", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDznrm2_64(x)", "c16", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDznrm2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDznrm2_64(handle)")
@@ -1147,8 +1163,12 @@ def cublasSdot(
         incx = _s.INT32.accept(incx, "cublasSdot(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasSdot(incy)")
-    c_x = _elements.typed_device(x, "cublasSdot(x)", "f4", (incx,))
-    c_y = _elements.typed_device(y, "cublasSdot(y)", "f4", (incy,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSdot(x)", "f4", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasSdot(y)", "f4", (incy,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSdot(handle)")
     _lane = _settings.bound_lane(handle, "cublasSdot(handle)")
@@ -1199,8 +1219,12 @@ def cublasSdot_64(
         incx = _s.INT64.accept(incx, "cublasSdot_64(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasSdot_64(incy)")
-    c_x = _elements.typed_device(x, "cublasSdot_64(x)", "f4", (incx,))
-    c_y = _elements.typed_device(y, "cublasSdot_64(y)", "f4", (incy,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSdot_64(x)", "f4", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasSdot_64(y)", "f4", (incy,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSdot_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSdot_64(handle)")
@@ -1251,8 +1275,12 @@ def cublasDdot(
         incx = _s.INT32.accept(incx, "cublasDdot(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasDdot(incy)")
-    c_x = _elements.typed_device(x, "cublasDdot(x)", "f8", (incx,))
-    c_y = _elements.typed_device(y, "cublasDdot(y)", "f8", (incy,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDdot(x)", "f8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasDdot(y)", "f8", (incy,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDdot(handle)")
     _lane = _settings.bound_lane(handle, "cublasDdot(handle)")
@@ -1303,8 +1331,12 @@ def cublasDdot_64(
         incx = _s.INT64.accept(incx, "cublasDdot_64(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasDdot_64(incy)")
-    c_x = _elements.typed_device(x, "cublasDdot_64(x)", "f8", (incx,))
-    c_y = _elements.typed_device(y, "cublasDdot_64(y)", "f8", (incy,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDdot_64(x)", "f8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasDdot_64(y)", "f8", (incy,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDdot_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDdot_64(handle)")
@@ -1355,8 +1387,12 @@ def cublasCdotu(
         incx = _s.INT32.accept(incx, "cublasCdotu(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasCdotu(incy)")
-    c_x = _elements.typed_device(x, "cublasCdotu(x)", "c8", (incx,))
-    c_y = _elements.typed_device(y, "cublasCdotu(y)", "c8", (incy,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasCdotu(x)", "c8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasCdotu(y)", "c8", (incy,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCdotu(handle)")
     _lane = _settings.bound_lane(handle, "cublasCdotu(handle)")
@@ -1407,8 +1443,12 @@ def cublasCdotu_64(
         incx = _s.INT64.accept(incx, "cublasCdotu_64(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasCdotu_64(incy)")
-    c_x = _elements.typed_device(x, "cublasCdotu_64(x)", "c8", (incx,))
-    c_y = _elements.typed_device(y, "cublasCdotu_64(y)", "c8", (incy,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasCdotu_64(x)", "c8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasCdotu_64(y)", "c8", (incy,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCdotu_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCdotu_64(handle)")
@@ -1459,8 +1499,12 @@ def cublasCdotc(
         incx = _s.INT32.accept(incx, "cublasCdotc(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasCdotc(incy)")
-    c_x = _elements.typed_device(x, "cublasCdotc(x)", "c8", (incx,))
-    c_y = _elements.typed_device(y, "cublasCdotc(y)", "c8", (incy,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasCdotc(x)", "c8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasCdotc(y)", "c8", (incy,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCdotc(handle)")
     _lane = _settings.bound_lane(handle, "cublasCdotc(handle)")
@@ -1511,8 +1555,12 @@ def cublasCdotc_64(
         incx = _s.INT64.accept(incx, "cublasCdotc_64(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasCdotc_64(incy)")
-    c_x = _elements.typed_device(x, "cublasCdotc_64(x)", "c8", (incx,))
-    c_y = _elements.typed_device(y, "cublasCdotc_64(y)", "c8", (incy,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasCdotc_64(x)", "c8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasCdotc_64(y)", "c8", (incy,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCdotc_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCdotc_64(handle)")
@@ -1563,8 +1611,12 @@ def cublasZdotu(
         incx = _s.INT32.accept(incx, "cublasZdotu(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasZdotu(incy)")
-    c_x = _elements.typed_device(x, "cublasZdotu(x)", "c16", (incx,))
-    c_y = _elements.typed_device(y, "cublasZdotu(y)", "c16", (incy,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZdotu(x)", "c16", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasZdotu(y)", "c16", (incy,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZdotu(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdotu(handle)")
@@ -1615,8 +1667,12 @@ def cublasZdotu_64(
         incx = _s.INT64.accept(incx, "cublasZdotu_64(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasZdotu_64(incy)")
-    c_x = _elements.typed_device(x, "cublasZdotu_64(x)", "c16", (incx,))
-    c_y = _elements.typed_device(y, "cublasZdotu_64(y)", "c16", (incy,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZdotu_64(x)", "c16", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasZdotu_64(y)", "c16", (incy,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZdotu_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdotu_64(handle)")
@@ -1667,8 +1723,12 @@ def cublasZdotc(
         incx = _s.INT32.accept(incx, "cublasZdotc(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasZdotc(incy)")
-    c_x = _elements.typed_device(x, "cublasZdotc(x)", "c16", (incx,))
-    c_y = _elements.typed_device(y, "cublasZdotc(y)", "c16", (incy,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZdotc(x)", "c16", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasZdotc(y)", "c16", (incy,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZdotc(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdotc(handle)")
@@ -1719,8 +1779,12 @@ def cublasZdotc_64(
         incx = _s.INT64.accept(incx, "cublasZdotc_64(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasZdotc_64(incy)")
-    c_x = _elements.typed_device(x, "cublasZdotc_64(x)", "c16", (incx,))
-    c_y = _elements.typed_device(y, "cublasZdotc_64(y)", "c16", (incy,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZdotc_64(x)", "c16", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasZdotc_64(y)", "c16", (incy,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZdotc_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdotc_64(handle)")
@@ -1796,7 +1860,9 @@ def cublasScalEx(
     )
     if _status:
         raise _library.error(_status, "cublasScalEx")
-    _lane.use(handle, c_alpha_memory, c_x)
+    _lane.use(handle, c_x)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 def cublasScalEx_64(
@@ -1855,7 +1921,9 @@ def cublasScalEx_64(
     )
     if _status:
         raise _library.error(_status, "cublasScalEx_64")
-    _lane.use(handle, c_alpha_memory, c_x)
+    _lane.use(handle, c_x)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 def cublasSscal(
@@ -1883,16 +1951,23 @@ def cublasSscal(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasSscal(incx)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasSscal(x)", "f4", (incx,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasSscal(x)", "f4", (incx,), writable=True)
     _settings.require_parts(handle, "cublasSscal(handle)")
     _lane = _settings.bound_lane(handle, "cublasSscal(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSscal(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSscal(alpha)", "f4", _device_mode)
     if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
         c_x._require(_needed, "cublasSscal(x)")
     _status = _lib.cublasSscal_v2(handle._address, n, c_alpha, c_x._address, incx)
     if _status:
         raise _library.error(_status, "cublasSscal")
-    _lane.use(handle, c_alpha_memory, c_x)
+    _lane.use(handle, c_x)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasSscal_v2 = cublasSscal
@@ -1923,16 +1998,25 @@ def cublasSscal_64(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasSscal_64(incx)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasSscal_64(x)", "f4", (incx,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasSscal_64(x)", "f4", (incx,), writable=True)
     _settings.require_parts(handle, "cublasSscal_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSscal_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSscal_64(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasSscal_64(alpha)", "f4", _device_mode
+        )
     if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
         c_x._require(_needed, "cublasSscal_64(x)")
     _status = _lib.cublasSscal_v2_64(handle._address, n, c_alpha, c_x._address, incx)
     if _status:
         raise _library.error(_status, "cublasSscal_64")
-    _lane.use(handle, c_alpha_memory, c_x)
+    _lane.use(handle, c_x)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasSscal_v2_64 = cublasSscal_64
@@ -1963,16 +2047,23 @@ def cublasDscal(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasDscal(incx)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasDscal(x)", "f8", (incx,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasDscal(x)", "f8", (incx,), writable=True)
     _settings.require_parts(handle, "cublasDscal(handle)")
     _lane = _settings.bound_lane(handle, "cublasDscal(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDscal(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDscal(alpha)", "f8", _device_mode)
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasDscal(x)")
     _status = _lib.cublasDscal_v2(handle._address, n, c_alpha, c_x._address, incx)
     if _status:
         raise _library.error(_status, "cublasDscal")
-    _lane.use(handle, c_alpha_memory, c_x)
+    _lane.use(handle, c_x)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasDscal_v2 = cublasDscal
@@ -2003,16 +2094,25 @@ def cublasDscal_64(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasDscal_64(incx)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasDscal_64(x)", "f8", (incx,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasDscal_64(x)", "f8", (incx,), writable=True)
     _settings.require_parts(handle, "cublasDscal_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDscal_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDscal_64(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasDscal_64(alpha)", "f8", _device_mode
+        )
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasDscal_64(x)")
     _status = _lib.cublasDscal_v2_64(handle._address, n, c_alpha, c_x._address, incx)
     if _status:
         raise _library.error(_status, "cublasDscal_64")
-    _lane.use(handle, c_alpha_memory, c_x)
+    _lane.use(handle, c_x)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasDscal_v2_64 = cublasDscal_64
@@ -2043,16 +2143,23 @@ def cublasCscal(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasCscal(incx)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasCscal(x)", "c8", (incx,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasCscal(x)", "c8", (incx,), writable=True)
     _settings.require_parts(handle, "cublasCscal(handle)")
     _lane = _settings.bound_lane(handle, "cublasCscal(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCscal(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCscal(alpha)", "c8", _device_mode)
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasCscal(x)")
     _status = _lib.cublasCscal_v2(handle._address, n, c_alpha, c_x._address, incx)
     if _status:
         raise _library.error(_status, "cublasCscal")
-    _lane.use(handle, c_alpha_memory, c_x)
+    _lane.use(handle, c_x)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasCscal_v2 = cublasCscal
@@ -2083,16 +2190,25 @@ def cublasCscal_64(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasCscal_64(incx)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasCscal_64(x)", "c8", (incx,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasCscal_64(x)", "c8", (incx,), writable=True)
     _settings.require_parts(handle, "cublasCscal_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCscal_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCscal_64(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCscal_64(alpha)", "c8", _device_mode
+        )
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasCscal_64(x)")
     _status = _lib.cublasCscal_v2_64(handle._address, n, c_alpha, c_x._address, incx)
     if _status:
         raise _library.error(_status, "cublasCscal_64")
-    _lane.use(handle, c_alpha_memory, c_x)
+    _lane.use(handle, c_x)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasCscal_v2_64 = cublasCscal_64
@@ -2123,16 +2239,23 @@ def cublasCsscal(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasCsscal(incx)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasCsscal(x)", "c8", (incx,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasCsscal(x)", "c8", (incx,), writable=True)
     _settings.require_parts(handle, "cublasCsscal(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsscal(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsscal(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsscal(alpha)", "f4", _device_mode)
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasCsscal(x)")
     _status = _lib.cublasCsscal_v2(handle._address, n, c_alpha, c_x._address, incx)
     if _status:
         raise _library.error(_status, "cublasCsscal")
-    _lane.use(handle, c_alpha_memory, c_x)
+    _lane.use(handle, c_x)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasCsscal_v2 = cublasCsscal
@@ -2163,16 +2286,25 @@ def cublasCsscal_64(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasCsscal_64(incx)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasCsscal_64(x)", "c8", (incx,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasCsscal_64(x)", "c8", (incx,), writable=True)
     _settings.require_parts(handle, "cublasCsscal_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsscal_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsscal_64(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCsscal_64(alpha)", "f4", _device_mode
+        )
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasCsscal_64(x)")
     _status = _lib.cublasCsscal_v2_64(handle._address, n, c_alpha, c_x._address, incx)
     if _status:
         raise _library.error(_status, "cublasCsscal_64")
-    _lane.use(handle, c_alpha_memory, c_x)
+    _lane.use(handle, c_x)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasCsscal_v2_64 = cublasCsscal_64
@@ -2203,16 +2335,23 @@ def cublasZscal(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasZscal(incx)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasZscal(x)", "c16", (incx,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasZscal(x)", "c16", (incx,), writable=True)
     _settings.require_parts(handle, "cublasZscal(handle)")
     _lane = _settings.bound_lane(handle, "cublasZscal(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZscal(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZscal(alpha)", "c16", _device_mode)
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZscal(x)")
     _status = _lib.cublasZscal_v2(handle._address, n, c_alpha, c_x._address, incx)
     if _status:
         raise _library.error(_status, "cublasZscal")
-    _lane.use(handle, c_alpha_memory, c_x)
+    _lane.use(handle, c_x)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasZscal_v2 = cublasZscal
@@ -2243,16 +2382,25 @@ def cublasZscal_64(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasZscal_64(incx)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasZscal_64(x)", "c16", (incx,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasZscal_64(x)", "c16", (incx,), writable=True)
     _settings.require_parts(handle, "cublasZscal_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZscal_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZscal_64(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZscal_64(alpha)", "c16", _device_mode
+        )
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZscal_64(x)")
     _status = _lib.cublasZscal_v2_64(handle._address, n, c_alpha, c_x._address, incx)
     if _status:
         raise _library.error(_status, "cublasZscal_64")
-    _lane.use(handle, c_alpha_memory, c_x)
+    _lane.use(handle, c_x)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasZscal_v2_64 = cublasZscal_64
@@ -2283,16 +2431,23 @@ def cublasZdscal(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasZdscal(incx)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasZdscal(x)", "c16", (incx,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasZdscal(x)", "c16", (incx,), writable=True)
     _settings.require_parts(handle, "cublasZdscal(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdscal(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZdscal(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZdscal(alpha)", "f8", _device_mode)
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZdscal(x)")
     _status = _lib.cublasZdscal_v2(handle._address, n, c_alpha, c_x._address, incx)
     if _status:
         raise _library.error(_status, "cublasZdscal")
-    _lane.use(handle, c_alpha_memory, c_x)
+    _lane.use(handle, c_x)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasZdscal_v2 = cublasZdscal
@@ -2323,16 +2478,25 @@ def cublasZdscal_64(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasZdscal_64(incx)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasZdscal_64(x)", "c16", (incx,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasZdscal_64(x)", "c16", (incx,), writable=True)
     _settings.require_parts(handle, "cublasZdscal_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdscal_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZdscal_64(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZdscal_64(alpha)", "f8", _device_mode
+        )
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZdscal_64(x)")
     _status = _lib.cublasZdscal_v2_64(handle._address, n, c_alpha, c_x._address, incx)
     if _status:
         raise _library.error(_status, "cublasZdscal_64")
-    _lane.use(handle, c_alpha_memory, c_x)
+    _lane.use(handle, c_x)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasZdscal_v2_64 = cublasZdscal_64
@@ -2419,7 +2583,9 @@ def cublasAxpyEx(
     )
     if _status:
         raise _library.error(_status, "cublasAxpyEx")
-    _lane.use(handle, c_alpha_memory, c_x, c_y)
+    _lane.use(handle, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 def cublasAxpyEx_64(
@@ -2503,7 +2669,9 @@ def cublasAxpyEx_64(
     )
     if _status:
         raise _library.error(_status, "cublasAxpyEx_64")
-    _lane.use(handle, c_alpha_memory, c_x, c_y)
+    _lane.use(handle, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 def cublasSaxpy(
@@ -2537,11 +2705,18 @@ def cublasSaxpy(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasSaxpy(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasSaxpy(x)", "f4", (incx,))
-    c_y = _elements.typed_device(y, "cublasSaxpy(y)", "f4", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSaxpy(x)", "f4", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasSaxpy(y)", "f4", (incy,), writable=True)
     _settings.require_parts(handle, "cublasSaxpy(handle)")
     _lane = _settings.bound_lane(handle, "cublasSaxpy(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSaxpy(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSaxpy(alpha)", "f4", _device_mode)
     if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
         c_x._require(_needed, "cublasSaxpy(x)")
     if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
@@ -2551,7 +2726,9 @@ def cublasSaxpy(
     )
     if _status:
         raise _library.error(_status, "cublasSaxpy")
-    _lane.use(handle, c_alpha_memory, c_x, c_y)
+    _lane.use(handle, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasSaxpy_v2 = cublasSaxpy
@@ -2588,11 +2765,20 @@ def cublasSaxpy_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasSaxpy_64(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasSaxpy_64(x)", "f4", (incx,))
-    c_y = _elements.typed_device(y, "cublasSaxpy_64(y)", "f4", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSaxpy_64(x)", "f4", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasSaxpy_64(y)", "f4", (incy,), writable=True)
     _settings.require_parts(handle, "cublasSaxpy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSaxpy_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSaxpy_64(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasSaxpy_64(alpha)", "f4", _device_mode
+        )
     if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
         c_x._require(_needed, "cublasSaxpy_64(x)")
     if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
@@ -2602,7 +2788,9 @@ def cublasSaxpy_64(
     )
     if _status:
         raise _library.error(_status, "cublasSaxpy_64")
-    _lane.use(handle, c_alpha_memory, c_x, c_y)
+    _lane.use(handle, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasSaxpy_v2_64 = cublasSaxpy_64
@@ -2639,11 +2827,18 @@ def cublasDaxpy(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasDaxpy(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasDaxpy(x)", "f8", (incx,))
-    c_y = _elements.typed_device(y, "cublasDaxpy(y)", "f8", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDaxpy(x)", "f8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasDaxpy(y)", "f8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasDaxpy(handle)")
     _lane = _settings.bound_lane(handle, "cublasDaxpy(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDaxpy(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDaxpy(alpha)", "f8", _device_mode)
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasDaxpy(x)")
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
@@ -2653,7 +2848,9 @@ def cublasDaxpy(
     )
     if _status:
         raise _library.error(_status, "cublasDaxpy")
-    _lane.use(handle, c_alpha_memory, c_x, c_y)
+    _lane.use(handle, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasDaxpy_v2 = cublasDaxpy
@@ -2690,11 +2887,20 @@ def cublasDaxpy_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasDaxpy_64(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasDaxpy_64(x)", "f8", (incx,))
-    c_y = _elements.typed_device(y, "cublasDaxpy_64(y)", "f8", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDaxpy_64(x)", "f8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasDaxpy_64(y)", "f8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasDaxpy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDaxpy_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDaxpy_64(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasDaxpy_64(alpha)", "f8", _device_mode
+        )
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasDaxpy_64(x)")
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
@@ -2704,7 +2910,9 @@ def cublasDaxpy_64(
     )
     if _status:
         raise _library.error(_status, "cublasDaxpy_64")
-    _lane.use(handle, c_alpha_memory, c_x, c_y)
+    _lane.use(handle, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasDaxpy_v2_64 = cublasDaxpy_64
@@ -2741,11 +2949,18 @@ def cublasCaxpy(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasCaxpy(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasCaxpy(x)", "c8", (incx,))
-    c_y = _elements.typed_device(y, "cublasCaxpy(y)", "c8", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasCaxpy(x)", "c8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasCaxpy(y)", "c8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasCaxpy(handle)")
     _lane = _settings.bound_lane(handle, "cublasCaxpy(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCaxpy(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCaxpy(alpha)", "c8", _device_mode)
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasCaxpy(x)")
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
@@ -2755,7 +2970,9 @@ def cublasCaxpy(
     )
     if _status:
         raise _library.error(_status, "cublasCaxpy")
-    _lane.use(handle, c_alpha_memory, c_x, c_y)
+    _lane.use(handle, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasCaxpy_v2 = cublasCaxpy
@@ -2792,11 +3009,20 @@ def cublasCaxpy_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasCaxpy_64(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasCaxpy_64(x)", "c8", (incx,))
-    c_y = _elements.typed_device(y, "cublasCaxpy_64(y)", "c8", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasCaxpy_64(x)", "c8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasCaxpy_64(y)", "c8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasCaxpy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCaxpy_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCaxpy_64(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCaxpy_64(alpha)", "c8", _device_mode
+        )
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasCaxpy_64(x)")
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
@@ -2806,7 +3032,9 @@ def cublasCaxpy_64(
     )
     if _status:
         raise _library.error(_status, "cublasCaxpy_64")
-    _lane.use(handle, c_alpha_memory, c_x, c_y)
+    _lane.use(handle, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasCaxpy_v2_64 = cublasCaxpy_64
@@ -2843,11 +3071,18 @@ def cublasZaxpy(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasZaxpy(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasZaxpy(x)", "c16", (incx,))
-    c_y = _elements.typed_device(y, "cublasZaxpy(y)", "c16", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZaxpy(x)", "c16", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasZaxpy(y)", "c16", (incy,), writable=True)
     _settings.require_parts(handle, "cublasZaxpy(handle)")
     _lane = _settings.bound_lane(handle, "cublasZaxpy(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZaxpy(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZaxpy(alpha)", "c16", _device_mode)
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZaxpy(x)")
     if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
@@ -2857,7 +3092,9 @@ def cublasZaxpy(
     )
     if _status:
         raise _library.error(_status, "cublasZaxpy")
-    _lane.use(handle, c_alpha_memory, c_x, c_y)
+    _lane.use(handle, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasZaxpy_v2 = cublasZaxpy
@@ -2894,11 +3131,20 @@ def cublasZaxpy_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasZaxpy_64(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasZaxpy_64(x)", "c16", (incx,))
-    c_y = _elements.typed_device(y, "cublasZaxpy_64(y)", "c16", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZaxpy_64(x)", "c16", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasZaxpy_64(y)", "c16", (incy,), writable=True)
     _settings.require_parts(handle, "cublasZaxpy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZaxpy_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZaxpy_64(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZaxpy_64(alpha)", "c16", _device_mode
+        )
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZaxpy_64(x)")
     if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
@@ -2908,7 +3154,9 @@ def cublasZaxpy_64(
     )
     if _status:
         raise _library.error(_status, "cublasZaxpy_64")
-    _lane.use(handle, c_alpha_memory, c_x, c_y)
+    _lane.use(handle, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasZaxpy_v2_64 = cublasZaxpy_64
@@ -3054,8 +3302,12 @@ def cublasScopy(
         incx = _s.INT32.accept(incx, "cublasScopy(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasScopy(incy)")
-    c_x = _elements.typed_device(x, "cublasScopy(x)", "f4", (incx,))
-    c_y = _elements.typed_device(y, "cublasScopy(y)", "f4", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasScopy(x)", "f4", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasScopy(y)", "f4", (incy,), writable=True)
     _settings.require_parts(handle, "cublasScopy(handle)")
     _lane = _settings.bound_lane(handle, "cublasScopy(handle)")
     if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
@@ -3099,8 +3351,12 @@ def cublasScopy_64(
         incx = _s.INT64.accept(incx, "cublasScopy_64(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasScopy_64(incy)")
-    c_x = _elements.typed_device(x, "cublasScopy_64(x)", "f4", (incx,))
-    c_y = _elements.typed_device(y, "cublasScopy_64(y)", "f4", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasScopy_64(x)", "f4", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasScopy_64(y)", "f4", (incy,), writable=True)
     _settings.require_parts(handle, "cublasScopy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasScopy_64(handle)")
     if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
@@ -3144,8 +3400,12 @@ def cublasDcopy(
         incx = _s.INT32.accept(incx, "cublasDcopy(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasDcopy(incy)")
-    c_x = _elements.typed_device(x, "cublasDcopy(x)", "f8", (incx,))
-    c_y = _elements.typed_device(y, "cublasDcopy(y)", "f8", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDcopy(x)", "f8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasDcopy(y)", "f8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasDcopy(handle)")
     _lane = _settings.bound_lane(handle, "cublasDcopy(handle)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
@@ -3189,8 +3449,12 @@ def cublasDcopy_64(
         incx = _s.INT64.accept(incx, "cublasDcopy_64(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasDcopy_64(incy)")
-    c_x = _elements.typed_device(x, "cublasDcopy_64(x)", "f8", (incx,))
-    c_y = _elements.typed_device(y, "cublasDcopy_64(y)", "f8", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDcopy_64(x)", "f8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasDcopy_64(y)", "f8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasDcopy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDcopy_64(handle)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
@@ -3234,8 +3498,12 @@ def cublasCcopy(
         incx = _s.INT32.accept(incx, "cublasCcopy(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasCcopy(incy)")
-    c_x = _elements.typed_device(x, "cublasCcopy(x)", "c8", (incx,))
-    c_y = _elements.typed_device(y, "cublasCcopy(y)", "c8", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasCcopy(x)", "c8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasCcopy(y)", "c8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasCcopy(handle)")
     _lane = _settings.bound_lane(handle, "cublasCcopy(handle)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
@@ -3279,8 +3547,12 @@ def cublasCcopy_64(
         incx = _s.INT64.accept(incx, "cublasCcopy_64(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasCcopy_64(incy)")
-    c_x = _elements.typed_device(x, "cublasCcopy_64(x)", "c8", (incx,))
-    c_y = _elements.typed_device(y, "cublasCcopy_64(y)", "c8", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasCcopy_64(x)", "c8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasCcopy_64(y)", "c8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasCcopy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCcopy_64(handle)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
@@ -3324,8 +3596,12 @@ def cublasZcopy(
         incx = _s.INT32.accept(incx, "cublasZcopy(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasZcopy(incy)")
-    c_x = _elements.typed_device(x, "cublasZcopy(x)", "c16", (incx,))
-    c_y = _elements.typed_device(y, "cublasZcopy(y)", "c16", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZcopy(x)", "c16", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasZcopy(y)", "c16", (incy,), writable=True)
     _settings.require_parts(handle, "cublasZcopy(handle)")
     _lane = _settings.bound_lane(handle, "cublasZcopy(handle)")
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
@@ -3369,8 +3645,12 @@ def cublasZcopy_64(
         incx = _s.INT64.accept(incx, "cublasZcopy_64(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasZcopy_64(incy)")
-    c_x = _elements.typed_device(x, "cublasZcopy_64(x)", "c16", (incx,))
-    c_y = _elements.typed_device(y, "cublasZcopy_64(y)", "c16", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZcopy_64(x)", "c16", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasZcopy_64(y)", "c16", (incy,), writable=True)
     _settings.require_parts(handle, "cublasZcopy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZcopy_64(handle)")
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
@@ -3414,8 +3694,12 @@ def cublasSswap(
         incx = _s.INT32.accept(incx, "cublasSswap(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasSswap(incy)")
-    c_x = _elements.typed_device(x, "cublasSswap(x)", "f4", (incx,), writable=True)
-    c_y = _elements.typed_device(y, "cublasSswap(y)", "f4", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasSswap(x)", "f4", (incx,), writable=True)
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasSswap(y)", "f4", (incy,), writable=True)
     _settings.require_parts(handle, "cublasSswap(handle)")
     _lane = _settings.bound_lane(handle, "cublasSswap(handle)")
     if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
@@ -3459,8 +3743,12 @@ def cublasSswap_64(
         incx = _s.INT64.accept(incx, "cublasSswap_64(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasSswap_64(incy)")
-    c_x = _elements.typed_device(x, "cublasSswap_64(x)", "f4", (incx,), writable=True)
-    c_y = _elements.typed_device(y, "cublasSswap_64(y)", "f4", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasSswap_64(x)", "f4", (incx,), writable=True)
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasSswap_64(y)", "f4", (incy,), writable=True)
     _settings.require_parts(handle, "cublasSswap_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSswap_64(handle)")
     if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
@@ -3504,8 +3792,12 @@ def cublasDswap(
         incx = _s.INT32.accept(incx, "cublasDswap(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasDswap(incy)")
-    c_x = _elements.typed_device(x, "cublasDswap(x)", "f8", (incx,), writable=True)
-    c_y = _elements.typed_device(y, "cublasDswap(y)", "f8", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasDswap(x)", "f8", (incx,), writable=True)
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasDswap(y)", "f8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasDswap(handle)")
     _lane = _settings.bound_lane(handle, "cublasDswap(handle)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
@@ -3549,8 +3841,12 @@ def cublasDswap_64(
         incx = _s.INT64.accept(incx, "cublasDswap_64(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasDswap_64(incy)")
-    c_x = _elements.typed_device(x, "cublasDswap_64(x)", "f8", (incx,), writable=True)
-    c_y = _elements.typed_device(y, "cublasDswap_64(y)", "f8", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasDswap_64(x)", "f8", (incx,), writable=True)
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasDswap_64(y)", "f8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasDswap_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDswap_64(handle)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
@@ -3594,8 +3890,12 @@ def cublasCswap(
         incx = _s.INT32.accept(incx, "cublasCswap(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasCswap(incy)")
-    c_x = _elements.typed_device(x, "cublasCswap(x)", "c8", (incx,), writable=True)
-    c_y = _elements.typed_device(y, "cublasCswap(y)", "c8", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasCswap(x)", "c8", (incx,), writable=True)
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasCswap(y)", "c8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasCswap(handle)")
     _lane = _settings.bound_lane(handle, "cublasCswap(handle)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
@@ -3639,8 +3939,12 @@ def cublasCswap_64(
         incx = _s.INT64.accept(incx, "cublasCswap_64(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasCswap_64(incy)")
-    c_x = _elements.typed_device(x, "cublasCswap_64(x)", "c8", (incx,), writable=True)
-    c_y = _elements.typed_device(y, "cublasCswap_64(y)", "c8", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasCswap_64(x)", "c8", (incx,), writable=True)
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasCswap_64(y)", "c8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasCswap_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCswap_64(handle)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
@@ -3684,8 +3988,12 @@ def cublasZswap(
         incx = _s.INT32.accept(incx, "cublasZswap(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasZswap(incy)")
-    c_x = _elements.typed_device(x, "cublasZswap(x)", "c16", (incx,), writable=True)
-    c_y = _elements.typed_device(y, "cublasZswap(y)", "c16", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasZswap(x)", "c16", (incx,), writable=True)
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasZswap(y)", "c16", (incy,), writable=True)
     _settings.require_parts(handle, "cublasZswap(handle)")
     _lane = _settings.bound_lane(handle, "cublasZswap(handle)")
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
@@ -3729,8 +4037,12 @@ def cublasZswap_64(
         incx = _s.INT64.accept(incx, "cublasZswap_64(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasZswap_64(incy)")
-    c_x = _elements.typed_device(x, "cublasZswap_64(x)", "c16", (incx,), writable=True)
-    c_y = _elements.typed_device(y, "cublasZswap_64(y)", "c16", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasZswap_64(x)", "c16", (incx,), writable=True)
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasZswap_64(y)", "c16", (incy,), writable=True)
     _settings.require_parts(handle, "cublasZswap_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZswap_64(handle)")
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
@@ -3882,7 +4194,9 @@ def cublasIsamax(
         n = _s.INT32.accept(n, "cublasIsamax(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasIsamax(incx)")
-    c_x = _elements.typed_device(x, "cublasIsamax(x)", "f4", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasIsamax(x)", "f4", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIsamax(handle)")
     _lane = _settings.bound_lane(handle, "cublasIsamax(handle)")
@@ -3923,7 +4237,9 @@ def cublasIsamax_64(
         n = _s.INT64.accept(n, "cublasIsamax_64(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasIsamax_64(incx)")
-    c_x = _elements.typed_device(x, "cublasIsamax_64(x)", "f4", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasIsamax_64(x)", "f4", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIsamax_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIsamax_64(handle)")
@@ -3964,7 +4280,9 @@ def cublasIdamax(
         n = _s.INT32.accept(n, "cublasIdamax(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasIdamax(incx)")
-    c_x = _elements.typed_device(x, "cublasIdamax(x)", "f8", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasIdamax(x)", "f8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIdamax(handle)")
     _lane = _settings.bound_lane(handle, "cublasIdamax(handle)")
@@ -4005,7 +4323,9 @@ def cublasIdamax_64(
         n = _s.INT64.accept(n, "cublasIdamax_64(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasIdamax_64(incx)")
-    c_x = _elements.typed_device(x, "cublasIdamax_64(x)", "f8", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasIdamax_64(x)", "f8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIdamax_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIdamax_64(handle)")
@@ -4046,7 +4366,9 @@ def cublasIcamax(
         n = _s.INT32.accept(n, "cublasIcamax(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasIcamax(incx)")
-    c_x = _elements.typed_device(x, "cublasIcamax(x)", "c8", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasIcamax(x)", "c8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIcamax(handle)")
     _lane = _settings.bound_lane(handle, "cublasIcamax(handle)")
@@ -4087,7 +4409,9 @@ def cublasIcamax_64(
         n = _s.INT64.accept(n, "cublasIcamax_64(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasIcamax_64(incx)")
-    c_x = _elements.typed_device(x, "cublasIcamax_64(x)", "c8", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasIcamax_64(x)", "c8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIcamax_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIcamax_64(handle)")
@@ -4128,7 +4452,9 @@ def cublasIzamax(
         n = _s.INT32.accept(n, "cublasIzamax(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasIzamax(incx)")
-    c_x = _elements.typed_device(x, "cublasIzamax(x)", "c16", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasIzamax(x)", "c16", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIzamax(handle)")
     _lane = _settings.bound_lane(handle, "cublasIzamax(handle)")
@@ -4169,7 +4495,9 @@ def cublasIzamax_64(
         n = _s.INT64.accept(n, "cublasIzamax_64(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasIzamax_64(incx)")
-    c_x = _elements.typed_device(x, "cublasIzamax_64(x)", "c16", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasIzamax_64(x)", "c16", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIzamax_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIzamax_64(handle)")
@@ -4298,7 +4626,9 @@ def cublasIsamin(
         n = _s.INT32.accept(n, "cublasIsamin(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasIsamin(incx)")
-    c_x = _elements.typed_device(x, "cublasIsamin(x)", "f4", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasIsamin(x)", "f4", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIsamin(handle)")
     _lane = _settings.bound_lane(handle, "cublasIsamin(handle)")
@@ -4339,7 +4669,9 @@ def cublasIsamin_64(
         n = _s.INT64.accept(n, "cublasIsamin_64(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasIsamin_64(incx)")
-    c_x = _elements.typed_device(x, "cublasIsamin_64(x)", "f4", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasIsamin_64(x)", "f4", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIsamin_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIsamin_64(handle)")
@@ -4380,7 +4712,9 @@ def cublasIdamin(
         n = _s.INT32.accept(n, "cublasIdamin(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasIdamin(incx)")
-    c_x = _elements.typed_device(x, "cublasIdamin(x)", "f8", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasIdamin(x)", "f8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIdamin(handle)")
     _lane = _settings.bound_lane(handle, "cublasIdamin(handle)")
@@ -4421,7 +4755,9 @@ def cublasIdamin_64(
         n = _s.INT64.accept(n, "cublasIdamin_64(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasIdamin_64(incx)")
-    c_x = _elements.typed_device(x, "cublasIdamin_64(x)", "f8", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasIdamin_64(x)", "f8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIdamin_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIdamin_64(handle)")
@@ -4462,7 +4798,9 @@ def cublasIcamin(
         n = _s.INT32.accept(n, "cublasIcamin(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasIcamin(incx)")
-    c_x = _elements.typed_device(x, "cublasIcamin(x)", "c8", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasIcamin(x)", "c8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIcamin(handle)")
     _lane = _settings.bound_lane(handle, "cublasIcamin(handle)")
@@ -4503,7 +4841,9 @@ def cublasIcamin_64(
         n = _s.INT64.accept(n, "cublasIcamin_64(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasIcamin_64(incx)")
-    c_x = _elements.typed_device(x, "cublasIcamin_64(x)", "c8", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasIcamin_64(x)", "c8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIcamin_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIcamin_64(handle)")
@@ -4544,7 +4884,9 @@ def cublasIzamin(
         n = _s.INT32.accept(n, "cublasIzamin(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasIzamin(incx)")
-    c_x = _elements.typed_device(x, "cublasIzamin(x)", "c16", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasIzamin(x)", "c16", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIzamin(handle)")
     _lane = _settings.bound_lane(handle, "cublasIzamin(handle)")
@@ -4585,7 +4927,9 @@ def cublasIzamin_64(
         n = _s.INT64.accept(n, "cublasIzamin_64(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasIzamin_64(incx)")
-    c_x = _elements.typed_device(x, "cublasIzamin_64(x)", "c16", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasIzamin_64(x)", "c16", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIzamin_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIzamin_64(handle)")
@@ -4832,7 +5176,9 @@ def cublasSasum(
         n = _s.INT32.accept(n, "cublasSasum(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasSasum(incx)")
-    c_x = _elements.typed_device(x, "cublasSasum(x)", "f4", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSasum(x)", "f4", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSasum(handle)")
     _lane = _settings.bound_lane(handle, "cublasSasum(handle)")
@@ -4873,7 +5219,9 @@ def cublasSasum_64(
         n = _s.INT64.accept(n, "cublasSasum_64(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasSasum_64(incx)")
-    c_x = _elements.typed_device(x, "cublasSasum_64(x)", "f4", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSasum_64(x)", "f4", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSasum_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSasum_64(handle)")
@@ -4914,7 +5262,9 @@ def cublasDasum(
         n = _s.INT32.accept(n, "cublasDasum(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasDasum(incx)")
-    c_x = _elements.typed_device(x, "cublasDasum(x)", "f8", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDasum(x)", "f8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDasum(handle)")
     _lane = _settings.bound_lane(handle, "cublasDasum(handle)")
@@ -4955,7 +5305,9 @@ def cublasDasum_64(
         n = _s.INT64.accept(n, "cublasDasum_64(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasDasum_64(incx)")
-    c_x = _elements.typed_device(x, "cublasDasum_64(x)", "f8", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDasum_64(x)", "f8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDasum_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDasum_64(handle)")
@@ -4996,7 +5348,9 @@ def cublasScasum(
         n = _s.INT32.accept(n, "cublasScasum(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasScasum(incx)")
-    c_x = _elements.typed_device(x, "cublasScasum(x)", "c8", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasScasum(x)", "c8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasScasum(handle)")
     _lane = _settings.bound_lane(handle, "cublasScasum(handle)")
@@ -5037,7 +5391,9 @@ def cublasScasum_64(
         n = _s.INT64.accept(n, "cublasScasum_64(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasScasum_64(incx)")
-    c_x = _elements.typed_device(x, "cublasScasum_64(x)", "c8", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasScasum_64(x)", "c8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasScasum_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasScasum_64(handle)")
@@ -5078,7 +5434,9 @@ def cublasDzasum(
         n = _s.INT32.accept(n, "cublasDzasum(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasDzasum(incx)")
-    c_x = _elements.typed_device(x, "cublasDzasum(x)", "c16", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDzasum(x)", "c16", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDzasum(handle)")
     _lane = _settings.bound_lane(handle, "cublasDzasum(handle)")
@@ -5119,7 +5477,9 @@ def cublasDzasum_64(
         n = _s.INT64.accept(n, "cublasDzasum_64(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasDzasum_64(incx)")
-    c_x = _elements.typed_device(x, "cublasDzasum_64(x)", "c16", (incx,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDzasum_64(x)", "c16", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDzasum_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDzasum_64(handle)")
@@ -5168,8 +5528,12 @@ def cublasSrot(
         incx = _s.INT32.accept(incx, "cublasSrot(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasSrot(incy)")
-    c_x = _elements.typed_device(x, "cublasSrot(x)", "f4", (incx,), writable=True)
-    c_y = _elements.typed_device(y, "cublasSrot(y)", "f4", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasSrot(x)", "f4", (incx,), writable=True)
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasSrot(y)", "f4", (incy,), writable=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSrot(handle)")
     _lane = _settings.bound_lane(handle, "cublasSrot(handle)")
@@ -5177,14 +5541,24 @@ def cublasSrot(
         c_x._require(_needed, "cublasSrot(x)")
     if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
         c_y._require(_needed, "cublasSrot(y)")
-    c_c, c_c_memory = _elements.scalar(c, "cublasSrot(c)", "f4", _device_mode)
-    c_s, c_s_memory = _elements.scalar(s, "cublasSrot(s)", "f4", _device_mode)
+    if _type(c) is float and -1e38 < c < 1e38 and not _device_mode:
+        c_c = _elements.PACKERS["f4"](c)
+    else:
+        c_c, c_c_memory = _elements.scalar(c, "cublasSrot(c)", "f4", _device_mode)
+    if _type(s) is float and -1e38 < s < 1e38 and not _device_mode:
+        c_s = _elements.PACKERS["f4"](s)
+    else:
+        c_s, c_s_memory = _elements.scalar(s, "cublasSrot(s)", "f4", _device_mode)
     _status = _lib.cublasSrot_v2(
         handle._address, n, c_x._address, incx, c_y._address, incy, c_c, c_s
     )
     if _status:
         raise _library.error(_status, "cublasSrot")
-    _lane.use(handle, c_x, c_y, c_c_memory, c_s_memory)
+    _lane.use(handle, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_c_memory)
+    if _device_mode:
+        _lane.use(c_s_memory)
 
 
 cublasSrot_v2 = cublasSrot
@@ -5222,8 +5596,12 @@ def cublasSrot_64(
         incx = _s.INT64.accept(incx, "cublasSrot_64(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasSrot_64(incy)")
-    c_x = _elements.typed_device(x, "cublasSrot_64(x)", "f4", (incx,), writable=True)
-    c_y = _elements.typed_device(y, "cublasSrot_64(y)", "f4", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasSrot_64(x)", "f4", (incx,), writable=True)
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasSrot_64(y)", "f4", (incy,), writable=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSrot_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSrot_64(handle)")
@@ -5231,14 +5609,24 @@ def cublasSrot_64(
         c_x._require(_needed, "cublasSrot_64(x)")
     if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
         c_y._require(_needed, "cublasSrot_64(y)")
-    c_c, c_c_memory = _elements.scalar(c, "cublasSrot_64(c)", "f4", _device_mode)
-    c_s, c_s_memory = _elements.scalar(s, "cublasSrot_64(s)", "f4", _device_mode)
+    if _type(c) is float and -1e38 < c < 1e38 and not _device_mode:
+        c_c = _elements.PACKERS["f4"](c)
+    else:
+        c_c, c_c_memory = _elements.scalar(c, "cublasSrot_64(c)", "f4", _device_mode)
+    if _type(s) is float and -1e38 < s < 1e38 and not _device_mode:
+        c_s = _elements.PACKERS["f4"](s)
+    else:
+        c_s, c_s_memory = _elements.scalar(s, "cublasSrot_64(s)", "f4", _device_mode)
     _status = _lib.cublasSrot_v2_64(
         handle._address, n, c_x._address, incx, c_y._address, incy, c_c, c_s
     )
     if _status:
         raise _library.error(_status, "cublasSrot_64")
-    _lane.use(handle, c_x, c_y, c_c_memory, c_s_memory)
+    _lane.use(handle, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_c_memory)
+    if _device_mode:
+        _lane.use(c_s_memory)
 
 
 cublasSrot_v2_64 = cublasSrot_64
@@ -5276,8 +5664,12 @@ def cublasDrot(
         incx = _s.INT32.accept(incx, "cublasDrot(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasDrot(incy)")
-    c_x = _elements.typed_device(x, "cublasDrot(x)", "f8", (incx,), writable=True)
-    c_y = _elements.typed_device(y, "cublasDrot(y)", "f8", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasDrot(x)", "f8", (incx,), writable=True)
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasDrot(y)", "f8", (incy,), writable=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDrot(handle)")
     _lane = _settings.bound_lane(handle, "cublasDrot(handle)")
@@ -5285,14 +5677,24 @@ def cublasDrot(
         c_x._require(_needed, "cublasDrot(x)")
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
         c_y._require(_needed, "cublasDrot(y)")
-    c_c, c_c_memory = _elements.scalar(c, "cublasDrot(c)", "f8", _device_mode)
-    c_s, c_s_memory = _elements.scalar(s, "cublasDrot(s)", "f8", _device_mode)
+    if _type(c) is float and -1e38 < c < 1e38 and not _device_mode:
+        c_c = _elements.PACKERS["f8"](c)
+    else:
+        c_c, c_c_memory = _elements.scalar(c, "cublasDrot(c)", "f8", _device_mode)
+    if _type(s) is float and -1e38 < s < 1e38 and not _device_mode:
+        c_s = _elements.PACKERS["f8"](s)
+    else:
+        c_s, c_s_memory = _elements.scalar(s, "cublasDrot(s)", "f8", _device_mode)
     _status = _lib.cublasDrot_v2(
         handle._address, n, c_x._address, incx, c_y._address, incy, c_c, c_s
     )
     if _status:
         raise _library.error(_status, "cublasDrot")
-    _lane.use(handle, c_x, c_y, c_c_memory, c_s_memory)
+    _lane.use(handle, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_c_memory)
+    if _device_mode:
+        _lane.use(c_s_memory)
 
 
 cublasDrot_v2 = cublasDrot
@@ -5330,8 +5732,12 @@ def cublasDrot_64(
         incx = _s.INT64.accept(incx, "cublasDrot_64(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasDrot_64(incy)")
-    c_x = _elements.typed_device(x, "cublasDrot_64(x)", "f8", (incx,), writable=True)
-    c_y = _elements.typed_device(y, "cublasDrot_64(y)", "f8", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasDrot_64(x)", "f8", (incx,), writable=True)
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasDrot_64(y)", "f8", (incy,), writable=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDrot_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDrot_64(handle)")
@@ -5339,14 +5745,24 @@ def cublasDrot_64(
         c_x._require(_needed, "cublasDrot_64(x)")
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
         c_y._require(_needed, "cublasDrot_64(y)")
-    c_c, c_c_memory = _elements.scalar(c, "cublasDrot_64(c)", "f8", _device_mode)
-    c_s, c_s_memory = _elements.scalar(s, "cublasDrot_64(s)", "f8", _device_mode)
+    if _type(c) is float and -1e38 < c < 1e38 and not _device_mode:
+        c_c = _elements.PACKERS["f8"](c)
+    else:
+        c_c, c_c_memory = _elements.scalar(c, "cublasDrot_64(c)", "f8", _device_mode)
+    if _type(s) is float and -1e38 < s < 1e38 and not _device_mode:
+        c_s = _elements.PACKERS["f8"](s)
+    else:
+        c_s, c_s_memory = _elements.scalar(s, "cublasDrot_64(s)", "f8", _device_mode)
     _status = _lib.cublasDrot_v2_64(
         handle._address, n, c_x._address, incx, c_y._address, incy, c_c, c_s
     )
     if _status:
         raise _library.error(_status, "cublasDrot_64")
-    _lane.use(handle, c_x, c_y, c_c_memory, c_s_memory)
+    _lane.use(handle, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_c_memory)
+    if _device_mode:
+        _lane.use(c_s_memory)
 
 
 cublasDrot_v2_64 = cublasDrot_64
@@ -5384,8 +5800,12 @@ def cublasCrot(
         incx = _s.INT32.accept(incx, "cublasCrot(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasCrot(incy)")
-    c_x = _elements.typed_device(x, "cublasCrot(x)", "c8", (incx,), writable=True)
-    c_y = _elements.typed_device(y, "cublasCrot(y)", "c8", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasCrot(x)", "c8", (incx,), writable=True)
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasCrot(y)", "c8", (incy,), writable=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCrot(handle)")
     _lane = _settings.bound_lane(handle, "cublasCrot(handle)")
@@ -5393,14 +5813,24 @@ def cublasCrot(
         c_x._require(_needed, "cublasCrot(x)")
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
         c_y._require(_needed, "cublasCrot(y)")
-    c_c, c_c_memory = _elements.scalar(c, "cublasCrot(c)", "f4", _device_mode)
-    c_s, c_s_memory = _elements.scalar(s, "cublasCrot(s)", "c8", _device_mode)
+    if _type(c) is float and -1e38 < c < 1e38 and not _device_mode:
+        c_c = _elements.PACKERS["f4"](c)
+    else:
+        c_c, c_c_memory = _elements.scalar(c, "cublasCrot(c)", "f4", _device_mode)
+    if _type(s) is float and -1e38 < s < 1e38 and not _device_mode:
+        c_s = _elements.PACKERS["c8"](s)
+    else:
+        c_s, c_s_memory = _elements.scalar(s, "cublasCrot(s)", "c8", _device_mode)
     _status = _lib.cublasCrot_v2(
         handle._address, n, c_x._address, incx, c_y._address, incy, c_c, c_s
     )
     if _status:
         raise _library.error(_status, "cublasCrot")
-    _lane.use(handle, c_x, c_y, c_c_memory, c_s_memory)
+    _lane.use(handle, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_c_memory)
+    if _device_mode:
+        _lane.use(c_s_memory)
 
 
 cublasCrot_v2 = cublasCrot
@@ -5438,8 +5868,12 @@ def cublasCrot_64(
         incx = _s.INT64.accept(incx, "cublasCrot_64(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasCrot_64(incy)")
-    c_x = _elements.typed_device(x, "cublasCrot_64(x)", "c8", (incx,), writable=True)
-    c_y = _elements.typed_device(y, "cublasCrot_64(y)", "c8", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasCrot_64(x)", "c8", (incx,), writable=True)
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasCrot_64(y)", "c8", (incy,), writable=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCrot_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCrot_64(handle)")
@@ -5447,14 +5881,24 @@ def cublasCrot_64(
         c_x._require(_needed, "cublasCrot_64(x)")
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
         c_y._require(_needed, "cublasCrot_64(y)")
-    c_c, c_c_memory = _elements.scalar(c, "cublasCrot_64(c)", "f4", _device_mode)
-    c_s, c_s_memory = _elements.scalar(s, "cublasCrot_64(s)", "c8", _device_mode)
+    if _type(c) is float and -1e38 < c < 1e38 and not _device_mode:
+        c_c = _elements.PACKERS["f4"](c)
+    else:
+        c_c, c_c_memory = _elements.scalar(c, "cublasCrot_64(c)", "f4", _device_mode)
+    if _type(s) is float and -1e38 < s < 1e38 and not _device_mode:
+        c_s = _elements.PACKERS["c8"](s)
+    else:
+        c_s, c_s_memory = _elements.scalar(s, "cublasCrot_64(s)", "c8", _device_mode)
     _status = _lib.cublasCrot_v2_64(
         handle._address, n, c_x._address, incx, c_y._address, incy, c_c, c_s
     )
     if _status:
         raise _library.error(_status, "cublasCrot_64")
-    _lane.use(handle, c_x, c_y, c_c_memory, c_s_memory)
+    _lane.use(handle, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_c_memory)
+    if _device_mode:
+        _lane.use(c_s_memory)
 
 
 cublasCrot_v2_64 = cublasCrot_64
@@ -5492,8 +5936,12 @@ def cublasCsrot(
         incx = _s.INT32.accept(incx, "cublasCsrot(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasCsrot(incy)")
-    c_x = _elements.typed_device(x, "cublasCsrot(x)", "c8", (incx,), writable=True)
-    c_y = _elements.typed_device(y, "cublasCsrot(y)", "c8", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasCsrot(x)", "c8", (incx,), writable=True)
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasCsrot(y)", "c8", (incy,), writable=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCsrot(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsrot(handle)")
@@ -5501,14 +5949,24 @@ def cublasCsrot(
         c_x._require(_needed, "cublasCsrot(x)")
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
         c_y._require(_needed, "cublasCsrot(y)")
-    c_c, c_c_memory = _elements.scalar(c, "cublasCsrot(c)", "f4", _device_mode)
-    c_s, c_s_memory = _elements.scalar(s, "cublasCsrot(s)", "f4", _device_mode)
+    if _type(c) is float and -1e38 < c < 1e38 and not _device_mode:
+        c_c = _elements.PACKERS["f4"](c)
+    else:
+        c_c, c_c_memory = _elements.scalar(c, "cublasCsrot(c)", "f4", _device_mode)
+    if _type(s) is float and -1e38 < s < 1e38 and not _device_mode:
+        c_s = _elements.PACKERS["f4"](s)
+    else:
+        c_s, c_s_memory = _elements.scalar(s, "cublasCsrot(s)", "f4", _device_mode)
     _status = _lib.cublasCsrot_v2(
         handle._address, n, c_x._address, incx, c_y._address, incy, c_c, c_s
     )
     if _status:
         raise _library.error(_status, "cublasCsrot")
-    _lane.use(handle, c_x, c_y, c_c_memory, c_s_memory)
+    _lane.use(handle, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_c_memory)
+    if _device_mode:
+        _lane.use(c_s_memory)
 
 
 cublasCsrot_v2 = cublasCsrot
@@ -5546,8 +6004,12 @@ def cublasCsrot_64(
         incx = _s.INT64.accept(incx, "cublasCsrot_64(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasCsrot_64(incy)")
-    c_x = _elements.typed_device(x, "cublasCsrot_64(x)", "c8", (incx,), writable=True)
-    c_y = _elements.typed_device(y, "cublasCsrot_64(y)", "c8", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasCsrot_64(x)", "c8", (incx,), writable=True)
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasCsrot_64(y)", "c8", (incy,), writable=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCsrot_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsrot_64(handle)")
@@ -5555,14 +6017,24 @@ def cublasCsrot_64(
         c_x._require(_needed, "cublasCsrot_64(x)")
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
         c_y._require(_needed, "cublasCsrot_64(y)")
-    c_c, c_c_memory = _elements.scalar(c, "cublasCsrot_64(c)", "f4", _device_mode)
-    c_s, c_s_memory = _elements.scalar(s, "cublasCsrot_64(s)", "f4", _device_mode)
+    if _type(c) is float and -1e38 < c < 1e38 and not _device_mode:
+        c_c = _elements.PACKERS["f4"](c)
+    else:
+        c_c, c_c_memory = _elements.scalar(c, "cublasCsrot_64(c)", "f4", _device_mode)
+    if _type(s) is float and -1e38 < s < 1e38 and not _device_mode:
+        c_s = _elements.PACKERS["f4"](s)
+    else:
+        c_s, c_s_memory = _elements.scalar(s, "cublasCsrot_64(s)", "f4", _device_mode)
     _status = _lib.cublasCsrot_v2_64(
         handle._address, n, c_x._address, incx, c_y._address, incy, c_c, c_s
     )
     if _status:
         raise _library.error(_status, "cublasCsrot_64")
-    _lane.use(handle, c_x, c_y, c_c_memory, c_s_memory)
+    _lane.use(handle, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_c_memory)
+    if _device_mode:
+        _lane.use(c_s_memory)
 
 
 cublasCsrot_v2_64 = cublasCsrot_64
@@ -5600,8 +6072,12 @@ def cublasZrot(
         incx = _s.INT32.accept(incx, "cublasZrot(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasZrot(incy)")
-    c_x = _elements.typed_device(x, "cublasZrot(x)", "c16", (incx,), writable=True)
-    c_y = _elements.typed_device(y, "cublasZrot(y)", "c16", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasZrot(x)", "c16", (incx,), writable=True)
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasZrot(y)", "c16", (incy,), writable=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZrot(handle)")
     _lane = _settings.bound_lane(handle, "cublasZrot(handle)")
@@ -5609,14 +6085,24 @@ def cublasZrot(
         c_x._require(_needed, "cublasZrot(x)")
     if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
         c_y._require(_needed, "cublasZrot(y)")
-    c_c, c_c_memory = _elements.scalar(c, "cublasZrot(c)", "f8", _device_mode)
-    c_s, c_s_memory = _elements.scalar(s, "cublasZrot(s)", "c16", _device_mode)
+    if _type(c) is float and -1e38 < c < 1e38 and not _device_mode:
+        c_c = _elements.PACKERS["f8"](c)
+    else:
+        c_c, c_c_memory = _elements.scalar(c, "cublasZrot(c)", "f8", _device_mode)
+    if _type(s) is float and -1e38 < s < 1e38 and not _device_mode:
+        c_s = _elements.PACKERS["c16"](s)
+    else:
+        c_s, c_s_memory = _elements.scalar(s, "cublasZrot(s)", "c16", _device_mode)
     _status = _lib.cublasZrot_v2(
         handle._address, n, c_x._address, incx, c_y._address, incy, c_c, c_s
     )
     if _status:
         raise _library.error(_status, "cublasZrot")
-    _lane.use(handle, c_x, c_y, c_c_memory, c_s_memory)
+    _lane.use(handle, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_c_memory)
+    if _device_mode:
+        _lane.use(c_s_memory)
 
 
 cublasZrot_v2 = cublasZrot
@@ -5654,8 +6140,12 @@ def cublasZrot_64(
         incx = _s.INT64.accept(incx, "cublasZrot_64(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasZrot_64(incy)")
-    c_x = _elements.typed_device(x, "cublasZrot_64(x)", "c16", (incx,), writable=True)
-    c_y = _elements.typed_device(y, "cublasZrot_64(y)", "c16", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasZrot_64(x)", "c16", (incx,), writable=True)
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasZrot_64(y)", "c16", (incy,), writable=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZrot_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZrot_64(handle)")
@@ -5663,14 +6153,24 @@ def cublasZrot_64(
         c_x._require(_needed, "cublasZrot_64(x)")
     if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
         c_y._require(_needed, "cublasZrot_64(y)")
-    c_c, c_c_memory = _elements.scalar(c, "cublasZrot_64(c)", "f8", _device_mode)
-    c_s, c_s_memory = _elements.scalar(s, "cublasZrot_64(s)", "c16", _device_mode)
+    if _type(c) is float and -1e38 < c < 1e38 and not _device_mode:
+        c_c = _elements.PACKERS["f8"](c)
+    else:
+        c_c, c_c_memory = _elements.scalar(c, "cublasZrot_64(c)", "f8", _device_mode)
+    if _type(s) is float and -1e38 < s < 1e38 and not _device_mode:
+        c_s = _elements.PACKERS["c16"](s)
+    else:
+        c_s, c_s_memory = _elements.scalar(s, "cublasZrot_64(s)", "c16", _device_mode)
     _status = _lib.cublasZrot_v2_64(
         handle._address, n, c_x._address, incx, c_y._address, incy, c_c, c_s
     )
     if _status:
         raise _library.error(_status, "cublasZrot_64")
-    _lane.use(handle, c_x, c_y, c_c_memory, c_s_memory)
+    _lane.use(handle, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_c_memory)
+    if _device_mode:
+        _lane.use(c_s_memory)
 
 
 cublasZrot_v2_64 = cublasZrot_64
@@ -5708,8 +6208,12 @@ def cublasZdrot(
         incx = _s.INT32.accept(incx, "cublasZdrot(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasZdrot(incy)")
-    c_x = _elements.typed_device(x, "cublasZdrot(x)", "c16", (incx,), writable=True)
-    c_y = _elements.typed_device(y, "cublasZdrot(y)", "c16", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasZdrot(x)", "c16", (incx,), writable=True)
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasZdrot(y)", "c16", (incy,), writable=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZdrot(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdrot(handle)")
@@ -5717,14 +6221,24 @@ def cublasZdrot(
         c_x._require(_needed, "cublasZdrot(x)")
     if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
         c_y._require(_needed, "cublasZdrot(y)")
-    c_c, c_c_memory = _elements.scalar(c, "cublasZdrot(c)", "f8", _device_mode)
-    c_s, c_s_memory = _elements.scalar(s, "cublasZdrot(s)", "f8", _device_mode)
+    if _type(c) is float and -1e38 < c < 1e38 and not _device_mode:
+        c_c = _elements.PACKERS["f8"](c)
+    else:
+        c_c, c_c_memory = _elements.scalar(c, "cublasZdrot(c)", "f8", _device_mode)
+    if _type(s) is float and -1e38 < s < 1e38 and not _device_mode:
+        c_s = _elements.PACKERS["f8"](s)
+    else:
+        c_s, c_s_memory = _elements.scalar(s, "cublasZdrot(s)", "f8", _device_mode)
     _status = _lib.cublasZdrot_v2(
         handle._address, n, c_x._address, incx, c_y._address, incy, c_c, c_s
     )
     if _status:
         raise _library.error(_status, "cublasZdrot")
-    _lane.use(handle, c_x, c_y, c_c_memory, c_s_memory)
+    _lane.use(handle, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_c_memory)
+    if _device_mode:
+        _lane.use(c_s_memory)
 
 
 cublasZdrot_v2 = cublasZdrot
@@ -5762,8 +6276,12 @@ def cublasZdrot_64(
         incx = _s.INT64.accept(incx, "cublasZdrot_64(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasZdrot_64(incy)")
-    c_x = _elements.typed_device(x, "cublasZdrot_64(x)", "c16", (incx,), writable=True)
-    c_y = _elements.typed_device(y, "cublasZdrot_64(y)", "c16", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasZdrot_64(x)", "c16", (incx,), writable=True)
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasZdrot_64(y)", "c16", (incy,), writable=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZdrot_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdrot_64(handle)")
@@ -5771,14 +6289,24 @@ def cublasZdrot_64(
         c_x._require(_needed, "cublasZdrot_64(x)")
     if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
         c_y._require(_needed, "cublasZdrot_64(y)")
-    c_c, c_c_memory = _elements.scalar(c, "cublasZdrot_64(c)", "f8", _device_mode)
-    c_s, c_s_memory = _elements.scalar(s, "cublasZdrot_64(s)", "f8", _device_mode)
+    if _type(c) is float and -1e38 < c < 1e38 and not _device_mode:
+        c_c = _elements.PACKERS["f8"](c)
+    else:
+        c_c, c_c_memory = _elements.scalar(c, "cublasZdrot_64(c)", "f8", _device_mode)
+    if _type(s) is float and -1e38 < s < 1e38 and not _device_mode:
+        c_s = _elements.PACKERS["f8"](s)
+    else:
+        c_s, c_s_memory = _elements.scalar(s, "cublasZdrot_64(s)", "f8", _device_mode)
     _status = _lib.cublasZdrot_v2_64(
         handle._address, n, c_x._address, incx, c_y._address, incy, c_c, c_s
     )
     if _status:
         raise _library.error(_status, "cublasZdrot_64")
-    _lane.use(handle, c_x, c_y, c_c_memory, c_s_memory)
+    _lane.use(handle, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_c_memory)
+    if _device_mode:
+        _lane.use(c_s_memory)
 
 
 cublasZdrot_v2_64 = cublasZdrot_64
@@ -5866,7 +6394,11 @@ def cublasRotEx(
     )
     if _status:
         raise _library.error(_status, "cublasRotEx")
-    _lane.use(handle, c_x, c_y, c_c_memory, c_s_memory)
+    _lane.use(handle, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_c_memory)
+    if _device_mode:
+        _lane.use(c_s_memory)
 
 
 def cublasRotEx_64(
@@ -5953,7 +6485,11 @@ def cublasRotEx_64(
     )
     if _status:
         raise _library.error(_status, "cublasRotEx_64")
-    _lane.use(handle, c_x, c_y, c_c_memory, c_s_memory)
+    _lane.use(handle, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_c_memory)
+    if _device_mode:
+        _lane.use(c_s_memory)
 
 
 class cublasSrotgResult(NamedTuple):
@@ -6221,8 +6757,12 @@ def cublasSrotm(
         incx = _s.INT32.accept(incx, "cublasSrotm(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasSrotm(incy)")
-    c_x = _elements.typed_device(x, "cublasSrotm(x)", "f4", (incx,), writable=True)
-    c_y = _elements.typed_device(y, "cublasSrotm(y)", "f4", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasSrotm(x)", "f4", (incx,), writable=True)
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasSrotm(y)", "f4", (incy,), writable=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSrotm(handle)")
     _lane = _settings.bound_lane(handle, "cublasSrotm(handle)")
@@ -6238,7 +6778,9 @@ def cublasSrotm(
     )
     if _status:
         raise _library.error(_status, "cublasSrotm")
-    _lane.use(handle, c_x, c_y, c_param_memory)
+    _lane.use(handle, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_param_memory)
 
 
 cublasSrotm_v2 = cublasSrotm
@@ -6274,8 +6816,12 @@ def cublasSrotm_64(
         incx = _s.INT64.accept(incx, "cublasSrotm_64(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasSrotm_64(incy)")
-    c_x = _elements.typed_device(x, "cublasSrotm_64(x)", "f4", (incx,), writable=True)
-    c_y = _elements.typed_device(y, "cublasSrotm_64(y)", "f4", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasSrotm_64(x)", "f4", (incx,), writable=True)
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasSrotm_64(y)", "f4", (incy,), writable=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSrotm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSrotm_64(handle)")
@@ -6291,7 +6837,9 @@ def cublasSrotm_64(
     )
     if _status:
         raise _library.error(_status, "cublasSrotm_64")
-    _lane.use(handle, c_x, c_y, c_param_memory)
+    _lane.use(handle, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_param_memory)
 
 
 cublasSrotm_v2_64 = cublasSrotm_64
@@ -6327,8 +6875,12 @@ def cublasDrotm(
         incx = _s.INT32.accept(incx, "cublasDrotm(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasDrotm(incy)")
-    c_x = _elements.typed_device(x, "cublasDrotm(x)", "f8", (incx,), writable=True)
-    c_y = _elements.typed_device(y, "cublasDrotm(y)", "f8", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasDrotm(x)", "f8", (incx,), writable=True)
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasDrotm(y)", "f8", (incy,), writable=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDrotm(handle)")
     _lane = _settings.bound_lane(handle, "cublasDrotm(handle)")
@@ -6344,7 +6896,9 @@ def cublasDrotm(
     )
     if _status:
         raise _library.error(_status, "cublasDrotm")
-    _lane.use(handle, c_x, c_y, c_param_memory)
+    _lane.use(handle, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_param_memory)
 
 
 cublasDrotm_v2 = cublasDrotm
@@ -6380,8 +6934,12 @@ def cublasDrotm_64(
         incx = _s.INT64.accept(incx, "cublasDrotm_64(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasDrotm_64(incy)")
-    c_x = _elements.typed_device(x, "cublasDrotm_64(x)", "f8", (incx,), writable=True)
-    c_y = _elements.typed_device(y, "cublasDrotm_64(y)", "f8", (incy,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasDrotm_64(x)", "f8", (incx,), writable=True)
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasDrotm_64(y)", "f8", (incy,), writable=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDrotm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDrotm_64(handle)")
@@ -6397,7 +6955,9 @@ def cublasDrotm_64(
     )
     if _status:
         raise _library.error(_status, "cublasDrotm_64")
-    _lane.use(handle, c_x, c_y, c_param_memory)
+    _lane.use(handle, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_param_memory)
 
 
 cublasDrotm_v2_64 = cublasDrotm_64
@@ -6484,7 +7044,9 @@ def cublasRotmEx(
     )
     if _status:
         raise _library.error(_status, "cublasRotmEx")
-    _lane.use(handle, c_x, c_y, c_param_memory)
+    _lane.use(handle, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_param_memory)
 
 
 def cublasRotmEx_64(
@@ -6568,7 +7130,9 @@ def cublasRotmEx_64(
     )
     if _status:
         raise _library.error(_status, "cublasRotmEx_64")
-    _lane.use(handle, c_x, c_y, c_param_memory)
+    _lane.use(handle, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_param_memory)
 
 
 class cublasSrotmgResult(NamedTuple):
@@ -6606,14 +7170,19 @@ def cublasSrotmg(
     c_d1 = _elements.ScalarResult(d1, "cublasSrotmg(d1)", "f4", _device_mode, initial=True)
     c_d2 = _elements.ScalarResult(d2, "cublasSrotmg(d2)", "f4", _device_mode, initial=True)
     c_x1 = _elements.ScalarResult(x1, "cublasSrotmg(x1)", "f4", _device_mode, initial=True)
-    c_y1, c_y1_memory = _elements.scalar(y1, "cublasSrotmg(y1)", "f4", _device_mode)
+    if _type(y1) is float and -1e38 < y1 < 1e38 and not _device_mode:
+        c_y1 = _elements.PACKERS["f4"](y1)
+    else:
+        c_y1, c_y1_memory = _elements.scalar(y1, "cublasSrotmg(y1)", "f4", _device_mode)
     c_param = _elements.ScalarResult(param, "cublasSrotmg(param)", "f4", _device_mode, count=5)
     _status = _lib.cublasSrotmg_v2(
         handle._address, c_d1.cdata, c_d2.cdata, c_x1.cdata, c_y1, c_param.cdata
     )
     if _status:
         raise _library.error(_status, "cublasSrotmg")
-    _lane.use(handle, c_d1.pointer, c_d2.pointer, c_x1.pointer, c_y1_memory, c_param.pointer)
+    _lane.use(handle, c_d1.pointer, c_d2.pointer, c_x1.pointer, c_param.pointer)
+    if _device_mode:
+        _lane.use(c_y1_memory)
     return cublasSrotmgResult(c_d1.load(), c_d2.load(), c_x1.load(), c_param.load())
 
 
@@ -6655,14 +7224,19 @@ def cublasDrotmg(
     c_d1 = _elements.ScalarResult(d1, "cublasDrotmg(d1)", "f8", _device_mode, initial=True)
     c_d2 = _elements.ScalarResult(d2, "cublasDrotmg(d2)", "f8", _device_mode, initial=True)
     c_x1 = _elements.ScalarResult(x1, "cublasDrotmg(x1)", "f8", _device_mode, initial=True)
-    c_y1, c_y1_memory = _elements.scalar(y1, "cublasDrotmg(y1)", "f8", _device_mode)
+    if _type(y1) is float and -1e38 < y1 < 1e38 and not _device_mode:
+        c_y1 = _elements.PACKERS["f8"](y1)
+    else:
+        c_y1, c_y1_memory = _elements.scalar(y1, "cublasDrotmg(y1)", "f8", _device_mode)
     c_param = _elements.ScalarResult(param, "cublasDrotmg(param)", "f8", _device_mode, count=5)
     _status = _lib.cublasDrotmg_v2(
         handle._address, c_d1.cdata, c_d2.cdata, c_x1.cdata, c_y1, c_param.cdata
     )
     if _status:
         raise _library.error(_status, "cublasDrotmg")
-    _lane.use(handle, c_d1.pointer, c_d2.pointer, c_x1.pointer, c_y1_memory, c_param.pointer)
+    _lane.use(handle, c_d1.pointer, c_d2.pointer, c_x1.pointer, c_param.pointer)
+    if _device_mode:
+        _lane.use(c_y1_memory)
     return cublasDrotmgResult(c_d1.load(), c_d2.load(), c_x1.load(), c_param.load())
 
 
@@ -6756,7 +7330,9 @@ def cublasRotmgEx(
     )
     if _status:
         raise _library.error(_status, "cublasRotmgEx")
-    _lane.use(handle, c_d1.pointer, c_d2.pointer, c_x1.pointer, c_y1_memory, c_param.pointer)
+    _lane.use(handle, c_d1.pointer, c_d2.pointer, c_x1.pointer, c_param.pointer)
+    if _device_mode:
+        _lane.use(c_y1_memory)
     return cublasRotmgExResult(c_d1.load(), c_d2.load(), c_x1.load(), c_param.load())
 
 

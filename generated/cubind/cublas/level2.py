@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any
 
 from cubind import _support as _s
 from cubind._support import cublas_rules as _cublas_rules
@@ -373,17 +374,29 @@ def cublasSgemv(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasSgemv(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasSgemv(A)", "f4", (lda,))
-    c_x = _elements.typed_device(x, "cublasSgemv(x)", "f4", (incx,))
-    c_y = _elements.typed_device(y, "cublasSgemv(y)", "f4", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasSgemv(A)", "f4", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSgemv(x)", "f4", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasSgemv(y)", "f4", (incy,), writable=True)
     _settings.require_parts(handle, "cublasSgemv(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemv(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSgemv(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSgemv(alpha)", "f4", _device_mode)
     if (_needed := _math_rules.matrix(m, n, lda) * 4) > c_A._nbytes:
         c_A._require(_needed, "cublasSgemv(A)")
     if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 4) > c_x._nbytes:
         c_x._require(_needed, "cublasSgemv(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgemv(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgemv(beta)", "f4", _device_mode)
     if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 4) > c_y._nbytes:
         c_y._require(_needed, "cublasSgemv(y)")
     _status = _lib.cublasSgemv_v2(
@@ -402,7 +415,11 @@ def cublasSgemv(
     )
     if _status:
         raise _library.error(_status, "cublasSgemv")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasSgemv_v2 = cublasSgemv
@@ -458,17 +475,31 @@ def cublasSgemv_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasSgemv_64(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasSgemv_64(A)", "f4", (lda,))
-    c_x = _elements.typed_device(x, "cublasSgemv_64(x)", "f4", (incx,))
-    c_y = _elements.typed_device(y, "cublasSgemv_64(y)", "f4", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasSgemv_64(A)", "f4", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSgemv_64(x)", "f4", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasSgemv_64(y)", "f4", (incy,), writable=True)
     _settings.require_parts(handle, "cublasSgemv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemv_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSgemv_64(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasSgemv_64(alpha)", "f4", _device_mode
+        )
     if (_needed := _math_rules.matrix(m, n, lda) * 4) > c_A._nbytes:
         c_A._require(_needed, "cublasSgemv_64(A)")
     if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 4) > c_x._nbytes:
         c_x._require(_needed, "cublasSgemv_64(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgemv_64(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgemv_64(beta)", "f4", _device_mode)
     if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 4) > c_y._nbytes:
         c_y._require(_needed, "cublasSgemv_64(y)")
     _status = _lib.cublasSgemv_v2_64(
@@ -487,7 +518,11 @@ def cublasSgemv_64(
     )
     if _status:
         raise _library.error(_status, "cublasSgemv_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasSgemv_v2_64 = cublasSgemv_64
@@ -543,17 +578,29 @@ def cublasDgemv(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasDgemv(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasDgemv(A)", "f8", (lda,))
-    c_x = _elements.typed_device(x, "cublasDgemv(x)", "f8", (incx,))
-    c_y = _elements.typed_device(y, "cublasDgemv(y)", "f8", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDgemv(A)", "f8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDgemv(x)", "f8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasDgemv(y)", "f8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasDgemv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgemv(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDgemv(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDgemv(alpha)", "f8", _device_mode)
     if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasDgemv(A)")
     if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasDgemv(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasDgemv(beta)", "f8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDgemv(beta)", "f8", _device_mode)
     if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 8) > c_y._nbytes:
         c_y._require(_needed, "cublasDgemv(y)")
     _status = _lib.cublasDgemv_v2(
@@ -572,7 +619,11 @@ def cublasDgemv(
     )
     if _status:
         raise _library.error(_status, "cublasDgemv")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasDgemv_v2 = cublasDgemv
@@ -628,17 +679,31 @@ def cublasDgemv_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasDgemv_64(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasDgemv_64(A)", "f8", (lda,))
-    c_x = _elements.typed_device(x, "cublasDgemv_64(x)", "f8", (incx,))
-    c_y = _elements.typed_device(y, "cublasDgemv_64(y)", "f8", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDgemv_64(A)", "f8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDgemv_64(x)", "f8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasDgemv_64(y)", "f8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasDgemv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgemv_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDgemv_64(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasDgemv_64(alpha)", "f8", _device_mode
+        )
     if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasDgemv_64(A)")
     if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasDgemv_64(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasDgemv_64(beta)", "f8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDgemv_64(beta)", "f8", _device_mode)
     if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 8) > c_y._nbytes:
         c_y._require(_needed, "cublasDgemv_64(y)")
     _status = _lib.cublasDgemv_v2_64(
@@ -657,7 +722,11 @@ def cublasDgemv_64(
     )
     if _status:
         raise _library.error(_status, "cublasDgemv_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasDgemv_v2_64 = cublasDgemv_64
@@ -713,17 +782,29 @@ def cublasCgemv(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasCgemv(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCgemv(A)", "c8", (lda,))
-    c_x = _elements.typed_device(x, "cublasCgemv(x)", "c8", (incx,))
-    c_y = _elements.typed_device(y, "cublasCgemv(y)", "c8", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCgemv(A)", "c8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasCgemv(x)", "c8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasCgemv(y)", "c8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasCgemv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemv(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCgemv(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCgemv(alpha)", "c8", _device_mode)
     if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasCgemv(A)")
     if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasCgemv(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgemv(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgemv(beta)", "c8", _device_mode)
     if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 8) > c_y._nbytes:
         c_y._require(_needed, "cublasCgemv(y)")
     _status = _lib.cublasCgemv_v2(
@@ -742,7 +823,11 @@ def cublasCgemv(
     )
     if _status:
         raise _library.error(_status, "cublasCgemv")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasCgemv_v2 = cublasCgemv
@@ -798,17 +883,31 @@ def cublasCgemv_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasCgemv_64(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCgemv_64(A)", "c8", (lda,))
-    c_x = _elements.typed_device(x, "cublasCgemv_64(x)", "c8", (incx,))
-    c_y = _elements.typed_device(y, "cublasCgemv_64(y)", "c8", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCgemv_64(A)", "c8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasCgemv_64(x)", "c8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasCgemv_64(y)", "c8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasCgemv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemv_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCgemv_64(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCgemv_64(alpha)", "c8", _device_mode
+        )
     if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasCgemv_64(A)")
     if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasCgemv_64(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgemv_64(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgemv_64(beta)", "c8", _device_mode)
     if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 8) > c_y._nbytes:
         c_y._require(_needed, "cublasCgemv_64(y)")
     _status = _lib.cublasCgemv_v2_64(
@@ -827,7 +926,11 @@ def cublasCgemv_64(
     )
     if _status:
         raise _library.error(_status, "cublasCgemv_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasCgemv_v2_64 = cublasCgemv_64
@@ -883,17 +986,29 @@ def cublasZgemv(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasZgemv(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZgemv(A)", "c16", (lda,))
-    c_x = _elements.typed_device(x, "cublasZgemv(x)", "c16", (incx,))
-    c_y = _elements.typed_device(y, "cublasZgemv(y)", "c16", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZgemv(A)", "c16", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZgemv(x)", "c16", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasZgemv(y)", "c16", (incy,), writable=True)
     _settings.require_parts(handle, "cublasZgemv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemv(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZgemv(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZgemv(alpha)", "c16", _device_mode)
     if (_needed := _math_rules.matrix(m, n, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZgemv(A)")
     if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZgemv(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZgemv(beta)", "c16", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZgemv(beta)", "c16", _device_mode)
     if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 16) > c_y._nbytes:
         c_y._require(_needed, "cublasZgemv(y)")
     _status = _lib.cublasZgemv_v2(
@@ -912,7 +1027,11 @@ def cublasZgemv(
     )
     if _status:
         raise _library.error(_status, "cublasZgemv")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasZgemv_v2 = cublasZgemv
@@ -969,17 +1088,31 @@ def cublasZgemv_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasZgemv_64(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZgemv_64(A)", "c16", (lda,))
-    c_x = _elements.typed_device(x, "cublasZgemv_64(x)", "c16", (incx,))
-    c_y = _elements.typed_device(y, "cublasZgemv_64(y)", "c16", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZgemv_64(A)", "c16", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZgemv_64(x)", "c16", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasZgemv_64(y)", "c16", (incy,), writable=True)
     _settings.require_parts(handle, "cublasZgemv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemv_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZgemv_64(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZgemv_64(alpha)", "c16", _device_mode
+        )
     if (_needed := _math_rules.matrix(m, n, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZgemv_64(A)")
     if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZgemv_64(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZgemv_64(beta)", "c16", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZgemv_64(beta)", "c16", _device_mode)
     if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 16) > c_y._nbytes:
         c_y._require(_needed, "cublasZgemv_64(y)")
     _status = _lib.cublasZgemv_v2_64(
@@ -998,7 +1131,11 @@ def cublasZgemv_64(
     )
     if _status:
         raise _library.error(_status, "cublasZgemv_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasZgemv_v2_64 = cublasZgemv_64
@@ -1062,17 +1199,29 @@ def cublasSgbmv(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasSgbmv(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasSgbmv(A)", "f4", (lda,))
-    c_x = _elements.typed_device(x, "cublasSgbmv(x)", "f4", (incx,))
-    c_y = _elements.typed_device(y, "cublasSgbmv(y)", "f4", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasSgbmv(A)", "f4", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSgbmv(x)", "f4", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasSgbmv(y)", "f4", (incy,), writable=True)
     _settings.require_parts(handle, "cublasSgbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgbmv(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSgbmv(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSgbmv(alpha)", "f4", _device_mode)
     if (_needed := _cublas_rules.band_matrix(kl, ku, n, lda) * 4) > c_A._nbytes:
         c_A._require(_needed, "cublasSgbmv(A)")
     if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 4) > c_x._nbytes:
         c_x._require(_needed, "cublasSgbmv(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgbmv(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgbmv(beta)", "f4", _device_mode)
     if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 4) > c_y._nbytes:
         c_y._require(_needed, "cublasSgbmv(y)")
     _status = _lib.cublasSgbmv_v2(
@@ -1093,7 +1242,11 @@ def cublasSgbmv(
     )
     if _status:
         raise _library.error(_status, "cublasSgbmv")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasSgbmv_v2 = cublasSgbmv
@@ -1157,17 +1310,31 @@ def cublasSgbmv_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasSgbmv_64(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasSgbmv_64(A)", "f4", (lda,))
-    c_x = _elements.typed_device(x, "cublasSgbmv_64(x)", "f4", (incx,))
-    c_y = _elements.typed_device(y, "cublasSgbmv_64(y)", "f4", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasSgbmv_64(A)", "f4", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSgbmv_64(x)", "f4", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasSgbmv_64(y)", "f4", (incy,), writable=True)
     _settings.require_parts(handle, "cublasSgbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgbmv_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSgbmv_64(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasSgbmv_64(alpha)", "f4", _device_mode
+        )
     if (_needed := _cublas_rules.band_matrix(kl, ku, n, lda) * 4) > c_A._nbytes:
         c_A._require(_needed, "cublasSgbmv_64(A)")
     if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 4) > c_x._nbytes:
         c_x._require(_needed, "cublasSgbmv_64(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgbmv_64(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgbmv_64(beta)", "f4", _device_mode)
     if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 4) > c_y._nbytes:
         c_y._require(_needed, "cublasSgbmv_64(y)")
     _status = _lib.cublasSgbmv_v2_64(
@@ -1188,7 +1355,11 @@ def cublasSgbmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasSgbmv_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasSgbmv_v2_64 = cublasSgbmv_64
@@ -1252,17 +1423,29 @@ def cublasDgbmv(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasDgbmv(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasDgbmv(A)", "f8", (lda,))
-    c_x = _elements.typed_device(x, "cublasDgbmv(x)", "f8", (incx,))
-    c_y = _elements.typed_device(y, "cublasDgbmv(y)", "f8", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDgbmv(A)", "f8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDgbmv(x)", "f8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasDgbmv(y)", "f8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasDgbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgbmv(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDgbmv(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDgbmv(alpha)", "f8", _device_mode)
     if (_needed := _cublas_rules.band_matrix(kl, ku, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasDgbmv(A)")
     if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasDgbmv(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasDgbmv(beta)", "f8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDgbmv(beta)", "f8", _device_mode)
     if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 8) > c_y._nbytes:
         c_y._require(_needed, "cublasDgbmv(y)")
     _status = _lib.cublasDgbmv_v2(
@@ -1283,7 +1466,11 @@ def cublasDgbmv(
     )
     if _status:
         raise _library.error(_status, "cublasDgbmv")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasDgbmv_v2 = cublasDgbmv
@@ -1347,17 +1534,31 @@ def cublasDgbmv_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasDgbmv_64(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasDgbmv_64(A)", "f8", (lda,))
-    c_x = _elements.typed_device(x, "cublasDgbmv_64(x)", "f8", (incx,))
-    c_y = _elements.typed_device(y, "cublasDgbmv_64(y)", "f8", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDgbmv_64(A)", "f8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDgbmv_64(x)", "f8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasDgbmv_64(y)", "f8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasDgbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgbmv_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDgbmv_64(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasDgbmv_64(alpha)", "f8", _device_mode
+        )
     if (_needed := _cublas_rules.band_matrix(kl, ku, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasDgbmv_64(A)")
     if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasDgbmv_64(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasDgbmv_64(beta)", "f8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDgbmv_64(beta)", "f8", _device_mode)
     if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 8) > c_y._nbytes:
         c_y._require(_needed, "cublasDgbmv_64(y)")
     _status = _lib.cublasDgbmv_v2_64(
@@ -1378,7 +1579,11 @@ def cublasDgbmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasDgbmv_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasDgbmv_v2_64 = cublasDgbmv_64
@@ -1442,17 +1647,29 @@ def cublasCgbmv(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasCgbmv(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCgbmv(A)", "c8", (lda,))
-    c_x = _elements.typed_device(x, "cublasCgbmv(x)", "c8", (incx,))
-    c_y = _elements.typed_device(y, "cublasCgbmv(y)", "c8", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCgbmv(A)", "c8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasCgbmv(x)", "c8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasCgbmv(y)", "c8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasCgbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgbmv(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCgbmv(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCgbmv(alpha)", "c8", _device_mode)
     if (_needed := _cublas_rules.band_matrix(kl, ku, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasCgbmv(A)")
     if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasCgbmv(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgbmv(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgbmv(beta)", "c8", _device_mode)
     if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 8) > c_y._nbytes:
         c_y._require(_needed, "cublasCgbmv(y)")
     _status = _lib.cublasCgbmv_v2(
@@ -1473,7 +1690,11 @@ def cublasCgbmv(
     )
     if _status:
         raise _library.error(_status, "cublasCgbmv")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasCgbmv_v2 = cublasCgbmv
@@ -1537,17 +1758,31 @@ def cublasCgbmv_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasCgbmv_64(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCgbmv_64(A)", "c8", (lda,))
-    c_x = _elements.typed_device(x, "cublasCgbmv_64(x)", "c8", (incx,))
-    c_y = _elements.typed_device(y, "cublasCgbmv_64(y)", "c8", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCgbmv_64(A)", "c8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasCgbmv_64(x)", "c8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasCgbmv_64(y)", "c8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasCgbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgbmv_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCgbmv_64(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCgbmv_64(alpha)", "c8", _device_mode
+        )
     if (_needed := _cublas_rules.band_matrix(kl, ku, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasCgbmv_64(A)")
     if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasCgbmv_64(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgbmv_64(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgbmv_64(beta)", "c8", _device_mode)
     if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 8) > c_y._nbytes:
         c_y._require(_needed, "cublasCgbmv_64(y)")
     _status = _lib.cublasCgbmv_v2_64(
@@ -1568,7 +1803,11 @@ def cublasCgbmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasCgbmv_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasCgbmv_v2_64 = cublasCgbmv_64
@@ -1633,17 +1872,29 @@ def cublasZgbmv(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasZgbmv(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZgbmv(A)", "c16", (lda,))
-    c_x = _elements.typed_device(x, "cublasZgbmv(x)", "c16", (incx,))
-    c_y = _elements.typed_device(y, "cublasZgbmv(y)", "c16", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZgbmv(A)", "c16", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZgbmv(x)", "c16", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasZgbmv(y)", "c16", (incy,), writable=True)
     _settings.require_parts(handle, "cublasZgbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgbmv(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZgbmv(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZgbmv(alpha)", "c16", _device_mode)
     if (_needed := _cublas_rules.band_matrix(kl, ku, n, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZgbmv(A)")
     if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZgbmv(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZgbmv(beta)", "c16", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZgbmv(beta)", "c16", _device_mode)
     if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 16) > c_y._nbytes:
         c_y._require(_needed, "cublasZgbmv(y)")
     _status = _lib.cublasZgbmv_v2(
@@ -1664,7 +1915,11 @@ def cublasZgbmv(
     )
     if _status:
         raise _library.error(_status, "cublasZgbmv")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasZgbmv_v2 = cublasZgbmv
@@ -1730,17 +1985,31 @@ def cublasZgbmv_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasZgbmv_64(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZgbmv_64(A)", "c16", (lda,))
-    c_x = _elements.typed_device(x, "cublasZgbmv_64(x)", "c16", (incx,))
-    c_y = _elements.typed_device(y, "cublasZgbmv_64(y)", "c16", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZgbmv_64(A)", "c16", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZgbmv_64(x)", "c16", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasZgbmv_64(y)", "c16", (incy,), writable=True)
     _settings.require_parts(handle, "cublasZgbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgbmv_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZgbmv_64(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZgbmv_64(alpha)", "c16", _device_mode
+        )
     if (_needed := _cublas_rules.band_matrix(kl, ku, n, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZgbmv_64(A)")
     if (_needed := _cublas_rules.op_vector(trans, n, m, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZgbmv_64(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZgbmv_64(beta)", "c16", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZgbmv_64(beta)", "c16", _device_mode)
     if (_needed := _cublas_rules.op_vector(trans, m, n, incy) * 16) > c_y._nbytes:
         c_y._require(_needed, "cublasZgbmv_64(y)")
     _status = _lib.cublasZgbmv_v2_64(
@@ -1761,7 +2030,11 @@ def cublasZgbmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasZgbmv_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasZgbmv_v2_64 = cublasZgbmv_64
@@ -1807,8 +2080,12 @@ def cublasStrmv(
         lda = _s.INT32.accept(lda, "cublasStrmv(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasStrmv(incx)")
-    c_A = _elements.typed_device(A, "cublasStrmv(A)", "f4", (lda,))
-    c_x = _elements.typed_device(x, "cublasStrmv(x)", "f4", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasStrmv(A)", "f4", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasStrmv(x)", "f4", (incx,), writable=True)
     _settings.require_parts(handle, "cublasStrmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasStrmv(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
@@ -1867,8 +2144,12 @@ def cublasStrmv_64(
         lda = _s.INT64.accept(lda, "cublasStrmv_64(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasStrmv_64(incx)")
-    c_A = _elements.typed_device(A, "cublasStrmv_64(A)", "f4", (lda,))
-    c_x = _elements.typed_device(x, "cublasStrmv_64(x)", "f4", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasStrmv_64(A)", "f4", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasStrmv_64(x)", "f4", (incx,), writable=True)
     _settings.require_parts(handle, "cublasStrmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasStrmv_64(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
@@ -1926,8 +2207,12 @@ def cublasDtrmv(
         lda = _s.INT32.accept(lda, "cublasDtrmv(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasDtrmv(incx)")
-    c_A = _elements.typed_device(A, "cublasDtrmv(A)", "f8", (lda,))
-    c_x = _elements.typed_device(x, "cublasDtrmv(x)", "f8", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDtrmv(A)", "f8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasDtrmv(x)", "f8", (incx,), writable=True)
     _settings.require_parts(handle, "cublasDtrmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtrmv(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -1986,8 +2271,12 @@ def cublasDtrmv_64(
         lda = _s.INT64.accept(lda, "cublasDtrmv_64(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasDtrmv_64(incx)")
-    c_A = _elements.typed_device(A, "cublasDtrmv_64(A)", "f8", (lda,))
-    c_x = _elements.typed_device(x, "cublasDtrmv_64(x)", "f8", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDtrmv_64(A)", "f8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasDtrmv_64(x)", "f8", (incx,), writable=True)
     _settings.require_parts(handle, "cublasDtrmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtrmv_64(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -2045,8 +2334,12 @@ def cublasCtrmv(
         lda = _s.INT32.accept(lda, "cublasCtrmv(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasCtrmv(incx)")
-    c_A = _elements.typed_device(A, "cublasCtrmv(A)", "c8", (lda,))
-    c_x = _elements.typed_device(x, "cublasCtrmv(x)", "c8", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCtrmv(A)", "c8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasCtrmv(x)", "c8", (incx,), writable=True)
     _settings.require_parts(handle, "cublasCtrmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtrmv(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -2105,8 +2398,12 @@ def cublasCtrmv_64(
         lda = _s.INT64.accept(lda, "cublasCtrmv_64(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasCtrmv_64(incx)")
-    c_A = _elements.typed_device(A, "cublasCtrmv_64(A)", "c8", (lda,))
-    c_x = _elements.typed_device(x, "cublasCtrmv_64(x)", "c8", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCtrmv_64(A)", "c8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasCtrmv_64(x)", "c8", (incx,), writable=True)
     _settings.require_parts(handle, "cublasCtrmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtrmv_64(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -2165,8 +2462,12 @@ def cublasZtrmv(
         lda = _s.INT32.accept(lda, "cublasZtrmv(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasZtrmv(incx)")
-    c_A = _elements.typed_device(A, "cublasZtrmv(A)", "c16", (lda,))
-    c_x = _elements.typed_device(x, "cublasZtrmv(x)", "c16", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZtrmv(A)", "c16", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasZtrmv(x)", "c16", (incx,), writable=True)
     _settings.require_parts(handle, "cublasZtrmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtrmv(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
@@ -2225,8 +2526,12 @@ def cublasZtrmv_64(
         lda = _s.INT64.accept(lda, "cublasZtrmv_64(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasZtrmv_64(incx)")
-    c_A = _elements.typed_device(A, "cublasZtrmv_64(A)", "c16", (lda,))
-    c_x = _elements.typed_device(x, "cublasZtrmv_64(x)", "c16", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZtrmv_64(A)", "c16", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasZtrmv_64(x)", "c16", (incx,), writable=True)
     _settings.require_parts(handle, "cublasZtrmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtrmv_64(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
@@ -2288,8 +2593,12 @@ def cublasStbmv(
         lda = _s.INT32.accept(lda, "cublasStbmv(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasStbmv(incx)")
-    c_A = _elements.typed_device(A, "cublasStbmv(A)", "f4", (lda,))
-    c_x = _elements.typed_device(x, "cublasStbmv(x)", "f4", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasStbmv(A)", "f4", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasStbmv(x)", "f4", (incx,), writable=True)
     _settings.require_parts(handle, "cublasStbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasStbmv(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 4) > c_A._nbytes:
@@ -2352,8 +2661,12 @@ def cublasStbmv_64(
         lda = _s.INT64.accept(lda, "cublasStbmv_64(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasStbmv_64(incx)")
-    c_A = _elements.typed_device(A, "cublasStbmv_64(A)", "f4", (lda,))
-    c_x = _elements.typed_device(x, "cublasStbmv_64(x)", "f4", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasStbmv_64(A)", "f4", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasStbmv_64(x)", "f4", (incx,), writable=True)
     _settings.require_parts(handle, "cublasStbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasStbmv_64(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 4) > c_A._nbytes:
@@ -2415,8 +2728,12 @@ def cublasDtbmv(
         lda = _s.INT32.accept(lda, "cublasDtbmv(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasDtbmv(incx)")
-    c_A = _elements.typed_device(A, "cublasDtbmv(A)", "f8", (lda,))
-    c_x = _elements.typed_device(x, "cublasDtbmv(x)", "f8", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDtbmv(A)", "f8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasDtbmv(x)", "f8", (incx,), writable=True)
     _settings.require_parts(handle, "cublasDtbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtbmv(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
@@ -2479,8 +2796,12 @@ def cublasDtbmv_64(
         lda = _s.INT64.accept(lda, "cublasDtbmv_64(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasDtbmv_64(incx)")
-    c_A = _elements.typed_device(A, "cublasDtbmv_64(A)", "f8", (lda,))
-    c_x = _elements.typed_device(x, "cublasDtbmv_64(x)", "f8", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDtbmv_64(A)", "f8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasDtbmv_64(x)", "f8", (incx,), writable=True)
     _settings.require_parts(handle, "cublasDtbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtbmv_64(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
@@ -2543,8 +2864,12 @@ def cublasCtbmv(
         lda = _s.INT32.accept(lda, "cublasCtbmv(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasCtbmv(incx)")
-    c_A = _elements.typed_device(A, "cublasCtbmv(A)", "c8", (lda,))
-    c_x = _elements.typed_device(x, "cublasCtbmv(x)", "c8", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCtbmv(A)", "c8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasCtbmv(x)", "c8", (incx,), writable=True)
     _settings.require_parts(handle, "cublasCtbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtbmv(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
@@ -2607,8 +2932,12 @@ def cublasCtbmv_64(
         lda = _s.INT64.accept(lda, "cublasCtbmv_64(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasCtbmv_64(incx)")
-    c_A = _elements.typed_device(A, "cublasCtbmv_64(A)", "c8", (lda,))
-    c_x = _elements.typed_device(x, "cublasCtbmv_64(x)", "c8", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCtbmv_64(A)", "c8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasCtbmv_64(x)", "c8", (incx,), writable=True)
     _settings.require_parts(handle, "cublasCtbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtbmv_64(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
@@ -2671,8 +3000,12 @@ def cublasZtbmv(
         lda = _s.INT32.accept(lda, "cublasZtbmv(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasZtbmv(incx)")
-    c_A = _elements.typed_device(A, "cublasZtbmv(A)", "c16", (lda,))
-    c_x = _elements.typed_device(x, "cublasZtbmv(x)", "c16", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZtbmv(A)", "c16", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasZtbmv(x)", "c16", (incx,), writable=True)
     _settings.require_parts(handle, "cublasZtbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtbmv(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 16) > c_A._nbytes:
@@ -2735,8 +3068,12 @@ def cublasZtbmv_64(
         lda = _s.INT64.accept(lda, "cublasZtbmv_64(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasZtbmv_64(incx)")
-    c_A = _elements.typed_device(A, "cublasZtbmv_64(A)", "c16", (lda,))
-    c_x = _elements.typed_device(x, "cublasZtbmv_64(x)", "c16", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZtbmv_64(A)", "c16", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasZtbmv_64(x)", "c16", (incx,), writable=True)
     _settings.require_parts(handle, "cublasZtbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtbmv_64(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 16) > c_A._nbytes:
@@ -2790,8 +3127,12 @@ def cublasStpmv(
         n = _s.INT32.accept(n, "cublasStpmv(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasStpmv(incx)")
-    c_AP = _elements.typed_device(AP, "cublasStpmv(AP)", "f4")
-    c_x = _elements.typed_device(x, "cublasStpmv(x)", "f4", (incx,), writable=True)
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live:
+        c_AP = _elements.typed_device(AP, "cublasStpmv(AP)", "f4")
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasStpmv(x)", "f4", (incx,), writable=True)
     _settings.require_parts(handle, "cublasStpmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasStpmv(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 4) > c_AP._nbytes:
@@ -2845,8 +3186,12 @@ def cublasStpmv_64(
         n = _s.INT64.accept(n, "cublasStpmv_64(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasStpmv_64(incx)")
-    c_AP = _elements.typed_device(AP, "cublasStpmv_64(AP)", "f4")
-    c_x = _elements.typed_device(x, "cublasStpmv_64(x)", "f4", (incx,), writable=True)
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live:
+        c_AP = _elements.typed_device(AP, "cublasStpmv_64(AP)", "f4")
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasStpmv_64(x)", "f4", (incx,), writable=True)
     _settings.require_parts(handle, "cublasStpmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasStpmv_64(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 4) > c_AP._nbytes:
@@ -2900,8 +3245,12 @@ def cublasDtpmv(
         n = _s.INT32.accept(n, "cublasDtpmv(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasDtpmv(incx)")
-    c_AP = _elements.typed_device(AP, "cublasDtpmv(AP)", "f8")
-    c_x = _elements.typed_device(x, "cublasDtpmv(x)", "f8", (incx,), writable=True)
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live:
+        c_AP = _elements.typed_device(AP, "cublasDtpmv(AP)", "f8")
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasDtpmv(x)", "f8", (incx,), writable=True)
     _settings.require_parts(handle, "cublasDtpmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtpmv(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -2955,8 +3304,12 @@ def cublasDtpmv_64(
         n = _s.INT64.accept(n, "cublasDtpmv_64(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasDtpmv_64(incx)")
-    c_AP = _elements.typed_device(AP, "cublasDtpmv_64(AP)", "f8")
-    c_x = _elements.typed_device(x, "cublasDtpmv_64(x)", "f8", (incx,), writable=True)
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live:
+        c_AP = _elements.typed_device(AP, "cublasDtpmv_64(AP)", "f8")
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasDtpmv_64(x)", "f8", (incx,), writable=True)
     _settings.require_parts(handle, "cublasDtpmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtpmv_64(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -3010,8 +3363,12 @@ def cublasCtpmv(
         n = _s.INT32.accept(n, "cublasCtpmv(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasCtpmv(incx)")
-    c_AP = _elements.typed_device(AP, "cublasCtpmv(AP)", "c8")
-    c_x = _elements.typed_device(x, "cublasCtpmv(x)", "c8", (incx,), writable=True)
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live:
+        c_AP = _elements.typed_device(AP, "cublasCtpmv(AP)", "c8")
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasCtpmv(x)", "c8", (incx,), writable=True)
     _settings.require_parts(handle, "cublasCtpmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtpmv(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -3065,8 +3422,12 @@ def cublasCtpmv_64(
         n = _s.INT64.accept(n, "cublasCtpmv_64(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasCtpmv_64(incx)")
-    c_AP = _elements.typed_device(AP, "cublasCtpmv_64(AP)", "c8")
-    c_x = _elements.typed_device(x, "cublasCtpmv_64(x)", "c8", (incx,), writable=True)
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live:
+        c_AP = _elements.typed_device(AP, "cublasCtpmv_64(AP)", "c8")
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasCtpmv_64(x)", "c8", (incx,), writable=True)
     _settings.require_parts(handle, "cublasCtpmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtpmv_64(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -3121,8 +3482,12 @@ def cublasZtpmv(
         n = _s.INT32.accept(n, "cublasZtpmv(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasZtpmv(incx)")
-    c_AP = _elements.typed_device(AP, "cublasZtpmv(AP)", "c16")
-    c_x = _elements.typed_device(x, "cublasZtpmv(x)", "c16", (incx,), writable=True)
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live:
+        c_AP = _elements.typed_device(AP, "cublasZtpmv(AP)", "c16")
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasZtpmv(x)", "c16", (incx,), writable=True)
     _settings.require_parts(handle, "cublasZtpmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtpmv(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 16) > c_AP._nbytes:
@@ -3177,8 +3542,12 @@ def cublasZtpmv_64(
         n = _s.INT64.accept(n, "cublasZtpmv_64(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasZtpmv_64(incx)")
-    c_AP = _elements.typed_device(AP, "cublasZtpmv_64(AP)", "c16")
-    c_x = _elements.typed_device(x, "cublasZtpmv_64(x)", "c16", (incx,), writable=True)
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live:
+        c_AP = _elements.typed_device(AP, "cublasZtpmv_64(AP)", "c16")
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasZtpmv_64(x)", "c16", (incx,), writable=True)
     _settings.require_parts(handle, "cublasZtpmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtpmv_64(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 16) > c_AP._nbytes:
@@ -3236,8 +3605,12 @@ def cublasStrsv(
         lda = _s.INT32.accept(lda, "cublasStrsv(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasStrsv(incx)")
-    c_A = _elements.typed_device(A, "cublasStrsv(A)", "f4", (lda,))
-    c_x = _elements.typed_device(x, "cublasStrsv(x)", "f4", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasStrsv(A)", "f4", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasStrsv(x)", "f4", (incx,), writable=True)
     _settings.require_parts(handle, "cublasStrsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasStrsv(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
@@ -3296,8 +3669,12 @@ def cublasStrsv_64(
         lda = _s.INT64.accept(lda, "cublasStrsv_64(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasStrsv_64(incx)")
-    c_A = _elements.typed_device(A, "cublasStrsv_64(A)", "f4", (lda,))
-    c_x = _elements.typed_device(x, "cublasStrsv_64(x)", "f4", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasStrsv_64(A)", "f4", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasStrsv_64(x)", "f4", (incx,), writable=True)
     _settings.require_parts(handle, "cublasStrsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasStrsv_64(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
@@ -3355,8 +3732,12 @@ def cublasDtrsv(
         lda = _s.INT32.accept(lda, "cublasDtrsv(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasDtrsv(incx)")
-    c_A = _elements.typed_device(A, "cublasDtrsv(A)", "f8", (lda,))
-    c_x = _elements.typed_device(x, "cublasDtrsv(x)", "f8", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDtrsv(A)", "f8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasDtrsv(x)", "f8", (incx,), writable=True)
     _settings.require_parts(handle, "cublasDtrsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtrsv(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -3415,8 +3796,12 @@ def cublasDtrsv_64(
         lda = _s.INT64.accept(lda, "cublasDtrsv_64(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasDtrsv_64(incx)")
-    c_A = _elements.typed_device(A, "cublasDtrsv_64(A)", "f8", (lda,))
-    c_x = _elements.typed_device(x, "cublasDtrsv_64(x)", "f8", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDtrsv_64(A)", "f8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasDtrsv_64(x)", "f8", (incx,), writable=True)
     _settings.require_parts(handle, "cublasDtrsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtrsv_64(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -3474,8 +3859,12 @@ def cublasCtrsv(
         lda = _s.INT32.accept(lda, "cublasCtrsv(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasCtrsv(incx)")
-    c_A = _elements.typed_device(A, "cublasCtrsv(A)", "c8", (lda,))
-    c_x = _elements.typed_device(x, "cublasCtrsv(x)", "c8", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCtrsv(A)", "c8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasCtrsv(x)", "c8", (incx,), writable=True)
     _settings.require_parts(handle, "cublasCtrsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtrsv(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -3534,8 +3923,12 @@ def cublasCtrsv_64(
         lda = _s.INT64.accept(lda, "cublasCtrsv_64(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasCtrsv_64(incx)")
-    c_A = _elements.typed_device(A, "cublasCtrsv_64(A)", "c8", (lda,))
-    c_x = _elements.typed_device(x, "cublasCtrsv_64(x)", "c8", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCtrsv_64(A)", "c8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasCtrsv_64(x)", "c8", (incx,), writable=True)
     _settings.require_parts(handle, "cublasCtrsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtrsv_64(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -3594,8 +3987,12 @@ def cublasZtrsv(
         lda = _s.INT32.accept(lda, "cublasZtrsv(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasZtrsv(incx)")
-    c_A = _elements.typed_device(A, "cublasZtrsv(A)", "c16", (lda,))
-    c_x = _elements.typed_device(x, "cublasZtrsv(x)", "c16", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZtrsv(A)", "c16", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasZtrsv(x)", "c16", (incx,), writable=True)
     _settings.require_parts(handle, "cublasZtrsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtrsv(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
@@ -3654,8 +4051,12 @@ def cublasZtrsv_64(
         lda = _s.INT64.accept(lda, "cublasZtrsv_64(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasZtrsv_64(incx)")
-    c_A = _elements.typed_device(A, "cublasZtrsv_64(A)", "c16", (lda,))
-    c_x = _elements.typed_device(x, "cublasZtrsv_64(x)", "c16", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZtrsv_64(A)", "c16", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasZtrsv_64(x)", "c16", (incx,), writable=True)
     _settings.require_parts(handle, "cublasZtrsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtrsv_64(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
@@ -3709,8 +4110,12 @@ def cublasStpsv(
         n = _s.INT32.accept(n, "cublasStpsv(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasStpsv(incx)")
-    c_AP = _elements.typed_device(AP, "cublasStpsv(AP)", "f4")
-    c_x = _elements.typed_device(x, "cublasStpsv(x)", "f4", (incx,), writable=True)
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live:
+        c_AP = _elements.typed_device(AP, "cublasStpsv(AP)", "f4")
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasStpsv(x)", "f4", (incx,), writable=True)
     _settings.require_parts(handle, "cublasStpsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasStpsv(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 4) > c_AP._nbytes:
@@ -3764,8 +4169,12 @@ def cublasStpsv_64(
         n = _s.INT64.accept(n, "cublasStpsv_64(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasStpsv_64(incx)")
-    c_AP = _elements.typed_device(AP, "cublasStpsv_64(AP)", "f4")
-    c_x = _elements.typed_device(x, "cublasStpsv_64(x)", "f4", (incx,), writable=True)
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live:
+        c_AP = _elements.typed_device(AP, "cublasStpsv_64(AP)", "f4")
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasStpsv_64(x)", "f4", (incx,), writable=True)
     _settings.require_parts(handle, "cublasStpsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasStpsv_64(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 4) > c_AP._nbytes:
@@ -3819,8 +4228,12 @@ def cublasDtpsv(
         n = _s.INT32.accept(n, "cublasDtpsv(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasDtpsv(incx)")
-    c_AP = _elements.typed_device(AP, "cublasDtpsv(AP)", "f8")
-    c_x = _elements.typed_device(x, "cublasDtpsv(x)", "f8", (incx,), writable=True)
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live:
+        c_AP = _elements.typed_device(AP, "cublasDtpsv(AP)", "f8")
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasDtpsv(x)", "f8", (incx,), writable=True)
     _settings.require_parts(handle, "cublasDtpsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtpsv(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -3874,8 +4287,12 @@ def cublasDtpsv_64(
         n = _s.INT64.accept(n, "cublasDtpsv_64(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasDtpsv_64(incx)")
-    c_AP = _elements.typed_device(AP, "cublasDtpsv_64(AP)", "f8")
-    c_x = _elements.typed_device(x, "cublasDtpsv_64(x)", "f8", (incx,), writable=True)
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live:
+        c_AP = _elements.typed_device(AP, "cublasDtpsv_64(AP)", "f8")
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasDtpsv_64(x)", "f8", (incx,), writable=True)
     _settings.require_parts(handle, "cublasDtpsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtpsv_64(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -3929,8 +4346,12 @@ def cublasCtpsv(
         n = _s.INT32.accept(n, "cublasCtpsv(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasCtpsv(incx)")
-    c_AP = _elements.typed_device(AP, "cublasCtpsv(AP)", "c8")
-    c_x = _elements.typed_device(x, "cublasCtpsv(x)", "c8", (incx,), writable=True)
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live:
+        c_AP = _elements.typed_device(AP, "cublasCtpsv(AP)", "c8")
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasCtpsv(x)", "c8", (incx,), writable=True)
     _settings.require_parts(handle, "cublasCtpsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtpsv(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -3984,8 +4405,12 @@ def cublasCtpsv_64(
         n = _s.INT64.accept(n, "cublasCtpsv_64(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasCtpsv_64(incx)")
-    c_AP = _elements.typed_device(AP, "cublasCtpsv_64(AP)", "c8")
-    c_x = _elements.typed_device(x, "cublasCtpsv_64(x)", "c8", (incx,), writable=True)
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live:
+        c_AP = _elements.typed_device(AP, "cublasCtpsv_64(AP)", "c8")
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasCtpsv_64(x)", "c8", (incx,), writable=True)
     _settings.require_parts(handle, "cublasCtpsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtpsv_64(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -4040,8 +4465,12 @@ def cublasZtpsv(
         n = _s.INT32.accept(n, "cublasZtpsv(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasZtpsv(incx)")
-    c_AP = _elements.typed_device(AP, "cublasZtpsv(AP)", "c16")
-    c_x = _elements.typed_device(x, "cublasZtpsv(x)", "c16", (incx,), writable=True)
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live:
+        c_AP = _elements.typed_device(AP, "cublasZtpsv(AP)", "c16")
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasZtpsv(x)", "c16", (incx,), writable=True)
     _settings.require_parts(handle, "cublasZtpsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtpsv(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 16) > c_AP._nbytes:
@@ -4096,8 +4525,12 @@ def cublasZtpsv_64(
         n = _s.INT64.accept(n, "cublasZtpsv_64(n)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasZtpsv_64(incx)")
-    c_AP = _elements.typed_device(AP, "cublasZtpsv_64(AP)", "c16")
-    c_x = _elements.typed_device(x, "cublasZtpsv_64(x)", "c16", (incx,), writable=True)
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live:
+        c_AP = _elements.typed_device(AP, "cublasZtpsv_64(AP)", "c16")
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasZtpsv_64(x)", "c16", (incx,), writable=True)
     _settings.require_parts(handle, "cublasZtpsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtpsv_64(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 16) > c_AP._nbytes:
@@ -4159,8 +4592,12 @@ def cublasStbsv(
         lda = _s.INT32.accept(lda, "cublasStbsv(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasStbsv(incx)")
-    c_A = _elements.typed_device(A, "cublasStbsv(A)", "f4", (lda,))
-    c_x = _elements.typed_device(x, "cublasStbsv(x)", "f4", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasStbsv(A)", "f4", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasStbsv(x)", "f4", (incx,), writable=True)
     _settings.require_parts(handle, "cublasStbsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasStbsv(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 4) > c_A._nbytes:
@@ -4223,8 +4660,12 @@ def cublasStbsv_64(
         lda = _s.INT64.accept(lda, "cublasStbsv_64(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasStbsv_64(incx)")
-    c_A = _elements.typed_device(A, "cublasStbsv_64(A)", "f4", (lda,))
-    c_x = _elements.typed_device(x, "cublasStbsv_64(x)", "f4", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasStbsv_64(A)", "f4", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasStbsv_64(x)", "f4", (incx,), writable=True)
     _settings.require_parts(handle, "cublasStbsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasStbsv_64(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 4) > c_A._nbytes:
@@ -4286,8 +4727,12 @@ def cublasDtbsv(
         lda = _s.INT32.accept(lda, "cublasDtbsv(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasDtbsv(incx)")
-    c_A = _elements.typed_device(A, "cublasDtbsv(A)", "f8", (lda,))
-    c_x = _elements.typed_device(x, "cublasDtbsv(x)", "f8", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDtbsv(A)", "f8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasDtbsv(x)", "f8", (incx,), writable=True)
     _settings.require_parts(handle, "cublasDtbsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtbsv(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
@@ -4350,8 +4795,12 @@ def cublasDtbsv_64(
         lda = _s.INT64.accept(lda, "cublasDtbsv_64(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasDtbsv_64(incx)")
-    c_A = _elements.typed_device(A, "cublasDtbsv_64(A)", "f8", (lda,))
-    c_x = _elements.typed_device(x, "cublasDtbsv_64(x)", "f8", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDtbsv_64(A)", "f8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasDtbsv_64(x)", "f8", (incx,), writable=True)
     _settings.require_parts(handle, "cublasDtbsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtbsv_64(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
@@ -4414,8 +4863,12 @@ def cublasCtbsv(
         lda = _s.INT32.accept(lda, "cublasCtbsv(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasCtbsv(incx)")
-    c_A = _elements.typed_device(A, "cublasCtbsv(A)", "c8", (lda,))
-    c_x = _elements.typed_device(x, "cublasCtbsv(x)", "c8", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCtbsv(A)", "c8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasCtbsv(x)", "c8", (incx,), writable=True)
     _settings.require_parts(handle, "cublasCtbsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtbsv(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
@@ -4478,8 +4931,12 @@ def cublasCtbsv_64(
         lda = _s.INT64.accept(lda, "cublasCtbsv_64(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasCtbsv_64(incx)")
-    c_A = _elements.typed_device(A, "cublasCtbsv_64(A)", "c8", (lda,))
-    c_x = _elements.typed_device(x, "cublasCtbsv_64(x)", "c8", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCtbsv_64(A)", "c8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasCtbsv_64(x)", "c8", (incx,), writable=True)
     _settings.require_parts(handle, "cublasCtbsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtbsv_64(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
@@ -4542,8 +4999,12 @@ def cublasZtbsv(
         lda = _s.INT32.accept(lda, "cublasZtbsv(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasZtbsv(incx)")
-    c_A = _elements.typed_device(A, "cublasZtbsv(A)", "c16", (lda,))
-    c_x = _elements.typed_device(x, "cublasZtbsv(x)", "c16", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZtbsv(A)", "c16", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasZtbsv(x)", "c16", (incx,), writable=True)
     _settings.require_parts(handle, "cublasZtbsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtbsv(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 16) > c_A._nbytes:
@@ -4606,8 +5067,12 @@ def cublasZtbsv_64(
         lda = _s.INT64.accept(lda, "cublasZtbsv_64(lda)")
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasZtbsv_64(incx)")
-    c_A = _elements.typed_device(A, "cublasZtbsv_64(A)", "c16", (lda,))
-    c_x = _elements.typed_device(x, "cublasZtbsv_64(x)", "c16", (incx,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZtbsv_64(A)", "c16", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "cublasZtbsv_64(x)", "c16", (incx,), writable=True)
     _settings.require_parts(handle, "cublasZtbsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtbsv_64(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 16) > c_A._nbytes:
@@ -4669,17 +5134,29 @@ def cublasSsymv(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasSsymv(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasSsymv(A)", "f4", (lda,))
-    c_x = _elements.typed_device(x, "cublasSsymv(x)", "f4", (incx,))
-    c_y = _elements.typed_device(y, "cublasSsymv(y)", "f4", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasSsymv(A)", "f4", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSsymv(x)", "f4", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasSsymv(y)", "f4", (incy,), writable=True)
     _settings.require_parts(handle, "cublasSsymv(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsymv(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsymv(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsymv(alpha)", "f4", _device_mode)
     if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
         c_A._require(_needed, "cublasSsymv(A)")
     if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
         c_x._require(_needed, "cublasSsymv(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsymv(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsymv(beta)", "f4", _device_mode)
     if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
         c_y._require(_needed, "cublasSsymv(y)")
     _status = _lib.cublasSsymv_v2(
@@ -4697,7 +5174,11 @@ def cublasSsymv(
     )
     if _status:
         raise _library.error(_status, "cublasSsymv")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasSsymv_v2 = cublasSsymv
@@ -4747,17 +5228,31 @@ def cublasSsymv_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasSsymv_64(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasSsymv_64(A)", "f4", (lda,))
-    c_x = _elements.typed_device(x, "cublasSsymv_64(x)", "f4", (incx,))
-    c_y = _elements.typed_device(y, "cublasSsymv_64(y)", "f4", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasSsymv_64(A)", "f4", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSsymv_64(x)", "f4", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasSsymv_64(y)", "f4", (incy,), writable=True)
     _settings.require_parts(handle, "cublasSsymv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsymv_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsymv_64(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasSsymv_64(alpha)", "f4", _device_mode
+        )
     if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
         c_A._require(_needed, "cublasSsymv_64(A)")
     if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
         c_x._require(_needed, "cublasSsymv_64(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsymv_64(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsymv_64(beta)", "f4", _device_mode)
     if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
         c_y._require(_needed, "cublasSsymv_64(y)")
     _status = _lib.cublasSsymv_v2_64(
@@ -4775,7 +5270,11 @@ def cublasSsymv_64(
     )
     if _status:
         raise _library.error(_status, "cublasSsymv_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasSsymv_v2_64 = cublasSsymv_64
@@ -4825,17 +5324,29 @@ def cublasDsymv(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasDsymv(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasDsymv(A)", "f8", (lda,))
-    c_x = _elements.typed_device(x, "cublasDsymv(x)", "f8", (incx,))
-    c_y = _elements.typed_device(y, "cublasDsymv(y)", "f8", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDsymv(A)", "f8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDsymv(x)", "f8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasDsymv(y)", "f8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasDsymv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsymv(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsymv(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsymv(alpha)", "f8", _device_mode)
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasDsymv(A)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasDsymv(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsymv(beta)", "f8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsymv(beta)", "f8", _device_mode)
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
         c_y._require(_needed, "cublasDsymv(y)")
     _status = _lib.cublasDsymv_v2(
@@ -4853,7 +5364,11 @@ def cublasDsymv(
     )
     if _status:
         raise _library.error(_status, "cublasDsymv")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasDsymv_v2 = cublasDsymv
@@ -4903,17 +5418,31 @@ def cublasDsymv_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasDsymv_64(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasDsymv_64(A)", "f8", (lda,))
-    c_x = _elements.typed_device(x, "cublasDsymv_64(x)", "f8", (incx,))
-    c_y = _elements.typed_device(y, "cublasDsymv_64(y)", "f8", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDsymv_64(A)", "f8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDsymv_64(x)", "f8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasDsymv_64(y)", "f8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasDsymv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsymv_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsymv_64(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasDsymv_64(alpha)", "f8", _device_mode
+        )
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasDsymv_64(A)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasDsymv_64(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsymv_64(beta)", "f8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsymv_64(beta)", "f8", _device_mode)
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
         c_y._require(_needed, "cublasDsymv_64(y)")
     _status = _lib.cublasDsymv_v2_64(
@@ -4931,7 +5460,11 @@ def cublasDsymv_64(
     )
     if _status:
         raise _library.error(_status, "cublasDsymv_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasDsymv_v2_64 = cublasDsymv_64
@@ -4981,17 +5514,29 @@ def cublasCsymv(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasCsymv(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCsymv(A)", "c8", (lda,))
-    c_x = _elements.typed_device(x, "cublasCsymv(x)", "c8", (incx,))
-    c_y = _elements.typed_device(y, "cublasCsymv(y)", "c8", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCsymv(A)", "c8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasCsymv(x)", "c8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasCsymv(y)", "c8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasCsymv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsymv(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsymv(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsymv(alpha)", "c8", _device_mode)
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasCsymv(A)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasCsymv(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsymv(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsymv(beta)", "c8", _device_mode)
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
         c_y._require(_needed, "cublasCsymv(y)")
     _status = _lib.cublasCsymv_v2(
@@ -5009,7 +5554,11 @@ def cublasCsymv(
     )
     if _status:
         raise _library.error(_status, "cublasCsymv")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasCsymv_v2 = cublasCsymv
@@ -5059,17 +5608,31 @@ def cublasCsymv_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasCsymv_64(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCsymv_64(A)", "c8", (lda,))
-    c_x = _elements.typed_device(x, "cublasCsymv_64(x)", "c8", (incx,))
-    c_y = _elements.typed_device(y, "cublasCsymv_64(y)", "c8", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCsymv_64(A)", "c8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasCsymv_64(x)", "c8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasCsymv_64(y)", "c8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasCsymv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsymv_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsymv_64(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCsymv_64(alpha)", "c8", _device_mode
+        )
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasCsymv_64(A)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasCsymv_64(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsymv_64(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsymv_64(beta)", "c8", _device_mode)
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
         c_y._require(_needed, "cublasCsymv_64(y)")
     _status = _lib.cublasCsymv_v2_64(
@@ -5087,7 +5650,11 @@ def cublasCsymv_64(
     )
     if _status:
         raise _library.error(_status, "cublasCsymv_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasCsymv_v2_64 = cublasCsymv_64
@@ -5137,17 +5704,29 @@ def cublasZsymv(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasZsymv(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZsymv(A)", "c16", (lda,))
-    c_x = _elements.typed_device(x, "cublasZsymv(x)", "c16", (incx,))
-    c_y = _elements.typed_device(y, "cublasZsymv(y)", "c16", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZsymv(A)", "c16", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZsymv(x)", "c16", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasZsymv(y)", "c16", (incy,), writable=True)
     _settings.require_parts(handle, "cublasZsymv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsymv(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZsymv(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZsymv(alpha)", "c16", _device_mode)
     if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZsymv(A)")
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZsymv(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZsymv(beta)", "c16", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZsymv(beta)", "c16", _device_mode)
     if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
         c_y._require(_needed, "cublasZsymv(y)")
     _status = _lib.cublasZsymv_v2(
@@ -5165,7 +5744,11 @@ def cublasZsymv(
     )
     if _status:
         raise _library.error(_status, "cublasZsymv")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasZsymv_v2 = cublasZsymv
@@ -5215,17 +5798,31 @@ def cublasZsymv_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasZsymv_64(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZsymv_64(A)", "c16", (lda,))
-    c_x = _elements.typed_device(x, "cublasZsymv_64(x)", "c16", (incx,))
-    c_y = _elements.typed_device(y, "cublasZsymv_64(y)", "c16", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZsymv_64(A)", "c16", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZsymv_64(x)", "c16", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasZsymv_64(y)", "c16", (incy,), writable=True)
     _settings.require_parts(handle, "cublasZsymv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsymv_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZsymv_64(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZsymv_64(alpha)", "c16", _device_mode
+        )
     if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZsymv_64(A)")
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZsymv_64(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZsymv_64(beta)", "c16", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZsymv_64(beta)", "c16", _device_mode)
     if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
         c_y._require(_needed, "cublasZsymv_64(y)")
     _status = _lib.cublasZsymv_v2_64(
@@ -5243,7 +5840,11 @@ def cublasZsymv_64(
     )
     if _status:
         raise _library.error(_status, "cublasZsymv_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasZsymv_v2_64 = cublasZsymv_64
@@ -5293,17 +5894,29 @@ def cublasChemv(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasChemv(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasChemv(A)", "c8", (lda,))
-    c_x = _elements.typed_device(x, "cublasChemv(x)", "c8", (incx,))
-    c_y = _elements.typed_device(y, "cublasChemv(y)", "c8", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasChemv(A)", "c8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasChemv(x)", "c8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasChemv(y)", "c8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasChemv(handle)")
     _lane = _settings.bound_lane(handle, "cublasChemv(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasChemv(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasChemv(alpha)", "c8", _device_mode)
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasChemv(A)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasChemv(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasChemv(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasChemv(beta)", "c8", _device_mode)
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
         c_y._require(_needed, "cublasChemv(y)")
     _status = _lib.cublasChemv_v2(
@@ -5321,7 +5934,11 @@ def cublasChemv(
     )
     if _status:
         raise _library.error(_status, "cublasChemv")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasChemv_v2 = cublasChemv
@@ -5371,17 +5988,31 @@ def cublasChemv_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasChemv_64(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasChemv_64(A)", "c8", (lda,))
-    c_x = _elements.typed_device(x, "cublasChemv_64(x)", "c8", (incx,))
-    c_y = _elements.typed_device(y, "cublasChemv_64(y)", "c8", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasChemv_64(A)", "c8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasChemv_64(x)", "c8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasChemv_64(y)", "c8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasChemv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasChemv_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasChemv_64(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasChemv_64(alpha)", "c8", _device_mode
+        )
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasChemv_64(A)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasChemv_64(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasChemv_64(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasChemv_64(beta)", "c8", _device_mode)
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
         c_y._require(_needed, "cublasChemv_64(y)")
     _status = _lib.cublasChemv_v2_64(
@@ -5399,7 +6030,11 @@ def cublasChemv_64(
     )
     if _status:
         raise _library.error(_status, "cublasChemv_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasChemv_v2_64 = cublasChemv_64
@@ -5449,17 +6084,29 @@ def cublasZhemv(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasZhemv(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZhemv(A)", "c16", (lda,))
-    c_x = _elements.typed_device(x, "cublasZhemv(x)", "c16", (incx,))
-    c_y = _elements.typed_device(y, "cublasZhemv(y)", "c16", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZhemv(A)", "c16", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZhemv(x)", "c16", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasZhemv(y)", "c16", (incy,), writable=True)
     _settings.require_parts(handle, "cublasZhemv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhemv(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZhemv(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZhemv(alpha)", "c16", _device_mode)
     if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZhemv(A)")
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZhemv(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZhemv(beta)", "c16", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZhemv(beta)", "c16", _device_mode)
     if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
         c_y._require(_needed, "cublasZhemv(y)")
     _status = _lib.cublasZhemv_v2(
@@ -5477,7 +6124,11 @@ def cublasZhemv(
     )
     if _status:
         raise _library.error(_status, "cublasZhemv")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasZhemv_v2 = cublasZhemv
@@ -5527,17 +6178,31 @@ def cublasZhemv_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasZhemv_64(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZhemv_64(A)", "c16", (lda,))
-    c_x = _elements.typed_device(x, "cublasZhemv_64(x)", "c16", (incx,))
-    c_y = _elements.typed_device(y, "cublasZhemv_64(y)", "c16", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZhemv_64(A)", "c16", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZhemv_64(x)", "c16", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasZhemv_64(y)", "c16", (incy,), writable=True)
     _settings.require_parts(handle, "cublasZhemv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhemv_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZhemv_64(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZhemv_64(alpha)", "c16", _device_mode
+        )
     if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZhemv_64(A)")
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZhemv_64(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZhemv_64(beta)", "c16", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZhemv_64(beta)", "c16", _device_mode)
     if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
         c_y._require(_needed, "cublasZhemv_64(y)")
     _status = _lib.cublasZhemv_v2_64(
@@ -5555,7 +6220,11 @@ def cublasZhemv_64(
     )
     if _status:
         raise _library.error(_status, "cublasZhemv_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasZhemv_v2_64 = cublasZhemv_64
@@ -5609,17 +6278,29 @@ def cublasSsbmv(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasSsbmv(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasSsbmv(A)", "f4", (lda,))
-    c_x = _elements.typed_device(x, "cublasSsbmv(x)", "f4", (incx,))
-    c_y = _elements.typed_device(y, "cublasSsbmv(y)", "f4", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasSsbmv(A)", "f4", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSsbmv(x)", "f4", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasSsbmv(y)", "f4", (incy,), writable=True)
     _settings.require_parts(handle, "cublasSsbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsbmv(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsbmv(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsbmv(alpha)", "f4", _device_mode)
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 4) > c_A._nbytes:
         c_A._require(_needed, "cublasSsbmv(A)")
     if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
         c_x._require(_needed, "cublasSsbmv(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsbmv(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsbmv(beta)", "f4", _device_mode)
     if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
         c_y._require(_needed, "cublasSsbmv(y)")
     _status = _lib.cublasSsbmv_v2(
@@ -5638,7 +6319,11 @@ def cublasSsbmv(
     )
     if _status:
         raise _library.error(_status, "cublasSsbmv")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasSsbmv_v2 = cublasSsbmv
@@ -5692,17 +6377,31 @@ def cublasSsbmv_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasSsbmv_64(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasSsbmv_64(A)", "f4", (lda,))
-    c_x = _elements.typed_device(x, "cublasSsbmv_64(x)", "f4", (incx,))
-    c_y = _elements.typed_device(y, "cublasSsbmv_64(y)", "f4", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasSsbmv_64(A)", "f4", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSsbmv_64(x)", "f4", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasSsbmv_64(y)", "f4", (incy,), writable=True)
     _settings.require_parts(handle, "cublasSsbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsbmv_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsbmv_64(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasSsbmv_64(alpha)", "f4", _device_mode
+        )
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 4) > c_A._nbytes:
         c_A._require(_needed, "cublasSsbmv_64(A)")
     if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
         c_x._require(_needed, "cublasSsbmv_64(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsbmv_64(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsbmv_64(beta)", "f4", _device_mode)
     if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
         c_y._require(_needed, "cublasSsbmv_64(y)")
     _status = _lib.cublasSsbmv_v2_64(
@@ -5721,7 +6420,11 @@ def cublasSsbmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasSsbmv_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasSsbmv_v2_64 = cublasSsbmv_64
@@ -5775,17 +6478,29 @@ def cublasDsbmv(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasDsbmv(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasDsbmv(A)", "f8", (lda,))
-    c_x = _elements.typed_device(x, "cublasDsbmv(x)", "f8", (incx,))
-    c_y = _elements.typed_device(y, "cublasDsbmv(y)", "f8", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDsbmv(A)", "f8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDsbmv(x)", "f8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasDsbmv(y)", "f8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasDsbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsbmv(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsbmv(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsbmv(alpha)", "f8", _device_mode)
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasDsbmv(A)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasDsbmv(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsbmv(beta)", "f8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsbmv(beta)", "f8", _device_mode)
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
         c_y._require(_needed, "cublasDsbmv(y)")
     _status = _lib.cublasDsbmv_v2(
@@ -5804,7 +6519,11 @@ def cublasDsbmv(
     )
     if _status:
         raise _library.error(_status, "cublasDsbmv")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasDsbmv_v2 = cublasDsbmv
@@ -5858,17 +6577,31 @@ def cublasDsbmv_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasDsbmv_64(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasDsbmv_64(A)", "f8", (lda,))
-    c_x = _elements.typed_device(x, "cublasDsbmv_64(x)", "f8", (incx,))
-    c_y = _elements.typed_device(y, "cublasDsbmv_64(y)", "f8", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDsbmv_64(A)", "f8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDsbmv_64(x)", "f8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasDsbmv_64(y)", "f8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasDsbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsbmv_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsbmv_64(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasDsbmv_64(alpha)", "f8", _device_mode
+        )
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasDsbmv_64(A)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasDsbmv_64(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsbmv_64(beta)", "f8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsbmv_64(beta)", "f8", _device_mode)
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
         c_y._require(_needed, "cublasDsbmv_64(y)")
     _status = _lib.cublasDsbmv_v2_64(
@@ -5887,7 +6620,11 @@ def cublasDsbmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasDsbmv_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasDsbmv_v2_64 = cublasDsbmv_64
@@ -5941,17 +6678,29 @@ def cublasChbmv(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasChbmv(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasChbmv(A)", "c8", (lda,))
-    c_x = _elements.typed_device(x, "cublasChbmv(x)", "c8", (incx,))
-    c_y = _elements.typed_device(y, "cublasChbmv(y)", "c8", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasChbmv(A)", "c8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasChbmv(x)", "c8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasChbmv(y)", "c8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasChbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasChbmv(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasChbmv(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasChbmv(alpha)", "c8", _device_mode)
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasChbmv(A)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasChbmv(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasChbmv(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasChbmv(beta)", "c8", _device_mode)
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
         c_y._require(_needed, "cublasChbmv(y)")
     _status = _lib.cublasChbmv_v2(
@@ -5970,7 +6719,11 @@ def cublasChbmv(
     )
     if _status:
         raise _library.error(_status, "cublasChbmv")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasChbmv_v2 = cublasChbmv
@@ -6024,17 +6777,31 @@ def cublasChbmv_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasChbmv_64(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasChbmv_64(A)", "c8", (lda,))
-    c_x = _elements.typed_device(x, "cublasChbmv_64(x)", "c8", (incx,))
-    c_y = _elements.typed_device(y, "cublasChbmv_64(y)", "c8", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasChbmv_64(A)", "c8", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasChbmv_64(x)", "c8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasChbmv_64(y)", "c8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasChbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasChbmv_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasChbmv_64(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasChbmv_64(alpha)", "c8", _device_mode
+        )
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasChbmv_64(A)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasChbmv_64(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasChbmv_64(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasChbmv_64(beta)", "c8", _device_mode)
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
         c_y._require(_needed, "cublasChbmv_64(y)")
     _status = _lib.cublasChbmv_v2_64(
@@ -6053,7 +6820,11 @@ def cublasChbmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasChbmv_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasChbmv_v2_64 = cublasChbmv_64
@@ -6107,17 +6878,29 @@ def cublasZhbmv(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasZhbmv(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZhbmv(A)", "c16", (lda,))
-    c_x = _elements.typed_device(x, "cublasZhbmv(x)", "c16", (incx,))
-    c_y = _elements.typed_device(y, "cublasZhbmv(y)", "c16", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZhbmv(A)", "c16", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZhbmv(x)", "c16", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasZhbmv(y)", "c16", (incy,), writable=True)
     _settings.require_parts(handle, "cublasZhbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhbmv(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZhbmv(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZhbmv(alpha)", "c16", _device_mode)
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZhbmv(A)")
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZhbmv(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZhbmv(beta)", "c16", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZhbmv(beta)", "c16", _device_mode)
     if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
         c_y._require(_needed, "cublasZhbmv(y)")
     _status = _lib.cublasZhbmv_v2(
@@ -6136,7 +6919,11 @@ def cublasZhbmv(
     )
     if _status:
         raise _library.error(_status, "cublasZhbmv")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasZhbmv_v2 = cublasZhbmv
@@ -6191,17 +6978,31 @@ def cublasZhbmv_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasZhbmv_64(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZhbmv_64(A)", "c16", (lda,))
-    c_x = _elements.typed_device(x, "cublasZhbmv_64(x)", "c16", (incx,))
-    c_y = _elements.typed_device(y, "cublasZhbmv_64(y)", "c16", (incy,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZhbmv_64(A)", "c16", (lda,))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZhbmv_64(x)", "c16", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasZhbmv_64(y)", "c16", (incy,), writable=True)
     _settings.require_parts(handle, "cublasZhbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhbmv_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZhbmv_64(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZhbmv_64(alpha)", "c16", _device_mode
+        )
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZhbmv_64(A)")
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZhbmv_64(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZhbmv_64(beta)", "c16", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZhbmv_64(beta)", "c16", _device_mode)
     if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
         c_y._require(_needed, "cublasZhbmv_64(y)")
     _status = _lib.cublasZhbmv_v2_64(
@@ -6220,7 +7021,11 @@ def cublasZhbmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasZhbmv_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasZhbmv_v2_64 = cublasZhbmv_64
@@ -6265,17 +7070,29 @@ def cublasSspmv(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasSspmv(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_AP = _elements.typed_device(AP, "cublasSspmv(AP)", "f4")
-    c_x = _elements.typed_device(x, "cublasSspmv(x)", "f4", (incx,))
-    c_y = _elements.typed_device(y, "cublasSspmv(y)", "f4", (incy,), writable=True)
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live:
+        c_AP = _elements.typed_device(AP, "cublasSspmv(AP)", "f4")
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSspmv(x)", "f4", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasSspmv(y)", "f4", (incy,), writable=True)
     _settings.require_parts(handle, "cublasSspmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasSspmv(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSspmv(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSspmv(alpha)", "f4", _device_mode)
     if (_needed := _cublas_rules.packed_triangle(n) * 4) > c_AP._nbytes:
         c_AP._require(_needed, "cublasSspmv(AP)")
     if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
         c_x._require(_needed, "cublasSspmv(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasSspmv(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSspmv(beta)", "f4", _device_mode)
     if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
         c_y._require(_needed, "cublasSspmv(y)")
     _status = _lib.cublasSspmv_v2(
@@ -6292,7 +7109,11 @@ def cublasSspmv(
     )
     if _status:
         raise _library.error(_status, "cublasSspmv")
-    _lane.use(handle, c_alpha_memory, c_AP, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_AP, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasSspmv_v2 = cublasSspmv
@@ -6338,17 +7159,31 @@ def cublasSspmv_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasSspmv_64(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_AP = _elements.typed_device(AP, "cublasSspmv_64(AP)", "f4")
-    c_x = _elements.typed_device(x, "cublasSspmv_64(x)", "f4", (incx,))
-    c_y = _elements.typed_device(y, "cublasSspmv_64(y)", "f4", (incy,), writable=True)
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live:
+        c_AP = _elements.typed_device(AP, "cublasSspmv_64(AP)", "f4")
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSspmv_64(x)", "f4", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasSspmv_64(y)", "f4", (incy,), writable=True)
     _settings.require_parts(handle, "cublasSspmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSspmv_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSspmv_64(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasSspmv_64(alpha)", "f4", _device_mode
+        )
     if (_needed := _cublas_rules.packed_triangle(n) * 4) > c_AP._nbytes:
         c_AP._require(_needed, "cublasSspmv_64(AP)")
     if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
         c_x._require(_needed, "cublasSspmv_64(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasSspmv_64(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSspmv_64(beta)", "f4", _device_mode)
     if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
         c_y._require(_needed, "cublasSspmv_64(y)")
     _status = _lib.cublasSspmv_v2_64(
@@ -6365,7 +7200,11 @@ def cublasSspmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasSspmv_64")
-    _lane.use(handle, c_alpha_memory, c_AP, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_AP, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasSspmv_v2_64 = cublasSspmv_64
@@ -6411,17 +7250,29 @@ def cublasDspmv(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasDspmv(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_AP = _elements.typed_device(AP, "cublasDspmv(AP)", "f8")
-    c_x = _elements.typed_device(x, "cublasDspmv(x)", "f8", (incx,))
-    c_y = _elements.typed_device(y, "cublasDspmv(y)", "f8", (incy,), writable=True)
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live:
+        c_AP = _elements.typed_device(AP, "cublasDspmv(AP)", "f8")
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDspmv(x)", "f8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasDspmv(y)", "f8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasDspmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDspmv(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDspmv(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDspmv(alpha)", "f8", _device_mode)
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
         c_AP._require(_needed, "cublasDspmv(AP)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasDspmv(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasDspmv(beta)", "f8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDspmv(beta)", "f8", _device_mode)
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
         c_y._require(_needed, "cublasDspmv(y)")
     _status = _lib.cublasDspmv_v2(
@@ -6438,7 +7289,11 @@ def cublasDspmv(
     )
     if _status:
         raise _library.error(_status, "cublasDspmv")
-    _lane.use(handle, c_alpha_memory, c_AP, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_AP, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasDspmv_v2 = cublasDspmv
@@ -6484,17 +7339,31 @@ def cublasDspmv_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasDspmv_64(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_AP = _elements.typed_device(AP, "cublasDspmv_64(AP)", "f8")
-    c_x = _elements.typed_device(x, "cublasDspmv_64(x)", "f8", (incx,))
-    c_y = _elements.typed_device(y, "cublasDspmv_64(y)", "f8", (incy,), writable=True)
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live:
+        c_AP = _elements.typed_device(AP, "cublasDspmv_64(AP)", "f8")
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDspmv_64(x)", "f8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasDspmv_64(y)", "f8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasDspmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDspmv_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDspmv_64(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasDspmv_64(alpha)", "f8", _device_mode
+        )
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
         c_AP._require(_needed, "cublasDspmv_64(AP)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasDspmv_64(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasDspmv_64(beta)", "f8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDspmv_64(beta)", "f8", _device_mode)
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
         c_y._require(_needed, "cublasDspmv_64(y)")
     _status = _lib.cublasDspmv_v2_64(
@@ -6511,7 +7380,11 @@ def cublasDspmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasDspmv_64")
-    _lane.use(handle, c_alpha_memory, c_AP, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_AP, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasDspmv_v2_64 = cublasDspmv_64
@@ -6557,17 +7430,29 @@ def cublasChpmv(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasChpmv(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_AP = _elements.typed_device(AP, "cublasChpmv(AP)", "c8")
-    c_x = _elements.typed_device(x, "cublasChpmv(x)", "c8", (incx,))
-    c_y = _elements.typed_device(y, "cublasChpmv(y)", "c8", (incy,), writable=True)
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live:
+        c_AP = _elements.typed_device(AP, "cublasChpmv(AP)", "c8")
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasChpmv(x)", "c8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasChpmv(y)", "c8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasChpmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasChpmv(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasChpmv(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasChpmv(alpha)", "c8", _device_mode)
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
         c_AP._require(_needed, "cublasChpmv(AP)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasChpmv(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasChpmv(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasChpmv(beta)", "c8", _device_mode)
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
         c_y._require(_needed, "cublasChpmv(y)")
     _status = _lib.cublasChpmv_v2(
@@ -6584,7 +7469,11 @@ def cublasChpmv(
     )
     if _status:
         raise _library.error(_status, "cublasChpmv")
-    _lane.use(handle, c_alpha_memory, c_AP, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_AP, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasChpmv_v2 = cublasChpmv
@@ -6630,17 +7519,31 @@ def cublasChpmv_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasChpmv_64(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_AP = _elements.typed_device(AP, "cublasChpmv_64(AP)", "c8")
-    c_x = _elements.typed_device(x, "cublasChpmv_64(x)", "c8", (incx,))
-    c_y = _elements.typed_device(y, "cublasChpmv_64(y)", "c8", (incy,), writable=True)
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live:
+        c_AP = _elements.typed_device(AP, "cublasChpmv_64(AP)", "c8")
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasChpmv_64(x)", "c8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasChpmv_64(y)", "c8", (incy,), writable=True)
     _settings.require_parts(handle, "cublasChpmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasChpmv_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasChpmv_64(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasChpmv_64(alpha)", "c8", _device_mode
+        )
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
         c_AP._require(_needed, "cublasChpmv_64(AP)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasChpmv_64(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasChpmv_64(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasChpmv_64(beta)", "c8", _device_mode)
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
         c_y._require(_needed, "cublasChpmv_64(y)")
     _status = _lib.cublasChpmv_v2_64(
@@ -6657,7 +7560,11 @@ def cublasChpmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasChpmv_64")
-    _lane.use(handle, c_alpha_memory, c_AP, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_AP, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasChpmv_v2_64 = cublasChpmv_64
@@ -6703,17 +7610,29 @@ def cublasZhpmv(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasZhpmv(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_AP = _elements.typed_device(AP, "cublasZhpmv(AP)", "c16")
-    c_x = _elements.typed_device(x, "cublasZhpmv(x)", "c16", (incx,))
-    c_y = _elements.typed_device(y, "cublasZhpmv(y)", "c16", (incy,), writable=True)
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live:
+        c_AP = _elements.typed_device(AP, "cublasZhpmv(AP)", "c16")
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZhpmv(x)", "c16", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasZhpmv(y)", "c16", (incy,), writable=True)
     _settings.require_parts(handle, "cublasZhpmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhpmv(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZhpmv(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZhpmv(alpha)", "c16", _device_mode)
     if (_needed := _cublas_rules.packed_triangle(n) * 16) > c_AP._nbytes:
         c_AP._require(_needed, "cublasZhpmv(AP)")
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZhpmv(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZhpmv(beta)", "c16", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZhpmv(beta)", "c16", _device_mode)
     if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
         c_y._require(_needed, "cublasZhpmv(y)")
     _status = _lib.cublasZhpmv_v2(
@@ -6730,7 +7649,11 @@ def cublasZhpmv(
     )
     if _status:
         raise _library.error(_status, "cublasZhpmv")
-    _lane.use(handle, c_alpha_memory, c_AP, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_AP, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasZhpmv_v2 = cublasZhpmv
@@ -6776,17 +7699,31 @@ def cublasZhpmv_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasZhpmv_64(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_AP = _elements.typed_device(AP, "cublasZhpmv_64(AP)", "c16")
-    c_x = _elements.typed_device(x, "cublasZhpmv_64(x)", "c16", (incx,))
-    c_y = _elements.typed_device(y, "cublasZhpmv_64(y)", "c16", (incy,), writable=True)
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live:
+        c_AP = _elements.typed_device(AP, "cublasZhpmv_64(AP)", "c16")
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZhpmv_64(x)", "c16", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(y, "cublasZhpmv_64(y)", "c16", (incy,), writable=True)
     _settings.require_parts(handle, "cublasZhpmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhpmv_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZhpmv_64(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZhpmv_64(alpha)", "c16", _device_mode
+        )
     if (_needed := _cublas_rules.packed_triangle(n) * 16) > c_AP._nbytes:
         c_AP._require(_needed, "cublasZhpmv_64(AP)")
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZhpmv_64(x)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZhpmv_64(beta)", "c16", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZhpmv_64(beta)", "c16", _device_mode)
     if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
         c_y._require(_needed, "cublasZhpmv_64(y)")
     _status = _lib.cublasZhpmv_v2_64(
@@ -6803,7 +7740,11 @@ def cublasZhpmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasZhpmv_64")
-    _lane.use(handle, c_alpha_memory, c_AP, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_AP, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasZhpmv_v2_64 = cublasZhpmv_64
@@ -6850,12 +7791,21 @@ def cublasSger(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT32.accept(lda, "cublasSger(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasSger(x)", "f4", (incx,))
-    c_y = _elements.typed_device(y, "cublasSger(y)", "f4", (incy,))
-    c_A = _elements.typed_device(A, "cublasSger(A)", "f4", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSger(x)", "f4", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasSger(y)", "f4", (incy,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasSger(A)", "f4", (lda,), writable=True)
     _settings.require_parts(handle, "cublasSger(handle)")
     _lane = _settings.bound_lane(handle, "cublasSger(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSger(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSger(alpha)", "f4", _device_mode)
     if (_needed := _math_rules.vector(m, incx) * 4) > c_x._nbytes:
         c_x._require(_needed, "cublasSger(x)")
     if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
@@ -6867,7 +7817,9 @@ def cublasSger(
     )
     if _status:
         raise _library.error(_status, "cublasSger")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_A)
+    _lane.use(handle, c_x, c_y, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasSger_v2 = cublasSger
@@ -6914,12 +7866,23 @@ def cublasSger_64(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT64.accept(lda, "cublasSger_64(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasSger_64(x)", "f4", (incx,))
-    c_y = _elements.typed_device(y, "cublasSger_64(y)", "f4", (incy,))
-    c_A = _elements.typed_device(A, "cublasSger_64(A)", "f4", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSger_64(x)", "f4", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasSger_64(y)", "f4", (incy,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasSger_64(A)", "f4", (lda,), writable=True)
     _settings.require_parts(handle, "cublasSger_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSger_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSger_64(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasSger_64(alpha)", "f4", _device_mode
+        )
     if (_needed := _math_rules.vector(m, incx) * 4) > c_x._nbytes:
         c_x._require(_needed, "cublasSger_64(x)")
     if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
@@ -6931,7 +7894,9 @@ def cublasSger_64(
     )
     if _status:
         raise _library.error(_status, "cublasSger_64")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_A)
+    _lane.use(handle, c_x, c_y, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasSger_v2_64 = cublasSger_64
@@ -6978,12 +7943,21 @@ def cublasDger(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT32.accept(lda, "cublasDger(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasDger(x)", "f8", (incx,))
-    c_y = _elements.typed_device(y, "cublasDger(y)", "f8", (incy,))
-    c_A = _elements.typed_device(A, "cublasDger(A)", "f8", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDger(x)", "f8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasDger(y)", "f8", (incy,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasDger(A)", "f8", (lda,), writable=True)
     _settings.require_parts(handle, "cublasDger(handle)")
     _lane = _settings.bound_lane(handle, "cublasDger(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDger(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDger(alpha)", "f8", _device_mode)
     if (_needed := _math_rules.vector(m, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasDger(x)")
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
@@ -6995,7 +7969,9 @@ def cublasDger(
     )
     if _status:
         raise _library.error(_status, "cublasDger")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_A)
+    _lane.use(handle, c_x, c_y, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasDger_v2 = cublasDger
@@ -7042,12 +8018,23 @@ def cublasDger_64(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT64.accept(lda, "cublasDger_64(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasDger_64(x)", "f8", (incx,))
-    c_y = _elements.typed_device(y, "cublasDger_64(y)", "f8", (incy,))
-    c_A = _elements.typed_device(A, "cublasDger_64(A)", "f8", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDger_64(x)", "f8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasDger_64(y)", "f8", (incy,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasDger_64(A)", "f8", (lda,), writable=True)
     _settings.require_parts(handle, "cublasDger_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDger_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDger_64(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasDger_64(alpha)", "f8", _device_mode
+        )
     if (_needed := _math_rules.vector(m, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasDger_64(x)")
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
@@ -7059,7 +8046,9 @@ def cublasDger_64(
     )
     if _status:
         raise _library.error(_status, "cublasDger_64")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_A)
+    _lane.use(handle, c_x, c_y, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasDger_v2_64 = cublasDger_64
@@ -7106,12 +8095,21 @@ def cublasCgeru(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT32.accept(lda, "cublasCgeru(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasCgeru(x)", "c8", (incx,))
-    c_y = _elements.typed_device(y, "cublasCgeru(y)", "c8", (incy,))
-    c_A = _elements.typed_device(A, "cublasCgeru(A)", "c8", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasCgeru(x)", "c8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasCgeru(y)", "c8", (incy,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasCgeru(A)", "c8", (lda,), writable=True)
     _settings.require_parts(handle, "cublasCgeru(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgeru(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCgeru(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCgeru(alpha)", "c8", _device_mode)
     if (_needed := _math_rules.vector(m, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasCgeru(x)")
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
@@ -7123,7 +8121,9 @@ def cublasCgeru(
     )
     if _status:
         raise _library.error(_status, "cublasCgeru")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_A)
+    _lane.use(handle, c_x, c_y, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasCgeru_v2 = cublasCgeru
@@ -7171,12 +8171,23 @@ def cublasCgeru_64(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT64.accept(lda, "cublasCgeru_64(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasCgeru_64(x)", "c8", (incx,))
-    c_y = _elements.typed_device(y, "cublasCgeru_64(y)", "c8", (incy,))
-    c_A = _elements.typed_device(A, "cublasCgeru_64(A)", "c8", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasCgeru_64(x)", "c8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasCgeru_64(y)", "c8", (incy,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasCgeru_64(A)", "c8", (lda,), writable=True)
     _settings.require_parts(handle, "cublasCgeru_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgeru_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCgeru_64(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCgeru_64(alpha)", "c8", _device_mode
+        )
     if (_needed := _math_rules.vector(m, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasCgeru_64(x)")
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
@@ -7188,7 +8199,9 @@ def cublasCgeru_64(
     )
     if _status:
         raise _library.error(_status, "cublasCgeru_64")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_A)
+    _lane.use(handle, c_x, c_y, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasCgeru_v2_64 = cublasCgeru_64
@@ -7235,12 +8248,21 @@ def cublasCgerc(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT32.accept(lda, "cublasCgerc(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasCgerc(x)", "c8", (incx,))
-    c_y = _elements.typed_device(y, "cublasCgerc(y)", "c8", (incy,))
-    c_A = _elements.typed_device(A, "cublasCgerc(A)", "c8", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasCgerc(x)", "c8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasCgerc(y)", "c8", (incy,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasCgerc(A)", "c8", (lda,), writable=True)
     _settings.require_parts(handle, "cublasCgerc(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgerc(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCgerc(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCgerc(alpha)", "c8", _device_mode)
     if (_needed := _math_rules.vector(m, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasCgerc(x)")
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
@@ -7252,7 +8274,9 @@ def cublasCgerc(
     )
     if _status:
         raise _library.error(_status, "cublasCgerc")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_A)
+    _lane.use(handle, c_x, c_y, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasCgerc_v2 = cublasCgerc
@@ -7300,12 +8324,23 @@ def cublasCgerc_64(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT64.accept(lda, "cublasCgerc_64(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasCgerc_64(x)", "c8", (incx,))
-    c_y = _elements.typed_device(y, "cublasCgerc_64(y)", "c8", (incy,))
-    c_A = _elements.typed_device(A, "cublasCgerc_64(A)", "c8", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasCgerc_64(x)", "c8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasCgerc_64(y)", "c8", (incy,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasCgerc_64(A)", "c8", (lda,), writable=True)
     _settings.require_parts(handle, "cublasCgerc_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgerc_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCgerc_64(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCgerc_64(alpha)", "c8", _device_mode
+        )
     if (_needed := _math_rules.vector(m, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasCgerc_64(x)")
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
@@ -7317,7 +8352,9 @@ def cublasCgerc_64(
     )
     if _status:
         raise _library.error(_status, "cublasCgerc_64")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_A)
+    _lane.use(handle, c_x, c_y, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasCgerc_v2_64 = cublasCgerc_64
@@ -7365,12 +8402,21 @@ def cublasZgeru(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT32.accept(lda, "cublasZgeru(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasZgeru(x)", "c16", (incx,))
-    c_y = _elements.typed_device(y, "cublasZgeru(y)", "c16", (incy,))
-    c_A = _elements.typed_device(A, "cublasZgeru(A)", "c16", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZgeru(x)", "c16", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasZgeru(y)", "c16", (incy,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasZgeru(A)", "c16", (lda,), writable=True)
     _settings.require_parts(handle, "cublasZgeru(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgeru(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZgeru(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZgeru(alpha)", "c16", _device_mode)
     if (_needed := _math_rules.vector(m, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZgeru(x)")
     if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
@@ -7382,7 +8428,9 @@ def cublasZgeru(
     )
     if _status:
         raise _library.error(_status, "cublasZgeru")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_A)
+    _lane.use(handle, c_x, c_y, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasZgeru_v2 = cublasZgeru
@@ -7430,12 +8478,23 @@ def cublasZgeru_64(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT64.accept(lda, "cublasZgeru_64(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasZgeru_64(x)", "c16", (incx,))
-    c_y = _elements.typed_device(y, "cublasZgeru_64(y)", "c16", (incy,))
-    c_A = _elements.typed_device(A, "cublasZgeru_64(A)", "c16", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZgeru_64(x)", "c16", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasZgeru_64(y)", "c16", (incy,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasZgeru_64(A)", "c16", (lda,), writable=True)
     _settings.require_parts(handle, "cublasZgeru_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgeru_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZgeru_64(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZgeru_64(alpha)", "c16", _device_mode
+        )
     if (_needed := _math_rules.vector(m, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZgeru_64(x)")
     if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
@@ -7447,7 +8506,9 @@ def cublasZgeru_64(
     )
     if _status:
         raise _library.error(_status, "cublasZgeru_64")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_A)
+    _lane.use(handle, c_x, c_y, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasZgeru_v2_64 = cublasZgeru_64
@@ -7495,12 +8556,21 @@ def cublasZgerc(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT32.accept(lda, "cublasZgerc(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasZgerc(x)", "c16", (incx,))
-    c_y = _elements.typed_device(y, "cublasZgerc(y)", "c16", (incy,))
-    c_A = _elements.typed_device(A, "cublasZgerc(A)", "c16", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZgerc(x)", "c16", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasZgerc(y)", "c16", (incy,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasZgerc(A)", "c16", (lda,), writable=True)
     _settings.require_parts(handle, "cublasZgerc(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgerc(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZgerc(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZgerc(alpha)", "c16", _device_mode)
     if (_needed := _math_rules.vector(m, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZgerc(x)")
     if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
@@ -7512,7 +8582,9 @@ def cublasZgerc(
     )
     if _status:
         raise _library.error(_status, "cublasZgerc")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_A)
+    _lane.use(handle, c_x, c_y, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasZgerc_v2 = cublasZgerc
@@ -7560,12 +8632,23 @@ def cublasZgerc_64(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT64.accept(lda, "cublasZgerc_64(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasZgerc_64(x)", "c16", (incx,))
-    c_y = _elements.typed_device(y, "cublasZgerc_64(y)", "c16", (incy,))
-    c_A = _elements.typed_device(A, "cublasZgerc_64(A)", "c16", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZgerc_64(x)", "c16", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasZgerc_64(y)", "c16", (incy,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasZgerc_64(A)", "c16", (lda,), writable=True)
     _settings.require_parts(handle, "cublasZgerc_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgerc_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZgerc_64(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZgerc_64(alpha)", "c16", _device_mode
+        )
     if (_needed := _math_rules.vector(m, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZgerc_64(x)")
     if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
@@ -7577,7 +8660,9 @@ def cublasZgerc_64(
     )
     if _status:
         raise _library.error(_status, "cublasZgerc_64")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_A)
+    _lane.use(handle, c_x, c_y, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasZgerc_v2_64 = cublasZgerc_64
@@ -7618,11 +8703,18 @@ def cublasSsyr(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT32.accept(lda, "cublasSsyr(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasSsyr(x)", "f4", (incx,))
-    c_A = _elements.typed_device(A, "cublasSsyr(A)", "f4", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSsyr(x)", "f4", (incx,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasSsyr(A)", "f4", (lda,), writable=True)
     _settings.require_parts(handle, "cublasSsyr(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsyr(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsyr(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsyr(alpha)", "f4", _device_mode)
     if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
         c_x._require(_needed, "cublasSsyr(x)")
     if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
@@ -7632,7 +8724,9 @@ def cublasSsyr(
     )
     if _status:
         raise _library.error(_status, "cublasSsyr")
-    _lane.use(handle, c_alpha_memory, c_x, c_A)
+    _lane.use(handle, c_x, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasSsyr_v2 = cublasSsyr
@@ -7673,11 +8767,20 @@ def cublasSsyr_64(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT64.accept(lda, "cublasSsyr_64(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasSsyr_64(x)", "f4", (incx,))
-    c_A = _elements.typed_device(A, "cublasSsyr_64(A)", "f4", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSsyr_64(x)", "f4", (incx,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasSsyr_64(A)", "f4", (lda,), writable=True)
     _settings.require_parts(handle, "cublasSsyr_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsyr_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsyr_64(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasSsyr_64(alpha)", "f4", _device_mode
+        )
     if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
         c_x._require(_needed, "cublasSsyr_64(x)")
     if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
@@ -7687,7 +8790,9 @@ def cublasSsyr_64(
     )
     if _status:
         raise _library.error(_status, "cublasSsyr_64")
-    _lane.use(handle, c_alpha_memory, c_x, c_A)
+    _lane.use(handle, c_x, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasSsyr_v2_64 = cublasSsyr_64
@@ -7728,11 +8833,18 @@ def cublasDsyr(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT32.accept(lda, "cublasDsyr(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasDsyr(x)", "f8", (incx,))
-    c_A = _elements.typed_device(A, "cublasDsyr(A)", "f8", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDsyr(x)", "f8", (incx,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasDsyr(A)", "f8", (lda,), writable=True)
     _settings.require_parts(handle, "cublasDsyr(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsyr(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsyr(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsyr(alpha)", "f8", _device_mode)
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasDsyr(x)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -7742,7 +8854,9 @@ def cublasDsyr(
     )
     if _status:
         raise _library.error(_status, "cublasDsyr")
-    _lane.use(handle, c_alpha_memory, c_x, c_A)
+    _lane.use(handle, c_x, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasDsyr_v2 = cublasDsyr
@@ -7783,11 +8897,20 @@ def cublasDsyr_64(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT64.accept(lda, "cublasDsyr_64(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasDsyr_64(x)", "f8", (incx,))
-    c_A = _elements.typed_device(A, "cublasDsyr_64(A)", "f8", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDsyr_64(x)", "f8", (incx,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasDsyr_64(A)", "f8", (lda,), writable=True)
     _settings.require_parts(handle, "cublasDsyr_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsyr_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsyr_64(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasDsyr_64(alpha)", "f8", _device_mode
+        )
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasDsyr_64(x)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -7797,7 +8920,9 @@ def cublasDsyr_64(
     )
     if _status:
         raise _library.error(_status, "cublasDsyr_64")
-    _lane.use(handle, c_alpha_memory, c_x, c_A)
+    _lane.use(handle, c_x, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasDsyr_v2_64 = cublasDsyr_64
@@ -7838,11 +8963,18 @@ def cublasCsyr(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT32.accept(lda, "cublasCsyr(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasCsyr(x)", "c8", (incx,))
-    c_A = _elements.typed_device(A, "cublasCsyr(A)", "c8", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasCsyr(x)", "c8", (incx,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasCsyr(A)", "c8", (lda,), writable=True)
     _settings.require_parts(handle, "cublasCsyr(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsyr(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsyr(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsyr(alpha)", "c8", _device_mode)
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasCsyr(x)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -7852,7 +8984,9 @@ def cublasCsyr(
     )
     if _status:
         raise _library.error(_status, "cublasCsyr")
-    _lane.use(handle, c_alpha_memory, c_x, c_A)
+    _lane.use(handle, c_x, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasCsyr_v2 = cublasCsyr
@@ -7893,11 +9027,20 @@ def cublasCsyr_64(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT64.accept(lda, "cublasCsyr_64(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasCsyr_64(x)", "c8", (incx,))
-    c_A = _elements.typed_device(A, "cublasCsyr_64(A)", "c8", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasCsyr_64(x)", "c8", (incx,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasCsyr_64(A)", "c8", (lda,), writable=True)
     _settings.require_parts(handle, "cublasCsyr_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsyr_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsyr_64(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCsyr_64(alpha)", "c8", _device_mode
+        )
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasCsyr_64(x)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -7907,7 +9050,9 @@ def cublasCsyr_64(
     )
     if _status:
         raise _library.error(_status, "cublasCsyr_64")
-    _lane.use(handle, c_alpha_memory, c_x, c_A)
+    _lane.use(handle, c_x, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasCsyr_v2_64 = cublasCsyr_64
@@ -7948,11 +9093,18 @@ def cublasZsyr(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT32.accept(lda, "cublasZsyr(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasZsyr(x)", "c16", (incx,))
-    c_A = _elements.typed_device(A, "cublasZsyr(A)", "c16", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZsyr(x)", "c16", (incx,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasZsyr(A)", "c16", (lda,), writable=True)
     _settings.require_parts(handle, "cublasZsyr(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsyr(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZsyr(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZsyr(alpha)", "c16", _device_mode)
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZsyr(x)")
     if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
@@ -7962,7 +9114,9 @@ def cublasZsyr(
     )
     if _status:
         raise _library.error(_status, "cublasZsyr")
-    _lane.use(handle, c_alpha_memory, c_x, c_A)
+    _lane.use(handle, c_x, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasZsyr_v2 = cublasZsyr
@@ -8004,11 +9158,20 @@ def cublasZsyr_64(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT64.accept(lda, "cublasZsyr_64(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasZsyr_64(x)", "c16", (incx,))
-    c_A = _elements.typed_device(A, "cublasZsyr_64(A)", "c16", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZsyr_64(x)", "c16", (incx,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasZsyr_64(A)", "c16", (lda,), writable=True)
     _settings.require_parts(handle, "cublasZsyr_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsyr_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZsyr_64(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZsyr_64(alpha)", "c16", _device_mode
+        )
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZsyr_64(x)")
     if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
@@ -8018,7 +9181,9 @@ def cublasZsyr_64(
     )
     if _status:
         raise _library.error(_status, "cublasZsyr_64")
-    _lane.use(handle, c_alpha_memory, c_x, c_A)
+    _lane.use(handle, c_x, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasZsyr_v2_64 = cublasZsyr_64
@@ -8059,11 +9224,18 @@ def cublasCher(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT32.accept(lda, "cublasCher(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasCher(x)", "c8", (incx,))
-    c_A = _elements.typed_device(A, "cublasCher(A)", "c8", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasCher(x)", "c8", (incx,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasCher(A)", "c8", (lda,), writable=True)
     _settings.require_parts(handle, "cublasCher(handle)")
     _lane = _settings.bound_lane(handle, "cublasCher(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCher(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCher(alpha)", "f4", _device_mode)
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasCher(x)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -8073,7 +9245,9 @@ def cublasCher(
     )
     if _status:
         raise _library.error(_status, "cublasCher")
-    _lane.use(handle, c_alpha_memory, c_x, c_A)
+    _lane.use(handle, c_x, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasCher_v2 = cublasCher
@@ -8114,11 +9288,20 @@ def cublasCher_64(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT64.accept(lda, "cublasCher_64(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasCher_64(x)", "c8", (incx,))
-    c_A = _elements.typed_device(A, "cublasCher_64(A)", "c8", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasCher_64(x)", "c8", (incx,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasCher_64(A)", "c8", (lda,), writable=True)
     _settings.require_parts(handle, "cublasCher_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCher_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCher_64(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCher_64(alpha)", "f4", _device_mode
+        )
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasCher_64(x)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -8128,7 +9311,9 @@ def cublasCher_64(
     )
     if _status:
         raise _library.error(_status, "cublasCher_64")
-    _lane.use(handle, c_alpha_memory, c_x, c_A)
+    _lane.use(handle, c_x, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasCher_v2_64 = cublasCher_64
@@ -8169,11 +9354,18 @@ def cublasZher(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT32.accept(lda, "cublasZher(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasZher(x)", "c16", (incx,))
-    c_A = _elements.typed_device(A, "cublasZher(A)", "c16", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZher(x)", "c16", (incx,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasZher(A)", "c16", (lda,), writable=True)
     _settings.require_parts(handle, "cublasZher(handle)")
     _lane = _settings.bound_lane(handle, "cublasZher(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZher(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZher(alpha)", "f8", _device_mode)
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZher(x)")
     if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
@@ -8183,7 +9375,9 @@ def cublasZher(
     )
     if _status:
         raise _library.error(_status, "cublasZher")
-    _lane.use(handle, c_alpha_memory, c_x, c_A)
+    _lane.use(handle, c_x, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasZher_v2 = cublasZher
@@ -8224,11 +9418,20 @@ def cublasZher_64(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT64.accept(lda, "cublasZher_64(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasZher_64(x)", "c16", (incx,))
-    c_A = _elements.typed_device(A, "cublasZher_64(A)", "c16", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZher_64(x)", "c16", (incx,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasZher_64(A)", "c16", (lda,), writable=True)
     _settings.require_parts(handle, "cublasZher_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZher_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZher_64(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZher_64(alpha)", "f8", _device_mode
+        )
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZher_64(x)")
     if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
@@ -8238,7 +9441,9 @@ def cublasZher_64(
     )
     if _status:
         raise _library.error(_status, "cublasZher_64")
-    _lane.use(handle, c_alpha_memory, c_x, c_A)
+    _lane.use(handle, c_x, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasZher_v2_64 = cublasZher_64
@@ -8275,11 +9480,18 @@ def cublasSspr(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasSspr(incx)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasSspr(x)", "f4", (incx,))
-    c_AP = _elements.typed_device(AP, "cublasSspr(AP)", "f4", writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSspr(x)", "f4", (incx,))
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live or c_AP._readonly:
+        c_AP = _elements.typed_device(AP, "cublasSspr(AP)", "f4", writable=True)
     _settings.require_parts(handle, "cublasSspr(handle)")
     _lane = _settings.bound_lane(handle, "cublasSspr(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSspr(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSspr(alpha)", "f4", _device_mode)
     if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
         c_x._require(_needed, "cublasSspr(x)")
     if (_needed := _cublas_rules.packed_triangle(n) * 4) > c_AP._nbytes:
@@ -8289,7 +9501,9 @@ def cublasSspr(
     )
     if _status:
         raise _library.error(_status, "cublasSspr")
-    _lane.use(handle, c_alpha_memory, c_x, c_AP)
+    _lane.use(handle, c_x, c_AP)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasSspr_v2 = cublasSspr
@@ -8326,11 +9540,20 @@ def cublasSspr_64(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasSspr_64(incx)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasSspr_64(x)", "f4", (incx,))
-    c_AP = _elements.typed_device(AP, "cublasSspr_64(AP)", "f4", writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSspr_64(x)", "f4", (incx,))
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live or c_AP._readonly:
+        c_AP = _elements.typed_device(AP, "cublasSspr_64(AP)", "f4", writable=True)
     _settings.require_parts(handle, "cublasSspr_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSspr_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSspr_64(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasSspr_64(alpha)", "f4", _device_mode
+        )
     if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
         c_x._require(_needed, "cublasSspr_64(x)")
     if (_needed := _cublas_rules.packed_triangle(n) * 4) > c_AP._nbytes:
@@ -8340,7 +9563,9 @@ def cublasSspr_64(
     )
     if _status:
         raise _library.error(_status, "cublasSspr_64")
-    _lane.use(handle, c_alpha_memory, c_x, c_AP)
+    _lane.use(handle, c_x, c_AP)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasSspr_v2_64 = cublasSspr_64
@@ -8377,11 +9602,18 @@ def cublasDspr(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasDspr(incx)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasDspr(x)", "f8", (incx,))
-    c_AP = _elements.typed_device(AP, "cublasDspr(AP)", "f8", writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDspr(x)", "f8", (incx,))
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live or c_AP._readonly:
+        c_AP = _elements.typed_device(AP, "cublasDspr(AP)", "f8", writable=True)
     _settings.require_parts(handle, "cublasDspr(handle)")
     _lane = _settings.bound_lane(handle, "cublasDspr(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDspr(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDspr(alpha)", "f8", _device_mode)
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasDspr(x)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -8391,7 +9623,9 @@ def cublasDspr(
     )
     if _status:
         raise _library.error(_status, "cublasDspr")
-    _lane.use(handle, c_alpha_memory, c_x, c_AP)
+    _lane.use(handle, c_x, c_AP)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasDspr_v2 = cublasDspr
@@ -8428,11 +9662,20 @@ def cublasDspr_64(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasDspr_64(incx)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasDspr_64(x)", "f8", (incx,))
-    c_AP = _elements.typed_device(AP, "cublasDspr_64(AP)", "f8", writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDspr_64(x)", "f8", (incx,))
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live or c_AP._readonly:
+        c_AP = _elements.typed_device(AP, "cublasDspr_64(AP)", "f8", writable=True)
     _settings.require_parts(handle, "cublasDspr_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDspr_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDspr_64(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasDspr_64(alpha)", "f8", _device_mode
+        )
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasDspr_64(x)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -8442,7 +9685,9 @@ def cublasDspr_64(
     )
     if _status:
         raise _library.error(_status, "cublasDspr_64")
-    _lane.use(handle, c_alpha_memory, c_x, c_AP)
+    _lane.use(handle, c_x, c_AP)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasDspr_v2_64 = cublasDspr_64
@@ -8479,11 +9724,18 @@ def cublasChpr(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasChpr(incx)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasChpr(x)", "c8", (incx,))
-    c_AP = _elements.typed_device(AP, "cublasChpr(AP)", "c8", writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasChpr(x)", "c8", (incx,))
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live or c_AP._readonly:
+        c_AP = _elements.typed_device(AP, "cublasChpr(AP)", "c8", writable=True)
     _settings.require_parts(handle, "cublasChpr(handle)")
     _lane = _settings.bound_lane(handle, "cublasChpr(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasChpr(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasChpr(alpha)", "f4", _device_mode)
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasChpr(x)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -8493,7 +9745,9 @@ def cublasChpr(
     )
     if _status:
         raise _library.error(_status, "cublasChpr")
-    _lane.use(handle, c_alpha_memory, c_x, c_AP)
+    _lane.use(handle, c_x, c_AP)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasChpr_v2 = cublasChpr
@@ -8530,11 +9784,20 @@ def cublasChpr_64(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasChpr_64(incx)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasChpr_64(x)", "c8", (incx,))
-    c_AP = _elements.typed_device(AP, "cublasChpr_64(AP)", "c8", writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasChpr_64(x)", "c8", (incx,))
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live or c_AP._readonly:
+        c_AP = _elements.typed_device(AP, "cublasChpr_64(AP)", "c8", writable=True)
     _settings.require_parts(handle, "cublasChpr_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasChpr_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasChpr_64(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasChpr_64(alpha)", "f4", _device_mode
+        )
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasChpr_64(x)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -8544,7 +9807,9 @@ def cublasChpr_64(
     )
     if _status:
         raise _library.error(_status, "cublasChpr_64")
-    _lane.use(handle, c_alpha_memory, c_x, c_AP)
+    _lane.use(handle, c_x, c_AP)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasChpr_v2_64 = cublasChpr_64
@@ -8581,11 +9846,18 @@ def cublasZhpr(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasZhpr(incx)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasZhpr(x)", "c16", (incx,))
-    c_AP = _elements.typed_device(AP, "cublasZhpr(AP)", "c16", writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZhpr(x)", "c16", (incx,))
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live or c_AP._readonly:
+        c_AP = _elements.typed_device(AP, "cublasZhpr(AP)", "c16", writable=True)
     _settings.require_parts(handle, "cublasZhpr(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhpr(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZhpr(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZhpr(alpha)", "f8", _device_mode)
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZhpr(x)")
     if (_needed := _cublas_rules.packed_triangle(n) * 16) > c_AP._nbytes:
@@ -8595,7 +9867,9 @@ def cublasZhpr(
     )
     if _status:
         raise _library.error(_status, "cublasZhpr")
-    _lane.use(handle, c_alpha_memory, c_x, c_AP)
+    _lane.use(handle, c_x, c_AP)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasZhpr_v2 = cublasZhpr
@@ -8632,11 +9906,20 @@ def cublasZhpr_64(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasZhpr_64(incx)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasZhpr_64(x)", "c16", (incx,))
-    c_AP = _elements.typed_device(AP, "cublasZhpr_64(AP)", "c16", writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZhpr_64(x)", "c16", (incx,))
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live or c_AP._readonly:
+        c_AP = _elements.typed_device(AP, "cublasZhpr_64(AP)", "c16", writable=True)
     _settings.require_parts(handle, "cublasZhpr_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhpr_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZhpr_64(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZhpr_64(alpha)", "f8", _device_mode
+        )
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZhpr_64(x)")
     if (_needed := _cublas_rules.packed_triangle(n) * 16) > c_AP._nbytes:
@@ -8646,7 +9929,9 @@ def cublasZhpr_64(
     )
     if _status:
         raise _library.error(_status, "cublasZhpr_64")
-    _lane.use(handle, c_alpha_memory, c_x, c_AP)
+    _lane.use(handle, c_x, c_AP)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasZhpr_v2_64 = cublasZhpr_64
@@ -8693,12 +9978,21 @@ def cublasSsyr2(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT32.accept(lda, "cublasSsyr2(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasSsyr2(x)", "f4", (incx,))
-    c_y = _elements.typed_device(y, "cublasSsyr2(y)", "f4", (incy,))
-    c_A = _elements.typed_device(A, "cublasSsyr2(A)", "f4", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSsyr2(x)", "f4", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasSsyr2(y)", "f4", (incy,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasSsyr2(A)", "f4", (lda,), writable=True)
     _settings.require_parts(handle, "cublasSsyr2(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsyr2(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsyr2(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsyr2(alpha)", "f4", _device_mode)
     if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
         c_x._require(_needed, "cublasSsyr2(x)")
     if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
@@ -8710,7 +10004,9 @@ def cublasSsyr2(
     )
     if _status:
         raise _library.error(_status, "cublasSsyr2")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_A)
+    _lane.use(handle, c_x, c_y, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasSsyr2_v2 = cublasSsyr2
@@ -8758,12 +10054,23 @@ def cublasSsyr2_64(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT64.accept(lda, "cublasSsyr2_64(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasSsyr2_64(x)", "f4", (incx,))
-    c_y = _elements.typed_device(y, "cublasSsyr2_64(y)", "f4", (incy,))
-    c_A = _elements.typed_device(A, "cublasSsyr2_64(A)", "f4", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSsyr2_64(x)", "f4", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasSsyr2_64(y)", "f4", (incy,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasSsyr2_64(A)", "f4", (lda,), writable=True)
     _settings.require_parts(handle, "cublasSsyr2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsyr2_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsyr2_64(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasSsyr2_64(alpha)", "f4", _device_mode
+        )
     if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
         c_x._require(_needed, "cublasSsyr2_64(x)")
     if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
@@ -8775,7 +10082,9 @@ def cublasSsyr2_64(
     )
     if _status:
         raise _library.error(_status, "cublasSsyr2_64")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_A)
+    _lane.use(handle, c_x, c_y, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasSsyr2_v2_64 = cublasSsyr2_64
@@ -8822,12 +10131,21 @@ def cublasDsyr2(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT32.accept(lda, "cublasDsyr2(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasDsyr2(x)", "f8", (incx,))
-    c_y = _elements.typed_device(y, "cublasDsyr2(y)", "f8", (incy,))
-    c_A = _elements.typed_device(A, "cublasDsyr2(A)", "f8", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDsyr2(x)", "f8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasDsyr2(y)", "f8", (incy,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasDsyr2(A)", "f8", (lda,), writable=True)
     _settings.require_parts(handle, "cublasDsyr2(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsyr2(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsyr2(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsyr2(alpha)", "f8", _device_mode)
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasDsyr2(x)")
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
@@ -8839,7 +10157,9 @@ def cublasDsyr2(
     )
     if _status:
         raise _library.error(_status, "cublasDsyr2")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_A)
+    _lane.use(handle, c_x, c_y, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasDsyr2_v2 = cublasDsyr2
@@ -8887,12 +10207,23 @@ def cublasDsyr2_64(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT64.accept(lda, "cublasDsyr2_64(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasDsyr2_64(x)", "f8", (incx,))
-    c_y = _elements.typed_device(y, "cublasDsyr2_64(y)", "f8", (incy,))
-    c_A = _elements.typed_device(A, "cublasDsyr2_64(A)", "f8", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDsyr2_64(x)", "f8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasDsyr2_64(y)", "f8", (incy,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasDsyr2_64(A)", "f8", (lda,), writable=True)
     _settings.require_parts(handle, "cublasDsyr2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsyr2_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsyr2_64(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasDsyr2_64(alpha)", "f8", _device_mode
+        )
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasDsyr2_64(x)")
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
@@ -8904,7 +10235,9 @@ def cublasDsyr2_64(
     )
     if _status:
         raise _library.error(_status, "cublasDsyr2_64")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_A)
+    _lane.use(handle, c_x, c_y, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasDsyr2_v2_64 = cublasDsyr2_64
@@ -8952,12 +10285,21 @@ def cublasCsyr2(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT32.accept(lda, "cublasCsyr2(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasCsyr2(x)", "c8", (incx,))
-    c_y = _elements.typed_device(y, "cublasCsyr2(y)", "c8", (incy,))
-    c_A = _elements.typed_device(A, "cublasCsyr2(A)", "c8", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasCsyr2(x)", "c8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasCsyr2(y)", "c8", (incy,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasCsyr2(A)", "c8", (lda,), writable=True)
     _settings.require_parts(handle, "cublasCsyr2(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsyr2(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsyr2(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsyr2(alpha)", "c8", _device_mode)
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasCsyr2(x)")
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
@@ -8969,7 +10311,9 @@ def cublasCsyr2(
     )
     if _status:
         raise _library.error(_status, "cublasCsyr2")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_A)
+    _lane.use(handle, c_x, c_y, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasCsyr2_v2 = cublasCsyr2
@@ -9017,12 +10361,23 @@ def cublasCsyr2_64(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT64.accept(lda, "cublasCsyr2_64(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasCsyr2_64(x)", "c8", (incx,))
-    c_y = _elements.typed_device(y, "cublasCsyr2_64(y)", "c8", (incy,))
-    c_A = _elements.typed_device(A, "cublasCsyr2_64(A)", "c8", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasCsyr2_64(x)", "c8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasCsyr2_64(y)", "c8", (incy,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasCsyr2_64(A)", "c8", (lda,), writable=True)
     _settings.require_parts(handle, "cublasCsyr2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsyr2_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsyr2_64(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCsyr2_64(alpha)", "c8", _device_mode
+        )
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasCsyr2_64(x)")
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
@@ -9034,7 +10389,9 @@ def cublasCsyr2_64(
     )
     if _status:
         raise _library.error(_status, "cublasCsyr2_64")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_A)
+    _lane.use(handle, c_x, c_y, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasCsyr2_v2_64 = cublasCsyr2_64
@@ -9082,12 +10439,21 @@ def cublasZsyr2(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT32.accept(lda, "cublasZsyr2(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasZsyr2(x)", "c16", (incx,))
-    c_y = _elements.typed_device(y, "cublasZsyr2(y)", "c16", (incy,))
-    c_A = _elements.typed_device(A, "cublasZsyr2(A)", "c16", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZsyr2(x)", "c16", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasZsyr2(y)", "c16", (incy,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasZsyr2(A)", "c16", (lda,), writable=True)
     _settings.require_parts(handle, "cublasZsyr2(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsyr2(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZsyr2(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZsyr2(alpha)", "c16", _device_mode)
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZsyr2(x)")
     if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
@@ -9099,7 +10465,9 @@ def cublasZsyr2(
     )
     if _status:
         raise _library.error(_status, "cublasZsyr2")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_A)
+    _lane.use(handle, c_x, c_y, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasZsyr2_v2 = cublasZsyr2
@@ -9147,12 +10515,23 @@ def cublasZsyr2_64(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT64.accept(lda, "cublasZsyr2_64(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasZsyr2_64(x)", "c16", (incx,))
-    c_y = _elements.typed_device(y, "cublasZsyr2_64(y)", "c16", (incy,))
-    c_A = _elements.typed_device(A, "cublasZsyr2_64(A)", "c16", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZsyr2_64(x)", "c16", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasZsyr2_64(y)", "c16", (incy,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasZsyr2_64(A)", "c16", (lda,), writable=True)
     _settings.require_parts(handle, "cublasZsyr2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsyr2_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZsyr2_64(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZsyr2_64(alpha)", "c16", _device_mode
+        )
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZsyr2_64(x)")
     if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
@@ -9164,7 +10543,9 @@ def cublasZsyr2_64(
     )
     if _status:
         raise _library.error(_status, "cublasZsyr2_64")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_A)
+    _lane.use(handle, c_x, c_y, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasZsyr2_v2_64 = cublasZsyr2_64
@@ -9212,12 +10593,21 @@ def cublasCher2(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT32.accept(lda, "cublasCher2(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasCher2(x)", "c8", (incx,))
-    c_y = _elements.typed_device(y, "cublasCher2(y)", "c8", (incy,))
-    c_A = _elements.typed_device(A, "cublasCher2(A)", "c8", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasCher2(x)", "c8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasCher2(y)", "c8", (incy,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasCher2(A)", "c8", (lda,), writable=True)
     _settings.require_parts(handle, "cublasCher2(handle)")
     _lane = _settings.bound_lane(handle, "cublasCher2(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCher2(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCher2(alpha)", "c8", _device_mode)
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasCher2(x)")
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
@@ -9229,7 +10619,9 @@ def cublasCher2(
     )
     if _status:
         raise _library.error(_status, "cublasCher2")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_A)
+    _lane.use(handle, c_x, c_y, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasCher2_v2 = cublasCher2
@@ -9277,12 +10669,23 @@ def cublasCher2_64(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT64.accept(lda, "cublasCher2_64(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasCher2_64(x)", "c8", (incx,))
-    c_y = _elements.typed_device(y, "cublasCher2_64(y)", "c8", (incy,))
-    c_A = _elements.typed_device(A, "cublasCher2_64(A)", "c8", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasCher2_64(x)", "c8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasCher2_64(y)", "c8", (incy,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasCher2_64(A)", "c8", (lda,), writable=True)
     _settings.require_parts(handle, "cublasCher2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCher2_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCher2_64(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCher2_64(alpha)", "c8", _device_mode
+        )
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasCher2_64(x)")
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
@@ -9294,7 +10697,9 @@ def cublasCher2_64(
     )
     if _status:
         raise _library.error(_status, "cublasCher2_64")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_A)
+    _lane.use(handle, c_x, c_y, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasCher2_v2_64 = cublasCher2_64
@@ -9342,12 +10747,21 @@ def cublasZher2(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT32.accept(lda, "cublasZher2(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasZher2(x)", "c16", (incx,))
-    c_y = _elements.typed_device(y, "cublasZher2(y)", "c16", (incy,))
-    c_A = _elements.typed_device(A, "cublasZher2(A)", "c16", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZher2(x)", "c16", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasZher2(y)", "c16", (incy,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasZher2(A)", "c16", (lda,), writable=True)
     _settings.require_parts(handle, "cublasZher2(handle)")
     _lane = _settings.bound_lane(handle, "cublasZher2(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZher2(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZher2(alpha)", "c16", _device_mode)
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZher2(x)")
     if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
@@ -9359,7 +10773,9 @@ def cublasZher2(
     )
     if _status:
         raise _library.error(_status, "cublasZher2")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_A)
+    _lane.use(handle, c_x, c_y, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasZher2_v2 = cublasZher2
@@ -9407,12 +10823,23 @@ def cublasZher2_64(
     if _type(lda) is not int or not 0 <= lda < 0x20000000:
         lda = _s.INT64.accept(lda, "cublasZher2_64(lda)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasZher2_64(x)", "c16", (incx,))
-    c_y = _elements.typed_device(y, "cublasZher2_64(y)", "c16", (incy,))
-    c_A = _elements.typed_device(A, "cublasZher2_64(A)", "c16", (lda,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZher2_64(x)", "c16", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasZher2_64(y)", "c16", (incy,))
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
+        c_A = _elements.typed_device(A, "cublasZher2_64(A)", "c16", (lda,), writable=True)
     _settings.require_parts(handle, "cublasZher2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZher2_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZher2_64(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZher2_64(alpha)", "c16", _device_mode
+        )
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZher2_64(x)")
     if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
@@ -9424,7 +10851,9 @@ def cublasZher2_64(
     )
     if _status:
         raise _library.error(_status, "cublasZher2_64")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_A)
+    _lane.use(handle, c_x, c_y, c_A)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasZher2_v2_64 = cublasZher2_64
@@ -9467,12 +10896,21 @@ def cublasSspr2(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasSspr2(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasSspr2(x)", "f4", (incx,))
-    c_y = _elements.typed_device(y, "cublasSspr2(y)", "f4", (incy,))
-    c_AP = _elements.typed_device(AP, "cublasSspr2(AP)", "f4", writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSspr2(x)", "f4", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasSspr2(y)", "f4", (incy,))
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live or c_AP._readonly:
+        c_AP = _elements.typed_device(AP, "cublasSspr2(AP)", "f4", writable=True)
     _settings.require_parts(handle, "cublasSspr2(handle)")
     _lane = _settings.bound_lane(handle, "cublasSspr2(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSspr2(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSspr2(alpha)", "f4", _device_mode)
     if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
         c_x._require(_needed, "cublasSspr2(x)")
     if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
@@ -9484,7 +10922,9 @@ def cublasSspr2(
     )
     if _status:
         raise _library.error(_status, "cublasSspr2")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_AP)
+    _lane.use(handle, c_x, c_y, c_AP)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasSspr2_v2 = cublasSspr2
@@ -9527,12 +10967,23 @@ def cublasSspr2_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasSspr2_64(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasSspr2_64(x)", "f4", (incx,))
-    c_y = _elements.typed_device(y, "cublasSspr2_64(y)", "f4", (incy,))
-    c_AP = _elements.typed_device(AP, "cublasSspr2_64(AP)", "f4", writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSspr2_64(x)", "f4", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasSspr2_64(y)", "f4", (incy,))
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live or c_AP._readonly:
+        c_AP = _elements.typed_device(AP, "cublasSspr2_64(AP)", "f4", writable=True)
     _settings.require_parts(handle, "cublasSspr2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSspr2_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSspr2_64(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasSspr2_64(alpha)", "f4", _device_mode
+        )
     if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
         c_x._require(_needed, "cublasSspr2_64(x)")
     if (_needed := _math_rules.vector(n, incy) * 4) > c_y._nbytes:
@@ -9544,7 +10995,9 @@ def cublasSspr2_64(
     )
     if _status:
         raise _library.error(_status, "cublasSspr2_64")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_AP)
+    _lane.use(handle, c_x, c_y, c_AP)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasSspr2_v2_64 = cublasSspr2_64
@@ -9587,12 +11040,21 @@ def cublasDspr2(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasDspr2(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasDspr2(x)", "f8", (incx,))
-    c_y = _elements.typed_device(y, "cublasDspr2(y)", "f8", (incy,))
-    c_AP = _elements.typed_device(AP, "cublasDspr2(AP)", "f8", writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDspr2(x)", "f8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasDspr2(y)", "f8", (incy,))
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live or c_AP._readonly:
+        c_AP = _elements.typed_device(AP, "cublasDspr2(AP)", "f8", writable=True)
     _settings.require_parts(handle, "cublasDspr2(handle)")
     _lane = _settings.bound_lane(handle, "cublasDspr2(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDspr2(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDspr2(alpha)", "f8", _device_mode)
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasDspr2(x)")
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
@@ -9604,7 +11066,9 @@ def cublasDspr2(
     )
     if _status:
         raise _library.error(_status, "cublasDspr2")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_AP)
+    _lane.use(handle, c_x, c_y, c_AP)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasDspr2_v2 = cublasDspr2
@@ -9647,12 +11111,23 @@ def cublasDspr2_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasDspr2_64(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasDspr2_64(x)", "f8", (incx,))
-    c_y = _elements.typed_device(y, "cublasDspr2_64(y)", "f8", (incy,))
-    c_AP = _elements.typed_device(AP, "cublasDspr2_64(AP)", "f8", writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDspr2_64(x)", "f8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasDspr2_64(y)", "f8", (incy,))
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live or c_AP._readonly:
+        c_AP = _elements.typed_device(AP, "cublasDspr2_64(AP)", "f8", writable=True)
     _settings.require_parts(handle, "cublasDspr2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDspr2_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDspr2_64(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasDspr2_64(alpha)", "f8", _device_mode
+        )
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasDspr2_64(x)")
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
@@ -9664,7 +11139,9 @@ def cublasDspr2_64(
     )
     if _status:
         raise _library.error(_status, "cublasDspr2_64")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_AP)
+    _lane.use(handle, c_x, c_y, c_AP)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasDspr2_v2_64 = cublasDspr2_64
@@ -9708,12 +11185,21 @@ def cublasChpr2(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasChpr2(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasChpr2(x)", "c8", (incx,))
-    c_y = _elements.typed_device(y, "cublasChpr2(y)", "c8", (incy,))
-    c_AP = _elements.typed_device(AP, "cublasChpr2(AP)", "c8", writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasChpr2(x)", "c8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasChpr2(y)", "c8", (incy,))
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live or c_AP._readonly:
+        c_AP = _elements.typed_device(AP, "cublasChpr2(AP)", "c8", writable=True)
     _settings.require_parts(handle, "cublasChpr2(handle)")
     _lane = _settings.bound_lane(handle, "cublasChpr2(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasChpr2(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasChpr2(alpha)", "c8", _device_mode)
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasChpr2(x)")
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
@@ -9725,7 +11211,9 @@ def cublasChpr2(
     )
     if _status:
         raise _library.error(_status, "cublasChpr2")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_AP)
+    _lane.use(handle, c_x, c_y, c_AP)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasChpr2_v2 = cublasChpr2
@@ -9769,12 +11257,23 @@ def cublasChpr2_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasChpr2_64(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasChpr2_64(x)", "c8", (incx,))
-    c_y = _elements.typed_device(y, "cublasChpr2_64(y)", "c8", (incy,))
-    c_AP = _elements.typed_device(AP, "cublasChpr2_64(AP)", "c8", writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasChpr2_64(x)", "c8", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasChpr2_64(y)", "c8", (incy,))
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live or c_AP._readonly:
+        c_AP = _elements.typed_device(AP, "cublasChpr2_64(AP)", "c8", writable=True)
     _settings.require_parts(handle, "cublasChpr2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasChpr2_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasChpr2_64(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasChpr2_64(alpha)", "c8", _device_mode
+        )
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
         c_x._require(_needed, "cublasChpr2_64(x)")
     if (_needed := _math_rules.vector(n, incy) * 8) > c_y._nbytes:
@@ -9786,7 +11285,9 @@ def cublasChpr2_64(
     )
     if _status:
         raise _library.error(_status, "cublasChpr2_64")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_AP)
+    _lane.use(handle, c_x, c_y, c_AP)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasChpr2_v2_64 = cublasChpr2_64
@@ -9830,12 +11331,21 @@ def cublasZhpr2(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasZhpr2(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasZhpr2(x)", "c16", (incx,))
-    c_y = _elements.typed_device(y, "cublasZhpr2(y)", "c16", (incy,))
-    c_AP = _elements.typed_device(AP, "cublasZhpr2(AP)", "c16", writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZhpr2(x)", "c16", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasZhpr2(y)", "c16", (incy,))
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live or c_AP._readonly:
+        c_AP = _elements.typed_device(AP, "cublasZhpr2(AP)", "c16", writable=True)
     _settings.require_parts(handle, "cublasZhpr2(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhpr2(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZhpr2(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZhpr2(alpha)", "c16", _device_mode)
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZhpr2(x)")
     if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
@@ -9847,7 +11357,9 @@ def cublasZhpr2(
     )
     if _status:
         raise _library.error(_status, "cublasZhpr2")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_AP)
+    _lane.use(handle, c_x, c_y, c_AP)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasZhpr2_v2 = cublasZhpr2
@@ -9891,12 +11403,23 @@ def cublasZhpr2_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasZhpr2_64(incy)")
     _device_mode = _math_rules.device_mode(handle)
-    c_x = _elements.typed_device(x, "cublasZhpr2_64(x)", "c16", (incx,))
-    c_y = _elements.typed_device(y, "cublasZhpr2_64(y)", "c16", (incy,))
-    c_AP = _elements.typed_device(AP, "cublasZhpr2_64(AP)", "c16", writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZhpr2_64(x)", "c16", (incx,))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
+        c_y = _elements.typed_device(y, "cublasZhpr2_64(y)", "c16", (incy,))
+    c_AP: Any = AP
+    if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live or c_AP._readonly:
+        c_AP = _elements.typed_device(AP, "cublasZhpr2_64(AP)", "c16", writable=True)
     _settings.require_parts(handle, "cublasZhpr2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhpr2_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZhpr2_64(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZhpr2_64(alpha)", "c16", _device_mode
+        )
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
         c_x._require(_needed, "cublasZhpr2_64(x)")
     if (_needed := _math_rules.vector(n, incy) * 16) > c_y._nbytes:
@@ -9908,7 +11431,9 @@ def cublasZhpr2_64(
     )
     if _status:
         raise _library.error(_status, "cublasZhpr2_64")
-    _lane.use(handle, c_alpha_memory, c_x, c_y, c_AP)
+    _lane.use(handle, c_x, c_y, c_AP)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasZhpr2_v2_64 = cublasZhpr2_64
@@ -9984,13 +11509,21 @@ def cublasSgemvBatched(
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasSgemvBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemvBatched(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasSgemvBatched(alpha)", "f4", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasSgemvBatched(alpha)", "f4", _device_mode
+        )
     c_Aarray.require_each(_math_rules.matrix(m, n, lda), 4)
     c_xarray.require_count(batchCount)
     c_xarray.require_each(_cublas_rules.op_vector(trans, n, m, incx), 4)
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasSgemvBatched(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasSgemvBatched(beta)", "f4", _device_mode
+        )
     c_yarray.require_count(batchCount)
     c_yarray.require_each(_cublas_rules.op_vector(trans, m, n, incy), 4)
     _status = _lib.cublasSgemvBatched(
@@ -10010,14 +11543,11 @@ def cublasSgemvBatched(
     )
     if _status:
         raise _library.error(_status, "cublasSgemvBatched")
-    _lane.use(
-        handle,
-        c_alpha_memory,
-        *c_Aarray.targets(),
-        *c_xarray.targets(),
-        c_beta_memory,
-        *c_yarray.targets(),
-    )
+    _lane.use(handle, *c_Aarray.targets(), *c_xarray.targets(), *c_yarray.targets())
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasSgemvBatched_64(
@@ -10091,15 +11621,21 @@ def cublasSgemvBatched_64(
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasSgemvBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemvBatched_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasSgemvBatched_64(alpha)", "f4", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasSgemvBatched_64(alpha)", "f4", _device_mode
+        )
     c_Aarray.require_each(_math_rules.matrix(m, n, lda), 4)
     c_xarray.require_count(batchCount)
     c_xarray.require_each(_cublas_rules.op_vector(trans, n, m, incx), 4)
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasSgemvBatched_64(beta)", "f4", _device_mode
-    )
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasSgemvBatched_64(beta)", "f4", _device_mode
+        )
     c_yarray.require_count(batchCount)
     c_yarray.require_each(_cublas_rules.op_vector(trans, m, n, incy), 4)
     _status = _lib.cublasSgemvBatched_64(
@@ -10119,14 +11655,11 @@ def cublasSgemvBatched_64(
     )
     if _status:
         raise _library.error(_status, "cublasSgemvBatched_64")
-    _lane.use(
-        handle,
-        c_alpha_memory,
-        *c_Aarray.targets(),
-        *c_xarray.targets(),
-        c_beta_memory,
-        *c_yarray.targets(),
-    )
+    _lane.use(handle, *c_Aarray.targets(), *c_xarray.targets(), *c_yarray.targets())
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasDgemvBatched(
@@ -10199,13 +11732,21 @@ def cublasDgemvBatched(
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasDgemvBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgemvBatched(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasDgemvBatched(alpha)", "f8", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasDgemvBatched(alpha)", "f8", _device_mode
+        )
     c_Aarray.require_each(_math_rules.matrix(m, n, lda), 8)
     c_xarray.require_count(batchCount)
     c_xarray.require_each(_cublas_rules.op_vector(trans, n, m, incx), 8)
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasDgemvBatched(beta)", "f8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasDgemvBatched(beta)", "f8", _device_mode
+        )
     c_yarray.require_count(batchCount)
     c_yarray.require_each(_cublas_rules.op_vector(trans, m, n, incy), 8)
     _status = _lib.cublasDgemvBatched(
@@ -10225,14 +11766,11 @@ def cublasDgemvBatched(
     )
     if _status:
         raise _library.error(_status, "cublasDgemvBatched")
-    _lane.use(
-        handle,
-        c_alpha_memory,
-        *c_Aarray.targets(),
-        *c_xarray.targets(),
-        c_beta_memory,
-        *c_yarray.targets(),
-    )
+    _lane.use(handle, *c_Aarray.targets(), *c_xarray.targets(), *c_yarray.targets())
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasDgemvBatched_64(
@@ -10306,15 +11844,21 @@ def cublasDgemvBatched_64(
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasDgemvBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgemvBatched_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasDgemvBatched_64(alpha)", "f8", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasDgemvBatched_64(alpha)", "f8", _device_mode
+        )
     c_Aarray.require_each(_math_rules.matrix(m, n, lda), 8)
     c_xarray.require_count(batchCount)
     c_xarray.require_each(_cublas_rules.op_vector(trans, n, m, incx), 8)
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasDgemvBatched_64(beta)", "f8", _device_mode
-    )
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasDgemvBatched_64(beta)", "f8", _device_mode
+        )
     c_yarray.require_count(batchCount)
     c_yarray.require_each(_cublas_rules.op_vector(trans, m, n, incy), 8)
     _status = _lib.cublasDgemvBatched_64(
@@ -10334,14 +11878,11 @@ def cublasDgemvBatched_64(
     )
     if _status:
         raise _library.error(_status, "cublasDgemvBatched_64")
-    _lane.use(
-        handle,
-        c_alpha_memory,
-        *c_Aarray.targets(),
-        *c_xarray.targets(),
-        c_beta_memory,
-        *c_yarray.targets(),
-    )
+    _lane.use(handle, *c_Aarray.targets(), *c_xarray.targets(), *c_yarray.targets())
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasCgemvBatched(
@@ -10415,13 +11956,21 @@ def cublasCgemvBatched(
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasCgemvBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemvBatched(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasCgemvBatched(alpha)", "c8", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCgemvBatched(alpha)", "c8", _device_mode
+        )
     c_Aarray.require_each(_math_rules.matrix(m, n, lda), 8)
     c_xarray.require_count(batchCount)
     c_xarray.require_each(_cublas_rules.op_vector(trans, n, m, incx), 8)
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCgemvBatched(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasCgemvBatched(beta)", "c8", _device_mode
+        )
     c_yarray.require_count(batchCount)
     c_yarray.require_each(_cublas_rules.op_vector(trans, m, n, incy), 8)
     _status = _lib.cublasCgemvBatched(
@@ -10441,14 +11990,11 @@ def cublasCgemvBatched(
     )
     if _status:
         raise _library.error(_status, "cublasCgemvBatched")
-    _lane.use(
-        handle,
-        c_alpha_memory,
-        *c_Aarray.targets(),
-        *c_xarray.targets(),
-        c_beta_memory,
-        *c_yarray.targets(),
-    )
+    _lane.use(handle, *c_Aarray.targets(), *c_xarray.targets(), *c_yarray.targets())
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasCgemvBatched_64(
@@ -10522,15 +12068,21 @@ def cublasCgemvBatched_64(
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasCgemvBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemvBatched_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasCgemvBatched_64(alpha)", "c8", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCgemvBatched_64(alpha)", "c8", _device_mode
+        )
     c_Aarray.require_each(_math_rules.matrix(m, n, lda), 8)
     c_xarray.require_count(batchCount)
     c_xarray.require_each(_cublas_rules.op_vector(trans, n, m, incx), 8)
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasCgemvBatched_64(beta)", "c8", _device_mode
-    )
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasCgemvBatched_64(beta)", "c8", _device_mode
+        )
     c_yarray.require_count(batchCount)
     c_yarray.require_each(_cublas_rules.op_vector(trans, m, n, incy), 8)
     _status = _lib.cublasCgemvBatched_64(
@@ -10550,14 +12102,11 @@ def cublasCgemvBatched_64(
     )
     if _status:
         raise _library.error(_status, "cublasCgemvBatched_64")
-    _lane.use(
-        handle,
-        c_alpha_memory,
-        *c_Aarray.targets(),
-        *c_xarray.targets(),
-        c_beta_memory,
-        *c_yarray.targets(),
-    )
+    _lane.use(handle, *c_Aarray.targets(), *c_xarray.targets(), *c_yarray.targets())
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasZgemvBatched(
@@ -10631,13 +12180,21 @@ def cublasZgemvBatched(
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasZgemvBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemvBatched(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasZgemvBatched(alpha)", "c16", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZgemvBatched(alpha)", "c16", _device_mode
+        )
     c_Aarray.require_each(_math_rules.matrix(m, n, lda), 16)
     c_xarray.require_count(batchCount)
     c_xarray.require_each(_cublas_rules.op_vector(trans, n, m, incx), 16)
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZgemvBatched(beta)", "c16", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasZgemvBatched(beta)", "c16", _device_mode
+        )
     c_yarray.require_count(batchCount)
     c_yarray.require_each(_cublas_rules.op_vector(trans, m, n, incy), 16)
     _status = _lib.cublasZgemvBatched(
@@ -10657,14 +12214,11 @@ def cublasZgemvBatched(
     )
     if _status:
         raise _library.error(_status, "cublasZgemvBatched")
-    _lane.use(
-        handle,
-        c_alpha_memory,
-        *c_Aarray.targets(),
-        *c_xarray.targets(),
-        c_beta_memory,
-        *c_yarray.targets(),
-    )
+    _lane.use(handle, *c_Aarray.targets(), *c_xarray.targets(), *c_yarray.targets())
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasZgemvBatched_64(
@@ -10738,15 +12292,21 @@ def cublasZgemvBatched_64(
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasZgemvBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemvBatched_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasZgemvBatched_64(alpha)", "c16", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZgemvBatched_64(alpha)", "c16", _device_mode
+        )
     c_Aarray.require_each(_math_rules.matrix(m, n, lda), 16)
     c_xarray.require_count(batchCount)
     c_xarray.require_each(_cublas_rules.op_vector(trans, n, m, incx), 16)
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasZgemvBatched_64(beta)", "c16", _device_mode
-    )
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasZgemvBatched_64(beta)", "c16", _device_mode
+        )
     c_yarray.require_count(batchCount)
     c_yarray.require_each(_cublas_rules.op_vector(trans, m, n, incy), 16)
     _status = _lib.cublasZgemvBatched_64(
@@ -10766,14 +12326,11 @@ def cublasZgemvBatched_64(
     )
     if _status:
         raise _library.error(_status, "cublasZgemvBatched_64")
-    _lane.use(
-        handle,
-        c_alpha_memory,
-        *c_Aarray.targets(),
-        *c_xarray.targets(),
-        c_beta_memory,
-        *c_yarray.targets(),
-    )
+    _lane.use(handle, *c_Aarray.targets(), *c_xarray.targets(), *c_yarray.targets())
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasSgemvStridedBatched(
@@ -10844,16 +12401,25 @@ def cublasSgemvStridedBatched(
     if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
         batchCount = _s.INT32.accept(batchCount, "cublasSgemvStridedBatched(batchCount)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasSgemvStridedBatched(A)", "f4", (lda, strideA))
-    c_x = _elements.typed_device(x, "cublasSgemvStridedBatched(x)", "f4", (incx, stridex))
-    c_y = _elements.typed_device(
-        y, "cublasSgemvStridedBatched(y)", "f4", (incy, stridey), writable=True
-    )
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasSgemvStridedBatched(A)", "f4", (lda, strideA))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSgemvStridedBatched(x)", "f4", (incx, stridex))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(
+            y, "cublasSgemvStridedBatched(y)", "f4", (incy, stridey), writable=True
+        )
     _settings.require_parts(handle, "cublasSgemvStridedBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemvStridedBatched(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasSgemvStridedBatched(alpha)", "f4", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasSgemvStridedBatched(alpha)", "f4", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchCount) * 4
     ) > c_A._nbytes:
@@ -10862,9 +12428,12 @@ def cublasSgemvStridedBatched(
         _needed := _cublas_rules.strided_vectors(trans, n, m, incx, stridex, batchCount) * 4
     ) > c_x._nbytes:
         c_x._require(_needed, "cublasSgemvStridedBatched(x)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasSgemvStridedBatched(beta)", "f4", _device_mode
-    )
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasSgemvStridedBatched(beta)", "f4", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_vectors(trans, m, n, incy, stridey, batchCount) * 4
     ) > c_y._nbytes:
@@ -10892,7 +12461,11 @@ def cublasSgemvStridedBatched(
     )
     if _status:
         raise _library.error(_status, "cublasSgemvStridedBatched")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasSgemvStridedBatched_64(
@@ -10963,16 +12536,25 @@ def cublasSgemvStridedBatched_64(
     if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
         batchCount = _s.INT64.accept(batchCount, "cublasSgemvStridedBatched_64(batchCount)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasSgemvStridedBatched_64(A)", "f4", (lda, strideA))
-    c_x = _elements.typed_device(x, "cublasSgemvStridedBatched_64(x)", "f4", (incx, stridex))
-    c_y = _elements.typed_device(
-        y, "cublasSgemvStridedBatched_64(y)", "f4", (incy, stridey), writable=True
-    )
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasSgemvStridedBatched_64(A)", "f4", (lda, strideA))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasSgemvStridedBatched_64(x)", "f4", (incx, stridex))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(
+            y, "cublasSgemvStridedBatched_64(y)", "f4", (incy, stridey), writable=True
+        )
     _settings.require_parts(handle, "cublasSgemvStridedBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemvStridedBatched_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasSgemvStridedBatched_64(alpha)", "f4", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasSgemvStridedBatched_64(alpha)", "f4", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchCount) * 4
     ) > c_A._nbytes:
@@ -10981,9 +12563,12 @@ def cublasSgemvStridedBatched_64(
         _needed := _cublas_rules.strided_vectors(trans, n, m, incx, stridex, batchCount) * 4
     ) > c_x._nbytes:
         c_x._require(_needed, "cublasSgemvStridedBatched_64(x)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasSgemvStridedBatched_64(beta)", "f4", _device_mode
-    )
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasSgemvStridedBatched_64(beta)", "f4", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_vectors(trans, m, n, incy, stridey, batchCount) * 4
     ) > c_y._nbytes:
@@ -11011,7 +12596,11 @@ def cublasSgemvStridedBatched_64(
     )
     if _status:
         raise _library.error(_status, "cublasSgemvStridedBatched_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasDgemvStridedBatched(
@@ -11082,16 +12671,25 @@ def cublasDgemvStridedBatched(
     if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
         batchCount = _s.INT32.accept(batchCount, "cublasDgemvStridedBatched(batchCount)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasDgemvStridedBatched(A)", "f8", (lda, strideA))
-    c_x = _elements.typed_device(x, "cublasDgemvStridedBatched(x)", "f8", (incx, stridex))
-    c_y = _elements.typed_device(
-        y, "cublasDgemvStridedBatched(y)", "f8", (incy, stridey), writable=True
-    )
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDgemvStridedBatched(A)", "f8", (lda, strideA))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDgemvStridedBatched(x)", "f8", (incx, stridex))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(
+            y, "cublasDgemvStridedBatched(y)", "f8", (incy, stridey), writable=True
+        )
     _settings.require_parts(handle, "cublasDgemvStridedBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgemvStridedBatched(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasDgemvStridedBatched(alpha)", "f8", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasDgemvStridedBatched(alpha)", "f8", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchCount) * 8
     ) > c_A._nbytes:
@@ -11100,9 +12698,12 @@ def cublasDgemvStridedBatched(
         _needed := _cublas_rules.strided_vectors(trans, n, m, incx, stridex, batchCount) * 8
     ) > c_x._nbytes:
         c_x._require(_needed, "cublasDgemvStridedBatched(x)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasDgemvStridedBatched(beta)", "f8", _device_mode
-    )
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasDgemvStridedBatched(beta)", "f8", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_vectors(trans, m, n, incy, stridey, batchCount) * 8
     ) > c_y._nbytes:
@@ -11130,7 +12731,11 @@ def cublasDgemvStridedBatched(
     )
     if _status:
         raise _library.error(_status, "cublasDgemvStridedBatched")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasDgemvStridedBatched_64(
@@ -11201,16 +12806,25 @@ def cublasDgemvStridedBatched_64(
     if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
         batchCount = _s.INT64.accept(batchCount, "cublasDgemvStridedBatched_64(batchCount)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasDgemvStridedBatched_64(A)", "f8", (lda, strideA))
-    c_x = _elements.typed_device(x, "cublasDgemvStridedBatched_64(x)", "f8", (incx, stridex))
-    c_y = _elements.typed_device(
-        y, "cublasDgemvStridedBatched_64(y)", "f8", (incy, stridey), writable=True
-    )
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDgemvStridedBatched_64(A)", "f8", (lda, strideA))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasDgemvStridedBatched_64(x)", "f8", (incx, stridex))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(
+            y, "cublasDgemvStridedBatched_64(y)", "f8", (incy, stridey), writable=True
+        )
     _settings.require_parts(handle, "cublasDgemvStridedBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgemvStridedBatched_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasDgemvStridedBatched_64(alpha)", "f8", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasDgemvStridedBatched_64(alpha)", "f8", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchCount) * 8
     ) > c_A._nbytes:
@@ -11219,9 +12833,12 @@ def cublasDgemvStridedBatched_64(
         _needed := _cublas_rules.strided_vectors(trans, n, m, incx, stridex, batchCount) * 8
     ) > c_x._nbytes:
         c_x._require(_needed, "cublasDgemvStridedBatched_64(x)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasDgemvStridedBatched_64(beta)", "f8", _device_mode
-    )
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasDgemvStridedBatched_64(beta)", "f8", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_vectors(trans, m, n, incy, stridey, batchCount) * 8
     ) > c_y._nbytes:
@@ -11249,7 +12866,11 @@ def cublasDgemvStridedBatched_64(
     )
     if _status:
         raise _library.error(_status, "cublasDgemvStridedBatched_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasCgemvStridedBatched(
@@ -11320,16 +12941,25 @@ def cublasCgemvStridedBatched(
     if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
         batchCount = _s.INT32.accept(batchCount, "cublasCgemvStridedBatched(batchCount)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCgemvStridedBatched(A)", "c8", (lda, strideA))
-    c_x = _elements.typed_device(x, "cublasCgemvStridedBatched(x)", "c8", (incx, stridex))
-    c_y = _elements.typed_device(
-        y, "cublasCgemvStridedBatched(y)", "c8", (incy, stridey), writable=True
-    )
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCgemvStridedBatched(A)", "c8", (lda, strideA))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasCgemvStridedBatched(x)", "c8", (incx, stridex))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(
+            y, "cublasCgemvStridedBatched(y)", "c8", (incy, stridey), writable=True
+        )
     _settings.require_parts(handle, "cublasCgemvStridedBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemvStridedBatched(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasCgemvStridedBatched(alpha)", "c8", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCgemvStridedBatched(alpha)", "c8", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchCount) * 8
     ) > c_A._nbytes:
@@ -11338,9 +12968,12 @@ def cublasCgemvStridedBatched(
         _needed := _cublas_rules.strided_vectors(trans, n, m, incx, stridex, batchCount) * 8
     ) > c_x._nbytes:
         c_x._require(_needed, "cublasCgemvStridedBatched(x)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasCgemvStridedBatched(beta)", "c8", _device_mode
-    )
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasCgemvStridedBatched(beta)", "c8", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_vectors(trans, m, n, incy, stridey, batchCount) * 8
     ) > c_y._nbytes:
@@ -11368,7 +13001,11 @@ def cublasCgemvStridedBatched(
     )
     if _status:
         raise _library.error(_status, "cublasCgemvStridedBatched")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasCgemvStridedBatched_64(
@@ -11439,16 +13076,25 @@ def cublasCgemvStridedBatched_64(
     if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
         batchCount = _s.INT64.accept(batchCount, "cublasCgemvStridedBatched_64(batchCount)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCgemvStridedBatched_64(A)", "c8", (lda, strideA))
-    c_x = _elements.typed_device(x, "cublasCgemvStridedBatched_64(x)", "c8", (incx, stridex))
-    c_y = _elements.typed_device(
-        y, "cublasCgemvStridedBatched_64(y)", "c8", (incy, stridey), writable=True
-    )
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCgemvStridedBatched_64(A)", "c8", (lda, strideA))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasCgemvStridedBatched_64(x)", "c8", (incx, stridex))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(
+            y, "cublasCgemvStridedBatched_64(y)", "c8", (incy, stridey), writable=True
+        )
     _settings.require_parts(handle, "cublasCgemvStridedBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemvStridedBatched_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasCgemvStridedBatched_64(alpha)", "c8", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCgemvStridedBatched_64(alpha)", "c8", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchCount) * 8
     ) > c_A._nbytes:
@@ -11457,9 +13103,12 @@ def cublasCgemvStridedBatched_64(
         _needed := _cublas_rules.strided_vectors(trans, n, m, incx, stridex, batchCount) * 8
     ) > c_x._nbytes:
         c_x._require(_needed, "cublasCgemvStridedBatched_64(x)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasCgemvStridedBatched_64(beta)", "c8", _device_mode
-    )
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasCgemvStridedBatched_64(beta)", "c8", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_vectors(trans, m, n, incy, stridey, batchCount) * 8
     ) > c_y._nbytes:
@@ -11487,7 +13136,11 @@ def cublasCgemvStridedBatched_64(
     )
     if _status:
         raise _library.error(_status, "cublasCgemvStridedBatched_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasZgemvStridedBatched(
@@ -11558,16 +13211,25 @@ def cublasZgemvStridedBatched(
     if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
         batchCount = _s.INT32.accept(batchCount, "cublasZgemvStridedBatched(batchCount)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZgemvStridedBatched(A)", "c16", (lda, strideA))
-    c_x = _elements.typed_device(x, "cublasZgemvStridedBatched(x)", "c16", (incx, stridex))
-    c_y = _elements.typed_device(
-        y, "cublasZgemvStridedBatched(y)", "c16", (incy, stridey), writable=True
-    )
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZgemvStridedBatched(A)", "c16", (lda, strideA))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZgemvStridedBatched(x)", "c16", (incx, stridex))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(
+            y, "cublasZgemvStridedBatched(y)", "c16", (incy, stridey), writable=True
+        )
     _settings.require_parts(handle, "cublasZgemvStridedBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemvStridedBatched(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasZgemvStridedBatched(alpha)", "c16", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZgemvStridedBatched(alpha)", "c16", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchCount) * 16
     ) > c_A._nbytes:
@@ -11576,9 +13238,12 @@ def cublasZgemvStridedBatched(
         _needed := _cublas_rules.strided_vectors(trans, n, m, incx, stridex, batchCount) * 16
     ) > c_x._nbytes:
         c_x._require(_needed, "cublasZgemvStridedBatched(x)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasZgemvStridedBatched(beta)", "c16", _device_mode
-    )
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasZgemvStridedBatched(beta)", "c16", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_vectors(trans, m, n, incy, stridey, batchCount) * 16
     ) > c_y._nbytes:
@@ -11606,7 +13271,11 @@ def cublasZgemvStridedBatched(
     )
     if _status:
         raise _library.error(_status, "cublasZgemvStridedBatched")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasZgemvStridedBatched_64(
@@ -11678,16 +13347,25 @@ def cublasZgemvStridedBatched_64(
     if _type(batchCount) is not int or not 0 <= batchCount < 0x20000000:
         batchCount = _s.INT64.accept(batchCount, "cublasZgemvStridedBatched_64(batchCount)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZgemvStridedBatched_64(A)", "c16", (lda, strideA))
-    c_x = _elements.typed_device(x, "cublasZgemvStridedBatched_64(x)", "c16", (incx, stridex))
-    c_y = _elements.typed_device(
-        y, "cublasZgemvStridedBatched_64(y)", "c16", (incy, stridey), writable=True
-    )
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZgemvStridedBatched_64(A)", "c16", (lda, strideA))
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "cublasZgemvStridedBatched_64(x)", "c16", (incx, stridex))
+    c_y: Any = y
+    if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
+        c_y = _elements.typed_device(
+            y, "cublasZgemvStridedBatched_64(y)", "c16", (incy, stridey), writable=True
+        )
     _settings.require_parts(handle, "cublasZgemvStridedBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemvStridedBatched_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasZgemvStridedBatched_64(alpha)", "c16", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZgemvStridedBatched_64(alpha)", "c16", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchCount) * 16
     ) > c_A._nbytes:
@@ -11696,9 +13374,12 @@ def cublasZgemvStridedBatched_64(
         _needed := _cublas_rules.strided_vectors(trans, n, m, incx, stridex, batchCount) * 16
     ) > c_x._nbytes:
         c_x._require(_needed, "cublasZgemvStridedBatched_64(x)")
-    c_beta, c_beta_memory = _elements.scalar(
-        beta, "cublasZgemvStridedBatched_64(beta)", "c16", _device_mode
-    )
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasZgemvStridedBatched_64(beta)", "c16", _device_mode
+        )
     if (
         _needed := _cublas_rules.strided_vectors(trans, m, n, incy, stridey, batchCount) * 16
     ) > c_y._nbytes:
@@ -11726,7 +13407,11 @@ def cublasZgemvStridedBatched_64(
     )
     if _status:
         raise _library.error(_status, "cublasZgemvStridedBatched_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_x, c_beta_memory, c_y)
+    _lane.use(handle, c_A, c_x, c_y)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 _library.instrument(globals())

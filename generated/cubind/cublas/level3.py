@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any
 
 from cubind import _support as _s
 from cubind._support import cublas_rules as _cublas_rules
@@ -203,14 +204,24 @@ def cublasSsyrk(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasSsyrk(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasSsyrk(A)", "f4", (lda,))
-    c_C = _elements.typed_device(C, "cublasSsyrk(C)", "f4", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasSsyrk(A)", "f4", (lda,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasSsyrk(C)", "f4", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasSsyrk(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsyrk(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsyrk(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsyrk(alpha)", "f4", _device_mode)
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 4) > c_A._nbytes:
         c_A._require(_needed, "cublasSsyrk(A)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsyrk(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsyrk(beta)", "f4", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 4) > c_C._nbytes:
         c_C._require(_needed, "cublasSsyrk(C)")
     _status = _lib.cublasSsyrk_v2(
@@ -218,7 +229,11 @@ def cublasSsyrk(
     )
     if _status:
         raise _library.error(_status, "cublasSsyrk")
-    _lane.use(handle, c_alpha_memory, c_A, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasSsyrk_v2 = cublasSsyrk
@@ -270,14 +285,26 @@ def cublasSsyrk_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasSsyrk_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasSsyrk_64(A)", "f4", (lda,))
-    c_C = _elements.typed_device(C, "cublasSsyrk_64(C)", "f4", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasSsyrk_64(A)", "f4", (lda,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasSsyrk_64(C)", "f4", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasSsyrk_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsyrk_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsyrk_64(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasSsyrk_64(alpha)", "f4", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 4) > c_A._nbytes:
         c_A._require(_needed, "cublasSsyrk_64(A)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsyrk_64(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsyrk_64(beta)", "f4", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 4) > c_C._nbytes:
         c_C._require(_needed, "cublasSsyrk_64(C)")
     _status = _lib.cublasSsyrk_v2_64(
@@ -285,7 +312,11 @@ def cublasSsyrk_64(
     )
     if _status:
         raise _library.error(_status, "cublasSsyrk_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasSsyrk_v2_64 = cublasSsyrk_64
@@ -337,14 +368,24 @@ def cublasDsyrk(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasDsyrk(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasDsyrk(A)", "f8", (lda,))
-    c_C = _elements.typed_device(C, "cublasDsyrk(C)", "f8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDsyrk(A)", "f8", (lda,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasDsyrk(C)", "f8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasDsyrk(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsyrk(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsyrk(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsyrk(alpha)", "f8", _device_mode)
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasDsyrk(A)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsyrk(beta)", "f8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsyrk(beta)", "f8", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasDsyrk(C)")
     _status = _lib.cublasDsyrk_v2(
@@ -352,7 +393,11 @@ def cublasDsyrk(
     )
     if _status:
         raise _library.error(_status, "cublasDsyrk")
-    _lane.use(handle, c_alpha_memory, c_A, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasDsyrk_v2 = cublasDsyrk
@@ -404,14 +449,26 @@ def cublasDsyrk_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasDsyrk_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasDsyrk_64(A)", "f8", (lda,))
-    c_C = _elements.typed_device(C, "cublasDsyrk_64(C)", "f8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDsyrk_64(A)", "f8", (lda,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasDsyrk_64(C)", "f8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasDsyrk_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsyrk_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsyrk_64(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasDsyrk_64(alpha)", "f8", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasDsyrk_64(A)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsyrk_64(beta)", "f8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsyrk_64(beta)", "f8", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasDsyrk_64(C)")
     _status = _lib.cublasDsyrk_v2_64(
@@ -419,7 +476,11 @@ def cublasDsyrk_64(
     )
     if _status:
         raise _library.error(_status, "cublasDsyrk_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasDsyrk_v2_64 = cublasDsyrk_64
@@ -471,14 +532,24 @@ def cublasCsyrk(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasCsyrk(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCsyrk(A)", "c8", (lda,))
-    c_C = _elements.typed_device(C, "cublasCsyrk(C)", "c8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCsyrk(A)", "c8", (lda,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasCsyrk(C)", "c8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCsyrk(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsyrk(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsyrk(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsyrk(alpha)", "c8", _device_mode)
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasCsyrk(A)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsyrk(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsyrk(beta)", "c8", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasCsyrk(C)")
     _status = _lib.cublasCsyrk_v2(
@@ -486,7 +557,11 @@ def cublasCsyrk(
     )
     if _status:
         raise _library.error(_status, "cublasCsyrk")
-    _lane.use(handle, c_alpha_memory, c_A, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasCsyrk_v2 = cublasCsyrk
@@ -538,14 +613,26 @@ def cublasCsyrk_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasCsyrk_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCsyrk_64(A)", "c8", (lda,))
-    c_C = _elements.typed_device(C, "cublasCsyrk_64(C)", "c8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCsyrk_64(A)", "c8", (lda,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasCsyrk_64(C)", "c8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCsyrk_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsyrk_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsyrk_64(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCsyrk_64(alpha)", "c8", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasCsyrk_64(A)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsyrk_64(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsyrk_64(beta)", "c8", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasCsyrk_64(C)")
     _status = _lib.cublasCsyrk_v2_64(
@@ -553,7 +640,11 @@ def cublasCsyrk_64(
     )
     if _status:
         raise _library.error(_status, "cublasCsyrk_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasCsyrk_v2_64 = cublasCsyrk_64
@@ -606,14 +697,24 @@ def cublasZsyrk(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasZsyrk(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZsyrk(A)", "c16", (lda,))
-    c_C = _elements.typed_device(C, "cublasZsyrk(C)", "c16", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZsyrk(A)", "c16", (lda,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasZsyrk(C)", "c16", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasZsyrk(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsyrk(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZsyrk(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZsyrk(alpha)", "c16", _device_mode)
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZsyrk(A)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZsyrk(beta)", "c16", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZsyrk(beta)", "c16", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 16) > c_C._nbytes:
         c_C._require(_needed, "cublasZsyrk(C)")
     _status = _lib.cublasZsyrk_v2(
@@ -621,7 +722,11 @@ def cublasZsyrk(
     )
     if _status:
         raise _library.error(_status, "cublasZsyrk")
-    _lane.use(handle, c_alpha_memory, c_A, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasZsyrk_v2 = cublasZsyrk
@@ -674,14 +779,26 @@ def cublasZsyrk_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasZsyrk_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZsyrk_64(A)", "c16", (lda,))
-    c_C = _elements.typed_device(C, "cublasZsyrk_64(C)", "c16", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZsyrk_64(A)", "c16", (lda,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasZsyrk_64(C)", "c16", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasZsyrk_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsyrk_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZsyrk_64(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZsyrk_64(alpha)", "c16", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZsyrk_64(A)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZsyrk_64(beta)", "c16", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZsyrk_64(beta)", "c16", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 16) > c_C._nbytes:
         c_C._require(_needed, "cublasZsyrk_64(C)")
     _status = _lib.cublasZsyrk_v2_64(
@@ -689,7 +806,11 @@ def cublasZsyrk_64(
     )
     if _status:
         raise _library.error(_status, "cublasZsyrk_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasZsyrk_v2_64 = cublasZsyrk_64
@@ -757,12 +878,20 @@ def cublasCsyrkEx(
     c_C = _elements.typed_device(C, "cublasCsyrkEx(C)", c_C_element, (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCsyrkEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsyrkEx(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsyrkEx(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCsyrkEx(alpha)", "c8", _device_mode
+        )
     if (
         _needed := _math_rules.op_matrix(trans, n, k, lda) * _elements.item_size(c_A_element)
     ) > c_A._nbytes:
         c_A._require(_needed, "cublasCsyrkEx(A)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsyrkEx(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsyrkEx(beta)", "c8", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * _elements.item_size(c_C_element)) > c_C._nbytes:
         c_C._require(_needed, "cublasCsyrkEx(C)")
     _status = _lib.cublasCsyrkEx(
@@ -782,7 +911,11 @@ def cublasCsyrkEx(
     )
     if _status:
         raise _library.error(_status, "cublasCsyrkEx")
-    _lane.use(handle, c_alpha_memory, c_A, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasCsyrkEx_64(
@@ -848,12 +981,20 @@ def cublasCsyrkEx_64(
     c_C = _elements.typed_device(C, "cublasCsyrkEx_64(C)", c_C_element, (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCsyrkEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsyrkEx_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsyrkEx_64(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCsyrkEx_64(alpha)", "c8", _device_mode
+        )
     if (
         _needed := _math_rules.op_matrix(trans, n, k, lda) * _elements.item_size(c_A_element)
     ) > c_A._nbytes:
         c_A._require(_needed, "cublasCsyrkEx_64(A)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsyrkEx_64(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsyrkEx_64(beta)", "c8", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * _elements.item_size(c_C_element)) > c_C._nbytes:
         c_C._require(_needed, "cublasCsyrkEx_64(C)")
     _status = _lib.cublasCsyrkEx_64(
@@ -873,7 +1014,11 @@ def cublasCsyrkEx_64(
     )
     if _status:
         raise _library.error(_status, "cublasCsyrkEx_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasCsyrk3mEx(
@@ -938,12 +1083,20 @@ def cublasCsyrk3mEx(
     c_C = _elements.typed_device(C, "cublasCsyrk3mEx(C)", c_C_element, (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCsyrk3mEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsyrk3mEx(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsyrk3mEx(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCsyrk3mEx(alpha)", "c8", _device_mode
+        )
     if (
         _needed := _math_rules.op_matrix(trans, n, k, lda) * _elements.item_size(c_A_element)
     ) > c_A._nbytes:
         c_A._require(_needed, "cublasCsyrk3mEx(A)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsyrk3mEx(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsyrk3mEx(beta)", "c8", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * _elements.item_size(c_C_element)) > c_C._nbytes:
         c_C._require(_needed, "cublasCsyrk3mEx(C)")
     _status = _lib.cublasCsyrk3mEx(
@@ -963,7 +1116,11 @@ def cublasCsyrk3mEx(
     )
     if _status:
         raise _library.error(_status, "cublasCsyrk3mEx")
-    _lane.use(handle, c_alpha_memory, c_A, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasCsyrk3mEx_64(
@@ -1029,14 +1186,22 @@ def cublasCsyrk3mEx_64(
     c_C = _elements.typed_device(C, "cublasCsyrk3mEx_64(C)", c_C_element, (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCsyrk3mEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsyrk3mEx_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasCsyrk3mEx_64(alpha)", "c8", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCsyrk3mEx_64(alpha)", "c8", _device_mode
+        )
     if (
         _needed := _math_rules.op_matrix(trans, n, k, lda) * _elements.item_size(c_A_element)
     ) > c_A._nbytes:
         c_A._require(_needed, "cublasCsyrk3mEx_64(A)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsyrk3mEx_64(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasCsyrk3mEx_64(beta)", "c8", _device_mode
+        )
     if (_needed := _math_rules.matrix(n, n, ldc) * _elements.item_size(c_C_element)) > c_C._nbytes:
         c_C._require(_needed, "cublasCsyrk3mEx_64(C)")
     _status = _lib.cublasCsyrk3mEx_64(
@@ -1056,7 +1221,11 @@ def cublasCsyrk3mEx_64(
     )
     if _status:
         raise _library.error(_status, "cublasCsyrk3mEx_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasCherk(
@@ -1105,14 +1274,24 @@ def cublasCherk(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasCherk(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCherk(A)", "c8", (lda,))
-    c_C = _elements.typed_device(C, "cublasCherk(C)", "c8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCherk(A)", "c8", (lda,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasCherk(C)", "c8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCherk(handle)")
     _lane = _settings.bound_lane(handle, "cublasCherk(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCherk(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCherk(alpha)", "f4", _device_mode)
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasCherk(A)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCherk(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCherk(beta)", "f4", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasCherk(C)")
     _status = _lib.cublasCherk_v2(
@@ -1120,7 +1299,11 @@ def cublasCherk(
     )
     if _status:
         raise _library.error(_status, "cublasCherk")
-    _lane.use(handle, c_alpha_memory, c_A, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasCherk_v2 = cublasCherk
@@ -1172,14 +1355,26 @@ def cublasCherk_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasCherk_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCherk_64(A)", "c8", (lda,))
-    c_C = _elements.typed_device(C, "cublasCherk_64(C)", "c8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCherk_64(A)", "c8", (lda,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasCherk_64(C)", "c8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCherk_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCherk_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCherk_64(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCherk_64(alpha)", "f4", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasCherk_64(A)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCherk_64(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCherk_64(beta)", "f4", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasCherk_64(C)")
     _status = _lib.cublasCherk_v2_64(
@@ -1187,7 +1382,11 @@ def cublasCherk_64(
     )
     if _status:
         raise _library.error(_status, "cublasCherk_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasCherk_v2_64 = cublasCherk_64
@@ -1240,14 +1439,24 @@ def cublasZherk(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasZherk(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZherk(A)", "c16", (lda,))
-    c_C = _elements.typed_device(C, "cublasZherk(C)", "c16", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZherk(A)", "c16", (lda,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasZherk(C)", "c16", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasZherk(handle)")
     _lane = _settings.bound_lane(handle, "cublasZherk(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZherk(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZherk(alpha)", "f8", _device_mode)
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZherk(A)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZherk(beta)", "f8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZherk(beta)", "f8", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 16) > c_C._nbytes:
         c_C._require(_needed, "cublasZherk(C)")
     _status = _lib.cublasZherk_v2(
@@ -1255,7 +1464,11 @@ def cublasZherk(
     )
     if _status:
         raise _library.error(_status, "cublasZherk")
-    _lane.use(handle, c_alpha_memory, c_A, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasZherk_v2 = cublasZherk
@@ -1308,14 +1521,26 @@ def cublasZherk_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasZherk_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZherk_64(A)", "c16", (lda,))
-    c_C = _elements.typed_device(C, "cublasZherk_64(C)", "c16", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZherk_64(A)", "c16", (lda,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasZherk_64(C)", "c16", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasZherk_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZherk_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZherk_64(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZherk_64(alpha)", "f8", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZherk_64(A)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZherk_64(beta)", "f8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZherk_64(beta)", "f8", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 16) > c_C._nbytes:
         c_C._require(_needed, "cublasZherk_64(C)")
     _status = _lib.cublasZherk_v2_64(
@@ -1323,7 +1548,11 @@ def cublasZherk_64(
     )
     if _status:
         raise _library.error(_status, "cublasZherk_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasZherk_v2_64 = cublasZherk_64
@@ -1391,12 +1620,20 @@ def cublasCherkEx(
     c_C = _elements.typed_device(C, "cublasCherkEx(C)", c_C_element, (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCherkEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasCherkEx(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCherkEx(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCherkEx(alpha)", "f4", _device_mode
+        )
     if (
         _needed := _math_rules.op_matrix(trans, n, k, lda) * _elements.item_size(c_A_element)
     ) > c_A._nbytes:
         c_A._require(_needed, "cublasCherkEx(A)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCherkEx(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCherkEx(beta)", "f4", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * _elements.item_size(c_C_element)) > c_C._nbytes:
         c_C._require(_needed, "cublasCherkEx(C)")
     _status = _lib.cublasCherkEx(
@@ -1416,7 +1653,11 @@ def cublasCherkEx(
     )
     if _status:
         raise _library.error(_status, "cublasCherkEx")
-    _lane.use(handle, c_alpha_memory, c_A, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasCherkEx_64(
@@ -1482,12 +1723,20 @@ def cublasCherkEx_64(
     c_C = _elements.typed_device(C, "cublasCherkEx_64(C)", c_C_element, (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCherkEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCherkEx_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCherkEx_64(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCherkEx_64(alpha)", "f4", _device_mode
+        )
     if (
         _needed := _math_rules.op_matrix(trans, n, k, lda) * _elements.item_size(c_A_element)
     ) > c_A._nbytes:
         c_A._require(_needed, "cublasCherkEx_64(A)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCherkEx_64(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCherkEx_64(beta)", "f4", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * _elements.item_size(c_C_element)) > c_C._nbytes:
         c_C._require(_needed, "cublasCherkEx_64(C)")
     _status = _lib.cublasCherkEx_64(
@@ -1507,7 +1756,11 @@ def cublasCherkEx_64(
     )
     if _status:
         raise _library.error(_status, "cublasCherkEx_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasCherk3mEx(
@@ -1572,12 +1825,20 @@ def cublasCherk3mEx(
     c_C = _elements.typed_device(C, "cublasCherk3mEx(C)", c_C_element, (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCherk3mEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasCherk3mEx(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCherk3mEx(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCherk3mEx(alpha)", "f4", _device_mode
+        )
     if (
         _needed := _math_rules.op_matrix(trans, n, k, lda) * _elements.item_size(c_A_element)
     ) > c_A._nbytes:
         c_A._require(_needed, "cublasCherk3mEx(A)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCherk3mEx(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCherk3mEx(beta)", "f4", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * _elements.item_size(c_C_element)) > c_C._nbytes:
         c_C._require(_needed, "cublasCherk3mEx(C)")
     _status = _lib.cublasCherk3mEx(
@@ -1597,7 +1858,11 @@ def cublasCherk3mEx(
     )
     if _status:
         raise _library.error(_status, "cublasCherk3mEx")
-    _lane.use(handle, c_alpha_memory, c_A, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasCherk3mEx_64(
@@ -1663,14 +1928,22 @@ def cublasCherk3mEx_64(
     c_C = _elements.typed_device(C, "cublasCherk3mEx_64(C)", c_C_element, (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCherk3mEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCherk3mEx_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasCherk3mEx_64(alpha)", "f4", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCherk3mEx_64(alpha)", "f4", _device_mode
+        )
     if (
         _needed := _math_rules.op_matrix(trans, n, k, lda) * _elements.item_size(c_A_element)
     ) > c_A._nbytes:
         c_A._require(_needed, "cublasCherk3mEx_64(A)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCherk3mEx_64(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(
+            beta, "cublasCherk3mEx_64(beta)", "f4", _device_mode
+        )
     if (_needed := _math_rules.matrix(n, n, ldc) * _elements.item_size(c_C_element)) > c_C._nbytes:
         c_C._require(_needed, "cublasCherk3mEx_64(C)")
     _status = _lib.cublasCherk3mEx_64(
@@ -1690,7 +1963,11 @@ def cublasCherk3mEx_64(
     )
     if _status:
         raise _library.error(_status, "cublasCherk3mEx_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasSsyr2k(
@@ -1745,17 +2022,29 @@ def cublasSsyr2k(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasSsyr2k(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasSsyr2k(A)", "f4", (lda,))
-    c_B = _elements.typed_device(B, "cublasSsyr2k(B)", "f4", (ldb,))
-    c_C = _elements.typed_device(C, "cublasSsyr2k(C)", "f4", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasSsyr2k(A)", "f4", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasSsyr2k(B)", "f4", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasSsyr2k(C)", "f4", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasSsyr2k(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsyr2k(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsyr2k(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsyr2k(alpha)", "f4", _device_mode)
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 4) > c_A._nbytes:
         c_A._require(_needed, "cublasSsyr2k(A)")
     if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 4) > c_B._nbytes:
         c_B._require(_needed, "cublasSsyr2k(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsyr2k(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsyr2k(beta)", "f4", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 4) > c_C._nbytes:
         c_C._require(_needed, "cublasSsyr2k(C)")
     _status = _lib.cublasSsyr2k_v2(
@@ -1775,7 +2064,11 @@ def cublasSsyr2k(
     )
     if _status:
         raise _library.error(_status, "cublasSsyr2k")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasSsyr2k_v2 = cublasSsyr2k
@@ -1833,17 +2126,31 @@ def cublasSsyr2k_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasSsyr2k_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasSsyr2k_64(A)", "f4", (lda,))
-    c_B = _elements.typed_device(B, "cublasSsyr2k_64(B)", "f4", (ldb,))
-    c_C = _elements.typed_device(C, "cublasSsyr2k_64(C)", "f4", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasSsyr2k_64(A)", "f4", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasSsyr2k_64(B)", "f4", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasSsyr2k_64(C)", "f4", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasSsyr2k_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsyr2k_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsyr2k_64(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasSsyr2k_64(alpha)", "f4", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 4) > c_A._nbytes:
         c_A._require(_needed, "cublasSsyr2k_64(A)")
     if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 4) > c_B._nbytes:
         c_B._require(_needed, "cublasSsyr2k_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsyr2k_64(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsyr2k_64(beta)", "f4", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 4) > c_C._nbytes:
         c_C._require(_needed, "cublasSsyr2k_64(C)")
     _status = _lib.cublasSsyr2k_v2_64(
@@ -1863,7 +2170,11 @@ def cublasSsyr2k_64(
     )
     if _status:
         raise _library.error(_status, "cublasSsyr2k_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasSsyr2k_v2_64 = cublasSsyr2k_64
@@ -1921,17 +2232,29 @@ def cublasDsyr2k(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasDsyr2k(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasDsyr2k(A)", "f8", (lda,))
-    c_B = _elements.typed_device(B, "cublasDsyr2k(B)", "f8", (ldb,))
-    c_C = _elements.typed_device(C, "cublasDsyr2k(C)", "f8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDsyr2k(A)", "f8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasDsyr2k(B)", "f8", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasDsyr2k(C)", "f8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasDsyr2k(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsyr2k(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsyr2k(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsyr2k(alpha)", "f8", _device_mode)
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasDsyr2k(A)")
     if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cublasDsyr2k(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsyr2k(beta)", "f8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsyr2k(beta)", "f8", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasDsyr2k(C)")
     _status = _lib.cublasDsyr2k_v2(
@@ -1951,7 +2274,11 @@ def cublasDsyr2k(
     )
     if _status:
         raise _library.error(_status, "cublasDsyr2k")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasDsyr2k_v2 = cublasDsyr2k
@@ -2009,17 +2336,31 @@ def cublasDsyr2k_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasDsyr2k_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasDsyr2k_64(A)", "f8", (lda,))
-    c_B = _elements.typed_device(B, "cublasDsyr2k_64(B)", "f8", (ldb,))
-    c_C = _elements.typed_device(C, "cublasDsyr2k_64(C)", "f8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDsyr2k_64(A)", "f8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasDsyr2k_64(B)", "f8", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasDsyr2k_64(C)", "f8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasDsyr2k_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsyr2k_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsyr2k_64(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasDsyr2k_64(alpha)", "f8", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasDsyr2k_64(A)")
     if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cublasDsyr2k_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsyr2k_64(beta)", "f8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsyr2k_64(beta)", "f8", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasDsyr2k_64(C)")
     _status = _lib.cublasDsyr2k_v2_64(
@@ -2039,7 +2380,11 @@ def cublasDsyr2k_64(
     )
     if _status:
         raise _library.error(_status, "cublasDsyr2k_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasDsyr2k_v2_64 = cublasDsyr2k_64
@@ -2097,17 +2442,29 @@ def cublasCsyr2k(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasCsyr2k(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCsyr2k(A)", "c8", (lda,))
-    c_B = _elements.typed_device(B, "cublasCsyr2k(B)", "c8", (ldb,))
-    c_C = _elements.typed_device(C, "cublasCsyr2k(C)", "c8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCsyr2k(A)", "c8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasCsyr2k(B)", "c8", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasCsyr2k(C)", "c8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCsyr2k(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsyr2k(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsyr2k(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsyr2k(alpha)", "c8", _device_mode)
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasCsyr2k(A)")
     if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cublasCsyr2k(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsyr2k(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsyr2k(beta)", "c8", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasCsyr2k(C)")
     _status = _lib.cublasCsyr2k_v2(
@@ -2127,7 +2484,11 @@ def cublasCsyr2k(
     )
     if _status:
         raise _library.error(_status, "cublasCsyr2k")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasCsyr2k_v2 = cublasCsyr2k
@@ -2185,17 +2546,31 @@ def cublasCsyr2k_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasCsyr2k_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCsyr2k_64(A)", "c8", (lda,))
-    c_B = _elements.typed_device(B, "cublasCsyr2k_64(B)", "c8", (ldb,))
-    c_C = _elements.typed_device(C, "cublasCsyr2k_64(C)", "c8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCsyr2k_64(A)", "c8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasCsyr2k_64(B)", "c8", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasCsyr2k_64(C)", "c8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCsyr2k_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsyr2k_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsyr2k_64(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCsyr2k_64(alpha)", "c8", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasCsyr2k_64(A)")
     if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cublasCsyr2k_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsyr2k_64(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsyr2k_64(beta)", "c8", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasCsyr2k_64(C)")
     _status = _lib.cublasCsyr2k_v2_64(
@@ -2215,7 +2590,11 @@ def cublasCsyr2k_64(
     )
     if _status:
         raise _library.error(_status, "cublasCsyr2k_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasCsyr2k_v2_64 = cublasCsyr2k_64
@@ -2276,17 +2655,31 @@ def cublasZsyr2k(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasZsyr2k(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZsyr2k(A)", "c16", (lda,))
-    c_B = _elements.typed_device(B, "cublasZsyr2k(B)", "c16", (ldb,))
-    c_C = _elements.typed_device(C, "cublasZsyr2k(C)", "c16", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZsyr2k(A)", "c16", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasZsyr2k(B)", "c16", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasZsyr2k(C)", "c16", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasZsyr2k(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsyr2k(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZsyr2k(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZsyr2k(alpha)", "c16", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZsyr2k(A)")
     if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 16) > c_B._nbytes:
         c_B._require(_needed, "cublasZsyr2k(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZsyr2k(beta)", "c16", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZsyr2k(beta)", "c16", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 16) > c_C._nbytes:
         c_C._require(_needed, "cublasZsyr2k(C)")
     _status = _lib.cublasZsyr2k_v2(
@@ -2306,7 +2699,11 @@ def cublasZsyr2k(
     )
     if _status:
         raise _library.error(_status, "cublasZsyr2k")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasZsyr2k_v2 = cublasZsyr2k
@@ -2367,17 +2764,31 @@ def cublasZsyr2k_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasZsyr2k_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZsyr2k_64(A)", "c16", (lda,))
-    c_B = _elements.typed_device(B, "cublasZsyr2k_64(B)", "c16", (ldb,))
-    c_C = _elements.typed_device(C, "cublasZsyr2k_64(C)", "c16", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZsyr2k_64(A)", "c16", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasZsyr2k_64(B)", "c16", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasZsyr2k_64(C)", "c16", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasZsyr2k_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsyr2k_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZsyr2k_64(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZsyr2k_64(alpha)", "c16", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZsyr2k_64(A)")
     if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 16) > c_B._nbytes:
         c_B._require(_needed, "cublasZsyr2k_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZsyr2k_64(beta)", "c16", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZsyr2k_64(beta)", "c16", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 16) > c_C._nbytes:
         c_C._require(_needed, "cublasZsyr2k_64(C)")
     _status = _lib.cublasZsyr2k_v2_64(
@@ -2397,7 +2808,11 @@ def cublasZsyr2k_64(
     )
     if _status:
         raise _library.error(_status, "cublasZsyr2k_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasZsyr2k_v2_64 = cublasZsyr2k_64
@@ -2455,17 +2870,29 @@ def cublasCher2k(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasCher2k(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCher2k(A)", "c8", (lda,))
-    c_B = _elements.typed_device(B, "cublasCher2k(B)", "c8", (ldb,))
-    c_C = _elements.typed_device(C, "cublasCher2k(C)", "c8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCher2k(A)", "c8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasCher2k(B)", "c8", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasCher2k(C)", "c8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCher2k(handle)")
     _lane = _settings.bound_lane(handle, "cublasCher2k(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCher2k(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCher2k(alpha)", "c8", _device_mode)
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasCher2k(A)")
     if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cublasCher2k(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCher2k(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCher2k(beta)", "f4", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasCher2k(C)")
     _status = _lib.cublasCher2k_v2(
@@ -2485,7 +2912,11 @@ def cublasCher2k(
     )
     if _status:
         raise _library.error(_status, "cublasCher2k")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasCher2k_v2 = cublasCher2k
@@ -2543,17 +2974,31 @@ def cublasCher2k_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasCher2k_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCher2k_64(A)", "c8", (lda,))
-    c_B = _elements.typed_device(B, "cublasCher2k_64(B)", "c8", (ldb,))
-    c_C = _elements.typed_device(C, "cublasCher2k_64(C)", "c8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCher2k_64(A)", "c8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasCher2k_64(B)", "c8", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasCher2k_64(C)", "c8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCher2k_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCher2k_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCher2k_64(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCher2k_64(alpha)", "c8", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasCher2k_64(A)")
     if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cublasCher2k_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCher2k_64(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCher2k_64(beta)", "f4", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasCher2k_64(C)")
     _status = _lib.cublasCher2k_v2_64(
@@ -2573,7 +3018,11 @@ def cublasCher2k_64(
     )
     if _status:
         raise _library.error(_status, "cublasCher2k_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasCher2k_v2_64 = cublasCher2k_64
@@ -2633,17 +3082,31 @@ def cublasZher2k(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasZher2k(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZher2k(A)", "c16", (lda,))
-    c_B = _elements.typed_device(B, "cublasZher2k(B)", "c16", (ldb,))
-    c_C = _elements.typed_device(C, "cublasZher2k(C)", "c16", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZher2k(A)", "c16", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasZher2k(B)", "c16", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasZher2k(C)", "c16", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasZher2k(handle)")
     _lane = _settings.bound_lane(handle, "cublasZher2k(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZher2k(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZher2k(alpha)", "c16", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZher2k(A)")
     if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 16) > c_B._nbytes:
         c_B._require(_needed, "cublasZher2k(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZher2k(beta)", "f8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZher2k(beta)", "f8", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 16) > c_C._nbytes:
         c_C._require(_needed, "cublasZher2k(C)")
     _status = _lib.cublasZher2k_v2(
@@ -2663,7 +3126,11 @@ def cublasZher2k(
     )
     if _status:
         raise _library.error(_status, "cublasZher2k")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasZher2k_v2 = cublasZher2k
@@ -2724,17 +3191,31 @@ def cublasZher2k_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasZher2k_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZher2k_64(A)", "c16", (lda,))
-    c_B = _elements.typed_device(B, "cublasZher2k_64(B)", "c16", (ldb,))
-    c_C = _elements.typed_device(C, "cublasZher2k_64(C)", "c16", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZher2k_64(A)", "c16", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasZher2k_64(B)", "c16", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasZher2k_64(C)", "c16", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasZher2k_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZher2k_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZher2k_64(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZher2k_64(alpha)", "c16", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZher2k_64(A)")
     if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 16) > c_B._nbytes:
         c_B._require(_needed, "cublasZher2k_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZher2k_64(beta)", "f8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZher2k_64(beta)", "f8", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 16) > c_C._nbytes:
         c_C._require(_needed, "cublasZher2k_64(C)")
     _status = _lib.cublasZher2k_v2_64(
@@ -2754,7 +3235,11 @@ def cublasZher2k_64(
     )
     if _status:
         raise _library.error(_status, "cublasZher2k_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasZher2k_v2_64 = cublasZher2k_64
@@ -2812,17 +3297,29 @@ def cublasSsyrkx(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasSsyrkx(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasSsyrkx(A)", "f4", (lda,))
-    c_B = _elements.typed_device(B, "cublasSsyrkx(B)", "f4", (ldb,))
-    c_C = _elements.typed_device(C, "cublasSsyrkx(C)", "f4", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasSsyrkx(A)", "f4", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasSsyrkx(B)", "f4", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasSsyrkx(C)", "f4", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasSsyrkx(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsyrkx(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsyrkx(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsyrkx(alpha)", "f4", _device_mode)
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 4) > c_A._nbytes:
         c_A._require(_needed, "cublasSsyrkx(A)")
     if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 4) > c_B._nbytes:
         c_B._require(_needed, "cublasSsyrkx(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsyrkx(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsyrkx(beta)", "f4", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 4) > c_C._nbytes:
         c_C._require(_needed, "cublasSsyrkx(C)")
     _status = _lib.cublasSsyrkx(
@@ -2842,7 +3339,11 @@ def cublasSsyrkx(
     )
     if _status:
         raise _library.error(_status, "cublasSsyrkx")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasSsyrkx_64(
@@ -2897,17 +3398,31 @@ def cublasSsyrkx_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasSsyrkx_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasSsyrkx_64(A)", "f4", (lda,))
-    c_B = _elements.typed_device(B, "cublasSsyrkx_64(B)", "f4", (ldb,))
-    c_C = _elements.typed_device(C, "cublasSsyrkx_64(C)", "f4", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasSsyrkx_64(A)", "f4", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasSsyrkx_64(B)", "f4", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasSsyrkx_64(C)", "f4", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasSsyrkx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsyrkx_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsyrkx_64(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasSsyrkx_64(alpha)", "f4", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 4) > c_A._nbytes:
         c_A._require(_needed, "cublasSsyrkx_64(A)")
     if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 4) > c_B._nbytes:
         c_B._require(_needed, "cublasSsyrkx_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsyrkx_64(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsyrkx_64(beta)", "f4", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 4) > c_C._nbytes:
         c_C._require(_needed, "cublasSsyrkx_64(C)")
     _status = _lib.cublasSsyrkx_64(
@@ -2927,7 +3442,11 @@ def cublasSsyrkx_64(
     )
     if _status:
         raise _library.error(_status, "cublasSsyrkx_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasDsyrkx(
@@ -2982,17 +3501,29 @@ def cublasDsyrkx(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasDsyrkx(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasDsyrkx(A)", "f8", (lda,))
-    c_B = _elements.typed_device(B, "cublasDsyrkx(B)", "f8", (ldb,))
-    c_C = _elements.typed_device(C, "cublasDsyrkx(C)", "f8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDsyrkx(A)", "f8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasDsyrkx(B)", "f8", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasDsyrkx(C)", "f8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasDsyrkx(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsyrkx(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsyrkx(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsyrkx(alpha)", "f8", _device_mode)
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasDsyrkx(A)")
     if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cublasDsyrkx(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsyrkx(beta)", "f8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsyrkx(beta)", "f8", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasDsyrkx(C)")
     _status = _lib.cublasDsyrkx(
@@ -3012,7 +3543,11 @@ def cublasDsyrkx(
     )
     if _status:
         raise _library.error(_status, "cublasDsyrkx")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasDsyrkx_64(
@@ -3067,17 +3602,31 @@ def cublasDsyrkx_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasDsyrkx_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasDsyrkx_64(A)", "f8", (lda,))
-    c_B = _elements.typed_device(B, "cublasDsyrkx_64(B)", "f8", (ldb,))
-    c_C = _elements.typed_device(C, "cublasDsyrkx_64(C)", "f8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDsyrkx_64(A)", "f8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasDsyrkx_64(B)", "f8", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasDsyrkx_64(C)", "f8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasDsyrkx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsyrkx_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsyrkx_64(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasDsyrkx_64(alpha)", "f8", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasDsyrkx_64(A)")
     if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cublasDsyrkx_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsyrkx_64(beta)", "f8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsyrkx_64(beta)", "f8", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasDsyrkx_64(C)")
     _status = _lib.cublasDsyrkx_64(
@@ -3097,7 +3646,11 @@ def cublasDsyrkx_64(
     )
     if _status:
         raise _library.error(_status, "cublasDsyrkx_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasCsyrkx(
@@ -3152,17 +3705,29 @@ def cublasCsyrkx(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasCsyrkx(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCsyrkx(A)", "c8", (lda,))
-    c_B = _elements.typed_device(B, "cublasCsyrkx(B)", "c8", (ldb,))
-    c_C = _elements.typed_device(C, "cublasCsyrkx(C)", "c8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCsyrkx(A)", "c8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasCsyrkx(B)", "c8", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasCsyrkx(C)", "c8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCsyrkx(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsyrkx(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsyrkx(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsyrkx(alpha)", "c8", _device_mode)
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasCsyrkx(A)")
     if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cublasCsyrkx(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsyrkx(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsyrkx(beta)", "c8", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasCsyrkx(C)")
     _status = _lib.cublasCsyrkx(
@@ -3182,7 +3747,11 @@ def cublasCsyrkx(
     )
     if _status:
         raise _library.error(_status, "cublasCsyrkx")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasCsyrkx_64(
@@ -3237,17 +3806,31 @@ def cublasCsyrkx_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasCsyrkx_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCsyrkx_64(A)", "c8", (lda,))
-    c_B = _elements.typed_device(B, "cublasCsyrkx_64(B)", "c8", (ldb,))
-    c_C = _elements.typed_device(C, "cublasCsyrkx_64(C)", "c8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCsyrkx_64(A)", "c8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasCsyrkx_64(B)", "c8", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasCsyrkx_64(C)", "c8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCsyrkx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsyrkx_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsyrkx_64(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCsyrkx_64(alpha)", "c8", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasCsyrkx_64(A)")
     if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cublasCsyrkx_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsyrkx_64(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsyrkx_64(beta)", "c8", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasCsyrkx_64(C)")
     _status = _lib.cublasCsyrkx_64(
@@ -3267,7 +3850,11 @@ def cublasCsyrkx_64(
     )
     if _status:
         raise _library.error(_status, "cublasCsyrkx_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasZsyrkx(
@@ -3325,17 +3912,31 @@ def cublasZsyrkx(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasZsyrkx(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZsyrkx(A)", "c16", (lda,))
-    c_B = _elements.typed_device(B, "cublasZsyrkx(B)", "c16", (ldb,))
-    c_C = _elements.typed_device(C, "cublasZsyrkx(C)", "c16", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZsyrkx(A)", "c16", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasZsyrkx(B)", "c16", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasZsyrkx(C)", "c16", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasZsyrkx(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsyrkx(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZsyrkx(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZsyrkx(alpha)", "c16", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZsyrkx(A)")
     if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 16) > c_B._nbytes:
         c_B._require(_needed, "cublasZsyrkx(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZsyrkx(beta)", "c16", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZsyrkx(beta)", "c16", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 16) > c_C._nbytes:
         c_C._require(_needed, "cublasZsyrkx(C)")
     _status = _lib.cublasZsyrkx(
@@ -3355,7 +3956,11 @@ def cublasZsyrkx(
     )
     if _status:
         raise _library.error(_status, "cublasZsyrkx")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasZsyrkx_64(
@@ -3413,17 +4018,31 @@ def cublasZsyrkx_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasZsyrkx_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZsyrkx_64(A)", "c16", (lda,))
-    c_B = _elements.typed_device(B, "cublasZsyrkx_64(B)", "c16", (ldb,))
-    c_C = _elements.typed_device(C, "cublasZsyrkx_64(C)", "c16", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZsyrkx_64(A)", "c16", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasZsyrkx_64(B)", "c16", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasZsyrkx_64(C)", "c16", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasZsyrkx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsyrkx_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZsyrkx_64(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZsyrkx_64(alpha)", "c16", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZsyrkx_64(A)")
     if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 16) > c_B._nbytes:
         c_B._require(_needed, "cublasZsyrkx_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZsyrkx_64(beta)", "c16", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZsyrkx_64(beta)", "c16", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 16) > c_C._nbytes:
         c_C._require(_needed, "cublasZsyrkx_64(C)")
     _status = _lib.cublasZsyrkx_64(
@@ -3443,7 +4062,11 @@ def cublasZsyrkx_64(
     )
     if _status:
         raise _library.error(_status, "cublasZsyrkx_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasCherkx(
@@ -3498,17 +4121,29 @@ def cublasCherkx(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasCherkx(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCherkx(A)", "c8", (lda,))
-    c_B = _elements.typed_device(B, "cublasCherkx(B)", "c8", (ldb,))
-    c_C = _elements.typed_device(C, "cublasCherkx(C)", "c8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCherkx(A)", "c8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasCherkx(B)", "c8", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasCherkx(C)", "c8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCherkx(handle)")
     _lane = _settings.bound_lane(handle, "cublasCherkx(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCherkx(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCherkx(alpha)", "c8", _device_mode)
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasCherkx(A)")
     if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cublasCherkx(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCherkx(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCherkx(beta)", "f4", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasCherkx(C)")
     _status = _lib.cublasCherkx(
@@ -3528,7 +4163,11 @@ def cublasCherkx(
     )
     if _status:
         raise _library.error(_status, "cublasCherkx")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasCherkx_64(
@@ -3583,17 +4222,31 @@ def cublasCherkx_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasCherkx_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCherkx_64(A)", "c8", (lda,))
-    c_B = _elements.typed_device(B, "cublasCherkx_64(B)", "c8", (ldb,))
-    c_C = _elements.typed_device(C, "cublasCherkx_64(C)", "c8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCherkx_64(A)", "c8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasCherkx_64(B)", "c8", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasCherkx_64(C)", "c8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCherkx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCherkx_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCherkx_64(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCherkx_64(alpha)", "c8", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasCherkx_64(A)")
     if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cublasCherkx_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCherkx_64(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCherkx_64(beta)", "f4", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasCherkx_64(C)")
     _status = _lib.cublasCherkx_64(
@@ -3613,7 +4266,11 @@ def cublasCherkx_64(
     )
     if _status:
         raise _library.error(_status, "cublasCherkx_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasZherkx(
@@ -3670,17 +4327,31 @@ def cublasZherkx(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasZherkx(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZherkx(A)", "c16", (lda,))
-    c_B = _elements.typed_device(B, "cublasZherkx(B)", "c16", (ldb,))
-    c_C = _elements.typed_device(C, "cublasZherkx(C)", "c16", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZherkx(A)", "c16", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasZherkx(B)", "c16", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasZherkx(C)", "c16", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasZherkx(handle)")
     _lane = _settings.bound_lane(handle, "cublasZherkx(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZherkx(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZherkx(alpha)", "c16", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZherkx(A)")
     if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 16) > c_B._nbytes:
         c_B._require(_needed, "cublasZherkx(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZherkx(beta)", "f8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZherkx(beta)", "f8", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 16) > c_C._nbytes:
         c_C._require(_needed, "cublasZherkx(C)")
     _status = _lib.cublasZherkx(
@@ -3700,7 +4371,11 @@ def cublasZherkx(
     )
     if _status:
         raise _library.error(_status, "cublasZherkx")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasZherkx_64(
@@ -3758,17 +4433,31 @@ def cublasZherkx_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasZherkx_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZherkx_64(A)", "c16", (lda,))
-    c_B = _elements.typed_device(B, "cublasZherkx_64(B)", "c16", (ldb,))
-    c_C = _elements.typed_device(C, "cublasZherkx_64(C)", "c16", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZherkx_64(A)", "c16", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasZherkx_64(B)", "c16", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasZherkx_64(C)", "c16", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasZherkx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZherkx_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZherkx_64(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZherkx_64(alpha)", "c16", _device_mode
+        )
     if (_needed := _math_rules.op_matrix(trans, n, k, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZherkx_64(A)")
     if (_needed := _math_rules.op_matrix(trans, n, k, ldb) * 16) > c_B._nbytes:
         c_B._require(_needed, "cublasZherkx_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZherkx_64(beta)", "f8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZherkx_64(beta)", "f8", _device_mode)
     if (_needed := _math_rules.matrix(n, n, ldc) * 16) > c_C._nbytes:
         c_C._require(_needed, "cublasZherkx_64(C)")
     _status = _lib.cublasZherkx_64(
@@ -3788,7 +4477,11 @@ def cublasZherkx_64(
     )
     if _status:
         raise _library.error(_status, "cublasZherkx_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 def cublasSsymm(
@@ -3844,17 +4537,29 @@ def cublasSsymm(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasSsymm(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasSsymm(A)", "f4", (lda,))
-    c_B = _elements.typed_device(B, "cublasSsymm(B)", "f4", (ldb,))
-    c_C = _elements.typed_device(C, "cublasSsymm(C)", "f4", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasSsymm(A)", "f4", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasSsymm(B)", "f4", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasSsymm(C)", "f4", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasSsymm(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsymm(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsymm(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsymm(alpha)", "f4", _device_mode)
     if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 4) > c_A._nbytes:
         c_A._require(_needed, "cublasSsymm(A)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 4) > c_B._nbytes:
         c_B._require(_needed, "cublasSsymm(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsymm(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsymm(beta)", "f4", _device_mode)
     if (_needed := _math_rules.matrix(m, n, ldc) * 4) > c_C._nbytes:
         c_C._require(_needed, "cublasSsymm(C)")
     _status = _lib.cublasSsymm_v2(
@@ -3874,7 +4579,11 @@ def cublasSsymm(
     )
     if _status:
         raise _library.error(_status, "cublasSsymm")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasSsymm_v2 = cublasSsymm
@@ -3933,17 +4642,31 @@ def cublasSsymm_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasSsymm_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasSsymm_64(A)", "f4", (lda,))
-    c_B = _elements.typed_device(B, "cublasSsymm_64(B)", "f4", (ldb,))
-    c_C = _elements.typed_device(C, "cublasSsymm_64(C)", "f4", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasSsymm_64(A)", "f4", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasSsymm_64(B)", "f4", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasSsymm_64(C)", "f4", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasSsymm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsymm_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasSsymm_64(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasSsymm_64(alpha)", "f4", _device_mode
+        )
     if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 4) > c_A._nbytes:
         c_A._require(_needed, "cublasSsymm_64(A)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 4) > c_B._nbytes:
         c_B._require(_needed, "cublasSsymm_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsymm_64(beta)", "f4", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f4"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasSsymm_64(beta)", "f4", _device_mode)
     if (_needed := _math_rules.matrix(m, n, ldc) * 4) > c_C._nbytes:
         c_C._require(_needed, "cublasSsymm_64(C)")
     _status = _lib.cublasSsymm_v2_64(
@@ -3963,7 +4686,11 @@ def cublasSsymm_64(
     )
     if _status:
         raise _library.error(_status, "cublasSsymm_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasSsymm_v2_64 = cublasSsymm_64
@@ -4022,17 +4749,29 @@ def cublasDsymm(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasDsymm(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasDsymm(A)", "f8", (lda,))
-    c_B = _elements.typed_device(B, "cublasDsymm(B)", "f8", (ldb,))
-    c_C = _elements.typed_device(C, "cublasDsymm(C)", "f8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDsymm(A)", "f8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasDsymm(B)", "f8", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasDsymm(C)", "f8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasDsymm(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsymm(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsymm(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsymm(alpha)", "f8", _device_mode)
     if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasDsymm(A)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cublasDsymm(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsymm(beta)", "f8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsymm(beta)", "f8", _device_mode)
     if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasDsymm(C)")
     _status = _lib.cublasDsymm_v2(
@@ -4052,7 +4791,11 @@ def cublasDsymm(
     )
     if _status:
         raise _library.error(_status, "cublasDsymm")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasDsymm_v2 = cublasDsymm
@@ -4111,17 +4854,31 @@ def cublasDsymm_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasDsymm_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasDsymm_64(A)", "f8", (lda,))
-    c_B = _elements.typed_device(B, "cublasDsymm_64(B)", "f8", (ldb,))
-    c_C = _elements.typed_device(C, "cublasDsymm_64(C)", "f8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDsymm_64(A)", "f8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasDsymm_64(B)", "f8", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasDsymm_64(C)", "f8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasDsymm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsymm_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDsymm_64(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasDsymm_64(alpha)", "f8", _device_mode
+        )
     if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasDsymm_64(A)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cublasDsymm_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsymm_64(beta)", "f8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["f8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasDsymm_64(beta)", "f8", _device_mode)
     if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasDsymm_64(C)")
     _status = _lib.cublasDsymm_v2_64(
@@ -4141,7 +4898,11 @@ def cublasDsymm_64(
     )
     if _status:
         raise _library.error(_status, "cublasDsymm_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasDsymm_v2_64 = cublasDsymm_64
@@ -4200,17 +4961,29 @@ def cublasCsymm(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasCsymm(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCsymm(A)", "c8", (lda,))
-    c_B = _elements.typed_device(B, "cublasCsymm(B)", "c8", (ldb,))
-    c_C = _elements.typed_device(C, "cublasCsymm(C)", "c8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCsymm(A)", "c8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasCsymm(B)", "c8", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasCsymm(C)", "c8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCsymm(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsymm(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsymm(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsymm(alpha)", "c8", _device_mode)
     if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasCsymm(A)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cublasCsymm(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsymm(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsymm(beta)", "c8", _device_mode)
     if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasCsymm(C)")
     _status = _lib.cublasCsymm_v2(
@@ -4230,7 +5003,11 @@ def cublasCsymm(
     )
     if _status:
         raise _library.error(_status, "cublasCsymm")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasCsymm_v2 = cublasCsymm
@@ -4289,17 +5066,31 @@ def cublasCsymm_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasCsymm_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCsymm_64(A)", "c8", (lda,))
-    c_B = _elements.typed_device(B, "cublasCsymm_64(B)", "c8", (ldb,))
-    c_C = _elements.typed_device(C, "cublasCsymm_64(C)", "c8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCsymm_64(A)", "c8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasCsymm_64(B)", "c8", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasCsymm_64(C)", "c8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCsymm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsymm_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCsymm_64(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCsymm_64(alpha)", "c8", _device_mode
+        )
     if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasCsymm_64(A)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cublasCsymm_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsymm_64(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasCsymm_64(beta)", "c8", _device_mode)
     if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasCsymm_64(C)")
     _status = _lib.cublasCsymm_v2_64(
@@ -4319,7 +5110,11 @@ def cublasCsymm_64(
     )
     if _status:
         raise _library.error(_status, "cublasCsymm_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasCsymm_v2_64 = cublasCsymm_64
@@ -4378,17 +5173,29 @@ def cublasZsymm(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasZsymm(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZsymm(A)", "c16", (lda,))
-    c_B = _elements.typed_device(B, "cublasZsymm(B)", "c16", (ldb,))
-    c_C = _elements.typed_device(C, "cublasZsymm(C)", "c16", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZsymm(A)", "c16", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasZsymm(B)", "c16", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasZsymm(C)", "c16", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasZsymm(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsymm(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZsymm(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZsymm(alpha)", "c16", _device_mode)
     if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZsymm(A)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 16) > c_B._nbytes:
         c_B._require(_needed, "cublasZsymm(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZsymm(beta)", "c16", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZsymm(beta)", "c16", _device_mode)
     if (_needed := _math_rules.matrix(m, n, ldc) * 16) > c_C._nbytes:
         c_C._require(_needed, "cublasZsymm(C)")
     _status = _lib.cublasZsymm_v2(
@@ -4408,7 +5215,11 @@ def cublasZsymm(
     )
     if _status:
         raise _library.error(_status, "cublasZsymm")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasZsymm_v2 = cublasZsymm
@@ -4468,17 +5279,31 @@ def cublasZsymm_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasZsymm_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZsymm_64(A)", "c16", (lda,))
-    c_B = _elements.typed_device(B, "cublasZsymm_64(B)", "c16", (ldb,))
-    c_C = _elements.typed_device(C, "cublasZsymm_64(C)", "c16", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZsymm_64(A)", "c16", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasZsymm_64(B)", "c16", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasZsymm_64(C)", "c16", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasZsymm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsymm_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZsymm_64(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZsymm_64(alpha)", "c16", _device_mode
+        )
     if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZsymm_64(A)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 16) > c_B._nbytes:
         c_B._require(_needed, "cublasZsymm_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZsymm_64(beta)", "c16", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZsymm_64(beta)", "c16", _device_mode)
     if (_needed := _math_rules.matrix(m, n, ldc) * 16) > c_C._nbytes:
         c_C._require(_needed, "cublasZsymm_64(C)")
     _status = _lib.cublasZsymm_v2_64(
@@ -4498,7 +5323,11 @@ def cublasZsymm_64(
     )
     if _status:
         raise _library.error(_status, "cublasZsymm_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasZsymm_v2_64 = cublasZsymm_64
@@ -4557,17 +5386,29 @@ def cublasChemm(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasChemm(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasChemm(A)", "c8", (lda,))
-    c_B = _elements.typed_device(B, "cublasChemm(B)", "c8", (ldb,))
-    c_C = _elements.typed_device(C, "cublasChemm(C)", "c8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasChemm(A)", "c8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasChemm(B)", "c8", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasChemm(C)", "c8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasChemm(handle)")
     _lane = _settings.bound_lane(handle, "cublasChemm(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasChemm(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasChemm(alpha)", "c8", _device_mode)
     if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasChemm(A)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cublasChemm(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasChemm(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasChemm(beta)", "c8", _device_mode)
     if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasChemm(C)")
     _status = _lib.cublasChemm_v2(
@@ -4587,7 +5428,11 @@ def cublasChemm(
     )
     if _status:
         raise _library.error(_status, "cublasChemm")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasChemm_v2 = cublasChemm
@@ -4646,17 +5491,31 @@ def cublasChemm_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasChemm_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasChemm_64(A)", "c8", (lda,))
-    c_B = _elements.typed_device(B, "cublasChemm_64(B)", "c8", (ldb,))
-    c_C = _elements.typed_device(C, "cublasChemm_64(C)", "c8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasChemm_64(A)", "c8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasChemm_64(B)", "c8", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasChemm_64(C)", "c8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasChemm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasChemm_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasChemm_64(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasChemm_64(alpha)", "c8", _device_mode
+        )
     if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasChemm_64(A)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cublasChemm_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasChemm_64(beta)", "c8", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c8"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasChemm_64(beta)", "c8", _device_mode)
     if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasChemm_64(C)")
     _status = _lib.cublasChemm_v2_64(
@@ -4676,7 +5535,11 @@ def cublasChemm_64(
     )
     if _status:
         raise _library.error(_status, "cublasChemm_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasChemm_v2_64 = cublasChemm_64
@@ -4735,17 +5598,29 @@ def cublasZhemm(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasZhemm(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZhemm(A)", "c16", (lda,))
-    c_B = _elements.typed_device(B, "cublasZhemm(B)", "c16", (ldb,))
-    c_C = _elements.typed_device(C, "cublasZhemm(C)", "c16", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZhemm(A)", "c16", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasZhemm(B)", "c16", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasZhemm(C)", "c16", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasZhemm(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhemm(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZhemm(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZhemm(alpha)", "c16", _device_mode)
     if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZhemm(A)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 16) > c_B._nbytes:
         c_B._require(_needed, "cublasZhemm(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZhemm(beta)", "c16", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZhemm(beta)", "c16", _device_mode)
     if (_needed := _math_rules.matrix(m, n, ldc) * 16) > c_C._nbytes:
         c_C._require(_needed, "cublasZhemm(C)")
     _status = _lib.cublasZhemm_v2(
@@ -4765,7 +5640,11 @@ def cublasZhemm(
     )
     if _status:
         raise _library.error(_status, "cublasZhemm")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasZhemm_v2 = cublasZhemm
@@ -4825,17 +5704,31 @@ def cublasZhemm_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasZhemm_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZhemm_64(A)", "c16", (lda,))
-    c_B = _elements.typed_device(B, "cublasZhemm_64(B)", "c16", (ldb,))
-    c_C = _elements.typed_device(C, "cublasZhemm_64(C)", "c16", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZhemm_64(A)", "c16", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasZhemm_64(B)", "c16", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasZhemm_64(C)", "c16", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasZhemm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhemm_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZhemm_64(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZhemm_64(alpha)", "c16", _device_mode
+        )
     if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZhemm_64(A)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 16) > c_B._nbytes:
         c_B._require(_needed, "cublasZhemm_64(B)")
-    c_beta, c_beta_memory = _elements.scalar(beta, "cublasZhemm_64(beta)", "c16", _device_mode)
+    if _type(beta) is float and -1e38 < beta < 1e38 and not _device_mode:
+        c_beta = _elements.PACKERS["c16"](beta)
+    else:
+        c_beta, c_beta_memory = _elements.scalar(beta, "cublasZhemm_64(beta)", "c16", _device_mode)
     if (_needed := _math_rules.matrix(m, n, ldc) * 16) > c_C._nbytes:
         c_C._require(_needed, "cublasZhemm_64(C)")
     _status = _lib.cublasZhemm_v2_64(
@@ -4855,7 +5748,11 @@ def cublasZhemm_64(
     )
     if _status:
         raise _library.error(_status, "cublasZhemm_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_beta_memory, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
+    if _device_mode:
+        _lane.use(c_beta_memory)
 
 
 cublasZhemm_v2_64 = cublasZhemm_64
@@ -4914,11 +5811,18 @@ def cublasStrsm(
     if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
         ldb = _s.INT32.accept(ldb, "cublasStrsm(ldb)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasStrsm(A)", "f4", (lda,))
-    c_B = _elements.typed_device(B, "cublasStrsm(B)", "f4", (ldb,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasStrsm(A)", "f4", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live or c_B._readonly:
+        c_B = _elements.typed_device(B, "cublasStrsm(B)", "f4", (ldb,), writable=True)
     _settings.require_parts(handle, "cublasStrsm(handle)")
     _lane = _settings.bound_lane(handle, "cublasStrsm(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasStrsm(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasStrsm(alpha)", "f4", _device_mode)
     if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 4) > c_A._nbytes:
         c_A._require(_needed, "cublasStrsm(A)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 4) > c_B._nbytes:
@@ -4939,7 +5843,9 @@ def cublasStrsm(
     )
     if _status:
         raise _library.error(_status, "cublasStrsm")
-    _lane.use(handle, c_alpha_memory, c_A, c_B)
+    _lane.use(handle, c_A, c_B)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasStrsm_v2 = cublasStrsm
@@ -4998,11 +5904,20 @@ def cublasStrsm_64(
     if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
         ldb = _s.INT64.accept(ldb, "cublasStrsm_64(ldb)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasStrsm_64(A)", "f4", (lda,))
-    c_B = _elements.typed_device(B, "cublasStrsm_64(B)", "f4", (ldb,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasStrsm_64(A)", "f4", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live or c_B._readonly:
+        c_B = _elements.typed_device(B, "cublasStrsm_64(B)", "f4", (ldb,), writable=True)
     _settings.require_parts(handle, "cublasStrsm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasStrsm_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasStrsm_64(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasStrsm_64(alpha)", "f4", _device_mode
+        )
     if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 4) > c_A._nbytes:
         c_A._require(_needed, "cublasStrsm_64(A)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 4) > c_B._nbytes:
@@ -5023,7 +5938,9 @@ def cublasStrsm_64(
     )
     if _status:
         raise _library.error(_status, "cublasStrsm_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B)
+    _lane.use(handle, c_A, c_B)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasStrsm_v2_64 = cublasStrsm_64
@@ -5082,11 +5999,18 @@ def cublasDtrsm(
     if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
         ldb = _s.INT32.accept(ldb, "cublasDtrsm(ldb)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasDtrsm(A)", "f8", (lda,))
-    c_B = _elements.typed_device(B, "cublasDtrsm(B)", "f8", (ldb,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDtrsm(A)", "f8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live or c_B._readonly:
+        c_B = _elements.typed_device(B, "cublasDtrsm(B)", "f8", (ldb,), writable=True)
     _settings.require_parts(handle, "cublasDtrsm(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtrsm(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDtrsm(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDtrsm(alpha)", "f8", _device_mode)
     if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasDtrsm(A)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
@@ -5107,7 +6031,9 @@ def cublasDtrsm(
     )
     if _status:
         raise _library.error(_status, "cublasDtrsm")
-    _lane.use(handle, c_alpha_memory, c_A, c_B)
+    _lane.use(handle, c_A, c_B)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasDtrsm_v2 = cublasDtrsm
@@ -5166,11 +6092,20 @@ def cublasDtrsm_64(
     if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
         ldb = _s.INT64.accept(ldb, "cublasDtrsm_64(ldb)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasDtrsm_64(A)", "f8", (lda,))
-    c_B = _elements.typed_device(B, "cublasDtrsm_64(B)", "f8", (ldb,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDtrsm_64(A)", "f8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live or c_B._readonly:
+        c_B = _elements.typed_device(B, "cublasDtrsm_64(B)", "f8", (ldb,), writable=True)
     _settings.require_parts(handle, "cublasDtrsm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtrsm_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDtrsm_64(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasDtrsm_64(alpha)", "f8", _device_mode
+        )
     if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasDtrsm_64(A)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
@@ -5191,7 +6126,9 @@ def cublasDtrsm_64(
     )
     if _status:
         raise _library.error(_status, "cublasDtrsm_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B)
+    _lane.use(handle, c_A, c_B)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasDtrsm_v2_64 = cublasDtrsm_64
@@ -5250,11 +6187,18 @@ def cublasCtrsm(
     if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
         ldb = _s.INT32.accept(ldb, "cublasCtrsm(ldb)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCtrsm(A)", "c8", (lda,))
-    c_B = _elements.typed_device(B, "cublasCtrsm(B)", "c8", (ldb,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCtrsm(A)", "c8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live or c_B._readonly:
+        c_B = _elements.typed_device(B, "cublasCtrsm(B)", "c8", (ldb,), writable=True)
     _settings.require_parts(handle, "cublasCtrsm(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtrsm(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCtrsm(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCtrsm(alpha)", "c8", _device_mode)
     if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasCtrsm(A)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
@@ -5275,7 +6219,9 @@ def cublasCtrsm(
     )
     if _status:
         raise _library.error(_status, "cublasCtrsm")
-    _lane.use(handle, c_alpha_memory, c_A, c_B)
+    _lane.use(handle, c_A, c_B)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasCtrsm_v2 = cublasCtrsm
@@ -5334,11 +6280,20 @@ def cublasCtrsm_64(
     if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
         ldb = _s.INT64.accept(ldb, "cublasCtrsm_64(ldb)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCtrsm_64(A)", "c8", (lda,))
-    c_B = _elements.typed_device(B, "cublasCtrsm_64(B)", "c8", (ldb,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCtrsm_64(A)", "c8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live or c_B._readonly:
+        c_B = _elements.typed_device(B, "cublasCtrsm_64(B)", "c8", (ldb,), writable=True)
     _settings.require_parts(handle, "cublasCtrsm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtrsm_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCtrsm_64(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCtrsm_64(alpha)", "c8", _device_mode
+        )
     if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasCtrsm_64(A)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
@@ -5359,7 +6314,9 @@ def cublasCtrsm_64(
     )
     if _status:
         raise _library.error(_status, "cublasCtrsm_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B)
+    _lane.use(handle, c_A, c_B)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasCtrsm_v2_64 = cublasCtrsm_64
@@ -5418,11 +6375,18 @@ def cublasZtrsm(
     if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
         ldb = _s.INT32.accept(ldb, "cublasZtrsm(ldb)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZtrsm(A)", "c16", (lda,))
-    c_B = _elements.typed_device(B, "cublasZtrsm(B)", "c16", (ldb,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZtrsm(A)", "c16", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live or c_B._readonly:
+        c_B = _elements.typed_device(B, "cublasZtrsm(B)", "c16", (ldb,), writable=True)
     _settings.require_parts(handle, "cublasZtrsm(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtrsm(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZtrsm(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZtrsm(alpha)", "c16", _device_mode)
     if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZtrsm(A)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 16) > c_B._nbytes:
@@ -5443,7 +6407,9 @@ def cublasZtrsm(
     )
     if _status:
         raise _library.error(_status, "cublasZtrsm")
-    _lane.use(handle, c_alpha_memory, c_A, c_B)
+    _lane.use(handle, c_A, c_B)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasZtrsm_v2 = cublasZtrsm
@@ -5503,11 +6469,20 @@ def cublasZtrsm_64(
     if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
         ldb = _s.INT64.accept(ldb, "cublasZtrsm_64(ldb)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZtrsm_64(A)", "c16", (lda,))
-    c_B = _elements.typed_device(B, "cublasZtrsm_64(B)", "c16", (ldb,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZtrsm_64(A)", "c16", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live or c_B._readonly:
+        c_B = _elements.typed_device(B, "cublasZtrsm_64(B)", "c16", (ldb,), writable=True)
     _settings.require_parts(handle, "cublasZtrsm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtrsm_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZtrsm_64(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZtrsm_64(alpha)", "c16", _device_mode
+        )
     if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZtrsm_64(A)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 16) > c_B._nbytes:
@@ -5528,7 +6503,9 @@ def cublasZtrsm_64(
     )
     if _status:
         raise _library.error(_status, "cublasZtrsm_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B)
+    _lane.use(handle, c_A, c_B)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasZtrsm_v2_64 = cublasZtrsm_64
@@ -5593,12 +6570,21 @@ def cublasStrmm(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasStrmm(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasStrmm(A)", "f4", (lda,))
-    c_B = _elements.typed_device(B, "cublasStrmm(B)", "f4", (ldb,))
-    c_C = _elements.typed_device(C, "cublasStrmm(C)", "f4", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasStrmm(A)", "f4", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasStrmm(B)", "f4", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasStrmm(C)", "f4", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasStrmm(handle)")
     _lane = _settings.bound_lane(handle, "cublasStrmm(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasStrmm(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasStrmm(alpha)", "f4", _device_mode)
     if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 4) > c_A._nbytes:
         c_A._require(_needed, "cublasStrmm(A)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 4) > c_B._nbytes:
@@ -5623,7 +6609,9 @@ def cublasStrmm(
     )
     if _status:
         raise _library.error(_status, "cublasStrmm")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasStrmm_v2 = cublasStrmm
@@ -5688,12 +6676,23 @@ def cublasStrmm_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasStrmm_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasStrmm_64(A)", "f4", (lda,))
-    c_B = _elements.typed_device(B, "cublasStrmm_64(B)", "f4", (ldb,))
-    c_C = _elements.typed_device(C, "cublasStrmm_64(C)", "f4", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasStrmm_64(A)", "f4", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasStrmm_64(B)", "f4", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasStrmm_64(C)", "f4", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasStrmm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasStrmm_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasStrmm_64(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasStrmm_64(alpha)", "f4", _device_mode
+        )
     if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 4) > c_A._nbytes:
         c_A._require(_needed, "cublasStrmm_64(A)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 4) > c_B._nbytes:
@@ -5718,7 +6717,9 @@ def cublasStrmm_64(
     )
     if _status:
         raise _library.error(_status, "cublasStrmm_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasStrmm_v2_64 = cublasStrmm_64
@@ -5783,12 +6784,21 @@ def cublasDtrmm(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasDtrmm(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasDtrmm(A)", "f8", (lda,))
-    c_B = _elements.typed_device(B, "cublasDtrmm(B)", "f8", (ldb,))
-    c_C = _elements.typed_device(C, "cublasDtrmm(C)", "f8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDtrmm(A)", "f8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasDtrmm(B)", "f8", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasDtrmm(C)", "f8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasDtrmm(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtrmm(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDtrmm(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDtrmm(alpha)", "f8", _device_mode)
     if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasDtrmm(A)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
@@ -5813,7 +6823,9 @@ def cublasDtrmm(
     )
     if _status:
         raise _library.error(_status, "cublasDtrmm")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasDtrmm_v2 = cublasDtrmm
@@ -5879,12 +6891,23 @@ def cublasDtrmm_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasDtrmm_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasDtrmm_64(A)", "f8", (lda,))
-    c_B = _elements.typed_device(B, "cublasDtrmm_64(B)", "f8", (ldb,))
-    c_C = _elements.typed_device(C, "cublasDtrmm_64(C)", "f8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasDtrmm_64(A)", "f8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasDtrmm_64(B)", "f8", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasDtrmm_64(C)", "f8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasDtrmm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtrmm_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasDtrmm_64(alpha)", "f8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasDtrmm_64(alpha)", "f8", _device_mode
+        )
     if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasDtrmm_64(A)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
@@ -5909,7 +6932,9 @@ def cublasDtrmm_64(
     )
     if _status:
         raise _library.error(_status, "cublasDtrmm_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasDtrmm_v2_64 = cublasDtrmm_64
@@ -5974,12 +6999,21 @@ def cublasCtrmm(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasCtrmm(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCtrmm(A)", "c8", (lda,))
-    c_B = _elements.typed_device(B, "cublasCtrmm(B)", "c8", (ldb,))
-    c_C = _elements.typed_device(C, "cublasCtrmm(C)", "c8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCtrmm(A)", "c8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasCtrmm(B)", "c8", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasCtrmm(C)", "c8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCtrmm(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtrmm(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCtrmm(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCtrmm(alpha)", "c8", _device_mode)
     if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasCtrmm(A)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
@@ -6004,7 +7038,9 @@ def cublasCtrmm(
     )
     if _status:
         raise _library.error(_status, "cublasCtrmm")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasCtrmm_v2 = cublasCtrmm
@@ -6070,12 +7106,23 @@ def cublasCtrmm_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasCtrmm_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasCtrmm_64(A)", "c8", (lda,))
-    c_B = _elements.typed_device(B, "cublasCtrmm_64(B)", "c8", (ldb,))
-    c_C = _elements.typed_device(C, "cublasCtrmm_64(C)", "c8", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasCtrmm_64(A)", "c8", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasCtrmm_64(B)", "c8", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasCtrmm_64(C)", "c8", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasCtrmm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtrmm_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasCtrmm_64(alpha)", "c8", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCtrmm_64(alpha)", "c8", _device_mode
+        )
     if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cublasCtrmm_64(A)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
@@ -6100,7 +7147,9 @@ def cublasCtrmm_64(
     )
     if _status:
         raise _library.error(_status, "cublasCtrmm_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasCtrmm_v2_64 = cublasCtrmm_64
@@ -6166,12 +7215,21 @@ def cublasZtrmm(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT32.accept(ldc, "cublasZtrmm(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZtrmm(A)", "c16", (lda,))
-    c_B = _elements.typed_device(B, "cublasZtrmm(B)", "c16", (ldb,))
-    c_C = _elements.typed_device(C, "cublasZtrmm(C)", "c16", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZtrmm(A)", "c16", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasZtrmm(B)", "c16", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasZtrmm(C)", "c16", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasZtrmm(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtrmm(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZtrmm(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZtrmm(alpha)", "c16", _device_mode)
     if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZtrmm(A)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 16) > c_B._nbytes:
@@ -6196,7 +7254,9 @@ def cublasZtrmm(
     )
     if _status:
         raise _library.error(_status, "cublasZtrmm")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasZtrmm_v2 = cublasZtrmm
@@ -6262,12 +7322,23 @@ def cublasZtrmm_64(
     if _type(ldc) is not int or not 0 <= ldc < 0x20000000:
         ldc = _s.INT64.accept(ldc, "cublasZtrmm_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
-    c_A = _elements.typed_device(A, "cublasZtrmm_64(A)", "c16", (lda,))
-    c_B = _elements.typed_device(B, "cublasZtrmm_64(B)", "c16", (ldb,))
-    c_C = _elements.typed_device(C, "cublasZtrmm_64(C)", "c16", (ldc,), writable=True)
+    c_A: Any = A
+    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
+        c_A = _elements.typed_device(A, "cublasZtrmm_64(A)", "c16", (lda,))
+    c_B: Any = B
+    if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
+        c_B = _elements.typed_device(B, "cublasZtrmm_64(B)", "c16", (ldb,))
+    c_C: Any = C
+    if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
+        c_C = _elements.typed_device(C, "cublasZtrmm_64(C)", "c16", (ldc,), writable=True)
     _settings.require_parts(handle, "cublasZtrmm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtrmm_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "cublasZtrmm_64(alpha)", "c16", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZtrmm_64(alpha)", "c16", _device_mode
+        )
     if (_needed := _cublas_rules.side_matrix(side, m, n, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cublasZtrmm_64(A)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 16) > c_B._nbytes:
@@ -6292,7 +7363,9 @@ def cublasZtrmm_64(
     )
     if _status:
         raise _library.error(_status, "cublasZtrmm_64")
-    _lane.use(handle, c_alpha_memory, c_A, c_B, c_C)
+    _lane.use(handle, c_A, c_B, c_C)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 cublasZtrmm_v2_64 = cublasZtrmm_64
@@ -6366,9 +7439,12 @@ def cublasStrsmBatched(
     batchCount = c_A.count
     _settings.require_parts(handle, "cublasStrsmBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasStrsmBatched(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasStrsmBatched(alpha)", "f4", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasStrsmBatched(alpha)", "f4", _device_mode
+        )
     c_A.require_each(_cublas_rules.side_matrix(side, m, n, lda), 4)
     c_B.require_count(batchCount)
     c_B.require_each(_math_rules.matrix(m, n, ldb), 4)
@@ -6389,7 +7465,9 @@ def cublasStrsmBatched(
     )
     if _status:
         raise _library.error(_status, "cublasStrsmBatched")
-    _lane.use(handle, c_alpha_memory, *c_A.targets(), *c_B.targets())
+    _lane.use(handle, *c_A.targets(), *c_B.targets())
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 def cublasStrsmBatched_64(
@@ -6461,9 +7539,12 @@ def cublasStrsmBatched_64(
     batchCount = c_A.count
     _settings.require_parts(handle, "cublasStrsmBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasStrsmBatched_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasStrsmBatched_64(alpha)", "f4", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasStrsmBatched_64(alpha)", "f4", _device_mode
+        )
     c_A.require_each(_cublas_rules.side_matrix(side, m, n, lda), 4)
     c_B.require_count(batchCount)
     c_B.require_each(_math_rules.matrix(m, n, ldb), 4)
@@ -6484,7 +7565,9 @@ def cublasStrsmBatched_64(
     )
     if _status:
         raise _library.error(_status, "cublasStrsmBatched_64")
-    _lane.use(handle, c_alpha_memory, *c_A.targets(), *c_B.targets())
+    _lane.use(handle, *c_A.targets(), *c_B.targets())
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 def cublasDtrsmBatched(
@@ -6556,9 +7639,12 @@ def cublasDtrsmBatched(
     batchCount = c_A.count
     _settings.require_parts(handle, "cublasDtrsmBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtrsmBatched(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasDtrsmBatched(alpha)", "f8", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasDtrsmBatched(alpha)", "f8", _device_mode
+        )
     c_A.require_each(_cublas_rules.side_matrix(side, m, n, lda), 8)
     c_B.require_count(batchCount)
     c_B.require_each(_math_rules.matrix(m, n, ldb), 8)
@@ -6579,7 +7665,9 @@ def cublasDtrsmBatched(
     )
     if _status:
         raise _library.error(_status, "cublasDtrsmBatched")
-    _lane.use(handle, c_alpha_memory, *c_A.targets(), *c_B.targets())
+    _lane.use(handle, *c_A.targets(), *c_B.targets())
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 def cublasDtrsmBatched_64(
@@ -6651,9 +7739,12 @@ def cublasDtrsmBatched_64(
     batchCount = c_A.count
     _settings.require_parts(handle, "cublasDtrsmBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtrsmBatched_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasDtrsmBatched_64(alpha)", "f8", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasDtrsmBatched_64(alpha)", "f8", _device_mode
+        )
     c_A.require_each(_cublas_rules.side_matrix(side, m, n, lda), 8)
     c_B.require_count(batchCount)
     c_B.require_each(_math_rules.matrix(m, n, ldb), 8)
@@ -6674,7 +7765,9 @@ def cublasDtrsmBatched_64(
     )
     if _status:
         raise _library.error(_status, "cublasDtrsmBatched_64")
-    _lane.use(handle, c_alpha_memory, *c_A.targets(), *c_B.targets())
+    _lane.use(handle, *c_A.targets(), *c_B.targets())
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 def cublasCtrsmBatched(
@@ -6746,9 +7839,12 @@ def cublasCtrsmBatched(
     batchCount = c_A.count
     _settings.require_parts(handle, "cublasCtrsmBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtrsmBatched(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasCtrsmBatched(alpha)", "c8", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCtrsmBatched(alpha)", "c8", _device_mode
+        )
     c_A.require_each(_cublas_rules.side_matrix(side, m, n, lda), 8)
     c_B.require_count(batchCount)
     c_B.require_each(_math_rules.matrix(m, n, ldb), 8)
@@ -6769,7 +7865,9 @@ def cublasCtrsmBatched(
     )
     if _status:
         raise _library.error(_status, "cublasCtrsmBatched")
-    _lane.use(handle, c_alpha_memory, *c_A.targets(), *c_B.targets())
+    _lane.use(handle, *c_A.targets(), *c_B.targets())
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 def cublasCtrsmBatched_64(
@@ -6841,9 +7939,12 @@ def cublasCtrsmBatched_64(
     batchCount = c_A.count
     _settings.require_parts(handle, "cublasCtrsmBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtrsmBatched_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasCtrsmBatched_64(alpha)", "c8", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c8"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasCtrsmBatched_64(alpha)", "c8", _device_mode
+        )
     c_A.require_each(_cublas_rules.side_matrix(side, m, n, lda), 8)
     c_B.require_count(batchCount)
     c_B.require_each(_math_rules.matrix(m, n, ldb), 8)
@@ -6864,7 +7965,9 @@ def cublasCtrsmBatched_64(
     )
     if _status:
         raise _library.error(_status, "cublasCtrsmBatched_64")
-    _lane.use(handle, c_alpha_memory, *c_A.targets(), *c_B.targets())
+    _lane.use(handle, *c_A.targets(), *c_B.targets())
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 def cublasZtrsmBatched(
@@ -6936,9 +8039,12 @@ def cublasZtrsmBatched(
     batchCount = c_A.count
     _settings.require_parts(handle, "cublasZtrsmBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtrsmBatched(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasZtrsmBatched(alpha)", "c16", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZtrsmBatched(alpha)", "c16", _device_mode
+        )
     c_A.require_each(_cublas_rules.side_matrix(side, m, n, lda), 16)
     c_B.require_count(batchCount)
     c_B.require_each(_math_rules.matrix(m, n, ldb), 16)
@@ -6959,7 +8065,9 @@ def cublasZtrsmBatched(
     )
     if _status:
         raise _library.error(_status, "cublasZtrsmBatched")
-    _lane.use(handle, c_alpha_memory, *c_A.targets(), *c_B.targets())
+    _lane.use(handle, *c_A.targets(), *c_B.targets())
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 def cublasZtrsmBatched_64(
@@ -7031,9 +8139,12 @@ def cublasZtrsmBatched_64(
     batchCount = c_A.count
     _settings.require_parts(handle, "cublasZtrsmBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtrsmBatched_64(handle)")
-    c_alpha, c_alpha_memory = _elements.scalar(
-        alpha, "cublasZtrsmBatched_64(alpha)", "c16", _device_mode
-    )
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["c16"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(
+            alpha, "cublasZtrsmBatched_64(alpha)", "c16", _device_mode
+        )
     c_A.require_each(_cublas_rules.side_matrix(side, m, n, lda), 16)
     c_B.require_count(batchCount)
     c_B.require_each(_math_rules.matrix(m, n, ldb), 16)
@@ -7054,7 +8165,9 @@ def cublasZtrsmBatched_64(
     )
     if _status:
         raise _library.error(_status, "cublasZtrsmBatched_64")
-    _lane.use(handle, c_alpha_memory, *c_A.targets(), *c_B.targets())
+    _lane.use(handle, *c_A.targets(), *c_B.targets())
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 _library.instrument(globals())

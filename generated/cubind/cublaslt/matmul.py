@@ -732,12 +732,10 @@ def cublasLtMatmul(
     stream._resource.timeline.use(
         lightHandle,
         computeDesc,
-        c_alpha_memory,
         c_A,
         Adesc,
         c_B,
         Bdesc,
-        c_beta_memory,
         c_C,
         Cdesc,
         c_D,
@@ -745,6 +743,10 @@ def cublasLtMatmul(
         *(algo._targets() if algo else ()),
         c_workspace,
     )
+    if _lt_alpha_on_device:
+        stream._resource.timeline.use(c_alpha_memory)
+    if _lt_beta_on_device1:
+        stream._resource.timeline.use(c_beta_memory)
 
 
 def cublasLtMatmulDescInit_internal(

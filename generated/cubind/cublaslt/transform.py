@@ -320,29 +320,20 @@ def cublasLtMatrixTransform(
         _lane.watched
         or lightHandle._resource.noted is not _lane
         or transformDesc._resource.noted is not _lane
-        or c_alpha_memory._resource.noted is not _lane
         or c_A._resource.noted is not _lane
         or Adesc._resource.noted is not _lane
-        or c_beta_memory._resource.noted is not _lane
         or c_B._resource.noted is not _lane
         or Bdesc._resource.noted is not _lane
         or c_C._resource.noted is not _lane
         or Cdesc._resource.noted is not _lane
     ):
-        _lane.use(
-            lightHandle,
-            transformDesc,
-            c_alpha_memory,
-            c_A,
-            Adesc,
-            c_beta_memory,
-            c_B,
-            Bdesc,
-            c_C,
-            Cdesc,
-        )
+        _lane.use(lightHandle, transformDesc, c_A, Adesc, c_B, Bdesc, c_C, Cdesc)
     else:
         _lane.dirty = True
+    if _lt_alpha_on_device:
+        stream._resource.timeline.use(c_alpha_memory)
+    if _lt_alpha_on_device:
+        stream._resource.timeline.use(c_beta_memory)
 
 
 def cublasLtMatrixTransformDescInit_internal(

@@ -80,7 +80,7 @@ class _Matrices(NamedTuple):
     rows: int = 0
     columns: int = 0
     batch: int = 1
-    steps: tuple[int, ...] = ()
+    strides: LayoutCheck = partial(require_no_untold_gaps, ())
 
 
 def _describe(layout: Handle) -> _Matrices:
@@ -89,16 +89,17 @@ def _describe(layout: Handle) -> _Matrices:
         _attribute(layout, name)
         for name in ("ORDER", "ROWS", "COLS", "LD", "BATCH_COUNT", "STRIDED_BATCH_OFFSET")
     )
+    strides = partial(require_no_untold_gaps, (ld, stride))
     if _attribute(layout, "BATCH_MODE"):  # a table of pointers
         return _Matrices("u8", batch, rows, columns, batch)
     if element is None or _attribute(layout, "PLANE_OFFSET"):
-        return _Matrices(None, 0, rows, columns, batch, (ld, stride))
+        return _Matrices(None, 0, rows, columns, batch, strides)
     if order in (_COLUMN_MAJOR, _ROW_MAJOR):
         each = matrix(columns, rows, ld) if order else matrix(rows, columns, ld)
     else:
         tile = _TILE_ROWS.get(order, 1)
         each = matrix(32 * tile * -(-rows // tile), -(-columns // 32), ld)
-    return _Matrices(element, repeated(each, stride, batch), rows, columns, batch, (ld, stride))
+    return _Matrices(element, repeated(each, stride, batch), rows, columns, batch, strides)
 
 
 def _matrices(layout: Handle) -> _Matrices:
@@ -118,7 +119,7 @@ def lt_elements(layout: Handle) -> int:
 
 
 def lt_strides(layout: Handle) -> LayoutCheck:
-    return partial(require_no_untold_gaps, _matrices(layout).steps)
+    return _matrices(layout).strides
 
 
 def lt_scale(descriptor: Handle) -> str | None:

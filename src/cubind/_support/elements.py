@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from cubind._support.batches import Batch
-from cubind._support.scalars import ScalarResult, scalar
+from cubind._support.scalars import PACKERS, ScalarResult, scalar
 from cubind._support.typed_memory import (
     item_size,
     require_element,
@@ -15,6 +15,7 @@ from cubind._support.typed_memory import (
 )
 
 __all__ = [
+    "PACKERS",
     "Batch",
     "ScalarResult",
     "item_size",

@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import struct
+from collections.abc import Callable
 from numbers import Complex
 from typing import Any
 
@@ -24,13 +25,13 @@ _REALS: dict[str, numbers.Number] = {
     "f8": numbers.FLOAT64,
 }
 _REALS["f2"].name = "half"
-_PACKERS: dict[str | None, Any] = {
+PACKERS: dict[str | None, Callable[[float], bytes]] = {
     "f4": struct.Struct("=f").pack,
     "f8": struct.Struct("=d").pack,
     "c8": struct.Struct("=f4x").pack,
     "c16": struct.Struct("=d8x").pack,
 }
-"""For the usual case: a real number well within range."""
+"""For the usual case: a real number well within range. Wrappers test for it inline."""
 _NOTHING = CUdeviceptr._null
 
 
@@ -106,8 +107,8 @@ def scalar(
     CPython aligns the contents of `bytes` to 16, which a `cuDoubleComplex` needs.
     """
     if type(value) is float or type(value) is int:
-        if not on_device and count is None and -1e38 < value < 1e38 and element in _PACKERS:
-            return _PACKERS[element](value), _NOTHING
+        if not on_device and count is None and -1e38 < value < 1e38 and element in PACKERS:
+            return PACKERS[element](value), _NOTHING
     elif value is None and nullable:
         return NULL, _NOTHING
     if on_device:

@@ -20,7 +20,11 @@ Steps = Sequence[int]
 """The strides that a call is told of, in elements."""
 
 LayoutCheck = Callable[[Layout, str], None]
-"""Raises if an array's strides are not those that a descriptor or a plan holds."""
+"""Raises if an array's strides are not those that a descriptor or a plan holds. Its verdict on
+a shape must not change, since it may be remembered."""
+
+_passed: set[tuple[Any, ...]] = set()
+_MOST_PASSED = 256
 
 
 def item_size(element: str | None) -> int:
@@ -92,8 +96,8 @@ def typed_device(
     """
     if layout is not None:
         pointer = typed_device(value, where, element, None, writable, nullable)
-        if type(pointer) is not CUdeviceptr and (found := _layout(value, where)):
-            layout(found, where)
+        if type(pointer) is not CUdeviceptr:
+            _judge(value, layout, where)
         return pointer
     if type(value) is CUdeviceptr or (
         isinstance(value, ArrayPointer) and value._typestr == element and not value._gaps
@@ -111,9 +115,24 @@ def typed_device(
 
 
 def _layout(array: Any, where: str) -> Layout | None:
-    if isinstance(array, Pointer):  # exporting one of cubind's own would order streams
-        return getattr(array, "_layout", lambda: None)()
-    return layout_of(array, where)
+    if _is_own_array(array):  # exporting it would order streams
+        found: Layout = array._as_layout()
+        return found
+    return None if isinstance(array, Pointer) else layout_of(array, where)
+
+
+def _is_own_array(value: Any) -> bool:
+    return isinstance(value, ArrayPointer) and type(value) is not ArrayPointer
+
+
+def _judge(array: Any, layout: LayoutCheck, where: str) -> None:
+    key = (layout, array._shape, array._gaps, array._typestr) if _is_own_array(array) else None
+    if key not in _passed and (found := _layout(array, where)):
+        layout(found, where)
+        if len(_passed) >= _MOST_PASSED:
+            _passed.clear()
+        if key:
+            _passed.add(key)
 
 
 def require_no_untold_gaps(steps: Steps, layout: Layout | None, where: str) -> None:

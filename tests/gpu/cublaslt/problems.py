@@ -12,6 +12,7 @@ TYPES = {
     torch.float16: rt.CUDA_R_16F,
     torch.bfloat16: rt.CUDA_R_16BF,
     torch.float32: rt.CUDA_R_32F,
+    torch.int8: rt.CUDA_R_8I,
     torch.float8_e4m3fn: rt.CUDA_R_8F_E4M3,
 }
 
@@ -46,7 +47,8 @@ class Problem:
         self.d = torch.zeros_like(self.c)
         self.product = self.b.float() @ self.a.float().mT
         self.layouts = [layout_of(tensor) for tensor in (self.a, self.b, self.c, self.d)]
-        self.operation = lt.cublasLtMatmulDescCreate(cublas.CUBLAS_COMPUTE_32F, rt.CUDA_R_32F)
+        compute = cublas.CUBLAS_COMPUTE_32I if inputs == torch.int8 else cublas.CUBLAS_COMPUTE_32F
+        self.operation = lt.cublasLtMatmulDescCreate(compute, rt.CUDA_R_32F)
         self.set(TRANSA=cublas.CUBLAS_OP_T)
 
     def set(self, **attributes):

@@ -103,7 +103,7 @@ def test_versions_and_statuses():
 
 
 def process_wide_settings(path):
-    lt.cublasLtHeuristicsCacheSetCapacity(77)
+    lt.cublasLtHeuristicsCacheSetCapacity(96)
     logged = []
     lt.cublasLtLoggerOpenFile(path)
     lt.cublasLtLoggerSetCallback(lambda level, function, message: logged.append(function))
@@ -116,5 +116,5 @@ def process_wide_settings(path):
 
 def test_the_cache_and_the_logger_are_configured(in_child, tmp_path):
     capacity, logged = in_child(process_wide_settings, str(tmp_path / "log"))
-    assert capacity == 77
+    assert capacity == 96
     assert "cublasLtCreate" in logged

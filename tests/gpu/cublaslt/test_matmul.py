@@ -55,11 +55,11 @@ def test_factors_follow_the_pointer_mode():
 
 
 def test_alpha_may_have_an_element_for_each_row():
-    problem, one = Problem(torch.float32, torch.float32), torch.ones(1, device="cuda")
+    problem, one = Problem(torch.int8, torch.int8), torch.ones(1, device="cuda")
     problem.set(POINTER_MODE=lt.CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST)
-    assert torch.equal(problem.run(integers(M), 1), integers(M) * problem.product + problem.c)
     with pytest.raises(ValueError, match=r"\(alpha\) has 4 bytes, but the call needs 512"):
         problem.run(one, 1)
+    assert torch.equal(problem.run(integers(M), 1), integers(M) * problem.product + problem.c)
 
 
 def test_a_strided_batch_is_multiplied_and_measured():

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any
 
 from sums._library import _lib, _library
 from sums.handles import sumsContext, toyStream
@@ -55,16 +56,23 @@ def sumsScale(
     if _type(step) is not int or not 0 <= step < 0x20000000:
         step = _s.INT32.accept(step, "sumsScale(step)")
     _device_mode = _math_rules.device_mode(context)
-    c_x = _elements.typed_device(x, "sumsScale(x)", "f4", (step,), writable=True)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "sumsScale(x)", "f4", (step,), writable=True)
     _settings.require_parts(context, "sumsScale(context)")
     _lane = _settings.bound_lane(context, "sumsScale(context)")
-    c_alpha, c_alpha_memory = _elements.scalar(alpha, "sumsScale(alpha)", "f4", _device_mode)
+    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
+        c_alpha = _elements.PACKERS["f4"](alpha)
+    else:
+        c_alpha, c_alpha_memory = _elements.scalar(alpha, "sumsScale(alpha)", "f4", _device_mode)
     if (_needed := _math_rules.vector(n, step) * 4) > c_x._nbytes:
         c_x._require(_needed, "sumsScale(x)")
     _status = _lib.sumsScale(context._address, n, c_alpha, c_x._address, step)
     if _status:
         raise _library.error(_status, "sumsScale")
-    _lane.use(context, c_alpha_memory, c_x)
+    _lane.use(context, c_x)
+    if _device_mode:
+        _lane.use(c_alpha_memory)
 
 
 def sumsClearEach(
