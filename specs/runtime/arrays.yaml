@@ -50,6 +50,7 @@ structs:
     devPtr: {memory: device, size: sizeInBytes}
   cudaResourceDesc.res.pitch2D:
     devPtr: {memory: device, size: {width: width, height: height, pitch: pitchInBytes}}
+    rule: pitched_texture
 
 enums:
   cudaArray_flags:

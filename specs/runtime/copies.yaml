@@ -12,7 +12,7 @@ functions:
       release: cudaFree
       context: true
       size: {width: pitchedDevPtr.pitch, height: extent.height, depth: extent.depth}
-  cudaMemset3D: {before: &fits {pitched_fits: [pitchedDevPtr, extent]}, on_default_stream: true}
+  cudaMemset3D: {before: &fits {fill_byte: [value], pitched_fits: [pitchedDevPtr, extent]}, on_default_stream: true}
   cudaMemset3DAsync: {before: *fits, stream: last_queue}
 
   cudaMemcpy2D:

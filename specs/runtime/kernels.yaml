@@ -7,7 +7,7 @@ functions:
   cudaKernelSetAttributeForDevice:
   # These two take the host address of a kernel that nvcc compiled into a loaded library.
   cudaGetKernel: {kernelPtr: out, entryFuncAddr: address}
-  cudaGetFuncBySymbol: {functionPtr: out, symbolPtr: address}
+  cudaGetFuncBySymbol: {functionPtr: out, symbolPtr: address, after: {loaded_in_context: [functionPtr]}}
 
   cudaFuncSet{Attribute,CacheConfig,SharedMemConfig}: {func: entry_point}
   cudaFuncGetAttributes: {attr: out, func: entry_point}

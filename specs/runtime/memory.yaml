@@ -25,15 +25,16 @@ functions:
   cudaMemcpyAsync: {dst: target, src: source, kind: inferred, before: *both, stream: last_queue}
   cudaMemcpyPeer: {twin: cuMemcpyPeer, dstDevice: int, srcDevice: int}
   cudaMemcpyPeerAsync: {twin: cuMemcpyPeerAsync, dstDevice: int, srcDevice: int}
-  cudaMemset: {twin: cuMemsetD8}
-  cudaMemsetAsync: {twin: cuMemsetD8Async}
-  cudaMemset2D: {twin: cuMemsetD2D8}
-  cudaMemset2DAsync: {twin: cuMemsetD2D8Async}
+  cudaMemset: {twin: cuMemsetD8, before: &byte {fill_byte: [value]}}
+  cudaMemsetAsync: {twin: cuMemsetD8Async, before: *byte}
+  cudaMemset2D: {twin: cuMemsetD2D8, before: *byte}
+  cudaMemset2DAsync: {twin: cuMemsetD2D8Async, before: *byte}
 
   # A symbol is the host address of a variable that nvcc compiled into a loaded library.
   cudaGetSymbolAddress:
     devPtr: {direction: out, memory: device}
     symbol: address
+    after: {variable_located: [devPtr]}
   cudaGetSymbolSize: {size: out, symbol: address}
   cudaMemcpyToSymbol:
     <<: &up {symbol: address, src: source, offset: {default: 0}, kind: inferred, before: {copy_direction: [null, src, kind]}}

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from cubind import _support as _s
+from cubind._support import runtime_rules as _runtime_rules
 from cubind.runtime._library import _lib, _library
 from cubind.runtime.copies import cudaExtent
 from cubind.runtime.handles import (
@@ -504,7 +505,9 @@ class cudaResourceDesc_res_linear(_s.Struct, size=40, alignment=8):
     sizeInBytes: _s.Field[int, int] = _s.Field(32, _s.UINT64)
 
 
-class cudaResourceDesc_res_pitch2D(_s.Struct, size=56, alignment=8):
+class cudaResourceDesc_res_pitch2D(
+    _s.Struct, size=56, alignment=8, rule=_runtime_rules.pitched_texture
+):
     """struct cudaResourceDesc.res.pitch2D: 56 bytes.
 
     devPtr: device memory, must hold a box of width width, height height, pitch pitchInBytes.

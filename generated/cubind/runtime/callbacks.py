@@ -348,6 +348,7 @@ def cudaLaunchHostFunc_v2(
     userData: supplied for fn.
     syncMode: cudaHostTaskSyncMode.
 
+    Since CUDA 13.2.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
@@ -384,6 +385,7 @@ def cudaLogsRegisterCallback(callbackFunc: cudaLogsCallback_t) -> cudaLogsCallba
     callback_out: result, cudaLogsCallbackHandle, owned by the caller, released by
         cudaLogsUnregisterCallback, never by collection.
 
+    Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LOGS.html
     """
     c_callbackFunc = _cudaLogsCallback_t.accept(
@@ -409,6 +411,7 @@ def cudaLogsUnregisterCallback(callback: cudaLogsCallbackHandle | int) -> None:
 
     callback: cudaLogsCallbackHandle, released by this call.
 
+    Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LOGS.html
     """
     if _type(callback) is not cudaLogsCallbackHandle or not callback._resource.live:
@@ -430,6 +433,7 @@ def cudaLogsCurrent(flags: int = 0) -> int:
     iterator_out: result, uint32.
     flags: uint32, default 0.
 
+    Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LOGS.html
     """
     c_iterator_out = _s.new_cell(_s.UINT32.cell)
@@ -452,6 +456,7 @@ def cudaLogsDumpToFile(iterator: int | None, pathToFile: _s.TextLike, flags: int
     pathToFile: text.
     flags: uint32, default 0.
 
+    Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LOGS.html
     """
     c_iterator = _s.new_cell(_s.UINT32.cell)
@@ -487,6 +492,7 @@ def cudaLogsDumpToMemory(iterator: int | None = None, flags: int = 0) -> cudaLog
     size: supplied, from 25600.
     flags: uint32, default 0.
 
+    Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LOGS.html
     """
     c_iterator = _s.new_cell(_s.UINT32.cell)

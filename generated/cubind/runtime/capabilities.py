@@ -449,6 +449,7 @@ def cudaDeviceGetHostAtomicCapabilities(
     count: follows from operations.
     device: int32.
 
+    Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
     c_operations = _s.array(
@@ -546,6 +547,7 @@ def cudaDeviceGetP2PAtomicCapabilities(
     srcDevice: int32.
     dstDevice: int32.
 
+    Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
     c_operations = _s.array(

@@ -228,6 +228,7 @@ def cudaDeviceGetDevResource(
     resource: result, cudaDevResource.
     type: cudaDevResourceType.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
     if _type(device) is not int or not 0 <= device < 0x20000000:
@@ -272,6 +273,7 @@ def cudaDevSmResourceSplitByCount(
     flags: cudaDevSmResourceSplitByCount_flags.
     minCount: uint32.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
     c_nbGroups = _s.new_cell(_s.UINT32.cell)
@@ -335,6 +337,7 @@ def cudaDevSmResourceSplit(
     flags: uint32.
     groupParams: sequence of cudaDevSmResourceGroupParams, length nbGroups, updated in place.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
     if _type(input) is not cudaDevResource or input._guard:
@@ -373,6 +376,7 @@ def cudaDevResourceGenerateDesc(resources: Sequence[cudaDevResource]) -> cudaDev
     resources: sequence of cudaDevResource, length nbResources.
     nbResources: follows from resources.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
     c_phDesc = _s.new_cell(_s.UINT64.cell)
@@ -406,6 +410,7 @@ def cudaGreenCtxCreate(
     device: int32.
     flags: uint32, default 0.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
     c_phCtx = _s.new_cell(_s.UINT64.cell)
@@ -429,6 +434,7 @@ def cudaExecutionCtxDestroy(ctx: cudaExecutionContext_t | int) -> None:
 
     ctx: cudaExecutionContext_t, released by this call.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
     if _type(ctx) is not cudaExecutionContext_t or not ctx._resource.live:
@@ -455,6 +461,7 @@ def cudaExecutionCtxGetDevResource(
     resource: result, cudaDevResource.
     type: cudaDevResourceType.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
     if _type(ctx) is not cudaExecutionContext_t or not ctx._resource.live:
@@ -481,6 +488,7 @@ def cudaExecutionCtxGetDevice(ctx: cudaExecutionContext_t) -> int:
     device: result, int32.
     ctx: cudaExecutionContext_t.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
     c_device = _s.new_cell(_s.INT32.cell)
@@ -501,6 +509,7 @@ def cudaExecutionCtxGetId(ctx: cudaExecutionContext_t) -> int:
     ctx: cudaExecutionContext_t.
     ctxId: result, uint64.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
     if _type(ctx) is not cudaExecutionContext_t or not ctx._resource.live:
@@ -532,6 +541,7 @@ def cudaExecutionCtxStreamCreate(
     flags: cudaStream_flags.
     priority: int32.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
     c_phStream = _s.new_cell(_s.UINT64.cell)
@@ -555,6 +565,7 @@ def cudaExecutionCtxSynchronize(ctx: cudaExecutionContext_t) -> None:
 
     ctx: cudaExecutionContext_t.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
     if _type(ctx) is not cudaExecutionContext_t or not ctx._resource.live:
@@ -580,6 +591,7 @@ def cudaStreamGetDevResource(
     resource: result, cudaDevResource.
     type: cudaDevResourceType.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
     if _type(hStream) is not cudaStream_t or not hStream._resource.live:
@@ -606,6 +618,7 @@ def cudaExecutionCtxRecordEvent(ctx: cudaExecutionContext_t, event: cudaEvent_t)
     ctx: cudaExecutionContext_t.
     event: cudaEvent_t.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
     if _type(ctx) is not cudaExecutionContext_t or not ctx._resource.live:
@@ -625,6 +638,7 @@ def cudaExecutionCtxWaitEvent(ctx: cudaExecutionContext_t, event: cudaEvent_t) -
     ctx: cudaExecutionContext_t.
     event: cudaEvent_t.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
     if _type(ctx) is not cudaExecutionContext_t or not ctx._resource.live:
@@ -644,6 +658,7 @@ def cudaDeviceGetExecutionCtx(device: int) -> cudaExecutionContext_t:
     ctx: result, cudaExecutionContext_t, borrowed.
     device: int32.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
     c_ctx = _s.new_cell(_s.UINT64.cell)

@@ -796,6 +796,7 @@ def cudaMemcpyWithAttributesAsync(
     attr: cudaMemcpyAttributes.
     stream: cudaStream_t or None, queues the work.
 
+    Since CUDA 13.2.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
     if _type(dst) is not _s.DevicePointer or not dst._resource.live:
@@ -835,6 +836,7 @@ def cudaMemcpy3DWithAttributesAsync(
     flags: uint64.
     stream: cudaStream_t or None, queues the work.
 
+    Since CUDA 13.2.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
     if _type(op) is not cudaMemcpy3DBatchOp or op._guard:
@@ -1053,6 +1055,7 @@ def cudaMemset3D(
     if _type(value) is not int or not 0 <= value < 0x20000000:
         value = _s.INT32.accept(value, "cudaMemset3D(value)")
     extent = cudaExtent._accept(extent, "cudaMemset3D(extent)")
+    _runtime_rules.fill_byte(value, "cudaMemset3D")
     _runtime_rules.pitched_fits(pitchedDevPtr, extent, "cudaMemset3D")
     _status = _lib.cudaMemset3D(
         _library.ffi.cast(
@@ -1090,6 +1093,7 @@ def cudaMemset3DAsync(
     extent = cudaExtent._accept(extent, "cudaMemset3DAsync(extent)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
         stream = cudaStream_t._accept(stream, "cudaMemset3DAsync(stream)", nullable=True)
+    _runtime_rules.fill_byte(value, "cudaMemset3DAsync")
     _runtime_rules.pitched_fits(pitchedDevPtr, extent, "cudaMemset3DAsync")
     _status = _lib.cudaMemset3DAsync(
         _library.ffi.cast(

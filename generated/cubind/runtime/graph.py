@@ -891,6 +891,7 @@ def cudaGraphNodeGetContainingGraph(hNode: cudaGraphNode_t) -> cudaGraph_t:
     hNode: cudaGraphNode_t.
     phGraph: result, cudaGraph_t, borrowed.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     if _type(hNode) is not cudaGraphNode_t or not hNode._resource.live:
@@ -911,6 +912,7 @@ def cudaGraphNodeGetLocalId(hNode: cudaGraphNode_t) -> int:
     hNode: cudaGraphNode_t.
     nodeId: result, uint32.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     if _type(hNode) is not cudaGraphNode_t or not hNode._resource.live:
@@ -931,6 +933,7 @@ def cudaGraphNodeGetToolsId(hNode: cudaGraphNode_t) -> int:
     hNode: cudaGraphNode_t.
     toolsNodeId: result, uint64.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     if _type(hNode) is not cudaGraphNode_t or not hNode._resource.live:
@@ -951,6 +954,7 @@ def cudaGraphGetId(hGraph: cudaGraph_t) -> int:
     hGraph: cudaGraph_t.
     graphID: result, uint32.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     if _type(hGraph) is not cudaGraph_t or not hGraph._resource.live:
@@ -971,6 +975,7 @@ def cudaGraphExecGetId(hGraphExec: cudaGraphExec_t) -> int:
     hGraphExec: cudaGraphExec_t.
     graphID: result, uint32.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     if _type(hGraphExec) is not cudaGraphExec_t or not hGraphExec._resource.live:
@@ -1673,6 +1678,7 @@ def cudaGraphConditionalHandleCreate_v2(
     defaultLaunchValue: uint32, default 0.
     flags: cudaGraphConditionalHandleFlags, default 0.
 
+    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     c_pHandle_out = _s.new_cell(_s.UINT64.cell)

@@ -789,6 +789,7 @@ def cudaStreamBeginRecaptureToGraph(
     callbackData: cudaGraphRecaptureCallbackData or None, default None, cudaStreamEndCapture
         raises what its callback raised.
 
+    Since CUDA 13.3.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
@@ -2892,6 +2893,7 @@ def cudaGraphNodeGetParams(
     node: cudaGraphNode_t.
     nodeParams: result, cudaGraphNodeParams, belongs to node.
 
+    Since CUDA 13.2.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     if _type(node) is not cudaGraphNode_t or not node._resource.live:

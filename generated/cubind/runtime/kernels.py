@@ -444,6 +444,7 @@ def cudaFuncGetParamCount(func: cudaKernel_t) -> int:
     func: cudaKernel_t.
     paramCount: result, uint64.
 
+    Since CUDA 13.2.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html
     """
     if _type(func) is not cudaKernel_t or not func._resource.live:
@@ -821,6 +822,7 @@ def cudaGetFuncBySymbol(symbolPtr: int) -> cudaFunction_t:
     if _status:
         raise _library.error(_status, "cudaGetFuncBySymbol")
     functionPtr = cudaFunction_t._borrow(c_functionPtr[0])
+    _rules.loaded_in_context(functionPtr)
     return functionPtr
 
 

@@ -801,6 +801,7 @@ def cudaMemset(devPtr: _s.DeviceMemory, value: int, count: int) -> None:
         count = _s.UINT64.accept(count, "cudaMemset(count)")
     if devPtr._nbytes < count:
         devPtr._require(count, "cudaMemset(devPtr)")
+    _runtime_rules.fill_byte(value, "cudaMemset")
     _status = _lib.cudaMemset(devPtr._address, value, count)
     if _status:
         _library.clear()
@@ -831,6 +832,7 @@ def cudaMemset2D(devPtr: _s.DeviceMemory, pitch: int, value: int, width: int, he
     if _type(height) is not int or not 0 <= height < 0x20000000:
         height = _s.UINT64.accept(height, "cudaMemset2D(height)")
     devPtr._require(_s.span(width=width, height=height, pitch=pitch), "cudaMemset2D(devPtr)")
+    _runtime_rules.fill_byte(value, "cudaMemset2D")
     _status = _lib.cudaMemset2D(devPtr._address, pitch, value, width, height)
     if _status:
         _library.clear()
@@ -864,6 +866,7 @@ def cudaMemsetAsync(
         stream = cudaStream_t._accept(stream, "cudaMemsetAsync(stream)", nullable=True)
     if devPtr._nbytes < count:
         devPtr._require(count, "cudaMemsetAsync(devPtr)")
+    _runtime_rules.fill_byte(value, "cudaMemsetAsync")
     _status = _lib.cudaMemsetAsync(devPtr._address, value, count, stream._address)
     if _status:
         _library.clear()
@@ -909,6 +912,7 @@ def cudaMemset2DAsync(
     if _type(stream) is not cudaStream_t or not stream._resource.live:
         stream = cudaStream_t._accept(stream, "cudaMemset2DAsync(stream)", nullable=True)
     devPtr._require(_s.span(width=width, height=height, pitch=pitch), "cudaMemset2DAsync(devPtr)")
+    _runtime_rules.fill_byte(value, "cudaMemset2DAsync")
     _status = _lib.cudaMemset2DAsync(devPtr._address, pitch, value, width, height, stream._address)
     if _status:
         _library.clear()
@@ -938,6 +942,7 @@ def cudaGetSymbolAddress(symbol: int) -> _s.DevicePointer:
     if _status:
         raise _library.error(_status, "cudaGetSymbolAddress")
     devPtr = _s.DevicePointer._borrow(c_devPtr[0])
+    _runtime_rules.variable_located(devPtr)
     return devPtr
 
 

@@ -649,6 +649,7 @@ def cudaMemGetDefaultMemPool(
     location: cudaMemLocation.
     type: cudaMemAllocationType.
 
+    Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
     """
     c_memPool = _s.new_cell(_s.UINT64.cell)
@@ -676,6 +677,7 @@ def cudaMemGetMemPool(
     location: cudaMemLocation.
     type: cudaMemAllocationType.
 
+    Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
     """
     c_memPool = _s.new_cell(_s.UINT64.cell)
@@ -703,6 +705,7 @@ def cudaMemSetMemPool(
     type: cudaMemAllocationType.
     memPool: cudaMemPool_t.
 
+    Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
     """
     if _type(location) is not cudaMemLocation or location._guard:

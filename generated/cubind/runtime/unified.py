@@ -347,6 +347,7 @@ def cudaMemPrefetchBatchAsync(
     flags: uint64.
     stream: cudaStream_t or None, queues the work.
 
+    Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
     c_dptrs = _s.array(_cudaMemPrefetchBatchAsync_dptrs, dptrs, "cudaMemPrefetchBatchAsync(dptrs)")
@@ -404,6 +405,7 @@ def cudaMemDiscardBatchAsync(
     flags: uint64.
     stream: cudaStream_t or None, queues the work.
 
+    Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
     c_dptrs = _s.array(_cudaMemDiscardBatchAsync_dptrs, dptrs, "cudaMemDiscardBatchAsync(dptrs)")
@@ -449,6 +451,7 @@ def cudaMemDiscardAndPrefetchBatchAsync(
     flags: uint64.
     stream: cudaStream_t or None, queues the work.
 
+    Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
     c_dptrs = _s.array(
@@ -511,6 +514,7 @@ def cudaMemGetLocationInfo(
     samplingGranularity: uint64.
     location_out: result, list of cudaMemLocation, length size / summaryGranularity.
 
+    Since CUDA 13.4.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
     if _type(devPtr) is not _s.DevicePointer or not devPtr._resource.live:

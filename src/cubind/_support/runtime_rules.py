@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from cubind._support import contexts, rules
+from cubind._support import contexts, disposal, rules
 from cubind._support.callbacks import Callback
 from cubind._support.extents import element_size
 from cubind._support.handles import Handle
 from cubind._support.memory import origin, span
-from cubind._support.pointers import HostPointer, Pointer
-from cubind._support.resources import NOTHING
+from cubind._support.pointers import CUdeviceptr, HostPointer, Pointer
+from cubind._support.resources import NOTHING, Resource
 from cubind._support.shared import refuse_if_viewed
 
 _SIDES = {
@@ -29,9 +29,15 @@ _KINDS = (
 
 def copy_direction(dst: Pointer | None, src: Pointer | None, kind: int, where: str) -> None:
     """Check each side against the kind of copy. None stands for an array or a symbol."""
-    for name, pointer, space in zip(("dst", "src"), (dst, src), _SIDES.get(kind, ()), strict=False):
-        if pointer is not None and not _can_be(pointer, space):
-            raise TypeError(f"{where}({name}) must be {space} memory for {_KINDS.split()[kind]}")
+    if spaces := _SIDES.get(kind):
+        if dst is not None and not _can_be(dst, spaces[0]):
+            raise _wrong_space(where, "dst", spaces[0], kind)
+        if src is not None and not _can_be(src, spaces[1]):
+            raise _wrong_space(where, "src", spaces[1], kind)
+
+
+def _wrong_space(where: str, side: str, space: str, kind: int) -> TypeError:
+    return TypeError(f"{where}: {side} must be {space} memory for {_KINDS.split()[kind]}")
 
 
 def _can_be(pointer: Pointer, space: str) -> bool:
@@ -50,6 +56,20 @@ def _require_box(pitched: Any, extent: Any, item: int, at: Any, written: bool, w
     pointer._require(span(*box, *((at.x, at.y, at.z) if at else ())), where)
 
 
+def fill_byte(value: int, where: str) -> None:
+    """C takes an int, and drops all but its lowest byte."""
+    if not -128 <= value <= 255:
+        raise OverflowError(f"{where}(value) is repeated in each byte, so it cannot be {value}")
+
+
+def pitched_texture(memory: Any, where: str) -> None:
+    """The width is in texels."""
+    if pointer := memory.devPtr:
+        texel = (memory.desc.x + memory.desc.y + memory.desc.z + memory.desc.w) // 8
+        needed = span(memory.width, texel, memory.height, memory.pitchInBytes)
+        pointer._require(needed, f"{where}.devPtr")
+
+
 def pitched_fits(pitched: Any, extent: Any, where: str) -> None:
     where = f"{where}(pitchedDevPtr)"
     if pitched.ptr is not None and not _can_be(pitched.ptr, "device"):
@@ -60,19 +80,33 @@ def pitched_fits(pitched: Any, extent: Any, where: str) -> None:
 def pitched_copy(copy: Any, where: str) -> None:
     """The width is in bytes, unless one side is an array: then it is in that array's elements."""
     array = copy.srcArray or copy.dstArray
-    item = element_size(array) if array else 1
+    item = _texel_size(array) if array else 1
     _require_box(copy.srcPtr, copy.extent, item, copy.srcPos, False, f"{where}.srcPtr")
     _require_box(copy.dstPtr, copy.extent, item, copy.dstPos, True, f"{where}.dstPtr")
     if hasattr(copy, "kind"):
         copy_direction(copy.dstPtr.ptr, copy.srcPtr.ptr, copy.kind, where)
 
 
+def _texel_size(array: Handle) -> int:
+    """A thread has no context before its first call of the runtime, so ask in the array's."""
+    context = array._resource.root.context
+    return context.call(element_size, array) if context else element_size(array)
+
+
+def variable_located(pointer: Pointer) -> None:
+    """A variable has a size, and ends with the context that it was loaded into."""
+    if pointer and pointer._resource is NOTHING:
+        pointer._resource = Resource(CUdeviceptr, pointer._address)
+        rules.measured(pointer)
+        rules.loaded_in_context(pointer)
+
+
 @contextmanager
 def resetting_device(where: str) -> Iterator[None]:
-    context = contexts.context_at()
+    context = contexts.context_at() or contexts.primary_context(0)  # a new thread's device is 0
     refuse_if_viewed(context and context.home, where)
-    yield
-    contexts.sweep()
+    with disposal.ending_contexts():
+        yield
 
 
 @contextmanager
