@@ -1,39 +1,13 @@
-"""Buffers and textures of OpenGL, which a child process keeps away from the other tests."""
-
-import json
+"""Buffers and textures of OpenGL, through the driver."""
 
 import pytest
 
 from cubind import driver as cu
 from cubind.errors import ReleasedError
-from tests.gpu.driver.opengl import TEXTURE_2D, OpenGL
 from tests.gpu.driver.support import append_kernel, appended, download, pattern
+from tests.gpu.opengl.egl import TEXTURE_2D
 
 DATA = pattern(256).tobytes()
-
-
-def attempt(function):
-    try:
-        gl = OpenGL()
-    except OSError as error:
-        return str(error)
-    function(gl)
-    return None
-
-
-@pytest.fixture
-def with_opengl(in_child, tmp_path):
-    # A container has NVIDIA's library more often than the file that tells EGL about it.
-    vendor = tmp_path / "nvidia.json"
-    library = {"library_path": "libEGL_nvidia.so.0"}
-    vendor.write_text(json.dumps({"file_format_version": "1.0.0", "ICD": library}))
-    env = {"__EGL_VENDOR_LIBRARY_FILENAMES": str(vendor)}
-
-    def with_opengl(function):
-        if reason := in_child(attempt, function, env=env, debug=True):
-            pytest.skip(f"no OpenGL: {reason}")
-
-    return with_opengl
 
 
 def share_a_buffer(gl):

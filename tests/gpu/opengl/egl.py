@@ -53,3 +53,13 @@ class OpenGL:
         self._call("glTextureStorage2D", name, 2, _RGBA8, width, height)
         self._call("glTextureSubImage2D", name, 0, 0, 0, width, height, _RGBA, _UNSIGNED_BYTE, data)
         return name.value
+
+
+def attempt(function):
+    """Call `function` with a context, or return why there is none."""
+    try:
+        gl = OpenGL()
+    except OSError as error:
+        return str(error)
+    function(gl)
+    return None
