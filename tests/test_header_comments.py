@@ -1,4 +1,4 @@
-"""A second source for the driver's specs: what the header's comments say about each parameter.
+"""A second source for the specs: what the driver's and the runtime's comments say of parameters.
 
 Prose is read by pattern, so some disagreements are right. Each is recorded here with its reason.
 """
@@ -18,23 +18,33 @@ from cubind.generator.spec import family
 SETTLED = {
     "the call changes the object; the handle itself is an input": [
         "direction cu{Stream,GraphKernelNode}CopyAttributes.dst",
-        "direction cuStreamSetAttribute.hStream",
-        "direction cuGraphKernelNodeSetAttribute.hNode",
-        "direction cuDeviceGetNvSciSyncAttributes.nvSciSyncAttrList",
+        "direction cudaStreamCopyAttributes.dst",
+        "direction cudaGraphKernelNodeCopyAttributes.hDst",
+        "direction {cu,cuda}StreamSetAttribute.hStream",
+        "direction {cu,cuda}GraphKernelNodeSetAttribute.hNode",
+        "direction {cu,cuda}DeviceGetNvSciSyncAttributes.nvSciSyncAttrList",
     ],
     "the comment is wrong: it is the value to set, and is const": [
-        "direction cuGraphKernelNodeSetAttribute.value",
+        "direction {cu,cuda}GraphKernelNodeSetAttribute.value",
     ],
-    "the driver accepts NULL, as the tests with a GPU show": [
+    "the comment is wrong: it marks as an input what it calls the retrieved value": [
+        "direction cudaMemPoolGetAttribute.value",
+    ],
+    "the library accepts NULL, as the tests with a GPU show": [
         "null cuMemFree{,Async}.dptr",
         "null cuMemFreeHost.p",
         "null cuMemcpyPeer{,Async}.{src,dst}Context",
         "null cuGraphAdd{Memcpy,Memset}Node.ctx",
         "null cuGraphExec{Memcpy,Memset}NodeSetParams.ctx",
+        "null cudaFree{Array.array,MipmappedArray.mipmappedArray,Async.devPtr,Host.ptr}",
+        "null cudaPointerGetAttributes.ptr",
     ],
     "the comment allows NULL, but does not call the parameter by its name": [
         "null cuCtx{GetDevice_v2,GetId,Synchronize_v2}.ctx",
         "null cuGreenCtxGetId.greenCtx",
+    ],
+    "the comment forbids NULL only with a length other than zero": [
+        "null cudaSetValidDevices.device_arr",
     ],
     "the comment refers to the function without flags, which allows NULL": [
         "null cuOccupancyMaxPotentialBlockSizeWithFlags.blockSizeToDynamicSMemSize",
@@ -43,11 +53,12 @@ SETTLED = {
         "null cuStreamBeginRecaptureToGraph.callbackFunc",
     ],
     "None is passed as an empty list is, which replaces the set or adds nothing": [
-        "null cuStreamUpdateCaptureDependencies.dependencies",
+        "null {cu,cuda}StreamUpdateCaptureDependencies.dependencies",
     ],
 }
 
 _COMMENT = re.compile(r"/\*\*((?:(?!\*/).)*)\*/[^;/(){}]*?\b(\w+)\s*\(", re.DOTALL)
+_CONDITION = re.compile(r"^#if.*", re.MULTILINE)
 _PARAMETER = re.compile(r"\\param(?:\[([\w, ]+)\])?\s+\*?(\w+)(.*?)(?=\\param|\\return|\\note|$)")
 _RETURNED = re.compile(
     r"^\W*(returned|returns?|output|on success)\b"
@@ -60,7 +71,7 @@ _NOT_NULL = re.compile(r"\b(may|must) not be (\w+ )?null\b|\bnon-null\b", re.I)
 
 def comments(path):
     """Map each function of a header to its comment, on one line."""
-    found = _COMMENT.findall(path.read_text(errors="replace"))
+    found = _COMMENT.findall(_CONDITION.sub("", path.read_text(errors="replace")))
     return {name: re.sub(r"(\s*\n\s*\*?\s*)+", " ", text) for text, name in reversed(found)}
 
 
@@ -81,7 +92,7 @@ def stated_nullable(name, role, text, comment):
     if _MAY_BE_NULL.search(text) or re.search("|".join(allowed), comment, re.I):
         return True
     if sentence := re.search(rf"\bif (\\p )?{name} is (null|0)\b[^.]*", comment, re.I):
-        return "ERROR" not in sentence[0]
+        return "error" not in sentence[0].lower()
     return None
 
 
@@ -129,16 +140,20 @@ def compare(function, comment):
                 yield "null", name, nullable == stated
 
 
-@pytest.fixture(scope="module")
-def documented():
-    """Each function of the driver, with its comment."""
-    api, values = Builder().resolve(SPECS / "driver")
+def documented_in(library):
+    """Each function of a library, with its comment."""
+    api, values = Builder().resolve(SPECS / library)
     found = {}
     for folder in include_folders(values.spec):
         for header in values.spec.library.headers:
             if (folder / header).exists():
                 found |= comments(folder / header)
     return {function.name: (function, found.get(function.name, "")) for function in api.functions}
+
+
+@pytest.fixture(scope="module")
+def documented():
+    return documented_in("driver") | documented_in("runtime")
 
 
 def disagreements(pairs):
@@ -155,8 +170,8 @@ def test_the_comments_are_found_and_read(documented):
         "cuGetExportTable"
     ]
     kinds = Counter(kind for pair in documented.values() for kind, _, _ in compare(*pair))
-    assert kinds["direction"] > 400
-    assert kinds["null"] > 50
+    assert kinds["direction"] > 600
+    assert kinds["null"] > 80
 
 
 def test_exactly_the_recorded_disagreements_remain(documented):
@@ -170,6 +185,7 @@ def test_exactly_the_recorded_disagreements_remain(documented):
     [
         ("direction", "cuMemGetInfo", "free", model.ArrayInput(model.WORD, 1)),
         ("direction", "cuMemSetAccess", "desc", model.ArrayOutput(model.WORD, "count")),
+        ("direction", "cudaMemGetInfo", "free", model.ArrayInput(model.WORD, 1)),
         ("null", "cuCtxSetCurrent", "ctx", model.Input(model.Handle("CUcontext"))),
         ("null", "cuStreamWaitEvent", "hEvent", model.Input(model.Handle("CUevent"), True)),
     ],

@@ -22,10 +22,10 @@ def is_shared(on_device, view):
     return number[0] == 47
 
 
-def test_freeing_null_does_nothing():
-    for free in (rt.cudaFree, rt.cudaFreeHost, rt.cudaFreeArray, rt.cudaFreeMipmappedArray):
-        assert free(None) is None
-    assert rt.cudaFree(0) is None
+@pytest.mark.parametrize("suffix", ["", "Async", "Host", "Array", "MipmappedArray"])
+def test_freeing_null_is_accepted(suffix):
+    for null in (None, 0):
+        assert getattr(rt, f"cudaFree{suffix}")(null) is None
 
 
 @pytest.mark.parametrize(
@@ -52,8 +52,9 @@ def test_an_inner_pointer_describes_its_allocation(allocate, free, kind, on_host
         download(about.devicePointer)
 
 
-def test_ordinary_memory_belongs_to_no_device():
-    about = rt.cudaPointerGetAttributes(bytearray(8))
+@pytest.mark.parametrize("memory", [bytearray(8), None])
+def test_ordinary_memory_and_null_belong_to_no_device(memory):
+    about = rt.cudaPointerGetAttributes(memory)
     assert (about.type, about.device) == (rt.cudaMemoryTypeUnregistered, rt.cudaInvalidDeviceId)
 
 
