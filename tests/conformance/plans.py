@@ -44,6 +44,9 @@ class Plan:
         self.stand_ins = StandIns(self)
         real = [hook for hook in function.hooks if hook not in self.stand_ins.hooks]
         self.hooked = {name for hook in real for name in hook.arguments}
+        for hook in real:
+            if hook.name == "fill_byte":  # an int that has to fit a byte
+                self.decided[hook.arguments[0]] = Exactly(0xA5, 0xA5)
         self.cells = {}
         self._counts = {}
         self.probed = next((name for name in self.roles if self._asks_first(name)), None)
