@@ -122,24 +122,28 @@ _EXPORTS = {
         CU_PARAM_TR_DEFAULT CU_STREAM_LEGACY CU_STREAM_PER_THREAD CU_TENSOR_MAP_NUM_QWORDS
     """,
     "context": """
-        CIG_DATA_TYPE_D3D12_COMMAND_QUEUE CIG_DATA_TYPE_NV_BLOB CU_EXEC_AFFINITY_TYPE_MAX
+        CIG_DATA_TYPE_D3D12_COMMAND_QUEUE CIG_DATA_TYPE_NV_BLOB CU_CTX_BLOCKING_SYNC
+        CU_CTX_COREDUMP_ENABLE CU_CTX_FLAGS_MASK CU_CTX_LMEM_RESIZE_TO_MAX CU_CTX_MAP_HOST
+        CU_CTX_SCHED_AUTO CU_CTX_SCHED_BLOCKING_SYNC CU_CTX_SCHED_MASK CU_CTX_SCHED_SPIN
+        CU_CTX_SCHED_YIELD CU_CTX_SYNC_MEMOPS CU_CTX_USER_COREDUMP_ENABLE CU_EXEC_AFFINITY_TYPE_MAX
         CU_EXEC_AFFINITY_TYPE_SM_COUNT CU_LIMIT_CIG_ENABLED CU_LIMIT_CIG_SHMEM_FALLBACK_ENABLED
         CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH
         CU_LIMIT_MALLOC_HEAP_SIZE CU_LIMIT_MAX CU_LIMIT_MAX_L2_FETCH_GRANULARITY
         CU_LIMIT_PERSISTING_L2_CACHE_SIZE CU_LIMIT_PER_BLOCK_MEMORY_SIZE CU_LIMIT_PRINTF_FIFO_SIZE
         CU_LIMIT_SHMEM_SIZE CU_LIMIT_STACK_SIZE CUcigDataType CUctxCigParam CUctxCreateParams
-        CUexecAffinityParam CUexecAffinityParam_param CUexecAffinityParam_v1 CUexecAffinitySmCount
-        CUexecAffinitySmCount_v1 CUexecAffinityType CUlimit cuCtxAttach cuCtxCreate cuCtxCreate_v4
-        cuCtxDestroy cuCtxDestroy_v2 cuCtxDetach cuCtxDisablePeerAccess cuCtxEnablePeerAccess
-        cuCtxGetApiVersion cuCtxGetCacheConfig cuCtxGetCurrent cuCtxGetDevice cuCtxGetDevice_v2
-        cuCtxGetExecAffinity cuCtxGetFlags cuCtxGetId cuCtxGetLimit cuCtxGetSharedMemConfig
-        cuCtxGetStreamPriorityRange cuCtxGetStreamPriorityRangeResult cuCtxPopCurrent
-        cuCtxPopCurrent_v2 cuCtxPushCurrent cuCtxPushCurrent_v2 cuCtxRecordEvent
+        CUctx_flags CUexecAffinityParam CUexecAffinityParam_param CUexecAffinityParam_v1
+        CUexecAffinitySmCount CUexecAffinitySmCount_v1 CUexecAffinityType CUlimit cuCtxAttach
+        cuCtxCreate cuCtxCreate_v4 cuCtxDestroy cuCtxDestroy_v2 cuCtxDetach cuCtxDisablePeerAccess
+        cuCtxEnablePeerAccess cuCtxGetApiVersion cuCtxGetCacheConfig cuCtxGetCurrent cuCtxGetDevice
+        cuCtxGetDevice_v2 cuCtxGetExecAffinity cuCtxGetFlags cuCtxGetId cuCtxGetLimit
+        cuCtxGetSharedMemConfig cuCtxGetStreamPriorityRange cuCtxGetStreamPriorityRangeResult
+        cuCtxPopCurrent cuCtxPopCurrent_v2 cuCtxPushCurrent cuCtxPushCurrent_v2 cuCtxRecordEvent
         cuCtxResetPersistingL2Cache cuCtxSetCacheConfig cuCtxSetCurrent cuCtxSetFlags cuCtxSetLimit
         cuCtxSetSharedMemConfig cuCtxSynchronize cuCtxSynchronize_v2 cuCtxWaitEvent
         cuDevicePrimaryCtxGetState cuDevicePrimaryCtxGetStateResult cuDevicePrimaryCtxRelease
         cuDevicePrimaryCtxRelease_v2 cuDevicePrimaryCtxReset cuDevicePrimaryCtxReset_v2
         cuDevicePrimaryCtxRetain cuDevicePrimaryCtxSetFlags cuDevicePrimaryCtxSetFlags_v2
+        cuGLCtxCreate cuGLCtxCreate_v2
     """,
     "copies": """
         CUDA_FABRIC_COPY_BATCH_OP CUDA_FABRIC_COPY_BATCH_OP_v1 CUDA_MEMCPY2D CUDA_MEMCPY2D_v2
@@ -292,7 +296,7 @@ _EXPORTS = {
         cuDeviceGetByPCIBusId cuDeviceGetCount cuDeviceGetFabricClusterUuid cuDeviceGetLuid
         cuDeviceGetLuidResult cuDeviceGetName cuDeviceGetPCIBusId cuDeviceGetProperties
         cuDeviceGetUuid cuDeviceGetUuid_v2 cuDeviceTotalMem cuDeviceTotalMem_v2 cuDriverGetVersion
-        cuGetErrorName cuGetErrorString cuInit
+        cuInit
     """,
     "diagnostics": """
         CUCoredumpGenerationFlags CU_COREDUMP_DEFAULT_FLAGS CU_COREDUMP_ENABLE_ON_EXCEPTION
@@ -673,6 +677,9 @@ _EXPORTS = {
         cuMemsetD2D8 cuMemsetD2D8Async cuMemsetD2D8_v2 cuMemsetD32 cuMemsetD32Async cuMemsetD32_v2
         cuMemsetD8 cuMemsetD8Async cuMemsetD8_v2
     """,
+    "messages": """
+        cuGetErrorName cuGetErrorString
+    """,
     "module": """
         CU_JIT_BINARY_LOADER_THREAD_COUNT CU_JIT_CACHE_MODE CU_JIT_CACHE_OPTION_CA
         CU_JIT_CACHE_OPTION_CG CU_JIT_CACHE_OPTION_NONE CU_JIT_ERROR_LOG_BUFFER
@@ -721,20 +728,17 @@ _EXPORTS = {
         cuOccupancyMaxPotentialClusterSize
     """,
     "opengl": """
-        CUGLDeviceList CUGLmap_flags CU_CTX_BLOCKING_SYNC CU_CTX_COREDUMP_ENABLE CU_CTX_FLAGS_MASK
-        CU_CTX_LMEM_RESIZE_TO_MAX CU_CTX_MAP_HOST CU_CTX_SCHED_AUTO CU_CTX_SCHED_BLOCKING_SYNC
-        CU_CTX_SCHED_MASK CU_CTX_SCHED_SPIN CU_CTX_SCHED_YIELD CU_CTX_SYNC_MEMOPS
-        CU_CTX_USER_COREDUMP_ENABLE CU_GL_DEVICE_LIST_ALL CU_GL_DEVICE_LIST_CURRENT_FRAME
+        CUGLDeviceList CUGLmap_flags CU_GL_DEVICE_LIST_ALL CU_GL_DEVICE_LIST_CURRENT_FRAME
         CU_GL_DEVICE_LIST_NEXT_FRAME CU_GL_MAP_RESOURCE_FLAGS_NONE
         CU_GL_MAP_RESOURCE_FLAGS_READ_ONLY CU_GL_MAP_RESOURCE_FLAGS_WRITE_DISCARD
         CU_GRAPHICS_REGISTER_FLAGS_NONE CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY
         CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST CU_GRAPHICS_REGISTER_FLAGS_TEXTURE_GATHER
-        CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD CUctx_flags CUgraphicsRegisterFlags cuGLCtxCreate
-        cuGLCtxCreate_v2 cuGLGetDevices cuGLGetDevices_v2 cuGLInit cuGLMapBufferObject
-        cuGLMapBufferObjectAsync cuGLMapBufferObjectAsyncResult cuGLMapBufferObjectAsync_v2
-        cuGLMapBufferObjectResult cuGLMapBufferObject_v2 cuGLRegisterBufferObject
-        cuGLSetBufferObjectMapFlags cuGLUnmapBufferObject cuGLUnmapBufferObjectAsync
-        cuGLUnregisterBufferObject cuGraphicsGLRegisterBuffer cuGraphicsGLRegisterImage
+        CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD CUgraphicsRegisterFlags cuGLGetDevices
+        cuGLGetDevices_v2 cuGLInit cuGLMapBufferObject cuGLMapBufferObjectAsync
+        cuGLMapBufferObjectAsyncResult cuGLMapBufferObjectAsync_v2 cuGLMapBufferObjectResult
+        cuGLMapBufferObject_v2 cuGLRegisterBufferObject cuGLSetBufferObjectMapFlags
+        cuGLUnmapBufferObject cuGLUnmapBufferObjectAsync cuGLUnregisterBufferObject
+        cuGraphicsGLRegisterBuffer cuGraphicsGLRegisterImage
     """,
     "pools": """
         CU_MEMPOOL_ATTR_ALLOCATION_TYPE CU_MEMPOOL_ATTR_EXPORT_HANDLE_TYPES
@@ -933,6 +937,7 @@ if TYPE_CHECKING:
     from cubind.driver.launch import *  # noqa: F403
     from cubind.driver.legacy_launch import *  # noqa: F403
     from cubind.driver.memory import *  # noqa: F403
+    from cubind.driver.messages import *  # noqa: F403
     from cubind.driver.module import *  # noqa: F403
     from cubind.driver.occupancy import *  # noqa: F403
     from cubind.driver.opengl import *  # noqa: F403

@@ -12,11 +12,22 @@ from cubind._support import rules as _rules
 from cubind.driver._library import _lib, _library
 from cubind.driver.function import CUfunc_cache, CUsharedconfig
 from cubind.driver.handles import CUcontext, CUevent
-from cubind.driver.opengl import CUctx_flags
 
 __all__ = [
     "CIG_DATA_TYPE_D3D12_COMMAND_QUEUE",
     "CIG_DATA_TYPE_NV_BLOB",
+    "CU_CTX_BLOCKING_SYNC",
+    "CU_CTX_COREDUMP_ENABLE",
+    "CU_CTX_FLAGS_MASK",
+    "CU_CTX_LMEM_RESIZE_TO_MAX",
+    "CU_CTX_MAP_HOST",
+    "CU_CTX_SCHED_AUTO",
+    "CU_CTX_SCHED_BLOCKING_SYNC",
+    "CU_CTX_SCHED_MASK",
+    "CU_CTX_SCHED_SPIN",
+    "CU_CTX_SCHED_YIELD",
+    "CU_CTX_SYNC_MEMOPS",
+    "CU_CTX_USER_COREDUMP_ENABLE",
     "CU_EXEC_AFFINITY_TYPE_MAX",
     "CU_EXEC_AFFINITY_TYPE_SM_COUNT",
     "CU_LIMIT_CIG_ENABLED",
@@ -34,6 +45,7 @@ __all__ = [
     "CUcigDataType",
     "CUctxCigParam",
     "CUctxCreateParams",
+    "CUctx_flags",
     "CUexecAffinityParam",
     "CUexecAffinityParam_param",
     "CUexecAffinityParam_v1",
@@ -84,7 +96,40 @@ __all__ = [
     "cuDevicePrimaryCtxRetain",
     "cuDevicePrimaryCtxSetFlags",
     "cuDevicePrimaryCtxSetFlags_v2",
+    "cuGLCtxCreate",
+    "cuGLCtxCreate_v2",
 ]
+
+
+class CUctx_flags(_s.Flags):
+    _choices = _s.nonmember(0x7)
+
+    CU_CTX_SCHED_AUTO = 0x0
+    CU_CTX_SCHED_SPIN = 0x1
+    CU_CTX_SCHED_YIELD = 0x2
+    CU_CTX_SCHED_BLOCKING_SYNC = 0x4
+    CU_CTX_BLOCKING_SYNC = 0x4
+    CU_CTX_SCHED_MASK = 0x7
+    CU_CTX_MAP_HOST = 0x8
+    CU_CTX_LMEM_RESIZE_TO_MAX = 0x10
+    CU_CTX_COREDUMP_ENABLE = 0x20
+    CU_CTX_USER_COREDUMP_ENABLE = 0x40
+    CU_CTX_SYNC_MEMOPS = 0x80
+    CU_CTX_FLAGS_MASK = 0xFF
+
+
+CU_CTX_SCHED_AUTO = CUctx_flags.CU_CTX_SCHED_AUTO
+CU_CTX_SCHED_SPIN = CUctx_flags.CU_CTX_SCHED_SPIN
+CU_CTX_SCHED_YIELD = CUctx_flags.CU_CTX_SCHED_YIELD
+CU_CTX_SCHED_BLOCKING_SYNC = CUctx_flags.CU_CTX_SCHED_BLOCKING_SYNC
+CU_CTX_BLOCKING_SYNC = CUctx_flags.CU_CTX_BLOCKING_SYNC
+CU_CTX_SCHED_MASK = CUctx_flags.CU_CTX_SCHED_MASK
+CU_CTX_MAP_HOST = CUctx_flags.CU_CTX_MAP_HOST
+CU_CTX_LMEM_RESIZE_TO_MAX = CUctx_flags.CU_CTX_LMEM_RESIZE_TO_MAX
+CU_CTX_COREDUMP_ENABLE = CUctx_flags.CU_CTX_COREDUMP_ENABLE
+CU_CTX_USER_COREDUMP_ENABLE = CUctx_flags.CU_CTX_USER_COREDUMP_ENABLE
+CU_CTX_SYNC_MEMOPS = CUctx_flags.CU_CTX_SYNC_MEMOPS
+CU_CTX_FLAGS_MASK = CUctx_flags.CU_CTX_FLAGS_MASK
 
 
 class CUexecAffinityType(_s.Choice):
@@ -863,5 +908,32 @@ def cuCtxDisablePeerAccess(peerContext: CUcontext) -> None:
     if _status:
         raise _library.error(_status, "cuCtxDisablePeerAccess")
 
+
+_cuGLCtxCreate_cuCtxDestroy = _s.Release(_library, "cuCtxDestroy", "cuCtxDestroy_v2", collect=False)
+
+
+def cuGLCtxCreate(Flags: CUctx_flags | int, device: int) -> CUcontext:
+    """CUresult cuGLCtxCreate(CUcontext *pCtx, unsigned int Flags, CUdevice device)
+
+    pCtx: result, CUcontext, owned by the caller, released by cuCtxDestroy, never by collection.
+    Flags: CUctx_flags.
+    device: int32.
+
+    Since CUDA 3.2. Deprecated.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html
+    """
+    c_pCtx = _s.new_cell(_s.UINT64.cell)
+    if _type(Flags) is not CUctx_flags:
+        Flags = CUctx_flags._accept(Flags, "cuGLCtxCreate(Flags)", _s.UINT32)
+    if _type(device) is not int or not 0 <= device < 0x20000000:
+        device = _s.INT32.accept(device, "cuGLCtxCreate(device)")
+    _status = _lib.cuGLCtxCreate_v2(c_pCtx, Flags, device)
+    if _status:
+        raise _library.error(_status, "cuGLCtxCreate")
+    pCtx = CUcontext._own(c_pCtx[0], _cuGLCtxCreate_cuCtxDestroy)
+    return pCtx
+
+
+cuGLCtxCreate_v2 = cuGLCtxCreate
 
 _library.instrument(globals())

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from cubind import _support as _s
 from cubind.driver._library import _lib, _library
-from cubind.driver.errors import CUresult
 
 __all__ = [
     "CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT",
@@ -201,8 +200,6 @@ __all__ = [
     "cuDeviceTotalMem",
     "cuDeviceTotalMem_v2",
     "cuDriverGetVersion",
-    "cuGetErrorName",
-    "cuGetErrorString",
     "cuInit",
 ]
 
@@ -836,44 +833,6 @@ class CUdevprop(_s.Struct, size=56, alignment=4):
 
 
 CUdevprop_v1 = CUdevprop
-
-
-def cuGetErrorString(error: CUresult | int) -> str:
-    """CUresult cuGetErrorString(CUresult error, const char **pStr)
-
-    error: CUresult.
-    pStr: result, text.
-
-    Since CUDA 6.0.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__ERROR.html
-    """
-    if _type(error) is not CUresult:
-        error = CUresult._accept(error, "cuGetErrorString(error)", _s.UINT32)
-    c_pStr = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuGetErrorString(error, c_pStr)
-    if _status:
-        raise _library.error(_status, "cuGetErrorString")
-    pStr = _s.text_at(c_pStr[0])
-    return pStr
-
-
-def cuGetErrorName(error: CUresult | int) -> str:
-    """CUresult cuGetErrorName(CUresult error, const char **pStr)
-
-    error: CUresult.
-    pStr: result, text.
-
-    Since CUDA 6.0.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__ERROR.html
-    """
-    if _type(error) is not CUresult:
-        error = CUresult._accept(error, "cuGetErrorName(error)", _s.UINT32)
-    c_pStr = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuGetErrorName(error, c_pStr)
-    if _status:
-        raise _library.error(_status, "cuGetErrorName")
-    pStr = _s.text_at(c_pStr[0])
-    return pStr
 
 
 def cuInit(Flags: int = 0) -> None:

@@ -8,21 +8,9 @@ from typing import NamedTuple
 
 from cubind import _support as _s
 from cubind.driver._library import _lib, _library
-from cubind.driver.handles import CUcontext, CUgraphicsResource, CUstream
+from cubind.driver.handles import CUgraphicsResource, CUstream
 
 __all__ = [
-    "CU_CTX_BLOCKING_SYNC",
-    "CU_CTX_COREDUMP_ENABLE",
-    "CU_CTX_FLAGS_MASK",
-    "CU_CTX_LMEM_RESIZE_TO_MAX",
-    "CU_CTX_MAP_HOST",
-    "CU_CTX_SCHED_AUTO",
-    "CU_CTX_SCHED_BLOCKING_SYNC",
-    "CU_CTX_SCHED_MASK",
-    "CU_CTX_SCHED_SPIN",
-    "CU_CTX_SCHED_YIELD",
-    "CU_CTX_SYNC_MEMOPS",
-    "CU_CTX_USER_COREDUMP_ENABLE",
     "CU_GL_DEVICE_LIST_ALL",
     "CU_GL_DEVICE_LIST_CURRENT_FRAME",
     "CU_GL_DEVICE_LIST_NEXT_FRAME",
@@ -36,10 +24,7 @@ __all__ = [
     "CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD",
     "CUGLDeviceList",
     "CUGLmap_flags",
-    "CUctx_flags",
     "CUgraphicsRegisterFlags",
-    "cuGLCtxCreate",
-    "cuGLCtxCreate_v2",
     "cuGLGetDevices",
     "cuGLGetDevices_v2",
     "cuGLInit",
@@ -89,37 +74,6 @@ class CUGLDeviceList(_s.Choice):
 CU_GL_DEVICE_LIST_ALL = CUGLDeviceList.CU_GL_DEVICE_LIST_ALL
 CU_GL_DEVICE_LIST_CURRENT_FRAME = CUGLDeviceList.CU_GL_DEVICE_LIST_CURRENT_FRAME
 CU_GL_DEVICE_LIST_NEXT_FRAME = CUGLDeviceList.CU_GL_DEVICE_LIST_NEXT_FRAME
-
-
-class CUctx_flags(_s.Flags):
-    _choices = _s.nonmember(0x7)
-
-    CU_CTX_SCHED_AUTO = 0x0
-    CU_CTX_SCHED_SPIN = 0x1
-    CU_CTX_SCHED_YIELD = 0x2
-    CU_CTX_SCHED_BLOCKING_SYNC = 0x4
-    CU_CTX_BLOCKING_SYNC = 0x4
-    CU_CTX_SCHED_MASK = 0x7
-    CU_CTX_MAP_HOST = 0x8
-    CU_CTX_LMEM_RESIZE_TO_MAX = 0x10
-    CU_CTX_COREDUMP_ENABLE = 0x20
-    CU_CTX_USER_COREDUMP_ENABLE = 0x40
-    CU_CTX_SYNC_MEMOPS = 0x80
-    CU_CTX_FLAGS_MASK = 0xFF
-
-
-CU_CTX_SCHED_AUTO = CUctx_flags.CU_CTX_SCHED_AUTO
-CU_CTX_SCHED_SPIN = CUctx_flags.CU_CTX_SCHED_SPIN
-CU_CTX_SCHED_YIELD = CUctx_flags.CU_CTX_SCHED_YIELD
-CU_CTX_SCHED_BLOCKING_SYNC = CUctx_flags.CU_CTX_SCHED_BLOCKING_SYNC
-CU_CTX_BLOCKING_SYNC = CUctx_flags.CU_CTX_BLOCKING_SYNC
-CU_CTX_SCHED_MASK = CUctx_flags.CU_CTX_SCHED_MASK
-CU_CTX_MAP_HOST = CUctx_flags.CU_CTX_MAP_HOST
-CU_CTX_LMEM_RESIZE_TO_MAX = CUctx_flags.CU_CTX_LMEM_RESIZE_TO_MAX
-CU_CTX_COREDUMP_ENABLE = CUctx_flags.CU_CTX_COREDUMP_ENABLE
-CU_CTX_USER_COREDUMP_ENABLE = CUctx_flags.CU_CTX_USER_COREDUMP_ENABLE
-CU_CTX_SYNC_MEMOPS = CUctx_flags.CU_CTX_SYNC_MEMOPS
-CU_CTX_FLAGS_MASK = CUctx_flags.CU_CTX_FLAGS_MASK
 
 
 class CUGLmap_flags(_s.Choice):
@@ -232,33 +186,6 @@ def cuGLGetDevices(deviceList: CUGLDeviceList | int) -> list[int]:
 
 
 cuGLGetDevices_v2 = cuGLGetDevices
-
-_cuGLCtxCreate_cuCtxDestroy = _s.Release(_library, "cuCtxDestroy", "cuCtxDestroy_v2", collect=False)
-
-
-def cuGLCtxCreate(Flags: CUctx_flags | int, device: int) -> CUcontext:
-    """CUresult cuGLCtxCreate(CUcontext *pCtx, unsigned int Flags, CUdevice device)
-
-    pCtx: result, CUcontext, owned by the caller, released by cuCtxDestroy, never by collection.
-    Flags: CUctx_flags.
-    device: int32.
-
-    Since CUDA 3.2. Deprecated.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html
-    """
-    c_pCtx = _s.new_cell(_s.UINT64.cell)
-    if _type(Flags) is not CUctx_flags:
-        Flags = CUctx_flags._accept(Flags, "cuGLCtxCreate(Flags)", _s.UINT32)
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cuGLCtxCreate(device)")
-    _status = _lib.cuGLCtxCreate_v2(c_pCtx, Flags, device)
-    if _status:
-        raise _library.error(_status, "cuGLCtxCreate")
-    pCtx = CUcontext._own(c_pCtx[0], _cuGLCtxCreate_cuCtxDestroy)
-    return pCtx
-
-
-cuGLCtxCreate_v2 = cuGLCtxCreate
 
 
 def cuGLInit() -> None:
