@@ -63,6 +63,9 @@ status:
     cudaErrorInvalidSymbol: >-
       Only a variable that nvcc compiled into a loaded library is a symbol. Copy to any other with
       cudaMemcpy, at the address that cudaLibraryGetGlobal gives.
+    cudaErrorInvalidDeviceFunction: >-
+      The runtime may not know a kernel that was loaded from a cubin or PTX. To read a graph node
+      that launches one, use the driver's cuGraphKernelNodeGetParams.
     cudaErrorNoKernelImageForDevice: Compile for this GPU's architecture, or include PTX.
     ? cudaError{IllegalAddress,IllegalInstruction,MisalignedAddress,InvalidAddressSpace,InvalidPc,HardwareStackError,LaunchFailure,LaunchTimeout,Assert}
     : >-

@@ -1278,6 +1278,7 @@ HINTS: dict[int, str] = {
     cudaErrorMemoryAllocation: "cudaMemGetInfo() gives the free and the total memory of the device.",
     cudaErrorInitializationError: 'A process that was forked after CUDA was first used cannot use it: start it with the "spawn" method instead.',
     cudaErrorInvalidSymbol: "Only a variable that nvcc compiled into a loaded library is a symbol. Copy to any other with cudaMemcpy, at the address that cudaLibraryGetGlobal gives.",
+    cudaErrorInvalidDeviceFunction: "The runtime may not know a kernel that was loaded from a cubin or PTX. To read a graph node that launches one, use the driver's cuGraphKernelNodeGetParams.",
     cudaErrorNoKernelImageForDevice: "Compile for this GPU's architecture, or include PTX.",
     cudaErrorIllegalAddress: "A kernel failed: most likely an earlier launch, since launches are asynchronous. The context is lost, and every later call fails until the process is restarted. To find the launch, run with CUBIND_DEBUG=1; to find the line, run under compute-sanitizer.",
     cudaErrorIllegalInstruction: "A kernel failed: most likely an earlier launch, since launches are asynchronous. The context is lost, and every later call fails until the process is restarted. To find the launch, run with CUBIND_DEBUG=1; to find the line, run under compute-sanitizer.",

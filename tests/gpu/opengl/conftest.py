@@ -15,8 +15,8 @@ def with_opengl(in_child, tmp_path):
     vendor.write_text(json.dumps({"file_format_version": "1.0.0", "ICD": library}))
     env = {"__EGL_VENDOR_LIBRARY_FILENAMES": str(vendor)}
 
-    def with_opengl(function):
-        if reason := in_child(attempt, function, env=env, debug=True):
+    def with_opengl(function, **options):
+        if reason := in_child(attempt, function, env=env, debug=True, **options):
             pytest.skip(f"no OpenGL: {reason}")
 
     return with_opengl

@@ -43,7 +43,6 @@ def read_a_texture(gl):
 
 
 def write_the_deprecated_way(gl):
-    rt.cudaGLSetGLDevice(0)
     rt.cudaGLRegisterBufferObject(buffer := gl.buffer(bytes(8)))
     rt.cudaGLSetBufferObjectMapFlags(buffer, rt.cudaGLMapFlagsNone)
     append(rt.cudaGLMapBufferObject(buffer), 1)
@@ -59,3 +58,14 @@ def write_the_deprecated_way(gl):
 @pytest.mark.parametrize("use", [write_with_a_kernel, read_a_texture, write_the_deprecated_way])
 def test_opengl_and_the_runtime_see_each_others_data(with_opengl, use):
     with_opengl(use)
+
+
+def choose_the_device(gl):
+    rt.cudaGLSetGLDevice(0)
+    write_with_a_kernel(gl)
+    with pytest.raises(rt.SetOnActiveProcessError):
+        rt.cudaGLSetGLDevice(0)
+
+
+def test_a_device_is_chosen_for_opengl_only_before_its_first_use(with_opengl):
+    with_opengl(choose_the_device, context=False)

@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 
+from cubind import driver as cu
 from cubind import runtime as rt
 from cubind.errors import ReleasedError
 from tests.gpu.driver.support import PAGE, download, poisoned, require, upload
-from tests.gpu.driver.test_arrays import IMAGE, SAMPLE, changes, filled
+from tests.gpu.driver.test_arrays import IMAGE, SAMPLE, changes, descriptor, filled
 from tests.gpu.runtime.support import FLOAT, load, run
 
 
@@ -38,8 +39,10 @@ def test_a_level_is_smaller_and_ends_with_its_mipmap():
 
 
 def test_a_video_frame_has_a_smaller_plane_of_colour():
-    video = rt.cudaCreateChannelDesc(8, 8, 8, 0, rt.cudaChannelFormatKindNV12)
-    plane = rt.cudaArrayGetPlane(rt.cudaMallocArray(video, 64, 32), 1)
+    video = cu.CUDA_ARRAY3D_VIDEO_ENCODE_DECODE | cu.CUDA_ARRAY3D_SURFACE_LDST  # only the driver's
+    frame = descriptor(64, 32, video)
+    frame.Format, frame.NumChannels = cu.CU_AD_FORMAT_NV12, 3
+    plane = rt.cudaArrayGetPlane(cu.cuArray3DCreate(frame), 1)
     assert rt.cudaArrayGetInfo(plane).extent == rt.cudaExtent(width=32, height=16)
 
 

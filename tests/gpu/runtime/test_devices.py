@@ -140,11 +140,11 @@ def reset():
                 attempt()
     del view
     rt.cudaDeviceReset()
+    rt.cudaSetDevice(0)
     for function, stale in uses:
         with pytest.raises(ReleasedError):
             function(stale)
 
-    rt.cudaSetDevice(0)
     successor = upload(pattern(64))  # it may have a stale owner's address
     memory.close()
     del memory, theirs, uses

@@ -10,7 +10,6 @@ from cubind import runtime as rt
 from tests.gpu.driver.support import (
     MIB,
     POISON32,
-    append_kernel,
     append_node,
     counter,
     held,
@@ -35,49 +34,39 @@ def holding(parameters):
     return graph
 
 
-def test_a_kernel_node_gives_back_its_kernel_and_arguments():
+@pytest.mark.parametrize("kind", ["Kernel", ""], ids=["kernel", "any type"])
+def test_a_kernel_node(kind):
     number, kernel = counter(), load()
-    node, seen = three_values(
-        "Kernel", lambda n: [appending(number, n, kernel)], lambda: words(number)
-    )
-    back = rt.cudaGraphKernelNodeGetParams(node)
-    assert (back.func, back.gridDim) == (kernel, rt.dim3(x=1, y=1, z=1))
-    play(holding(back))
+
+    def arguments(digit):
+        if kind:
+            return [appending(number, digit, kernel)]
+        launch = appending(number, digit, kernel, rt.cudaKernelNodeParamsV2)
+        edges = [None] * (digit == 1)  # only adding a node takes them
+        return [*edges, rt.cudaGraphNodeParams(kernel=launch)]
+
+    node, seen = three_values(kind, arguments, lambda: words(number))
+    replay_with_the_driver(cu.cuGraphKernelNodeGetParams(node))
     assert [*seen, words(number)] == [[1], [12], [123], [1232]]
 
 
-def read_a_node_of_the_driver(origin):
-    number, graph = counter(), cu.cuGraphCreate()
-    kernel = load()
-    function = {"kernel": kernel, "its function": cu.cuKernelGetFunction(kernel)}.get(origin)
-    node = cu.cuGraphAddKernelNode(graph, [], append_node(number, 7, function or append_kernel()))
-    try:
-        back = rt.cudaGraphKernelNodeGetParams(node)
-    except TypeError as error:
-        return str(error)
-    play(holding(back))
-    return back.func == kernel, words(number)
+def replay_with_the_driver(parameters):
+    graph = cu.cuGraphCreate()
+    cu.cuGraphAddKernelNode(graph, [], parameters)
+    play(graph)
 
 
-@pytest.mark.parametrize("origin", ["kernel", "its function"])
-def test_a_node_of_the_driver_names_a_kernel(in_child, origin):
-    assert in_child(read_a_node_of_the_driver, origin) == (True, [7])
-
-
-def test_a_modules_function_is_not_mistaken_for_a_kernel(in_child):
-    assert "cuGraphKernelNodeGetParams" in in_child(read_a_node_of_the_driver, "module")
-
-
-@pytest.mark.parametrize("member", ["func", "kern"])
-def test_a_node_of_any_type(member):
-    number, kernel = counter(), load()
-
-    def parameters(digit):
-        launch = appending(number, digit, kernel, rt.cudaKernelNodeParamsV2)
-        setattr(launch, member, kernel)
-        return [None] * (digit == 1) + [rt.cudaGraphNodeParams(kernel=launch)]
-
-    assert three_values("", parameters, lambda: words(number))[1] == [[1], [12], [123]]
+@pytest.mark.parametrize("api", ["runtime", "driver"])
+def test_a_node_that_the_runtime_cannot_read_says_what_can(api):
+    if rt.cudaRuntimeGetVersion() >= 13010:
+        pytest.skip("only the runtime of CUDA 13.0 is known to refuse these")
+    graph = cu.cuGraphCreate()
+    if api == "runtime":
+        node = rt.cudaGraphAddKernelNode(graph, [], appending(counter(), 7))
+    else:
+        node = cu.cuGraphAddKernelNode(graph, [], append_node(counter(), 7))
+    with pytest.raises(rt.InvalidDeviceFunctionError, match="cuGraphKernelNodeGetParams"):
+        rt.cudaGraphKernelNodeGetParams(node)
 
 
 def test_a_memset_node():
@@ -128,7 +117,7 @@ def test_a_host_node():
 def test_a_child_graph_is_reached_and_replaced():
     number, kernel, graph = counter(), load(), rt.cudaGraphCreate()
     node = rt.cudaGraphAddChildGraphNode(graph, [], holding(appending(number, 1, kernel)))
-    play(rt.cudaGraphChildGraphNodeGetGraph(node))
+    play(rt.cudaGraphClone(rt.cudaGraphChildGraphNodeGetGraph(node)))
     executable = rt.cudaGraphInstantiate(graph)
     rt.cudaGraphExecChildGraphNodeSetParams(executable, node, holding(appending(number, 2, kernel)))
     play(executable)
