@@ -29,7 +29,7 @@ LAUNCH_16 = "launch, 16 arguments"
 LAUNCH_EX = "launch with an attribute"
 ALLOCATE = "allocate and drop 256 bytes"
 
-SIZES = {"4 B": 4, "64 KiB": 1 << 16, **{f"{n} MiB": n << 20 for n in (1, 6, 9, 24, 128, 1024)}}
+SIZES = {"4 B": 4, "64 KiB": 1 << 16, **{f"{n} MiB": n << 20 for n in (1, 12, 65, 128, 1024)}}
 
 _GROUP = "const float *, float *, float, int"
 _SOURCE = f"""
@@ -222,7 +222,7 @@ def copies() -> Iterator[Table]:
             label: np.arange(size // 4, dtype="u4").view("u1") for label, size in SIZES.items()
         }
         contestants = {name: partial(_copies, copier) for name, copier in copiers.items()}
-        readings = interleave(contestants, hosts, rounds=5)
+        readings = interleave(contestants, hosts, rounds=3)
     yield Table("Copies of pageable arrays, in microseconds", readings, best=True)
 
 

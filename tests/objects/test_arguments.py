@@ -80,6 +80,8 @@ def test_a_value_arrives_as_its_c_type(signature, value, expected):
         ("int", 1, 2.0, TypeError, "int, not float"),
         ("int", 1, "1", TypeError, "int, not str"),
         ("int", 1, Lent("<i4"), TypeError, "int, not Lent"),
+        ("size_t", 1, Lent("<u8"), TypeError, "size_t, not Lent"),
+        ("int", np.array(1), np.array([1, 2]), TypeError, "an integer, not ndarray"),
         ("float", 1.0, np.float64(1), TypeError, "float, not float64"),
         ("float", 1.0, 1j, TypeError, "float, not complex"),
         ("float *", None, 1.0, TypeError, "not float"),

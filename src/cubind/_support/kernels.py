@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -22,7 +23,10 @@ if TYPE_CHECKING:
     from cubind._support.signatures import Parameter
     from cubind._support.structs import Record
 
+_INVALID_CONTEXT = 201
 _END, _BUFFER_POINTER, _BUFFER_SIZE = range(3)
+_NODE_BYTES, _NODE_KERNEL_OFFSET = 72, 56
+"""Of the driver's parameters of a kernel node."""
 
 
 class Launchable(Handle):
@@ -64,6 +68,11 @@ class Launchable(Handle):
         sizes: list[int] = []
         offset, size = ffi.new(UINT64.cell), ffi.new(UINT64.cell)
         ask = getattr(cuda.lib, self._parameter_query)
+        if ask(self._address, 0, offset, size) == _INVALID_CONTEXT:
+            # The runtime makes a context current only when one of its own calls needs that.
+            runtime = sys.modules.get("cubind.runtime._library")
+            if runtime and runtime._library.loaded:
+                sys.modules["cubind.runtime"].cudaFree(None)
         while not (status := ask(self._address, len(sizes), offset, size)):
             sizes.append(size[0])
         if status != INVALID_VALUE:
@@ -216,7 +225,23 @@ class ArgumentsField(Field[Read, Written]):
             pending.packed = packed
         UINT64.write(struct._block.data, offset, packed.address if old and packed.count else 0)
 
+    def _identify(self, struct: Record, node: Resource) -> None:
+        """Where the runtime takes a kernel, it may give back a host address or a function."""
+        field, described = struct._fields[self.kernels[0]], Block(_NODE_BYTES)
+        if not (field.active(struct) and isinstance(found := field.load(struct), Kernel)):
+            return
+        if cuda.lib.cuGraphKernelNodeGetParams_v2(node.address, described.cdata):
+            return
+        if not (address := UINT64.load(described, _NODE_KERNEL_OFFSET)):
+            raise TypeError(
+                f"{field.where} must be a kernel, but the node launches a module's function: "
+                "read it with cuGraphKernelNodeGetParams"
+            )
+        field.store(struct, found._borrow(address))
+
     def adopt(self, struct: Record, owner: Resource | None, written: bool) -> None:
+        if written and owner:
+            self._identify(struct, owner)
         table, kernel = (
             UINT64.load(struct._block, struct._offset + self.offset),
             self._kernel(struct),

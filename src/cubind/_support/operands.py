@@ -64,7 +64,7 @@ def _choose(value: Any, size: int, parameter: Parameter | None, where: str) -> S
         return _typed_number(value, given, size, parameter)
     if isinstance(value, int | float | complex):
         return _python_number(value, parameter, where)
-    if scalar in _INTEGERS and hasattr(value, "__index__") and not hasattr(value, "shape"):
+    if scalar in _INTEGERS and hasattr(value, "__index__"):
         return Step(NUMBERS[scalar].code)
     if isinstance(value, Record | bytes) or _is_aggregate(value, parameter):
         return None if scalar or (parameter and parameter.pointer) else _raw(size)
@@ -74,6 +74,8 @@ def _choose(value: Any, size: int, parameter: Parameter | None, where: str) -> S
         return Step("Q", handle=True)
     if isinstance(value, Handle) and not isinstance(value, Pointer):
         return None if parameter and parameter.pointer else Step(value._storage.code, handle=True)
+    if scalar:  # an array's address is no size_t
+        return None
     return Step("Q", _memory(parameter if parameter and parameter.pointer else None))
 
 

@@ -47,7 +47,6 @@ class Array(ArrayPointer, shares_registry=True):
 
     __slots__ = (
         "_access",
-        "_dense",
         "_device",
         "_dtype",
         "_element",
@@ -62,8 +61,6 @@ class Array(ArrayPointer, shares_registry=True):
     _dtype: np.dtype[Any]
     _gaps: Shape | None
     """The strides, unless it is C-contiguous."""
-    _dense: bool
-    """Whether it is contiguous, as the math libraries ask."""
     _element: str | None
     """The typestr, if that is all that a launch has to check."""
     _history: History
@@ -91,7 +88,7 @@ class Array(ArrayPointer, shares_registry=True):
         array._device, array._shape, array._dtype = device, shape, dtype
         array._typestr = array._element = _typestr(dtype)
         array._source = array._gaps = None
-        array._dense, array._readonly, array._rows = True, False, ()
+        array._readonly, array._rows = False, ()
         if lane is None:
             array._access, array._history = _UNUSED, History()
         else:
@@ -105,9 +102,9 @@ class Array(ArrayPointer, shares_registry=True):
         view = Array._over(self._device, self._live("a view of an array"), shape, dtype)
         view._address += offset
         view._owns, view._history, view._rows = None, self._history, self._rows
+        view._access = self._access  # it covers any part of this array
         if strides and not (layout := view._as_layout()._replace(strides=strides)).contiguous():
             view._gaps, view._nbytes, view._element = strides, layout.span(), None
-            view._dense = False
         if self._rows:
             view._typestr, view._element = self._typestr, None
         return view
@@ -159,6 +156,9 @@ class Array(ArrayPointer, shares_registry=True):
         raise TypeError("an Array has no arithmetic: slice it, or offset array.pointer in bytes")
 
     __radd__ = __add__
+
+    def __int__(self) -> NoReturn:
+        raise TypeError("an Array is no number: use to_host(), or int(array.pointer)")
 
     def __array__(self, *arguments: object, **keywords: object) -> NoReturn:
         raise TypeError("an Array is on the device: copy it with to_host()")

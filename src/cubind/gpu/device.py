@@ -16,11 +16,11 @@ from cubind._support import INT32, NULL, Pointer, cuda, keep
 from cubind._support.foreign import Layout
 from cubind._support.kinds import mismatch, sequence
 from cubind._support.resources import RELEASED
-from cubind._support.state import relaxed_capture
 from cubind.errors import LibraryNotFoundError
 from cubind.gpu import ordering, shapes
 from cubind.gpu.array import Array, Backing, element_type, read
 from cubind.gpu.module import Module
+from cubind.gpu.pool import Pool
 from cubind.gpu.program import Program
 from cubind.gpu.streams import Stream
 
@@ -30,9 +30,6 @@ if TYPE_CHECKING:
     from cubind._support.contexts import Context
     from cubind.gpu.shapes import Shape, ShapeLike
     from cubind.gpu.streams import StreamLike
-
-_SHARE_KEPT = 4
-"""The pool keeps up to a quarter of the device's memory for reuse."""
 
 _lock = RLock()
 
@@ -58,7 +55,7 @@ class Device:
     _context: int
     _bookkeeping: Context
     _default: Stream
-    _pool: cu.CUmemoryPool | None
+    _pool: Pool | None
 
     def __new__(cls, ordinal: int = 0) -> Device:
         ordinal = INT32.accept(ordinal, "Device(ordinal)")
@@ -100,24 +97,13 @@ class Device:
             try:
                 # It is a blocking stream, and so in order with other libraries' default streams.
                 stream = Stream._create(self, 0)
-                self._pool = self._create_pool()
+                pooled = self.attribute(cu.CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED)
+                self._pool = Pool(self, stream) if pooled else None
             finally:
                 cu.cuCtxPopCurrent()
             assert stream._resource.timeline.context
             self._context, self._bookkeeping = context._address, stream._resource.timeline.context
             stream._owns, self._default = None, stream
-
-    def _create_pool(self) -> cu.CUmemoryPool | None:
-        if not self.attribute(cu.CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED):
-            return None
-        location = cu.CUmemLocation(type=cu.CU_MEM_LOCATION_TYPE_DEVICE, id=self.ordinal)
-        properties = cu.CUmemPoolProps(
-            allocType=cu.CU_MEM_ALLOCATION_TYPE_PINNED, location=location
-        )
-        pool = cu.cuMemPoolCreate(properties)
-        kept = self.total_memory // _SHARE_KEPT
-        cu.cuMemPoolSetAttribute(pool, cu.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, kept)
-        return pool
 
     def attribute(self, attribute: cu.CUdevice_attribute) -> int:
         return int(cu.cuDeviceGetAttribute(attribute, self.ordinal))
@@ -168,7 +154,7 @@ class Device:
             for _ in range(2):  # the first wait queues the releases that were put off
                 cu.cuCtxSynchronize()
             if self._pool:
-                cu.cuMemPoolTrimTo(self._pool, 0)
+                cu.cuMemPoolTrimTo(self._pool.handle, 0)
 
     @property
     def default_stream(self) -> Stream:
@@ -183,10 +169,13 @@ class Device:
             return Stream._create(self, cu.CU_STREAM_NON_BLOCKING, priority)
 
     def _stream(self, stream: Any, where: str) -> cu.CUstream:
+        default = self.default_stream
         if stream is None:
-            return self.default_stream
-        if isinstance(stream, Stream) and stream.device is not self:
-            raise ValueError(f"{where}: the stream belongs to {stream.device}, not to {self}")
+            return default
+        if type(stream) is Stream and stream._resource.live:
+            if stream.device is not self:
+                raise ValueError(f"{where}: the stream belongs to {stream.device}, not to {self}")
+            return stream
         return cu.CUstream._accept(stream, f"{where}: the stream")
 
     def compile(
@@ -224,16 +213,12 @@ class Device:
         shape, dtype, nbytes = _measure(shape, dtype, "Device.empty")
         if not nbytes:
             return Array._over(self, cu.CUdeviceptr._null, shape, dtype)
-        with self:
-            queue = self._stream(stream, "Device.empty")
-            if self._pool is None:
+        queue = self._stream(stream, "Device.empty")
+        if self._pool is None:
+            with self:
                 return Array._over(self, cu.cuMemAlloc(nbytes), shape, dtype)
-            if stream is None or ordering.capturing(queue) is None:
-                memory = cu.cuMemAllocFromPoolAsync(nbytes, self._pool, queue)
-            else:
-                with relaxed_capture():  # once, rather than at each launch of the graph
-                    memory = cu.cuMemAllocFromPoolAsync(nbytes, self._pool, self._default)
-            return Array._over(self, memory, shape, dtype, memory._resource.home)
+        memory = self._pool.allocate(nbytes, queue)
+        return Array._over(self, memory, shape, dtype, memory._resource.home)
 
     def zeros(self, shape: ShapeLike, dtype: DTypeLike, stream: StreamLike = None) -> Array:
         array = self.empty(shape, dtype, stream)

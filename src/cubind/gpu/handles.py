@@ -1,10 +1,10 @@
-"""Turn the generated API's handles into this package's subclasses of them."""
+"""Glue to the generated API."""
 
 from __future__ import annotations
 
 from typing import TypeVar
 
-from cubind._support import Handle
+from cubind._support import Handle, cuda
 
 _H = TypeVar("_H", bound=Handle)
 
@@ -14,3 +14,9 @@ def adopt(cls: type[_H], handle: Handle) -> _H:
     adopted = cls._wrap(handle._address, handle._resource)
     adopted._owns = handle._owns
     return adopted
+
+
+def check(status: int, function: str) -> None:
+    """Raise for the status of a bare symbol."""
+    if status:
+        raise cuda.library.error(status, function)

@@ -22,6 +22,7 @@ from cubind._support.structs import Record
 from cubind.driver._library import _library
 from cubind.gpu import ordering
 from cubind.gpu.array import Array, locate
+from cubind.gpu.handles import check
 
 if TYPE_CHECKING:
     from cubind._support.blocks import Block
@@ -51,8 +52,7 @@ def bind(config, function, module, lane, general):
 
 def _launch(function: Handle, config: bytes, arguments: Any, stream: Handle) -> None:
     status = cuda.lib.cuLaunchKernelEx(config, function._address, arguments.cdata, NULL)
-    if status:
-        raise _library.error(status, "cuLaunchKernelEx")
+    check(status, "cuLaunchKernelEx")
     stream._resource.timeline.use(function, *arguments.things)
     arguments.recycle()
 

@@ -16,6 +16,7 @@ from cubind._support import Handle, cuda
 from cubind._support.contexts import Event
 from cubind._support.foreign import DLPACK_CUDA, capsule_of
 from cubind._support.graphs import capture_of
+from cubind.gpu.handles import check
 
 if TYPE_CHECKING:
     from cubind._support.lanes import Lane
@@ -148,18 +149,13 @@ def _wait(device: Device, lane: Lane, earlier: Lane) -> None:
         _join(device, lane.address, earlier.address)
     else:
         for event in earlier.events():
-            _check(cuda.lib.cuStreamWaitEvent(lane.address, event.address, 0), "cuStreamWaitEvent")
+            check(cuda.lib.cuStreamWaitEvent(lane.address, event.address, 0), "cuStreamWaitEvent")
 
 
 def _join(device: Device, waiting: int, earlier: int) -> None:
     event = Event(device._bookkeeping)
-    _check(cuda.lib.cuEventRecord(event.address, earlier), "cuEventRecord")
-    _check(cuda.lib.cuStreamWaitEvent(waiting, event.address, 0), "cuStreamWaitEvent")
-
-
-def _check(status: int, function: str) -> None:
-    if status:
-        raise cuda.library.error(status, function)
+    check(cuda.lib.cuEventRecord(event.address, earlier), "cuEventRecord")
+    check(cuda.lib.cuStreamWaitEvent(waiting, event.address, 0), "cuStreamWaitEvent")
 
 
 def _producer(device: Device, array: Any, lane: Lane) -> int | None:

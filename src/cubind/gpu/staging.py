@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cubind import driver as cu
 from cubind._support import UINT32, cuda, new_cell
+from cubind.gpu.handles import check
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -25,9 +26,8 @@ if TYPE_CHECKING:
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 THREADS = min(_CORES, 8)
-BUFFER_BYTES = 4 << 20
-"""Each thread has two buffers, for each device."""
-SMALLEST_CHUNK = 1 << 20
+CHUNK_BYTES = 4 << 20
+"""Each thread has two buffers of this size, for each device."""
 
 _own = threading.local()
 
@@ -46,7 +46,7 @@ def _slots(device: Device) -> list[_Slot]:
     mine, key = vars(_own), str(device.ordinal)
     if key not in mine or not mine[key][0].stream._resource.live:
         mine[key] = [
-            _Slot(cu.cuMemHostAlloc(BUFFER_BYTES), cu.cuStreamCreate(cu.CU_STREAM_NON_BLOCKING))
+            _Slot(cu.cuMemHostAlloc(CHUNK_BYTES), cu.cuStreamCreate(cu.CU_STREAM_NON_BLOCKING))
             for _ in range(2)
         ]
     slots: list[_Slot] = mine[key]
@@ -58,12 +58,20 @@ class _Transfer:
 
     def __init__(self, array: Array, host: NDArray[Any], address: int, upward: bool) -> None:
         self.array, self.host, self.address, self.upward = array, host, address, upward
-        share = array._nbytes // (4 * THREADS) // SMALLEST_CHUNK * SMALLEST_CHUNK
-        self.step = min(max(share, SMALLEST_CHUNK), BUFFER_BYTES)
-        self.offsets = deque(range(0, array._nbytes, self.step))
+        self.offsets = deque(range(0, array._nbytes, CHUNK_BYTES))
+        self.busy: list[threading.Lock] = []
+
+    def call_off(self) -> None:
+        """Return when no thread touches either array any more."""
+        self.offsets.clear()
+        for lock in self.busy:
+            with lock:
+                pass
 
     def work(self) -> None:
-        with self.array._device as device:
+        lock = threading.Lock()
+        with lock, self.array._device as device:
+            self.busy.append(lock)
             try:
                 slots = _slots(device)
             except cu.OutOfMemoryError:
@@ -72,35 +80,36 @@ class _Transfer:
                 self._pump(slots)
             except BaseException:
                 self.offsets.clear()
-                raise
-            finally:
                 for slot in slots:
-                    cu.cuStreamSynchronize(slot.stream)
+                    cuda.lib.cuStreamSynchronize(slot.stream._address)
+                raise
 
     def _pump(self, slots: list[_Slot]) -> None:
-        arriving: deque[tuple[_Slot, int, int]] = deque()
-        for slot in cycle(slots):
+        # Bare symbols, since every microsecond with the GIL holds up the other threads.
+        lib, host, device = cuda.lib, self.address, self.array._address
+        flying: deque[tuple[int, int, int, int]] = deque()
+        for buffer, stream in cycle([(s.buffer._address, s.stream._address) for s in slots]):
+            if len(flying) == len(slots):
+                self._land(*flying.popleft())
             try:
                 offset = self.offsets.popleft()
             except IndexError:
                 break
-            size = min(self.step, self.array._nbytes - offset)
-            chunk = self.array._address + offset
+            size = min(CHUNK_BYTES, self.array._nbytes - offset)
             if self.upward:
-                cu.cuStreamSynchronize(slot.stream)
-                memmove(slot.buffer._address, self.address + offset, size)
-                cu.cuMemcpyHtoDAsync(chunk, slot.buffer, size, slot.stream)
+                memmove(buffer, host + offset, size)
+                status = lib.cuMemcpyHtoDAsync_v2(device + offset, buffer, size, stream)
             else:
-                cu.cuMemcpyDtoHAsync(slot.buffer, chunk, size, slot.stream)
-                arriving.append((slot, offset, size))
-                if len(arriving) == len(slots):
-                    self._deliver(*arriving.popleft())
-        for chunk_in_flight in arriving:
-            self._deliver(*chunk_in_flight)
+                status = lib.cuMemcpyDtoHAsync_v2(buffer, device + offset, size, stream)
+            check(status, "cuMemcpyHtoDAsync" if self.upward else "cuMemcpyDtoHAsync")
+            flying.append((buffer, stream, offset, size))
+        for chunk in flying:
+            self._land(*chunk)
 
-    def _deliver(self, slot: _Slot, offset: int, size: int) -> None:
-        cu.cuStreamSynchronize(slot.stream)
-        memmove(self.address + offset, slot.buffer._address, size)
+    def _land(self, buffer: int, stream: int, offset: int, size: int) -> None:
+        check(cuda.lib.cuStreamSynchronize(stream), "cuStreamSynchronize")
+        if not self.upward:
+            memmove(self.address + offset, buffer, size)
 
 
 def copy(array: Array, host: NDArray[Any], stream: cu.CUstream, upward: bool) -> bool:
@@ -117,15 +126,13 @@ def copy(array: Array, host: NDArray[Any], stream: cu.CUstream, upward: bool) ->
     futures: list[Future[None]] = []
     try:
         try:
-            for _ in range(min(THREADS, len(transfer.offsets) // 2)):
+            for _ in range(THREADS):
                 futures.append(_workers().submit(transfer.work))
         except RuntimeError:  # no thread can be started, as at exit
             pass
         wait(futures)
     except BaseException:
-        # After Ctrl-C nothing may go on writing behind the caller's back.
-        transfer.offsets.clear()
-        wait(futures)
+        transfer.call_off()
         raise
     for future in futures:
         future.result()

@@ -7,11 +7,11 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Self, TypeAlias
 
 from cubind import driver as cu
-from cubind._support import SupportsStream, cuda
+from cubind._support import SupportsStream
 from cubind._support.resources import RELEASED
 from cubind.errors import CudaError, ReleasedError
 from cubind.gpu import ordering
-from cubind.gpu.handles import adopt
+from cubind.gpu.handles import adopt, check
 
 if TYPE_CHECKING:
     from cubind.gpu.device import Device
@@ -107,8 +107,7 @@ class Stream(cu.CUstream, shares_registry=True):
         # Unlike a host function, this sort of callback is also called after a failure.
         with self.device:
             cu.cuStreamAddCallback(self, notify)
-        if status := await finished:
-            raise cuda.library.error(status, "Stream.done")
+        check(await finished, "Stream.done")
 
     @contextmanager
     def capture(self) -> Iterator[Graph]:

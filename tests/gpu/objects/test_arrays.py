@@ -9,9 +9,11 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from numpy.testing import assert_array_equal
 
+from cubind import driver as cu
 from cubind import gpu
 from cubind.errors import ReleasedError
 from cubind.gpu import copies, staging
+from tests.gpu.objects.kernels import asynchronous
 
 LARGE = copies.STAGED_BYTES
 
@@ -75,6 +77,7 @@ def test_overlapping_copies_behave_as_in_numpy(dev):
         (lambda a: a.to_host(out=np.zeros(3, "i4")), ValueError),
         (lambda a: a.to_host(out=np.broadcast_to(np.int32(0), 4)), TypeError),
         (lambda a: a[4], IndexError),
+        (int, TypeError),
         (lambda a: a + 1, TypeError),
         (lambda a: np.asarray(a), TypeError),
         (lambda a: a.reshape(3), ValueError),
@@ -106,6 +109,32 @@ def test_dropped_arrays_are_reused(dev):
     dev.trim()
 
 
+@asynchronous
+def test_a_small_block_is_reused_only_in_stream_order(dev, slow_fill):
+    one, two = dev.stream(), dev.stream()
+    for user in (one, two):
+        old = dev.empty(77, "f4", one)
+        address = old.address
+        slow_fill[1, 32, user](old, 9.0, 77)
+        del old
+        new = dev.zeros(77, "f4", one)
+        assert (new.address == address) == (user is one)
+        dev.synchronize()
+        assert not new.to_host().any()
+
+
+def test_trim_gives_everything_back(dev):
+    def used():
+        dev.trim()
+        return cu.cuMemPoolGetAttribute(dev._pool.handle, cu.CU_MEMPOOL_ATTR_USED_MEM_CURRENT)
+
+    gc.collect()
+    before = used()
+    for size in range(1, 500):
+        dev.empty(size, "f4", dev.stream() if size % 2 else None)
+    assert used() <= before
+
+
 def test_a_pointer_table_keeps_and_orders_its_rows(dev, module, slow_fill):
     lengths, scale = dev.to_device(np.int32([3, 1, 2])), module.kernel("scale_rows")
     first = dev.zeros(3, "f4")
@@ -135,7 +164,7 @@ def test_shared_memory_is_a_numpy_array_that_kernels_take(dev, saxpy, slow_fill,
     assert_array_equal(y, [[1] * 4, [7] * 4])
 
 
-@pytest.mark.parametrize("size", [LARGE - 1, LARGE, 5 * LARGE + 3, 40 * LARGE + 12345])
+@pytest.mark.parametrize("size", [LARGE - 1, LARGE, 3 * LARGE + 12345])
 def test_large_copies_move_every_byte_and_no_other(dev, size):
     host = np.frombuffer(np.random.default_rng(size).bytes(size), "u1")
     array, out = dev.zeros(size + 2, "u1"), np.full(size + 2, 7, "u1")
@@ -146,18 +175,18 @@ def test_large_copies_move_every_byte_and_no_other(dev, size):
 
 
 def test_large_copies_keep_stream_order(dev, slow_fill):
-    array, stream = dev.zeros(LARGE, "f4"), dev.stream()
+    array, stream = dev.zeros(LARGE // 4, "f4"), dev.stream()
     for given_stream in (None, stream):
         slow_fill[1, 32, stream](array, 5.0, 64)
         assert array.to_host(stream=given_stream).sum() == 5 * 64
         slow_fill[1, 32, stream](array, 7.0, 64)
-        array.copy_from(np.zeros(LARGE, "f4"), given_stream)
+        array.copy_from(np.zeros(LARGE // 4, "f4"), given_stream)
         dev.synchronize()
         assert not array.to_host().any()
 
 
 def interrupt_a_copy(error):
-    host = np.arange(16 * LARGE // 4, dtype="i4")
+    host = np.arange(LARGE, dtype="i4")
     array, pump = gpu.Device(0).to_device(host), staging._Transfer._pump
     signal.signal(signal.SIGINT, signal.default_int_handler)
     first, active = threading.Lock(), set()

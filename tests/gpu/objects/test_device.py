@@ -69,14 +69,14 @@ def test_the_generated_api_takes_these_objects(dev, module, saxpy):
 
 def survive_a_reset():
     dev = gpu.Device(0)
-    saxpy, old = dev.compile(SOURCE).kernel("saxpy"), dev.to_device(np.zeros(1 << 22, "f4"))
+    saxpy, old = dev.compile(SOURCE).kernel("saxpy"), dev.to_device(np.zeros(1 << 24, "f4"))
     launch = saxpy[1, 1]
     launch(1.0, old, old, 1)
     cu.cuDevicePrimaryCtxReset(0)
     with pytest.raises(ReleasedError):
         launch(1.0, old, old, 1)
     work(dev, dev.compile(SOURCE).kernel("saxpy"), 2)
-    assert dev.to_device(np.ones(1 << 22, "f4")).to_host().all()
+    assert dev.to_device(np.ones(1 << 24, "f4")).to_host().all()
 
 
 def test_a_device_works_again_after_a_reset(in_child):

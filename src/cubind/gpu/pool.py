@@ -1,0 +1,89 @@
+"""A device's stream-ordered memory, with a short list of small blocks in front of it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from cubind import driver as cu
+from cubind._support import Release, disposal
+from cubind._support.state import relaxed_capture
+from cubind.driver._library import _library
+from cubind.gpu import ordering
+
+if TYPE_CHECKING:
+    from cubind._support.lanes import Lane
+    from cubind._support.resources import Resource
+    from cubind.gpu.device import Device
+
+_SHARE_KEPT = 4
+"""The driver's pool keeps up to a quarter of the device's memory for reuse."""
+
+_SPARE_BLOCKS = 64
+_LARGEST_SPARE = 1 << 20
+
+
+class Pool(Release):
+    """A dropped block that only its own stream has used can serve that stream again at once."""
+
+    def __init__(self, device: Device, default: cu.CUstream) -> None:
+        super().__init__(_library, "cuMemFreeAsync", "cuMemFreeAsync")
+        self.device, self.default = device, default
+        self.spare: dict[tuple[Lane, int], list[Resource]] = {}
+        self.room = _SPARE_BLOCKS
+        location = cu.CUmemLocation(type=cu.CU_MEM_LOCATION_TYPE_DEVICE, id=device.ordinal)
+        kind = cu.CU_MEM_ALLOCATION_TYPE_PINNED
+        self.handle = cu.cuMemPoolCreate(cu.CUmemPoolProps(allocType=kind, location=location))
+        kept = device.total_memory // _SHARE_KEPT
+        cu.cuMemPoolSetAttribute(self.handle, cu.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, kept)
+        disposal.chores.append(self.drain)
+
+    def allocate(self, nbytes: int, stream: cu.CUstream) -> cu.CUdeviceptr:
+        lane = stream._resource.timeline
+        if not lane.watched and (old := self._take(self.spare.get((lane, nbytes)))):
+            old.lanes = None
+            old.finish()
+            return cu.CUdeviceptr._allocated(old.address, self, nbytes, lane=lane)
+        if self.room <= 0:  # it is full of other sizes
+            self.drain()
+        with self.device:
+            if ordering.capturing(stream) is None:
+                memory = cu.cuMemAllocFromPoolAsync(nbytes, self.handle, stream)
+            else:
+                with relaxed_capture():  # once, rather than at each launch of the graph
+                    memory = cu.cuMemAllocFromPoolAsync(nbytes, self.handle, self.default)
+        memory._resource.release = self
+        return memory
+
+    def collected(self, resource: Resource) -> None:
+        home = resource.home
+        if home and home.context and not (home.watched or home.foreign) and self.room > 0:
+            in_order: set[Lane | None] = {home}
+            if home is self.default._resource.timeline:
+                in_order.add(home.context.legacy)
+            plain = not resource.kept or resource.kept.keys() == {"pool"}
+            if (
+                plain
+                and resource.nbytes <= _LARGEST_SPARE
+                and in_order >= (resource.lanes or set())
+            ):
+                self.room -= 1
+                key = home, resource.nbytes
+                self.spare.setdefault(key, []).append(resource)
+                return
+        super().collected(resource)
+
+    def _take(self, blocks: list[Resource] | None) -> Resource | None:
+        try:
+            block = (blocks or []).pop()
+        except IndexError:
+            return None
+        self.room += 1
+        return block
+
+    def drain(self) -> None:
+        """Queue the spare blocks to be freed."""
+        spare, self.spare = self.spare, {}
+        for blocks in list(spare.values()):
+            while block := self._take(blocks):
+                disposal.ready.append(block)
+        self.room = _SPARE_BLOCKS
