@@ -85,11 +85,9 @@ structs:
           CU_GRAPH_NODE_TYPE_FABRIC_CPY_BATCH: fabricCpyBatch
           CU_GRAPH_NODE_TYPE_{EMPTY,RESERVED_16,EXTERNAL_ENGINE}: null
   CUDA_KERNEL_NODE_PARAMS_v1:
-    func: launchable
     kernelParams: {kernel: [func]}
     extra: extra
   CUDA_KERNEL_NODE_PARAMS{,_v3}:
-    func: launchable
     kernelParams: {kernel: [func, kern]}
     extra: extra
   CUDA_MEMCPY_NODE_PARAMS: {flags: int}

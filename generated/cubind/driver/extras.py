@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from cubind import _support as _s
-from cubind.driver.handles import CUfunction, CUkernel
+from cubind.driver.handles import CUfunction
 
 __all__ = [
     "CU_COMPUTEMODE_DEFAULT",
@@ -174,7 +174,7 @@ CU_DEVICE_NUMA_CONFIG_NUMA_NODE = CUdeviceNumaConfig.CU_DEVICE_NUMA_CONFIG_NUMA_
 class CUDA_KERNEL_NODE_PARAMS_v1(_s.Struct, size=56, alignment=8):
     """CUDA_KERNEL_NODE_PARAMS_v1: 56 bytes.
 
-    func: CUfunction or CUkernel.
+    func: CUfunction.
     gridDimX: uint32.
     gridDimY: uint32.
     gridDimZ: uint32.
@@ -188,9 +188,7 @@ class CUDA_KERNEL_NODE_PARAMS_v1(_s.Struct, size=56, alignment=8):
 
     __slots__ = ()
 
-    func: _s.Field[CUfunction | None, CUfunction | CUkernel | None] = _s.Field(
-        0, _s.LaunchableKind(CUfunction)
-    )
+    func: _s.Field[CUfunction | None, CUfunction | None] = _s.Field(0, _s.HandleKind(CUfunction))
     gridDimX: _s.Field[int, int] = _s.Field(8, _s.UINT32)
     gridDimY: _s.Field[int, int] = _s.Field(12, _s.UINT32)
     gridDimZ: _s.Field[int, int] = _s.Field(16, _s.UINT32)

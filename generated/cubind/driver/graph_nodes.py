@@ -148,7 +148,7 @@ __all__ = [
 class CUDA_KERNEL_NODE_PARAMS_v3(_s.Struct, size=72, alignment=8):
     """CUDA_KERNEL_NODE_PARAMS_v3: 72 bytes.
 
-    func: CUfunction or CUkernel.
+    func: CUfunction.
     gridDimX: uint32.
     gridDimY: uint32.
     gridDimZ: uint32.
@@ -164,9 +164,7 @@ class CUDA_KERNEL_NODE_PARAMS_v3(_s.Struct, size=72, alignment=8):
 
     __slots__ = ()
 
-    func: _s.Field[CUfunction | None, CUfunction | CUkernel | None] = _s.Field(
-        0, _s.LaunchableKind(CUfunction)
-    )
+    func: _s.Field[CUfunction | None, CUfunction | None] = _s.Field(0, _s.HandleKind(CUfunction))
     gridDimX: _s.Field[int, int] = _s.Field(8, _s.UINT32)
     gridDimY: _s.Field[int, int] = _s.Field(12, _s.UINT32)
     gridDimZ: _s.Field[int, int] = _s.Field(16, _s.UINT32)
@@ -693,7 +691,7 @@ _CUgraphRecaptureCallback = _s.CallbackType(
 class CUDA_KERNEL_NODE_PARAMS(_s.Struct, size=72, alignment=8):
     """CUDA_KERNEL_NODE_PARAMS: 72 bytes.
 
-    func: CUfunction or CUkernel.
+    func: CUfunction.
     gridDimX: uint32.
     gridDimY: uint32.
     gridDimZ: uint32.
@@ -709,9 +707,7 @@ class CUDA_KERNEL_NODE_PARAMS(_s.Struct, size=72, alignment=8):
 
     __slots__ = ()
 
-    func: _s.Field[CUfunction | None, CUfunction | CUkernel | None] = _s.Field(
-        0, _s.LaunchableKind(CUfunction)
-    )
+    func: _s.Field[CUfunction | None, CUfunction | None] = _s.Field(0, _s.HandleKind(CUfunction))
     gridDimX: _s.Field[int, int] = _s.Field(8, _s.UINT32)
     gridDimY: _s.Field[int, int] = _s.Field(12, _s.UINT32)
     gridDimZ: _s.Field[int, int] = _s.Field(16, _s.UINT32)
