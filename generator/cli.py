@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,7 +16,6 @@ from cubind.generator.explain import explain as explanation
 from cubind.generator.pin import pin as pinned_files
 from cubind.generator.problems import GenerationError, Problem, Unreviewed, shown
 from cubind.generator.releases import ASKED, Release
-from cubind.generator.render import render
 from cubind.generator.toolkit import Toolkit
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -61,8 +61,13 @@ def _reporting(outcome: str = "") -> Iterator[None]:
 
 
 @click.group()
-def main() -> None:
+@click.pass_context
+def main(context: click.Context) -> None:
     """Generate Python bindings from C headers and YAML specs."""
+    # Nearly all that is built is kept, and scanning it again and again is not linear.
+    if gc.isenabled():
+        gc.disable()
+        context.call_on_close(gc.enable)
 
 
 @main.command()
@@ -93,7 +98,7 @@ def generate(
     builder = pipeline.Builder(include, release, skip_unreviewed)
     with _reporting(f"; {out} was left as it was"):
         resolved = builder.resolve_all(pipeline.chosen_folders(specs, libraries, builder))
-        packages = {out / api.name: render(api, prefix + api.name) for api, _ in resolved}
+        packages = {out / each.api.name: pipeline.package_of(each, prefix) for each in resolved}
         ledgers = {p: text for _, values in resolved for p, text in builder.new_ledger(values)}
         stale = {f: pipeline.differences(f, package) for f, package in packages.items()}
         outdated = [

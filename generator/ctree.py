@@ -204,3 +204,14 @@ def spell(ctype: CType) -> str:
             return f"enum {tag or ''}".strip()
         case Signature():
             return "function"
+
+
+def declare(member: Member) -> str:
+    """Spell a field's declaration, with the members of a type that has no name."""
+    ctype, lengths = member.type, ""
+    while isinstance(ctype, Array):
+        ctype, lengths = ctype.item, f"{lengths}[{ctype.length}]"
+    text = spell(ctype)
+    if isinstance(ctype, Record) and not ctype.tag:
+        text += f" {{ {' '.join(map(declare, ctype.members or ()))} }}"
+    return f"{text} {member.name}{lengths};".replace("* ", "*")

@@ -58,7 +58,7 @@ def _sections(heading: str, resolved: Resolved) -> Iterator[str]:
     if function := values.header.functions.get(name):
         yield _section(f"C, {_short(function.place)}", function.prototype + ";")
     elif record := values.names.records.get(key):
-        members = [f"{ctree.spell(m.type)} {m.name};" for m in ctree.flatten(record)]
+        members = [ctree.declare(member) for member in ctree.flatten(record)]
         yield _section(f"C, {_short(record.place)}", "\n".join(members))
     item: Item[Any] | None = getattr(values.spec, f"{sort}s", {}).get(key)
     if item:

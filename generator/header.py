@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pycparser import c_ast, c_generator, c_parser
+from pycparser import c_ast, c_generator, c_lexer, c_parser
 
 from cubind.generator import ctree
 from cubind.generator.ctree import CType, Header, Member, Record
@@ -26,6 +26,17 @@ MAX_DEPTH = 40
 _WORD = re.compile(r"\b[A-Za-z_]\w*")
 
 
+class _Lexer(c_lexer.CLexer):  # type: ignore[misc]
+    """Remembers how far it has read, for the errors that pycparser gives no place."""
+
+    last: tuple[str, int] = ("", 0)
+
+    def token(self) -> Any:
+        if token := super().token():
+            self.last = self.filename, token.lineno
+        return token
+
+
 def read_header(library: LibrarySpec, include: Sequence[Path], place: Place) -> Header:
     try:
         return _read(library, include, place)
@@ -35,12 +46,14 @@ def read_header(library: LibrarySpec, include: Sequence[Path], place: Place) -> 
 
 def _read(library: LibrarySpec, include: Sequence[Path], place: Place) -> Header:
     source = preprocess(library.headers, include, library.defines, place)
+    parser: Any = c_parser.CParser(lexer=_Lexer)
     try:
-        tree = c_parser.CParser().parse(source.text)
+        tree = parser.parse(source.text)
     except c_parser.ParseError as error:
         found = re.match(r"(.*?):(\d+)(?::\d+)?: (.*)", str(error))
-        where = Place(unescaped(found[1]), int(found[2])) if found else place
-        detail = found[3] if found else str(error)
+        file, line = (found[1], int(found[2])) if found else parser.clex.last
+        where = Place(unescaped(file), line) if file else place
+        detail = found[3] if found else str(error).removeprefix("?: ")
         raise Problem(where, f"not C that can be parsed ({detail}). Is it C++?") from None
     reader = _Reader(source.macros, library.functions)
     for node in tree.ext:

@@ -137,7 +137,7 @@ class Names:
 
     def _resolve_handles(self) -> None:
         for library, other in self.used.items():
-            for name in other.handles.keys() & self.header.typedefs.keys():
+            for name in sorted(other.handles.keys() & self.header.typedefs.keys()):
                 handle = other.handles[name]
                 self._add_handle(replace(handle, same=handle.same or (library, name)))
         for name, entry in self.spec.library.handles.items():

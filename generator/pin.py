@@ -1,4 +1,4 @@
-"""Make another release the pinned one: its wheels, their hashes, and what it brought and dropped."""
+"""Pin another release: its wheels, their hashes, and what it brought and dropped."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from cubind.generator.releases import History, Release
 from cubind.generator.spec import HISTORY, Spec
 
 _BANNER = """\
-# The first and the last release of each declaration that some release lacks. `cubind pin` writes it.
+# The first and last release of each declaration that some release lacks. `cubind pin` writes it.
 # Whatever the other specs say about a declaration is ignored in the releases that lack it.
 """
 

@@ -8,6 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from cffi import CDefError, FFIError, VerificationError
+
 from cubind.generator import model, toolkit
 from cubind.generator.ctree import Header
 from cubind.generator.fetch import fetch
@@ -23,6 +25,7 @@ from cubind.generator.problems import (
     shown,
 )
 from cubind.generator.releases import Release
+from cubind.generator.render import render
 from cubind.generator.resolve import resolve, version_of
 from cubind.generator.spec import Spec, load_library, load_topics
 from cubind.generator.toolkit import Toolkit
@@ -50,9 +53,9 @@ def spec_folders(specs: Path, names: Sequence[str] = ()) -> list[Path]:
 
 
 def chosen_folders(specs: Path, names: Sequence[str], builder: Builder) -> list[Path]:
-    """Return the folders of these libraries, or of all that have specs for the builder's release."""
+    """Return the folders of these libraries, or of all that serve the builder's release."""
     kit = builder.toolkit(specs)
-    if kit and builder.release and not names and Release.parse(builder.release) != kit.pinned:
+    if kit and builder.release and not names and Release.parse(builder.release) < kit.pinned:
         names = kit.spec.libraries
     return spec_folders(specs, names)
 
@@ -194,6 +197,14 @@ def with_used(spec: Spec) -> list[Spec]:
 
 def build_api(folder: Path, include: Sequence[Path] = ()) -> model.Api:
     return Builder(include).resolve(folder).api
+
+
+def package_of(resolved: Resolved, prefix: str) -> Package:
+    try:
+        return render(resolved.api, prefix + resolved.api.name)
+    except (CDefError, FFIError, VerificationError, NotImplementedError) as error:
+        message = f"cffi cannot declare these headers: {' '.join(str(error).split())[:300]}"
+        raise Problem((resolved.values.spec.source / "headers").place, message) from None
 
 
 def differences(folder: Path, package: Package) -> list[Path]:

@@ -13,7 +13,7 @@ from cubind.generator.spec import Spec, family
 from cubind.generator.structs import check_entries, leaves, resolve_callbacks, resolve_structs
 from cubind.generator.suggestions import advise
 from cubind.generator.twins import apply_twins
-from cubind.generator.unreviewed import REASON, check_signatures, leave_out_dependants
+from cubind.generator.unreviewed import check_signatures, why_left_out
 from cubind.generator.values import Values
 
 
@@ -142,16 +142,15 @@ def _functions(values: Values, structs: dict[str, model.StructType]) -> list[mod
             link=spec.library.manual.replace("{group}", function.group.replace("_", "__")),
             deprecated=function.deprecated,
         )
-        types = [ctree.typedef_names(p.type) for p in function.signature.parameters]
-        if values.left_out & {name}.union(*types):
-            found.append(replace(outline, skip=REASON))
+        if reason := why_left_out(values, function):
+            found.append(replace(outline, skip=reason))
             continue
         with values.problems.collect():
             if item is None:
                 message = f"no spec names this function: {function.prototype}"
                 raise Unreviewed(function.place, message, name, function)
             found.append(FunctionResolver(values, structs, function, item).resolve(outline))
-    return leave_out_dependants(found)
+    return found
 
 
 def _status(values: Values) -> model.Status:

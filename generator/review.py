@@ -16,7 +16,8 @@ from cubind.generator.problems import Place
 from cubind.generator.wrappers import wrapper
 
 # Changing one of these cannot break a caller.
-_HARMLESS = {"note", "since", "link", "deprecated", "prototype", "topic", "path", "synonyms"}
+_HARMLESS = {"note", "since", "link", "deprecated", "prototype", "topic", "path", "hidden"}
+_LONG = 120
 _PARTS = {"parameters", "fields", "members", "cases"}
 
 
@@ -70,8 +71,8 @@ def _declarations(resolved: Resolved) -> dict[str, _Declaration]:
     found = {}
     for heading, words in meanings(api).items():
         name, thing = heading.partition(" ")[2], things.get(heading)
-        if getattr(thing, "home", None):
-            continue  # its own library reports it
+        if getattr(thing, "home", None) or name == spec.library.version:
+            continue  # another library's, or bound to differ
         macro = header.macros.get(name)
         place = macro.place if macro else (spec.source / "handles" / name).place
         found[heading] = declaration = _Declaration(
@@ -101,6 +102,16 @@ def _facts(thing: Any, path: str = "") -> Iterator[tuple[str, str]]:
 
 def _signature(python: tuple[list[str], str] | None) -> str:
     return f"({', '.join(python[0])}) -> {python[1]}" if python else ""
+
+
+def _transition(was: str, now: str) -> str:
+    """Show a change, without the clauses that a long text keeps."""
+    if len(was) > _LONG and (kept := set(was.split(", ")) & set(now.split(", "))):
+        was, now = (
+            ", ".join(["…", *(clause for clause in text.split(", ") if clause not in kept)])
+            for text in (was, now)
+        )
+    return f"{code(was)} → {code(now)}"
 
 
 def _extends(old: tuple[list[str], str] | None, new: tuple[list[str], str] | None) -> bool:
@@ -136,8 +147,10 @@ def _details(heading: str, old: _Declaration, new: _Declaration) -> Iterator[Det
                 )
             layout = bool(roots & {"offset", "size", "alignment"})
             harmless = _HARMLESS | ({"default"} if before.get("default") == "None" else set())
+            if roots == {"unions"} and set(was.split(", ")) < set(now.split(", ")):
+                harmless.add("unions")  # it has only gained members
             breaking = not newly_bound and bool(not roots or roots - harmless)
-            text = f"{label}{code(was)} → {code(now)}"
+            text = label + _transition(was, now)
             yield Detail("Layout" if layout else "Meaning", text, breaking, place)
         elif "deprecated" in roots and after["deprecated"] == "True":
             yield Detail("Meaning", "now deprecated", False)

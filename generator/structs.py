@@ -229,7 +229,10 @@ def resolve_structs(values: Values) -> dict[str, model.StructType]:
             site = resolvers[record].sites[name]
             if isinstance(inner := bare(site.type), Record):
                 reachable.add(inner)
-                if inner.union and site.has("selector"):
+                # One that lacks its entry is reported as a field, and not member by member.
+                lacking = site.entry is None and "." in values.names.paths[inner]
+                lacking &= len(resolvers[inner].visible) > 1 and not resolvers[inner].spec.unions
+                if inner.union and (site.has("selector") or lacking):
                     selected.add(inner)
     declared = {resolver.key: list(resolver.members) for resolver in resolvers.values()}
     check_entries(values, "struct", values.spec.structs, declared)

@@ -24,7 +24,7 @@ FILE = "toolkit.yaml"
 
 
 class Toolkit:
-    """The toolkit.yaml beside the libraries' folders. `asked` is a release such as 13.2 or 13.2.1."""
+    """The toolkit.yaml beside the libraries. `asked` is a release, such as 13.2 or 13.2.1."""
 
     def __init__(self, folder: Path, asked: str | None = None) -> None:
         problems = Problems()

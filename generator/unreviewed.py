@@ -16,14 +16,14 @@ from cubind.generator.structs import resolve_structs
 from cubind.generator.suggestions import Change
 from cubind.generator.values import Site, Values
 
-REASON = (
+_REASON = (
     "its spec has not been reviewed for this release, and the bindings were generated with "
     "--skip-unreviewed. Run `cubind generate` without that option to see what it needs."
 )
 
 
 def signatures(values: Values) -> Iterator[tuple[str, str, Place]]:
-    """Yield the name and the C text of each declaration that has an entry, and that entry's place."""
+    """Yield the name, the C text and the entry's place of each declaration that has an entry."""
     header, spec = values.header, values.spec
     item: Item[Any]
     for name, item in spec.functions.items():
@@ -92,25 +92,14 @@ def to_leave_out(values: Values) -> set[str]:
     return names
 
 
-def leave_out_dependants(functions: list[model.Function]) -> list[model.Function]:
-    """Leave out the functions whose wrappers would call one that is left out."""
-    missing = {function.name for function in functions if function.skip == REASON}
-    return [
-        model.Function(
-            f.name, f.symbol, f.topic, f.prototype, f.place, skip=f"it needs {needed}: {REASON}"
-        )
-        if (needed := next((name for name in _calls(f) if name in missing), None))
-        else f
-        for f in functions
-    ]
-
-
-def _calls(function: model.Function) -> Iterator[str]:
-    yield from (function.log_from or ())[:1]
-    for role in (parameter.role for parameter in function.parameters):
-        if isinstance(role, model.Output | model.ArrayOutput) and role.ownership:
-            yield role.ownership.function
-        if isinstance(role, model.ArrayOutput) and role.measured_by:
-            yield role.measured_by[0]
-        if isinstance(role, model.Capacity):
-            yield str(role.source)
+def why_left_out(values: Values, function: ctree.Function) -> str | None:
+    """Say why a function cannot be bound, if it or something that it needs is not reviewed."""
+    if function.name in values.left_out:
+        return _REASON
+    needs = [name for p in function.signature.parameters for name in ctree.typedef_names(p.type)]
+    if (item := values.spec.functions.get(function.name)) and item.value:
+        calls = [
+            c for entry in item.value.entries.values() for c in (entry.release, entry.capacity)
+        ]
+        needs += [call for call in (*calls, item.value.log_from) if isinstance(call, str)]
+    return next((f"it needs {name}: {_REASON}" for name in needs if name in values.left_out), None)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from json import detect_encoding
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +48,7 @@ def read_yaml(path: Path, problems: Problems) -> Document:
             raise Problem(Place(document.file), f"larger than the limit of {MAX_BYTES} bytes")
         data = path.read_bytes()
         root = yaml.compose(data)
-        document.text = data.decode(yaml.reader.encoding or "utf-8")
+        document.text = data.decode(detect_encoding(data), errors="replace")
         if root is not None:
             document.data = _Builder(document, yaml, problems).build(root, ())
     except ReaderError as error:

@@ -1,7 +1,6 @@
 # The specs in this folder are model-labelled, from the documentation in nvJitLink.h.
 format: 1
 title: nvJitLink
-product: CUDA
 wheels:
   - name: nvidia-nvjitlink
     version: 13.5.79

@@ -1,4 +1,4 @@
-# The first and the last release of each declaration that some release lacks. `cubind pin` writes it.
+# The first and last release of each declaration that some release lacks. `cubind pin` writes it.
 # Whatever the other specs say about a declaration is ignored in the releases that lack it.
 since:
   13.0: [

@@ -27,8 +27,12 @@ handles: {Box: {}, Queue: {base: Stream}, Device: {base: Pointer}}
 """
 
 
+def run(*arguments):
+    return CliRunner().invoke(main, [*map(str, arguments)], catch_exceptions=False)
+
+
 def generate(*arguments):
-    return CliRunner().invoke(main, ["generate", *map(str, arguments)], catch_exceptions=False)
+    return run("generate", *arguments)
 
 
 def write_library(folder, c="", topic="", library=LIBRARY):

@@ -23,11 +23,20 @@ HEADINGS = {
     schema.Wheel: "Wheels",
     schema.StatusSpec: "Status",
     schema.HandleSpec: "Handles",
+    schema.Dated: "Dated entries",
+    schema.HistorySpec: "releases.yaml",
+    schema.ToolkitSpec: "toolkit.yaml",
 }
+
+
+def own_keys(model):
+    return sorted(model.model_fields.keys() - model.__base__.model_fields.keys())
+
+
 MODELS = [
     model
     for model in vars(schema).values()
-    if isinstance(model, type) and issubclass(model, schema.Model) and model.model_fields
+    if isinstance(model, type) and issubclass(model, schema.Model) and own_keys(model)
 ]
 
 
@@ -38,7 +47,7 @@ def documented(heading):
 
 @pytest.mark.parametrize("model", MODELS)
 def test_each_key_has_one_row_in_its_section(model):
-    assert documented(HEADINGS.get(model, model.__name__)) == sorted(model.model_fields)
+    assert documented(HEADINGS.get(model, model.__name__)) == own_keys(model)
 
 
 def test_each_section_of_a_topic_has_a_row():

@@ -53,7 +53,7 @@ def link_dependencies(requirements, folder, extras=("",)):
             # Scripts lie outside site-packages; `pip --target` would put them in bin.
             link = folder / (Path("bin", file.name) if file.parts[0] == ".." else file.parts[0])
             if not link.is_symlink():
-                link.parent.mkdir(exist_ok=True)
+                link.parent.mkdir(parents=True, exist_ok=True)
                 link.symlink_to(found.locate_file(file if file.parts[0] == ".." else file.parts[0]))
         link_dependencies(found.requires or (), folder, ("", *requirement.extras))
     return folder

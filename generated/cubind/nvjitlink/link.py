@@ -78,7 +78,6 @@ def nvJitLinkCreate(options: Sequence[_s.TextLike]) -> nvJitLinkHandle:
     numOptions: follows from options.
     options: sequence of text, length numOptions.
 
-    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     c_handle = _s.new_cell(_s.UINT64.cell)
@@ -98,7 +97,6 @@ def nvJitLinkDestroy(handle: nvJitLinkHandle | int) -> None:
 
     handle: nvJitLinkHandle, released by this call.
 
-    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
@@ -126,7 +124,6 @@ def nvJitLinkAddData(
     size: uint64, None for all of data.
     name: text or None, default None.
 
-    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
@@ -158,7 +155,6 @@ def nvJitLinkAddFile(
     inputType: nvJitLinkInputType.
     fileName: text.
 
-    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
@@ -178,7 +174,6 @@ def nvJitLinkComplete(handle: nvJitLinkHandle) -> None:
 
     handle: nvJitLinkHandle.
 
-    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
@@ -196,7 +191,6 @@ def nvJitLinkGetLinkedCubinSize(handle: nvJitLinkHandle) -> int:
     handle: nvJitLinkHandle.
     size: result, uint64.
 
-    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
@@ -215,7 +209,6 @@ def nvJitLinkGetLinkedCubin(handle: nvJitLinkHandle) -> bytes:
     handle: nvJitLinkHandle.
     cubin: result, bytes, sized by nvJitLinkGetLinkedCubinSize.
 
-    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
@@ -234,7 +227,6 @@ def nvJitLinkGetLinkedPtxSize(handle: nvJitLinkHandle) -> int:
     handle: nvJitLinkHandle.
     size: result, uint64.
 
-    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
@@ -253,7 +245,6 @@ def nvJitLinkGetLinkedPtx(handle: nvJitLinkHandle) -> str:
     handle: nvJitLinkHandle.
     ptx: result, text, sized by nvJitLinkGetLinkedPtxSize.
 
-    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
@@ -272,7 +263,6 @@ def nvJitLinkGetLinkedLTOIRSize(handle: nvJitLinkHandle) -> int:
     handle: nvJitLinkHandle.
     size: result, uint64.
 
-    Since CUDA 13.3.
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
@@ -291,7 +281,6 @@ def nvJitLinkGetLinkedLTOIR(handle: nvJitLinkHandle) -> bytes:
     handle: nvJitLinkHandle.
     ltoir: result, bytes, sized by nvJitLinkGetLinkedLTOIRSize.
 
-    Since CUDA 13.3.
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
@@ -310,7 +299,6 @@ def nvJitLinkGetErrorLogSize(handle: nvJitLinkHandle) -> int:
     handle: nvJitLinkHandle.
     size: result, uint64.
 
-    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
@@ -329,7 +317,6 @@ def nvJitLinkGetErrorLog(handle: nvJitLinkHandle) -> str:
     handle: nvJitLinkHandle.
     log: result, text, sized by nvJitLinkGetErrorLogSize.
 
-    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
@@ -348,7 +335,6 @@ def nvJitLinkGetInfoLogSize(handle: nvJitLinkHandle) -> int:
     handle: nvJitLinkHandle.
     size: result, uint64.
 
-    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
@@ -367,7 +353,6 @@ def nvJitLinkGetInfoLog(handle: nvJitLinkHandle) -> str:
     handle: nvJitLinkHandle.
     log: result, text, sized by nvJitLinkGetInfoLogSize.
 
-    Since CUDA 13.1.
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     if _type(handle) is not nvJitLinkHandle or not handle._resource.live:

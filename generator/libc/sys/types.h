@@ -1,0 +1,3 @@
+#pragma once
+#include <stdint.h>
+typedef long long ssize_t;
