@@ -70,7 +70,13 @@ class Pool(Release):
                 key = home, resource.nbytes
                 self.spare.setdefault(key, []).append(resource)
                 return
-        super().collected(resource)
+        super().collected(self._adopted(resource))
+
+    def _adopted(self, resource: Resource) -> Resource:
+        """Have a block whose stream is gone freed on the default one, when its work is done."""
+        if resource.home and (resource.home.closed or resource.home.foreign):
+            resource.home = self.default._resource.timeline
+        return resource
 
     def _take(self, blocks: list[Resource] | None) -> Resource | None:
         try:
@@ -85,5 +91,5 @@ class Pool(Release):
         spare, self.spare = self.spare, {}
         for blocks in list(spare.values()):
             while block := self._take(blocks):
-                disposal.ready.append(block)
+                disposal.ready.append(self._adopted(block))
         self.room = _SPARE_BLOCKS

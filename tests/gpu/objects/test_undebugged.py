@@ -10,4 +10,7 @@ from tests.gpu.coverage import ROOT
 def test_the_same_holds_with_asynchronous_launches_and_the_launch_shortcut(child):
     folder = Path(__file__).parent
     arguments = [str(folder), "-q", "--tb=short", f"--ignore={folder / 'test_docs.py'}"]
-    child(f"import pytest, sys; sys.exit(pytest.main({arguments!r}))", cwd=ROOT)
+    # Without the start-up hook for children, which would import the bindings before pytest does.
+    paths = [p for p in os.environ["PYTHONPATH"].split(os.pathsep) if Path(p).name != "startup"]
+    code = f"import pytest, sys; sys.exit(pytest.main({arguments!r}))"
+    child(code, cwd=ROOT, env={"PYTHONPATH": os.pathsep.join(paths)})
