@@ -1,0 +1,187 @@
+shorthands:
+  vector_coefficient: {scalar: in, on_device: {device_mode: [handle]}, element: {sp_vector_scale: [vecY]}}
+
+functions:
+  cusparse{Axpby,Scatter}:
+    handle: queue
+    alpha: vector_coefficient
+    beta: vector_coefficient
+    before: {sp_reads: [vecX], sp_writes: [vecY]}
+  cusparseGather:
+    handle: queue
+    before: {sp_reads: [vecY], sp_writes: [vecX]}
+  cusparseRot:
+    handle: queue
+    c_coeff: vector_coefficient
+    s_coeff: vector_coefficient
+    before: {sp_writes: [vecX, vecY]}
+  cusparseSpVV_bufferSize: {result: computed, bufferSize: out}
+  cusparseSpVV:
+    handle: queue
+    result: {like: computed, scalar: out}
+    externalBuffer: workspace
+    before:
+      sp_reads: [vecX, vecY]
+      sp_dot_buffer_fits: [externalBuffer, handle, opX, vecX, vecY, result, computeType]
+
+  cusparse{SparseToDense,DenseToSparse,SpMV,SpMM,SDDMM}_bufferSize: {alpha: computed, beta: computed, bufferSize: out}
+  cusparse{SparseToDense,DenseToSparse_convert}:
+    handle: queue
+    externalBuffer: workspace
+    before:
+      sp_reads: [matA]
+      sp_writes: [matB]
+      buffer_fits: [externalBuffer, 1, handle, matA, matB, alg]
+  cusparseDenseToSparse_analysis:
+    handle: queue
+    externalBuffer: workspace
+    before:
+      sp_reads: [matA]
+      sp_prepares: [matB]
+      buffer_fits: [externalBuffer, 1, handle, matA, matB, alg]
+    after: {sp_counted: [matB]}
+
+  # After `_preprocess`, the sparse matrix knows its buffer by address.
+  cusparseSpMV:
+    <<: &product {handle: queue, alpha: computed, beta: computed, externalBuffer: workspace}
+    before:
+      sp_reads: [matA, vecX]
+      sp_writes: [vecY]
+      buffer_fits: &spmv [externalBuffer, 1, handle, opA, alpha, matA, vecX, beta, vecY, computeType, alg]
+  cusparseSpMV_preprocess:
+    <<: *product
+    before: {sp_prepares: [matA], buffer_fits: *spmv}
+    after: {buffer_held: [matA, externalBuffer]}
+  cusparse{SpMM,SDDMM}:
+    <<: *product
+    before:
+      sp_reads: [matA, matB]
+      sp_writes: [matC]
+      buffer_fits: &spmm [externalBuffer, 1, handle, opA, opB, alpha, matA, matB, beta, matC, computeType, alg]
+  cusparseSpMM_preprocess:
+    <<: *product
+    before: {sp_prepares: [matA], buffer_fits: *spmm}
+    after: {buffer_held: [matA, externalBuffer]}
+  cusparseSDDMM_preprocess:
+    <<: *product
+    before: {sp_prepares: [matC], buffer_fits: *spmm}
+    after: {buffer_held: [matC, externalBuffer]}
+
+  cusparseSpSV_createDescr: {descr: {direction: out, release: cusparseSpSV_destroyDescr}}
+  cusparseSpSM_createDescr: {descr: {direction: out, release: cusparseSpSM_destroyDescr}}
+  cusparseSpGEMM_createDescr: {descr: {direction: out, release: cusparseSpGEMM_destroyDescr}}
+  cusparseSpGEAM_createDescr: {descr: {direction: out, release: cusparseSpGEAM_destroyDescr}}
+  cusparseSp{SV,SM,GEMM,GEAM}_destroyDescr: {descr: releases}
+
+  # The analysis lives in its buffer, which the solve is not given again.
+  cusparseSpSV_bufferSize:
+    alpha: computed
+    vecX: nullable
+    vecY: nullable
+    bufferSize: out
+    after: {buffer_measured: [spsvDescr, bufferSize]}
+  cusparseSpSV_analysis:
+    handle: queue
+    alpha: computed
+    vecX: nullable
+    vecY: nullable
+    externalBuffer: {like: workspace, keep: spsvDescr}
+    before: {sp_reads: [matA], buffer_as_measured: [externalBuffer, spsvDescr]}
+    after: {sp_analysed: [spsvDescr, matA]}
+  cusparseSpSV_solve:
+    handle: queue
+    alpha: computed
+    before: {sp_reads: [matA, vecX], sp_writes: [vecY]}
+  cusparseSpSV_updateMatrix:
+    handle: queue
+    newValues: {memory: device, element: {sp_update_element: [spsvDescr]}, shape: {sp_update_count: [spsvDescr, updatePart]}}
+    after: {buffer_held: [spsvDescr, newValues]}
+  cusparseSpSM_bufferSize:
+    alpha: computed
+    bufferSize: out
+    after: {buffer_measured: [spsmDescr, bufferSize]}
+  cusparseSpSM_analysis:
+    handle: queue
+    alpha: computed
+    externalBuffer: {like: workspace, keep: spsmDescr}
+    before: {sp_reads: [matA], buffer_as_measured: [externalBuffer, spsmDescr]}
+    after: {sp_analysed: [spsmDescr, matA]}
+  cusparseSpSM_solve:
+    handle: queue
+    alpha: computed
+    before: {sp_reads: [matA, matB], sp_writes: [matC]}
+  cusparseSpSM_updateMatrix:
+    handle: queue
+    newValues: {memory: device, element: {sp_update_element: [spsmDescr]}, shape: {sp_update_count: [spsmDescr, updatePart]}}
+    after: {buffer_held: [spsmDescr, newValues]}
+
+  # Each stage is called twice: with None for its buffers to get their sizes, and then to work.
+  cusparseSpGEMM{,reuse}_workEstimation:
+    <<: &factors {handle: queue, alpha: computed, beta: computed}
+    bufferSize1: inout
+    externalBuffer1: {like: workspace, size: bufferSize1}
+    before: &operands {sp_prepares: [matA, matB]}
+    after: {sp_buffers_kept: [spgemmDescr, 1, externalBuffer1]}
+  cusparseSpGEMM_getNumProducts: {num_prods: out}
+  cusparseSpGEMM_estimateMemory:
+    <<: *factors
+    bufferSize3: inout
+    externalBuffer3: {like: workspace, size: bufferSize3}
+    bufferSize2: out
+    before: *operands
+  cusparseSpGEMM_compute:
+    <<: *factors
+    bufferSize2: inout
+    externalBuffer2: {like: workspace, size: bufferSize2}
+    before: {sp_reads: [matA, matB]}
+    after: {sp_buffers_kept: [spgemmDescr, 2, externalBuffer2], sp_counted: [matC]}
+  cusparse{SpGEMM_copy,SpGEMMreuse_compute}:
+    <<: *factors
+    before: {sp_reads: [matA, matB], sp_writes: [matC]}
+  cusparseSpGEMMreuse_nnz:
+    handle: queue
+    bufferSize2: inout
+    externalBuffer2: {like: workspace, size: bufferSize2}
+    bufferSize3: inout
+    externalBuffer3: {like: workspace, size: bufferSize3}
+    bufferSize4: inout
+    externalBuffer4: {like: workspace, size: bufferSize4}
+    before: *operands
+    after: {sp_buffers_kept: [spgemmDescr, 1, null, 3, externalBuffer3, 4, externalBuffer4], sp_counted: [matC]}
+  cusparseSpGEMMreuse_copy:
+    handle: queue
+    bufferSize5: inout
+    externalBuffer5: {like: workspace, size: bufferSize5}
+    before: {sp_prepares: [matA, matB, matC]}
+    after: {sp_buffers_kept: [spgemmDescr, 3, null, 5, externalBuffer5]}
+
+  cusparseSpGEAM_bufferSize:
+    alpha: computed
+    beta: computed
+    bufferSize: out
+    after: {buffer_measured: [spgeamDescr, bufferSize]}
+  cusparseSpGEAM_nnz:
+    <<: *product
+    before: {sp_prepares: [matA, matB], buffer_as_measured: [externalBuffer, spgeamDescr]}
+    after: {sp_counted: [matC], buffer_held: [spgeamDescr, externalBuffer]}
+  cusparseSpGEAM:
+    <<: *product
+    before: {sp_reads: [matA, matB], sp_writes: [matC], buffer_as_measured: [externalBuffer, spgeamDescr]}
+
+  cusparseSpMMOp_createPlan:
+    handle: {remember: plan.handle}
+    plan: {direction: out, release: cusparseSpMMOp_destroyPlan}
+    matA: {keep: plan}
+    matB: {keep: plan}
+    matC: {keep: plan}
+    addOperationLtoirBuffer: {memory: host, size: addOperationBufferSize}
+    mulOperationLtoirBuffer: {memory: host, size: mulOperationBufferSize}
+    epilogueLtoirBuffer: {memory: host, size: epilogueBufferSize}
+    SpMMWorkspaceSize: out
+    before: {sp_reads: [matA, matB], sp_writes: [matC]}
+    after: {buffer_measured: [plan, SpMMWorkspaceSize], sp_tied: [plan, handle]}
+  cusparseSpMMOp:
+    externalBuffer: workspace
+    before: {sp_plan_usable: [plan], buffer_as_measured: [externalBuffer, plan]}
+    after: {sp_plan_queued: [plan, externalBuffer]}
+  cusparseSpMMOp_destroyPlan: {plan: releases}
