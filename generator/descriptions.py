@@ -190,7 +190,8 @@ def behaviour(function: model.Function) -> list[str]:
 def function_doc(function: model.Function) -> str:
     lines = [function.prototype, ""]
     lines += [f"{identifier(p.name)}: {parameter_meaning(p)}." for p in function.parameters]
-    lines += ["Returns whether the work is complete."] * (function.false_on is not None)
+    if function.false_on is not None:
+        lines.append(f"Returns True for success, and False for status {function.false_on}.")
     facts = [f"Since {function.since}."] * bool(function.since) + [
         "Deprecated."
     ] * function.deprecated

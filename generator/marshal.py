@@ -273,7 +273,7 @@ class Rules:
             counted=owns.shared,
             by_address=owns.by_address,
         )
-        slots.constants = [f"{release} = {definition}"]
+        slots.constants += [f"{release} = {definition}"]
         arguments = owns.arguments and tuple_of([self.number(item) for item in owns.arguments])
         if not isinstance(value, model.Memory):
             return call(f"{cls}._own", raw, release, arguments=arguments, parent=owner)
@@ -292,7 +292,7 @@ class Rules:
         if "(" not in expression:
             return expression
         constant = f"_{self.function.name}_{name}"
-        slots.constants = [f"{constant} = {expression}"]
+        slots.constants += [f"{constant} = {expression}"]
         return constant
 
     def plain_integers(self, name: str) -> bool:
@@ -463,7 +463,8 @@ class Rules:
         return slots
 
     def extra(self, name: str) -> Slots:
-        convert = [f"c_{name} = _s.extra({local(name)}, {literal(self.where(name))})"]
+        given = f"_s.extra({local(name)}, {literal(self.where(name))})"
+        convert = [f"c_{name} = _s.ABSENT if {local(name)} is None else {given}"]
         return Slots(
             f"c_{name}.cdata", annotation="_s.HostMemory | Sequence[Any] | None", convert=convert
         )

@@ -59,6 +59,7 @@ def render(api: model.Api, package: str) -> dict[str, str]:
         "constants": [c.name for c in api.constants],
     }
     homes = dict.fromkeys(handles, "handles")
+    others = {d.name: root + home for d in api.declarations if (home := getattr(d, "home", None))}
     bodies = {
         "handles": _fill("handles.py", api=api, root=root),
         "constants": _fill("constants.py", api=api),
@@ -95,7 +96,7 @@ def render(api: model.Api, package: str) -> dict[str, str]:
             package=package,
             module=module,
             exports=names,
-            **_imports(bodies[module], module, homes),
+            **_imports(bodies[module], module, homes, others),
         )
         for module, names in exports.items()
     }
@@ -123,8 +124,13 @@ def _module_of(function: model.Function) -> str:
     return "manual" if function.manual else function.topic
 
 
-def _imports(body: str, module: str, homes: dict[str, str]) -> dict[str, Any]:
-    """Find what a module's text uses from elsewhere, and lift its own imports out of it."""
+def _imports(
+    body: str, module: str, homes: dict[str, str], others: dict[str, str]
+) -> dict[str, Any]:
+    """Find what a module's text uses from elsewhere, and lift its own imports out of it.
+
+    `homes` has the module of each name, and `others` the package of those from another library.
+    """
     lines = body.splitlines()
     foreign = [line for line in lines if line.startswith("from ")]
     body = "\n".join(line for line in lines if not line.startswith("from "))
@@ -134,7 +140,9 @@ def _imports(body: str, module: str, homes: dict[str, str]) -> dict[str, Any]:
     }
     siblings: dict[str, list[str]] = {}
     for name in sorted(used):
-        if homes.get(name, module) != module:
+        if name in others:
+            foreign += [f"from {others[name]} import {name}"] * (homes[name] != module)
+        elif homes.get(name, module) != module:
             siblings.setdefault(homes[name], []).append(name)
     if library := sorted(used & {"_lib", "_library"}):
         siblings["_library"] = library

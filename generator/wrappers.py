@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 from cubind.generator import model
@@ -198,13 +199,19 @@ class _Builder:
 
 def _use(lane: str, things: list[str]) -> list[str]:
     """Tell the lane of the work, skipping the call when it has seen all of it before."""
-    if not (things and lane.endswith("timeline")) or not all(map(str.isidentifier, things)):
+    named = [thing for thing in things if thing.isidentifier()]
+    listed = [thing[1:] for thing in things if re.fullmatch(r"\*\w+\.things", thing)]
+    if not things or len(named + listed) < len(things) or not lane.endswith("timeline"):
         return [call(f"{lane}.use", *things)]
-    news = " or ".join(
-        ["_lane.watched", *(f"{name}._resource.noted is not _lane" for name in things)]
-    )
+    lines = [f"_lane = {lane}"]
+    news = " or ".join(["_lane.watched", *(f"{n}._resource.noted is not _lane" for n in named)])
+    if listed:
+        lines, news = [*lines, f"_news = {news}"], "_news"
+    for items in listed:
+        test = ["if _thing._resource.noted is not _lane:", "    _news = True"]
+        lines += [f"for _thing in {items}:", *indent(test)]
     used = call("_lane.use", *things)
-    return [f"_lane = {lane}", f"if {news}:", f"    {used}", "else:", "    _lane.dirty = True"]
+    return [*lines, f"if {news}:", f"    {used}", "else:", "    _lane.dirty = True"]
 
 
 def _result_type(result: model.Value | str) -> str:

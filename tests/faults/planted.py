@@ -104,7 +104,7 @@ FAULTS = [
     Fault(
         "count out of step with an array field",
         f"{SUPPORT}/fields.py",
-        "self.counter.store(struct, self._items(struct).count)",
+        "self.counter.store(struct, items.count if items else 0)",
         "pass",
         r"CUlaunchConfig: in C, CUlaunchConfig\.numAttrs is 0",
     ),

@@ -3,6 +3,7 @@
 from enum import nonmember
 
 from cubind._support.arrays import (
+    ABSENT,
     Array,
     ArrayView,
     Reference,
@@ -71,6 +72,7 @@ from cubind._support.text import (
 )
 
 __all__ = [
+    "ABSENT",
     "EXTRA",
     "FLOAT32",
     "FLOAT64",

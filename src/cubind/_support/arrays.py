@@ -75,7 +75,7 @@ def check_items(kind: Kind, block: Block, offset: int, count: int, where: str) -
 def adopt_items(
     kind: Kind, block: Block, offset: int, count: int, owner: Resource | None, written: bool
 ) -> None:
-    for index in range(count):
+    for index in range(count if kind.refers else 0):
         kind.adopt(block, offset + index * kind.size, owner, written)
 
 
@@ -84,7 +84,7 @@ class Array(Kind):
 
     def __init__(self, item: Kind, count: int, terminator: int | None = None) -> None:
         self.item, self.count, self.terminator = item, count, terminator
-        self.always_checked = item.always_checked
+        self.always_checked, self.refers = item.always_checked, item.refers
         self.size, self.alignment, self.checked = item.size * count, item.alignment, item.checked
 
     def store(self, block: Block, offset: int, value: Any, where: str) -> None:
@@ -119,7 +119,8 @@ class Reference(Kind):
 
     def _point(self, block: Block, offset: int, target: Block | None) -> None:
         if target and target.count:
-            block.notes.pop(offset, None)
+            if block.notes:
+                block.notes.pop(offset, None)
             block.kept[offset] = target
             UINT64.write(block.data, offset, target.address)
         else:

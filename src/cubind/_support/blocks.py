@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
+from collections.abc import Callable
 from typing import Any
 
 import _cffi_backend
@@ -51,7 +52,7 @@ class Block:
         slack = alignment if alignment > _MALLOC_ALIGNMENT else 0
         self._allocation = cdata = _allocate(_BYTES, size + slack + len(GUARD))
         if slack:
-            cdata += -int(_cast(_UINTPTR, cdata)) % alignment
+            cdata += alignment - int(_cast(_UINTPTR, cdata)) % alignment
         self.cdata = cdata
         self.data: Any = _buffer(cdata, size)
         self.count = count
@@ -63,7 +64,7 @@ class Block:
 
     @property
     def address(self) -> int:
-        return address_of(self.cdata)
+        return int(_cast(_UINTPTR, self.cdata))
 
     def watch(self) -> None:
         """Have the guard bytes checked when the current call returns."""
@@ -88,20 +89,19 @@ class Block:
                 ours.update(moved)
 
     def clear(self, offset: int, size: int) -> None:
-        self.copy_in(offset, LightBlock(size), 0, size)
+        self.copy_in(offset, light_block(size), 0, size)
 
     def targets(self, offset: int = 0, size: int | None = None) -> list[Any]:
         """List the handles, pointers and callbacks that these bytes lead to."""
         found: list[Any] = []
         kept = self.kept
         whole = size is None or size == len(self.data)
-        for target in (
-            kept.values() if whole else [kept[at] for at in _within(kept, offset, size or 0)]
-        ):
-            if isinstance(target, Block):
-                found += target.targets()
-            else:
+        for at in kept if whole else _within(kept, offset, size or 0):
+            target = kept[at]
+            if not isinstance(target, Block):
                 found.append(target)
+            elif target.kept or type(target) is not LightBlock:
+                found += target.targets()
         return found
 
 
@@ -110,11 +110,8 @@ class LightBlock(Block):
 
     __slots__ = ()
 
-    def __init__(self, size: int, alignment: int = 1, count: int = 1) -> None:
-        self.data = bytearray(size)
-        self.count = count
-        self.kept = {}
-        self.notes = {}
+    # `light_block` fills it in, at half the cost of an __init__.
+    __init__: Any = object.__init__
 
     @property
     def cdata(self) -> Any:
@@ -125,9 +122,16 @@ class LightBlock(Block):
         raise AttributeError("a light block's pointer follows from its data")
 
 
-def block_class(alignment: int) -> type[Block]:
-    """Return the cheapest class that is aligned enough, and guarded when debugging."""
-    return Block if DEBUG or alignment > _MALLOC_ALIGNMENT else LightBlock
+def light_block(size: int, alignment: int = 1, count: int = 1) -> Block:
+    block = LightBlock()
+    block.data, block.count = bytearray(size), count
+    block.kept, block.notes = {}, {}
+    return block
+
+
+def allocator(alignment: int) -> Callable[..., Block]:
+    """Return the cheapest maker of blocks that are aligned enough, and guarded when debugging."""
+    return Block if DEBUG or alignment > _MALLOC_ALIGNMENT else light_block
 
 
 def _within(entries: dict[int, Any], start: int, size: int) -> list[int]:

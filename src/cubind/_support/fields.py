@@ -146,6 +146,8 @@ class Field(Generic[Read, Written]):
         self.is_handle = isinstance(kind, HandleKind)
         self.rank = 0
         self.checked = kind.checked and not output
+        # A subclass can keep more than its kind does.
+        self.refers = kind.refers or type(self) is not Field
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name, self.where = name, f"{owner.__name__}.{name}"
@@ -170,10 +172,11 @@ class Field(Generic[Read, Written]):
         guard = struct._guard
         if self.union:
             guard = self._selection(struct, self.union), self.name
-        if guard:
-            guard[0].require(guard[1], self.where)
+        elif not guard:
+            return self.load(struct)
+        guard[0].require(guard[1], self.where)
         value = self.load(struct)
-        if guard and hasattr(value, "_guard"):
+        if hasattr(value, "_guard"):
             value._guard = guard
         return value
 
@@ -186,7 +189,7 @@ class Field(Generic[Read, Written]):
             if selection.active() is None:  # writing into an untagged member chooses it
                 selection.assign(member, Block(selection.union.spans[member][1]), self.where)
         if self.union:
-            self._set_member(self._selection(struct, self.union), value)
+            self._set_member(struct._selection or Selection(struct, self.union), value)
         elif self.selects:
             self._set_tag(struct, value)
         else:
@@ -209,12 +212,11 @@ class Field(Generic[Read, Written]):
             data, at = holder._block.data, holder._offset + tag.offset
             current = tag.read(data, at)[0]
             active = union.by_tag.get(current)
-            fresh = union.fresh_tags.get(self.name)
-            if active == self.name or (active is None and fresh is not None):
+            if active == self.name or (active is None and self.name in union.fresh_tags):
                 number = kind.accept(value, self.where)
                 kind.write(data, holder._offset + union.spans[self.name][0], number)
                 if active is None:
-                    UINT32.write(data, at, fresh)
+                    UINT32.write(data, at, union.fresh_tags[self.name])
                 return
         if self._is_null(value) and selection.active() != self.name:
             return  # C programs clear the members that they do not use
@@ -328,7 +330,8 @@ class ArrayField(Field[Read, Written]):
         self.counter.store(struct, items.count if items else 0)
 
     def check(self, struct: Record, where: str) -> None:
-        items, needed = self._items(struct), self.counter.load(struct)
+        items, counter = self._items(struct), self.counter
+        needed = counter.read(struct._block.data, struct._offset + counter.offset)[0]
         if len(self.parallel) > 1:
             needed = max(needed, *(field._items(struct).count for field in self.parallel))
         if items.count < needed:

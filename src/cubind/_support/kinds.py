@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Set
 from typing import TYPE_CHECKING, Any
 
-from cubind._support.blocks import Block, block_class, ffi, pointer_to
+from cubind._support.blocks import Block, allocator, ffi, pointer_to
 
 if TYPE_CHECKING:
     from cubind._support.resources import Resource
@@ -21,6 +21,8 @@ class Kind:
     """Whether `check` has anything to do."""
     always_checked = False
     """Whether it has even in a block that refers to nothing."""
+    refers = True
+    """Whether a value can refer to something else, so that `adopt` has anything to do."""
 
     def store(self, block: Block, offset: int, value: Any, where: str) -> None:
         """Write `value`, or raise an error that names `where` and leave the block as it was."""
@@ -39,7 +41,7 @@ class Kind:
         """
 
     def allocate(self, count: int = 1) -> Block:
-        return block_class(self.alignment)(self.size * count, self.alignment, count)
+        return allocator(self.alignment)(self.size * count, self.alignment, count)
 
     def pack(self, values: Any, where: str) -> Block:
         """Store a sequence as a C array."""
@@ -52,7 +54,7 @@ class Kind:
     def unpack(self, block: Block, count: int, owner: Resource | None = None) -> list[Any]:
         """Load the array that CUDA wrote."""
         offsets = range(0, min(count, block.count) * self.size, self.size)
-        for offset in offsets:
+        for offset in offsets if self.refers else ():
             self.adopt(block, offset, owner, True)
         return [self.load(block, offset) for offset in offsets]
 

@@ -11,6 +11,8 @@ from cubind._support.kinds import Kind, mismatch, sequence
 
 
 class Number(Kind):
+    refers = False
+
     def __init__(self, name: str, code: str) -> None:
         self.name = name
         self.code = code

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
 
 from cubind._support.arrays import ArrayView
-from cubind._support.blocks import DEBUG, Block, block_class
+from cubind._support.blocks import DEBUG, Block, allocator
 from cubind._support.fields import ArrayField, Field, Selection
 from cubind._support.kinds import Kind, mismatch
 from cubind._support.text import Bytes
@@ -40,10 +40,10 @@ class Record:
     _alignment: ClassVar[int]
     _fields: ClassVar[dict[str, Field[Any, Any]]]
     _checked: ClassVar[tuple[Field[Any, Any], ...]]
+    _adopted: ClassVar[tuple[Field[Any, Any], ...]]
     _ordered: ClassVar[bool]
     _rule: ClassVar[Callable[[Any, str], None] | None]
     _kind: ClassVar[StructKind]
-    _block_class: ClassVar[type[Block]]
     _builders: ClassVar[dict[tuple[str, ...], Builder | None]]
 
     def __init_subclass__(
@@ -54,19 +54,20 @@ class Record:
         for field in cls._fields.values():
             field.link(cls._fields)
         cls._checked = tuple(field for field in cls._fields.values() if field.checked)
+        cls._adopted = tuple(field for field in cls._fields.values() if field.refers)
         cls._ordered = any(field.rank or field.union for field in cls._fields.values())
-        cls._kind = StructKind(cls)
-        cls._block_class, cls._builders = block_class(alignment), {}
+        cls._kind, cls._builders = StructKind(cls), {}
 
     def __init__(self, /, **values: Any) -> None:
-        self._offset = 0
-        self._guard = self._selection = None
-        build = self._builders.get(tuple(values))
-        if not (build and build(self, values)):
+        if build := self._builders.get(tuple(values)):
+            build(self, **values)
+        else:
             self._fill(values)
 
     def _fill(self, values: dict[str, Any]) -> None:
-        self._block = self._block_class(self._size, self._alignment)
+        self._block = self._kind.new_block(self._size, self._alignment)
+        self._offset = 0
+        self._guard = self._selection = None
         fields, keywords = self._fields, tuple(values)
         if not values.keys() <= fields.keys():
             raise TypeError(self._unknown(next(name for name in values if name not in fields)))
@@ -74,9 +75,9 @@ class Record:
             if len(self._builders) < _BUILDERS_KEPT:
                 self._builders[keywords] = None  # compiling pays only from the second use
         elif self._builders[keywords] is None:
-            from cubind._support.builders import builder
+            from cubind._support.builders import install
 
-            self._builders[keywords] = builder(type(self), keywords)
+            install(type(self), keywords)
         if self._ordered and len(values) > 1:
             self._fill_in_order(values)
         else:
@@ -158,7 +159,7 @@ class Record:
 
     @classmethod
     def _blank(cls) -> Self:
-        return cls._at(cls._block_class(cls._size, cls._alignment), 0)
+        return cls._at(cls._kind.new_block(cls._size, cls._alignment), 0)
 
     @classmethod
     def _accept(cls, value: Any, where: str) -> Self:
@@ -198,7 +199,7 @@ class Record:
         return self._block.targets(self._offset, self._size) if self._block.kept else []
 
     def _adopt(self, owner: Resource | None = None, written: bool = True) -> Self:
-        for field in self._fields.values():
+        for field in self._adopted:
             if field.active(self):
                 field.adopt(self, owner, written)
         return self
@@ -219,6 +220,8 @@ class StructKind(Kind):
     def __init__(self, cls: type[Record]) -> None:
         self.cls = cls
         self.size, self.alignment = cls._size, cls._alignment
+        self.new_block = allocator(self.alignment)
+        self.refers = bool(cls._adopted)
         self.checked = bool(cls._checked or cls._rule or not cls._fields)
         self.always_checked = bool(cls._rule) or any(
             isinstance(field, ArrayField) or field.kind.always_checked or not field.kind.checked
@@ -231,13 +234,14 @@ class StructKind(Kind):
             if len(source.data) == self.size and not (
                 source.kept or only._guard or only._selection
             ):
-                block: Block = self.cls._block_class(self.size, self.alignment)
+                block = self.new_block(self.size, self.alignment)
                 block.data[:], block.notes = source.data, source.notes.copy()
                 return block
         return super().pack(values, where)
 
     def store(self, block: Block, offset: int, value: Any, where: str) -> None:
-        struct = self.cls._accept(value, where)
+        plain = type(value) is self.cls and not value._guard
+        struct = value if plain else self.cls._accept(value, where)
         active = struct._selection and struct._selection.active()
         block.copy_in(offset, struct._block, struct._offset, self.size)
         if active:

@@ -70,6 +70,8 @@ class String(Kind):
 class Text(Kind):
     """Text in a `char` array."""
 
+    refers = False
+
     def __init__(self, size: int) -> None:
         self.size = size
 
@@ -85,6 +87,8 @@ class Text(Kind):
 
 class Bytes(Kind):
     """Binary data in a `char` array."""
+
+    refers = False
 
     def __init__(self, size: int) -> None:
         self.size = size
