@@ -29,48 +29,48 @@ it must not see what is kept as garbage before the keeper has been released."""
 
 
 class Resource:
-    """Handles refer to it strongly, so it is collected after the last of them.
+    """Handles refer to it strongly, so it is collected after the last of them."""
 
-    Most attributes stay at these class-level values, which keeps creation cheap.
-    """
-
-    references = 0
-    """How many releases cubind owes; zero when it is only borrowed."""
-    release: Release | None = None
-    arguments: tuple[int, ...] = ()
-    """What the release function takes besides the handle."""
-    escaped = False
-    reusable = False
-    """Whether the address stays meaningful after a release, as a graph allocation's does."""
     ends_with_last_reference = True
-    nbytes = UNKNOWN
-    host_visible = False
-    parent: Resource | None = None
-    context: Context | None = None
-    children: dict[int, ref[Resource]] | None = None
-    kept: dict[Hashable, list[Any]] | None = None
-    views: set[object] | None = None
-    lanes: set[Lane] | None = None
-    """The lanes whose work may use it."""
     prune_at = _LANES_BEFORE_PRUNING
-    home: Lane | None = None
-    """The lane on which stream-ordered memory was allocated."""
     timeline: Lane
     """A stream's own lane."""
     mappings: dict[int, int] | None = None
     """In an address reservation, the size of each mapping by its address."""
-    in_graph = False
     graph_epoch = 0
     """On the class. It changes when what a graph refers to has to be looked at again."""
     _cuda = cuda  # globals may be gone at exit
 
     def __init__(self, kind: type[Handle], address: int) -> None:
+        # Not defaults on the class: CPython reads those, and what hides them, five times slower.
         self.kind = kind
         self.address = address
         self.live = True
+        self.references = 0
+        """How many releases cubind owes; zero when it is only borrowed."""
+        self.release: Release | None = None
+        self.arguments: tuple[int, ...] = ()
+        """What the release function takes besides the handle."""
+        self.escaped = False
+        self.reusable = False
+        """Whether the address stays meaningful after a release, as a graph allocation's does."""
+        self.nbytes = UNKNOWN
+        self.host_visible = False
+        self.parent: Resource | None = None
+        self.context: Context | None = None
+        self.children: dict[int, ref[Resource]] | None = None
+        self.kept: dict[Hashable, list[Any]] | None = None
+        self.views: set[object] | None = None
+        self.lanes: set[Lane] | None = None
+        """The lanes whose work may use it."""
         self.noted: Lane | None = None
         """A lane that needs no further noting."""
-        self.ref = kind._known[address] = ref(self)
+        self.home: Lane | None = None
+        """The lane on which stream-ordered memory was allocated."""
+        self.in_graph = False
+        self.ref = ref(self)
+        if address:
+            kind._known[address] = self.ref
 
     def __del__(self) -> None:
         if not self.live or self._cuda.exiting:
@@ -123,8 +123,9 @@ class Resource:
         self.settle_in(self.parent, self.context)
 
     def unregister(self) -> None:
-        if self.kind._known.get(self.address) is self.ref:
-            self.kind._known.pop(self.address, None)
+        known = self.kind._known
+        if known.get(self.address) is self.ref:
+            known.pop(self.address, None)
         if self.parent and self.parent.children:
             self.parent.children.pop(id(self), None)
         if self.context:
@@ -273,11 +274,10 @@ class Resource:
 class Untracked(Resource):
     """Stands in where there is no resource, so that hot paths need no test for None."""
 
-    address = 0
-
     def __init__(self, live: bool) -> None:
+        no_kind: Any = None
+        super().__init__(no_kind, 0)
         self.live = live
-        self.noted = None
 
     def __del__(self) -> None:
         pass
