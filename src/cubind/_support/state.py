@@ -20,13 +20,13 @@ _CAPTURE_MODE_RELAXED = 2
 
 class _Cuda:
     library: Library
-    lib: Any = None
-    """The driver's symbols, once `cubind.driver` has attached them."""
 
-    lock = threading.RLock()
-    """Guards reference counts. Callbacks take it, so it is never held across a call of CUDA."""
-
-    exiting = False
+    def __init__(self) -> None:
+        self.lib: Any = None
+        """The driver's symbols, once `cubind.driver` has attached them."""
+        self.lock = threading.RLock()
+        """Guards reference counts. Callbacks take it, so it is never held across a call of CUDA."""
+        self.exiting = False
 
     @property
     def loaded(self) -> bool:
