@@ -1,4 +1,4 @@
-"""Run groups of benchmarks, by default all, and print their tables as Markdown."""
+"""Run groups of benchmarks, by default all but `functions`, and print their tables as Markdown."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from cubind import driver as cu
 from cubind.errors import CudaError, LibraryNotFoundError
 
 _PACKAGES = ("cffi", "cuda-bindings", "cuda-core", "cupy-cuda13x", "nvmath-python", "torch")
+_ON_REQUEST = {"functions"}  # it takes minutes, and gains nothing from a GPU
 
 
 def groups() -> list[str]:
@@ -51,7 +52,7 @@ def main() -> int:
     known = groups()
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(known))
-    chosen = parser.parse_args().groups or known
+    chosen = parser.parse_args().groups or [name for name in known if name not in _ON_REQUEST]
     if unknown := set(chosen) - set(known):
         parser.error(f"no group {', '.join(sorted(unknown))}; there are: {', '.join(known)}")
     print(machine(), end="\n\n")

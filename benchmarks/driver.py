@@ -52,7 +52,7 @@ class Scene(NamedTuple):
         return {name: value._address for name, value in self._asdict().items()}
 
 
-def _empty_kernel(groups: int) -> cu.CUfunction:
+def empty_kernel(groups: int) -> cu.CUfunction:
     types = ["u64", "u64", "f32", "s32"] * groups
     parameters = ", ".join(f".param .{kind} p{at}" for at, kind in enumerate(types))
     ptx = f".version 7.0\n.target sm_75\n.address_size 64\n.entry empty({parameters}) {{ ret; }}"
@@ -69,8 +69,8 @@ def scene() -> Scene:
     return Scene(
         cu.cuStreamCreate(cu.CU_STREAM_NON_BLOCKING),
         cu.cuEventCreate(cu.CU_EVENT_DISABLE_TIMING),
-        _empty_kernel(1),
-        _empty_kernel(4),
+        empty_kernel(1),
+        empty_kernel(4),
         cu.cuMemAlloc(64 * 256),
         cu.cuMemAlloc(64 * 256),
         cu.cuMemAllocHost(256),
