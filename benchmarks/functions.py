@@ -79,7 +79,9 @@ def _prepare(draw: Draw, function: Any, patches: ExitStack) -> tuple[Callable[[]
     if rules:  # the stand-ins are slow, so record their answers and play those back
         with call.stand_ins.in_place(), ExitStack() as recording:
             for rule, heard in answers.items():
-                recording.enter_context(patch.object(*rule, partial(_record, getattr(*rule), heard)))
+                recording.enter_context(
+                    patch.object(*rule, partial(_record, getattr(*rule), heard))
+                )
             ready()
     for rule, heard in answers.items():
         replay = cycle(heard).__next__

@@ -25,7 +25,7 @@ from cubind.generator.wrappers import Wrapper, wrapper
 
 _STANDARD = {
     "collections.abc": ("Callable", "Mapping", "Sequence"),
-    "typing": ("Any", "ClassVar", "NamedTuple", "TypeAlias"),
+    "cubind._typing": ("Any", "ClassVar", "NamedTuple", "TypeAlias"),
 }
 
 

@@ -1,7 +1,11 @@
 """Importing a binding is light."""
 
+import pickle
+import typing
+
 import pytest
 
+from cubind import driver as cu
 from cubind.generator import pipeline
 from tests.api.processes import python
 
@@ -18,6 +22,20 @@ def test_a_whole_binding_imports_nothing_heavy(library):
     loaded = modules_after(f"from cubind.{library} import *; from cubind.{library} import raw")
     assert f"cubind.{library}.errors" in loaded
     assert not loaded & HEAVY
+
+
+def test_the_first_calls_need_neither_typing_nor_the_statuses():
+    code = "from cubind.driver import cuInit, cuCtxSetCurrent, cuStreamCreate, cuMemAlloc"
+    added = modules_after(code) - modules_after("")
+    assert "cubind.driver.memory" in added
+    assert not added & {"typing", "re", "cubind.driver.errors"}
+
+
+def test_several_results_are_a_named_tuple_that_pickles_and_has_type_hints():
+    result = cu.cuMemGetInfoResult(1, total=2)
+    assert pickle.loads(pickle.dumps(result))._asdict() == {"free": 1, "total": 2}
+    assert typing.get_type_hints(cu.cuMemGetInfoResult) == {"free": int, "total": int}
+    assert typing.get_type_hints(cu.cuMemcpyHtoD)["ByteCount"] == int | None
 
 
 def test_a_topic_is_imported_only_when_one_of_its_names_is_used():

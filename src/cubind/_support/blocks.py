@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Callable
-from typing import Any
 
 import _cffi_backend
+
+from cubind._typing import Any
 
 ffi: Any = _cffi_backend.FFI()
 NULL: Any = ffi.NULL
@@ -88,6 +89,14 @@ class Block:
                     del ours[at]
                 ours.update(moved)
 
+    def fill(self, offset: int, source: Block) -> None:
+        """Like `copy_in`, for the whole of a block into bytes that are still unused."""
+        self.data[offset : offset + len(source.data)] = source.data
+        for at in source.kept:
+            self.kept[offset + at] = source.kept[at]
+        for at in source.notes:
+            self.notes[offset + at] = source.notes[at]
+
     def clear(self, offset: int, size: int) -> None:
         self.copy_in(offset, light_block(size), 0, size)
 
@@ -123,7 +132,7 @@ class LightBlock(Block):
 
 
 def light_block(size: int, alignment: int = 1, count: int = 1) -> Block:
-    block = LightBlock()
+    block: Block = LightBlock()
     block.data, block.count = bytearray(size), count
     block.kept, block.notes = {}, {}
     return block

@@ -9,13 +9,13 @@ from __future__ import annotations
 import struct
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
 
 from cubind._support.blocks import LightBlock, light_block
 from cubind._support.fields import ArrayField, Field, UnionField
 from cubind._support.handles import HandleKind
 from cubind._support.numbers import Float, Integer, Member
 from cubind._support.structs import Record
+from cubind._typing import Any
 
 Builder = Callable[..., None]
 """An `__init__`."""
@@ -80,8 +80,8 @@ class _Source:
             self.conditions.append(f"_type({value}) is {usual}")
             self.packed[field.offset] = kind.code, value
         elif isinstance(kind, Member):
-            usual = (f"_type({value}) is {self.constant(cls)}" for cls in (kind.members, int))
-            self.conditions.append(f"({' or '.join(usual)})")
+            tests = (f"_type({value}) is {self.constant(cls)}" for cls in (kind.members, int))
+            self.conditions.append(f"({' or '.join(tests)})")
             self.packed[field.offset] = kind.code, value
         elif isinstance(kind, HandleKind):
             cls = self.constant(kind.cls)

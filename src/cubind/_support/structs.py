@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
 
 from cubind._support.arrays import ArrayView
 from cubind._support.blocks import DEBUG, Block, allocator
 from cubind._support.fields import ArrayField, Field, Selection
-from cubind._support.kinds import Kind, mismatch
+from cubind._support.kinds import Kind, mismatch, sequence
 from cubind._support.text import Bytes
+from cubind._typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
 
 if TYPE_CHECKING:
     from cubind._support.builders import Builder
@@ -229,15 +229,16 @@ class StructKind(Kind):
         )
 
     def pack(self, values: Any, where: str) -> Block:
-        if type(values) is list and len(values) == 1 and type(only := values[0]) is self.cls:
-            source = only._block
-            if len(source.data) == self.size and not (
-                source.kept or only._guard or only._selection
-            ):
-                block = self.new_block(self.size, self.alignment)
-                block.data[:], block.notes = source.data, source.notes.copy()
-                return block
-        return super().pack(values, where)
+        items, size, at = sequence(values, where), self.size, 0
+        block = self.new_block(size * len(items), self.alignment, len(items))
+        for item in items:
+            source = type(item) is self.cls and not (item._guard or item._selection) and item._block
+            if source and len(source.data) == size:
+                block.fill(at, source)
+            else:
+                self.store(block, at, item, f"{where}[{at // size}]")
+            at += size
+        return block
 
     def store(self, block: Block, offset: int, value: Any, where: str) -> None:
         plain = type(value) is self.cls and not value._guard
