@@ -27,7 +27,6 @@ from unittest.mock import patch
 
 from benchmarks.harness import Table
 from cubind._support.state import cuda
-from cubind.errors import ReleasedError
 from cubind.generator import pipeline
 from tests.conformance import examine
 from tests.conformance.calls import Call
@@ -66,27 +65,30 @@ def _load(library: str, folder: Path) -> Draw:
     return Draw(subject, recorder, Mode.DISTINCT, set())
 
 
+def _releases(function: Any) -> bool:
+    return any(getattr(parameter.role, "releases", False) for parameter in function.parameters)
+
+
 def _prepare(draw: Draw, function: Any, patches: ExitStack) -> tuple[Callable[[], Any], bool]:
     """Return a call, and whether its real rules refuse the drawn arguments and were replaced."""
     call = Call(draw, function)
     ready = partial(call.wrapper, *(sample.python for sample in call.given.values()))
-    if call.stand_ins.hooks:
-        with suppress(Exception):
-            ready()
-            return ready, False
+    if _releases(function) or not call.stand_ins.hooks:
+        return ready, False
+    with suppress(Exception):
+        ready()
+        return ready, False
     rules = {(import_module(f"cubind._support.{h.module}"), h.name) for h in call.stand_ins.hooks}
     answers: dict[tuple[Any, str], list[Any]] = {rule: [] for rule in rules}
-    if rules:  # the stand-ins are slow, so record their answers and play those back
-        with call.stand_ins.in_place(), ExitStack() as recording:
-            for rule, heard in answers.items():
-                recording.enter_context(
-                    patch.object(*rule, partial(_record, getattr(*rule), heard))
-                )
-            ready()
+    # The stand-ins are slow, so record their answers and play those back.
+    with call.stand_ins.in_place(), ExitStack() as recording:
+        for rule, heard in answers.items():
+            recording.enter_context(patch.object(*rule, partial(_record, getattr(*rule), heard)))
+        ready()
     for rule, heard in answers.items():
         replay = cycle(heard).__next__
         patches.enter_context(patch.object(*rule, lambda *_, replay=replay: replay()))
-    return ready, bool(rules)
+    return ready, True
 
 
 def _record(rule: Callable[..., Any], heard: list[Any], *arguments: Any) -> Any:
@@ -95,12 +97,12 @@ def _record(rule: Callable[..., Any], heard: list[Any], *arguments: Any) -> Any:
 
 
 def _time(draw: Draw, function: Any) -> tuple[float, bool]:
-    taken: list[int] = []
-    while len(taken) < CALLS:
-        # A function that releases its argument needs new ones each time.
-        with ExitStack() as patches, suppress(ReleasedError):
+    taken = []
+    draws = CALLS if _releases(function) else 1
+    for _ in range(draws):
+        with ExitStack() as patches:
             ready, replaced = _prepare(draw, function, patches)
-            while len(taken) < CALLS:
+            for _ in range(CALLS // draws):
                 start = perf_counter_ns()
                 result = ready()
                 taken.append(perf_counter_ns() - start)

@@ -201,9 +201,10 @@ def _use(lane: str, things: list[str]) -> list[str]:
     """Tell the lane of the work, skipping the call when it has seen all of it before."""
     named = [thing for thing in things if thing.isidentifier()]
     listed = [thing[1:] for thing in things if re.fullmatch(r"\*\w+\.things", thing)]
-    if not things or len(named + listed) < len(things) or not lane.endswith("timeline"):
+    at_hand = lane == "_lane" or lane.endswith("timeline")
+    if not (things and at_hand) or len(named + listed) < len(things):
         return [call(f"{lane}.use", *things)]
-    lines = [f"_lane = {lane}"]
+    lines = [f"_lane = {lane}"] * (lane != "_lane")
     news = " or ".join(["_lane.watched", *(f"{n}._resource.noted is not _lane" for n in named)])
     if listed:
         lines, news = [*lines, f"_news = {news}"], "_news"

@@ -111,6 +111,32 @@ def test_each_counted_reference_is_an_owner(driver):
     assert not driver.live("physical")
 
 
+def test_a_reference_taken_while_its_resource_is_being_collected_stays_valid(driver):
+    first = cu.cuMemCreate(8, {})
+    second = cu.cuMemRetainAllocationHandle(first.address)
+    first._resource.__del__()  # as if it had begun in another thread before the call above
+    assert second.address == driver.live("physical")[0].address
+    first.close()
+    second.close()
+    assert not driver.live("physical")
+
+
+def test_a_reference_taken_as_the_last_one_goes_has_a_record_of_its_own(driver, monkeypatch):
+    first = cu.cuMemCreate(8, {})
+    address = first.address
+
+    def look_up_and_lose(_):
+        resource = first._resource
+        first.close()
+        return resource
+
+    monkeypatch.setattr(type(first), "_lookup", look_up_and_lose)
+    second = cu.cuMemRetainAllocationHandle(address)
+    assert second.address == address
+    second.close()
+    assert not driver.live("physical")
+
+
 def test_a_context_takes_what_lived_in_it_and_spares_its_successor(driver):
     context = cu.cuCtxCreate(None, 0, 0)
     current, memory, stream = cu.cuCtxGetCurrent(), cu.cuMemAlloc(8), cu.cuStreamCreate()

@@ -1,16 +1,20 @@
 """Each way to install gives a working package. Everything is built offline."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tomllib
+import zipfile
 from importlib import metadata
 from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
 
+from cubind._compiled.build import LIBRARIES, module_name
+from cubind._compiled.build import build as compile_in_place
 from tests.api.processes import stand_in
 from tests.generator.running import TOY
 
@@ -29,9 +33,9 @@ def run(*command, cwd=None, fails=False, **variables):
     return done.stderr if fails else done.stdout
 
 
-def build(source, out, kind):
+def build(source, out, kind, **variables):
     command = sys.executable, "-m", "build", "--no-isolation", f"--{kind}", "--outdir", out, source
-    run(*command)
+    run(*command, **variables)
     return next(out.glob("cubind-*"))
 
 
@@ -128,15 +132,65 @@ def test_a_checkout_without_links_fails_the_build(checkout, tmp_path):
     assert "core.symlinks=true" in pip_install(tmp_path / "clone", tmp_path / "site", fails=True)
 
 
-@pytest.mark.parametrize(("compiler", "path"), [("gcc", "the compiled path"), ("absent", "libffi")])
-def test_a_default_install_compiles_if_it_can(checkout, plain, tmp_path, compiler, path):
-    site = tmp_path / "site"
-    pip_install(checkout, site, CUBIND_PURE=0, CC=compiler)
+@pytest.fixture(scope="module")
+def compiled_wheel(checkout, tmp_path_factory):
+    return build(checkout, tmp_path_factory.mktemp("compiled"), "wheel", CUBIND_PURE=0, CC="gcc")
+
+
+def call_path(wheel, plain, folder, change=lambda site: None, pure=0):
+    """Install a wheel, make a call, and return what `doctor` says that it went through."""
+    site = folder / "site"
+    pip_install(wheel, site)
+    change(site)
     source = """
     int cuInit(unsigned flags) { return 100; }
     int cuDriverGetVersion(int *version) { *version = 13000; return 0; }
     """
-    variables = {"CUBIND_DRIVER_LIBRARY": stand_in(tmp_path, source), "CUBIND_PURE": 0}
+    variables = {"CUBIND_DRIVER_LIBRARY": stand_in(folder, source), "CUBIND_PURE": pure}
     report = python(site, [plain], "-m", "cubind", "doctor", **variables)
     assert "version 13000" in report
-    assert f"called through {path}" in report
+    return re.search(r"called through (the compiled path|libffi)", report)[1]
+
+
+def modules_in(wheel):
+    names = (Path(name) for name in zipfile.ZipFile(wheel).namelist())
+    return sorted(name.name.partition("_")[0] for name in names if name.suffix == ".so")
+
+
+def test_a_compiler_gives_one_wheel_for_every_python(compiled_wheel, plain, tmp_path):
+    assert "-cp311-abi3-" in compiled_wheel.name
+    assert modules_in(compiled_wheel) == sorted(LIBRARIES)
+    assert call_path(compiled_wheel, plain, tmp_path) == "the compiled path"
+
+
+def test_the_compiled_path_can_be_turned_off_at_run_time(compiled_wheel, plain, tmp_path):
+    assert call_path(compiled_wheel, plain, tmp_path, pure=1) == "libffi"
+
+
+@pytest.mark.parametrize(("compiler", "pure"), [("absent", 0), ("gcc", 1)])
+def test_otherwise_the_wheel_is_universal(checkout, plain, tmp_path, compiler, pure):
+    wheel = build(checkout, tmp_path, "wheel", CUBIND_PURE=pure, CC=compiler)
+    assert wheel.name.endswith("-py3-none-any.whl")
+    assert modules_in(wheel) == []
+    assert call_path(wheel, plain, tmp_path) == "libffi"
+
+
+def test_a_module_compiled_from_other_declarations_is_not_used(compiled_wheel, plain, tmp_path):
+    def regenerate(site):
+        """Do to the package what a generator would, had one declaration changed."""
+        calls, library = (site / "cubind/driver" / name for name in ("calls.cdef", "_library.py"))
+        old = module_name("driver", calls.read_text())
+        new = module_name("driver", calls.read_text().replace("(uint32_t)", "(uint64_t)", 1))
+        assert old != new and old in library.read_text()
+        library.write_text(library.read_text().replace(old, new))
+
+    assert call_path(compiled_wheel, plain, tmp_path, regenerate) == "libffi"
+
+
+def test_building_in_place_replaces_a_stale_module(tmp_path):
+    calls = tmp_path / "driver/calls.cdef"
+    calls.parent.mkdir()
+    for declarations in ("int cuInit(uint32_t);\n", "int cuInit(uint64_t);\n"):
+        calls.write_text(declarations)
+        (module,) = compile_in_place(tmp_path, tmp_path)
+        assert module.name.startswith(module_name("driver", declarations))

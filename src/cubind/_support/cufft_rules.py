@@ -54,17 +54,13 @@ def fft_planned_many(
     _made(plan, kind, sides)
 
 
-def _side(plan: Handle, side: int) -> Axes:
+def fft_layout(plan: Handle, side: int) -> Axes:
     sides: list[Axes] | None = setting(plan, "sides")
     return sides[side] if sides else _UNTOLD
 
 
 def fft_extent(plan: Handle, side: int) -> int:
-    return _side(plan, side).extent
-
-
-def fft_layout(plan: Handle, side: int) -> Axes:
-    return _side(plan, side)
+    return fft_layout(plan, side).extent
 
 
 def fft_executing(plan: Handle, where: str) -> None:

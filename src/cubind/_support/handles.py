@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self
+from typing import Any, ClassVar, NoReturn, Self
+from weakref import ref
 
 from cubind._support import disposal, shutdown
 from cubind._support.blocks import Block
@@ -13,9 +14,6 @@ from cubind._support.numbers import UINT64, Integer
 from cubind._support.resources import NOTHING, Resource, pinned
 from cubind._support.state import cuda
 from cubind.errors import ReleasedError
-
-if TYPE_CHECKING:
-    from weakref import ref
 
 _kinds: list[type[Handle]] = []
 
@@ -174,10 +172,8 @@ class Handle:
         else:
             context = cls._context_of(address) if release.context else None
             resource = cls._lookup(address) if address in cls._known else None
-            if resource and release.counted:
-                with cuda.lock:
-                    resource.references += 1
-            else:
+            joined = cls._join(resource) if resource and release.counted else None
+            if resource is None or joined is None:
                 if resource and resource.escaped and not resource.reusable:
                     resource.replaced_in(context)
                 resource = cls._record(cls, address)
@@ -190,10 +186,21 @@ class Handle:
                     resource.keep_anchors(Resource, [parent])
             if not release.collect and not parent:
                 pinned.add(resource)
-            handle = cls._wrap(address, resource)
+            handle = cls._wrap(address, resource) if joined is None else joined
         handle._owns = release, arguments
         if deferred or disposal.ready:
             disposal.tidy()
+        return handle
+
+    @classmethod
+    def _join(cls, resource: Resource) -> Self | None:
+        """Add a counted reference, unless another thread has just released the last one."""
+        handle = cls._wrap(resource.address, resource)
+        with cuda.lock:
+            if not resource.live:
+                return None
+            resource.references += 1
+            resource.joined = ref(handle)
         return handle
 
     @classmethod

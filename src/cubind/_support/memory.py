@@ -79,7 +79,7 @@ def _device_or_none(value: Any, where: str, nullable: bool, strided: bool) -> CU
     layout = layout_of(value, where)
     if layout is None:
         return None
-    if not layout.contiguous():
+    if layout.strides is not None and not layout.contiguous():
         if not strided:
             raise ValueError(f"{where} must be C-contiguous, but has strides {layout.strides}")
         if any(stride < 0 for stride in layout.strides or ()):
@@ -87,6 +87,7 @@ def _device_or_none(value: Any, where: str, nullable: bool, strided: bool) -> CU
     pointer = ArrayPointer._wrap(layout.address, PYTHON_OBJECT)
     pointer._nbytes, pointer._readonly = layout.span(), layout.readonly
     pointer._source, pointer._typestr = layout.source, layout.typestr
+    pointer._described = layout
     return pointer
 
 

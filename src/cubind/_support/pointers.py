@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 from cubind._support.blocks import ffi, pointer_to
 from cubind._support.buffers import export
 from cubind._support.disposal import Release
+from cubind._support.foreign import Layout
 from cubind._support.graphs import capture_of
 from cubind._support.handles import Handle
 from cubind._support.lanes import Lane
@@ -187,8 +188,10 @@ class CUdeviceptr(Pointer):
 class ArrayPointer(CUdeviceptr, shares_registry=True):
     """The memory of another library's array. `_typestr` is its element type, as NumPy spells it."""
 
-    __slots__ = ("_typestr",)
+    __slots__ = ("_described", "_typestr")
 
+    _described: Layout
+    """What the array said of itself when this was made from it."""
     _typestr: str | None
     _gaps: tuple[int, ...] | None = None
     """The strides in bytes, if it is not C-contiguous."""

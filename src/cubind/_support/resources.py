@@ -37,6 +37,8 @@ class Resource:
     """A stream's own lane."""
     mappings: dict[int, int] | None = None
     """In an address reservation, the size of each mapping by its address."""
+    joined: ref[Handle] | None = None
+    """The latest owner that added a counted reference."""
     graph_epoch = 0
     """On the class. It changes when what a graph refers to has to be looked at again."""
     _cuda = cuda  # globals may be gone at exit
@@ -89,9 +91,17 @@ class Resource:
                 ResourceWarning,
                 stacklevel=2,
             )
+        elif release.counted and self._found_again():
+            pinned.add(self)  # Python finalizes an object only once: better kept than freed early
         else:
             self.retire()
             release.collected(self)
+
+    def _found_again(self) -> bool:
+        """Whether another thread has become an owner during collection. If not, none can."""
+        with cuda.lock:
+            self.live = self.joined is not None and self.joined() is not None
+            return self.live
 
     @property
     def root(self) -> Resource:

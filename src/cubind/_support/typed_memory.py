@@ -95,9 +95,12 @@ def typed_device(
     judges every array's strides instead.
     """
     if layout is not None:
+        usual = element and getattr(value, "_element", None) == element and value._resource.live
+        if usual and not value._readonly and (layout, value._shape, None, element) in _passed:
+            return value  # type: ignore[no-any-return]
         pointer = typed_device(value, where, element, None, writable, nullable)
         if type(pointer) is not CUdeviceptr:
-            _judge(value, layout, where)
+            _judge(value, pointer, layout, where)
         return pointer
     if type(value) is CUdeviceptr or (
         isinstance(value, ArrayPointer) and value._typestr == element and not value._gaps
@@ -110,24 +113,25 @@ def typed_device(
     if type(pointer) is not CUdeviceptr:
         require_element(getattr(pointer, "_typestr", None), element, where)
         if steps is not None:
-            require_no_untold_gaps(steps, _layout(value, where), where)
+            require_no_untold_gaps(steps, _layout(value, pointer), where)
     return pointer
 
 
-def _layout(array: Any, where: str) -> Layout | None:
+def _layout(array: Any, pointer: Any) -> Layout | None:
+    """Describe an array that was converted to `pointer`, without asking it a second time."""
     if _is_own_array(array):  # exporting it would order streams
         found: Layout = array._as_layout()
         return found
-    return None if isinstance(array, Pointer) else layout_of(array, where)
+    return None if isinstance(array, Pointer) else pointer._described
 
 
 def _is_own_array(value: Any) -> bool:
     return isinstance(value, ArrayPointer) and type(value) is not ArrayPointer
 
 
-def _judge(array: Any, layout: LayoutCheck, where: str) -> None:
+def _judge(array: Any, pointer: Pointer, layout: LayoutCheck, where: str) -> None:
     key = (layout, array._shape, array._gaps, array._typestr) if _is_own_array(array) else None
-    if key not in _passed and (found := _layout(array, where)):
+    if key not in _passed and (found := _layout(array, pointer)):
         layout(found, where)
         if len(_passed) >= _MOST_PASSED:
             _passed.clear()
