@@ -30,6 +30,7 @@ from cubind._support.state import cuda
 from cubind.generator import pipeline
 from tests.conformance import examine
 from tests.conformance.calls import Call
+from tests.conformance.cells import Mismatch
 from tests.conformance.draws import Draw, Mode
 from tests.conformance.recorder import Recorder
 from tests.conformance.subject import Subject
@@ -92,7 +93,10 @@ def _prepare(draw: Draw, function: Any, patches: ExitStack) -> tuple[Callable[[]
 
 
 def _record(rule: Callable[..., Any], heard: list[Any], *arguments: Any) -> Any:
-    heard.append(rule(*arguments))
+    try:
+        heard.append(rule(*arguments))
+    except Mismatch:  # a rule that is told of a result, which empty functions leave at zero
+        heard.append(None)
     return heard[-1]
 
 

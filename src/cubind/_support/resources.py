@@ -91,7 +91,7 @@ class Resource:
                 ResourceWarning,
                 stacklevel=2,
             )
-        elif release.counted and self._found_again():
+        elif self._found_again():
             pinned.add(self)  # Python finalizes an object only once: better kept than freed early
         else:
             self.retire()
