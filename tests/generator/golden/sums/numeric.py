@@ -5,7 +5,6 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Sequence
-from typing import Any
 
 from sums._library import _lib, _library
 from sums.handles import sumsContext, toyStream
@@ -14,6 +13,7 @@ from cubind import _support as _s
 from cubind._support import elements as _elements
 from cubind._support import math_rules as _math_rules
 from cubind._support import settings as _settings
+from cubind._typing import Any
 
 __all__ = ["sumsClearEach", "sumsScale", "sumsSetStream"]
 
@@ -70,7 +70,10 @@ def sumsScale(
     _status = _lib.sumsScale(context._address, n, c_alpha, c_x._address, step)
     if _status:
         raise _library.error(_status, "sumsScale")
-    _lane.use(context, c_x)
+    if _lane.watched or context._resource.noted is not _lane or c_x._resource.noted is not _lane:
+        _lane.use(context, c_x)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 

@@ -46,6 +46,7 @@ _library = _s.Library(
         "toyBuild": "",
         "toyLaunch": "",
         "toySubmit": "",
+        "toyPrint": "",
     },
 )
 _lib = _library.lib

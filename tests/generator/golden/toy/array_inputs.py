@@ -5,12 +5,12 @@ from __future__ import annotations
 
 from builtins import len as _len
 from collections.abc import Sequence
-from typing import Any
 
 from toy._library import _lib, _library
 
 from cubind import _support as _s
 from cubind._support import extents as _extents
+from cubind._typing import Any
 
 __all__ = ["toyPair", "toyPoint", "toyReshape"]
 

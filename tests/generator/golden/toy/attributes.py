@@ -5,11 +5,11 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Sequence
-from typing import Any
 
 from toy._library import _lib, _library
 
 from cubind import _support as _s
+from cubind._typing import Any
 
 __all__ = [
     "TOY_KEY_COUNT",

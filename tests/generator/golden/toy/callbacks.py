@@ -5,13 +5,13 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Callable
-from typing import Any, TypeAlias
 
 from toy._library import _lib, _library
 from toy.handles import toyStream
 from toy.outputs import toyColour
 
 from cubind import _support as _s
+from cubind._typing import Any, TypeAlias
 
 __all__ = ["toyAsk", "toyLater", "toyNotify", "toySearch"]
 

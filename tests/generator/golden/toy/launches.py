@@ -5,13 +5,13 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Sequence
-from typing import Any
 
 from toy._library import _lib, _library
 from toy.callbacks import _toyNotify, toyNotify
 from toy.handles import toyKernel, toyStream
 
 from cubind import _support as _s
+from cubind._typing import Any
 
 __all__ = ["toyJob", "toyLaunch", "toySubmit"]
 
@@ -54,12 +54,20 @@ def toyLaunch(
         kernel = toyKernel._accept(kernel, "toyLaunch(kernel)")
     if _type(stream) is not toyStream or not stream._resource.live:
         stream = toyStream._accept(stream, "toyLaunch(stream)", nullable=True)
-    c_extra = _s.extra(extra, "toyLaunch(extra)")
+    c_extra = _s.ABSENT if extra is None else _s.extra(extra, "toyLaunch(extra)")
     c_arguments = kernel._pack(arguments, extra, "toyLaunch(arguments)")
     _status = _lib.toyLaunch(kernel._address, stream._address, c_arguments.cdata, c_extra.cdata)
     if _status:
         raise _library.error(_status, "toyLaunch")
-    stream._resource.timeline.use(kernel, *c_arguments.things)
+    _lane = stream._resource.timeline
+    _news = _lane.watched or kernel._resource.noted is not _lane
+    for _thing in c_arguments.things:
+        if _thing._resource.noted is not _lane:
+            _news = True
+    if _news:
+        _lane.use(kernel, *c_arguments.things)
+    else:
+        _lane.dirty = True
     c_arguments.recycle()
 
 

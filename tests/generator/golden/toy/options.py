@@ -4,11 +4,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
 from toy._library import _lib, _library
 
 from cubind import _support as _s
+from cubind._typing import Any
 
 __all__ = ["TOY_OPTION_LEVEL", "TOY_OPTION_LOG", "TOY_OPTION_LOG_SIZE", "toyBuild", "toyOption"]
 

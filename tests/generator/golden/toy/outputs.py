@@ -4,12 +4,12 @@
 from __future__ import annotations
 
 from builtins import type as _type
-from typing import NamedTuple
 
 from toy._library import _lib, _library
 from toy.handles import toyBox
 
 from cubind import _support as _s
+from cubind._typing import NamedTuple
 
 __all__ = ["TOY_GREEN", "TOY_RED", "toyAdvance", "toyColour", "toyMeasure", "toyMeasureResult"]
 

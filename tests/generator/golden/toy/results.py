@@ -43,7 +43,7 @@ def toyPoll(box: toyBox) -> bool:
     """toyStatus toyPoll(toyBox box)
 
     box: toyBox.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 7.
     """
     if _type(box) is not toyBox or not box._resource.live:
         box = toyBox._accept(box, "toyPoll(box)")

@@ -5,13 +5,13 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Sequence
-from typing import Any
 
 from toy._library import _lib, _library
 from toy.array_inputs import toyPoint
 from toy.handles import toyPart
 
 from cubind import _support as _s
+from cubind._typing import Any
 
 __all__ = ["toyDraw", "toyGetShape", "toyPath", "toyShape", "toyToken"]
 
