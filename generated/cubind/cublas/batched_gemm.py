@@ -6,17 +6,17 @@ from __future__ import annotations
 from builtins import len as _len
 from builtins import type as _type
 from collections.abc import Sequence
-from typing import Any
 
 from cubind import _support as _s
 from cubind._support import cublas_rules as _cublas_rules
 from cubind._support import elements as _elements
 from cubind._support import math_rules as _math_rules
 from cubind._support import settings as _settings
+from cubind._typing import Any
 from cubind.cublas._library import _lib, _library
 from cubind.cublas.handles import cublasHandle_t
-from cubind.cublas.level1 import cudaDataType
 from cubind.cublas.options import cublasComputeType_t, cublasGemmAlgo_t, cublasOperation_t
+from cubind.runtime import cudaDataType
 
 __all__ = [
     "cublasCgemm3mBatched",
@@ -1411,7 +1411,16 @@ def cublasSgemmStridedBatched(
     )
     if _status:
         raise _library.error(_status, "cublasSgemmStridedBatched")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1561,7 +1570,16 @@ def cublasSgemmStridedBatched_64(
     )
     if _status:
         raise _library.error(_status, "cublasSgemmStridedBatched_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1706,7 +1724,16 @@ def cublasDgemmStridedBatched(
     )
     if _status:
         raise _library.error(_status, "cublasDgemmStridedBatched")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1856,7 +1883,16 @@ def cublasDgemmStridedBatched_64(
     )
     if _status:
         raise _library.error(_status, "cublasDgemmStridedBatched_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2001,7 +2037,16 @@ def cublasCgemmStridedBatched(
     )
     if _status:
         raise _library.error(_status, "cublasCgemmStridedBatched")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2151,7 +2196,16 @@ def cublasCgemmStridedBatched_64(
     )
     if _status:
         raise _library.error(_status, "cublasCgemmStridedBatched_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2296,7 +2350,16 @@ def cublasCgemm3mStridedBatched(
     )
     if _status:
         raise _library.error(_status, "cublasCgemm3mStridedBatched")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2446,7 +2509,16 @@ def cublasCgemm3mStridedBatched_64(
     )
     if _status:
         raise _library.error(_status, "cublasCgemm3mStridedBatched_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2592,7 +2664,16 @@ def cublasZgemmStridedBatched(
     )
     if _status:
         raise _library.error(_status, "cublasZgemmStridedBatched")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2742,7 +2823,16 @@ def cublasZgemmStridedBatched_64(
     )
     if _status:
         raise _library.error(_status, "cublasZgemmStridedBatched_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -3221,7 +3311,16 @@ def cublasGemmStridedBatchedEx(
     )
     if _status:
         raise _library.error(_status, "cublasGemmStridedBatchedEx")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -3395,7 +3494,16 @@ def cublasGemmStridedBatchedEx_64(
     )
     if _status:
         raise _library.error(_status, "cublasGemmStridedBatchedEx_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:

@@ -5,13 +5,13 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Sequence
-from typing import Any
 
 from cubind import _support as _s
 from cubind._support import cublas_rules as _cublas_rules
 from cubind._support import elements as _elements
 from cubind._support import math_rules as _math_rules
 from cubind._support import settings as _settings
+from cubind._typing import Any
 from cubind.cublas._library import _lib, _library
 from cubind.cublas.handles import cublasHandle_t
 from cubind.cublas.options import cublasFillMode_t, cublasOperation_t, cublasSideMode_t
@@ -165,7 +165,16 @@ def cublasSgeam(
     )
     if _status:
         raise _library.error(_status, "cublasSgeam")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -271,7 +280,16 @@ def cublasSgeam_64(
     )
     if _status:
         raise _library.error(_status, "cublasSgeam_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -375,7 +393,16 @@ def cublasDgeam(
     )
     if _status:
         raise _library.error(_status, "cublasDgeam")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -481,7 +508,16 @@ def cublasDgeam_64(
     )
     if _status:
         raise _library.error(_status, "cublasDgeam_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -585,7 +621,16 @@ def cublasCgeam(
     )
     if _status:
         raise _library.error(_status, "cublasCgeam")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -692,7 +737,16 @@ def cublasCgeam_64(
     )
     if _status:
         raise _library.error(_status, "cublasCgeam_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -797,7 +851,16 @@ def cublasZgeam(
     )
     if _status:
         raise _library.error(_status, "cublasZgeam")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -904,7 +967,16 @@ def cublasZgeam_64(
     )
     if _status:
         raise _library.error(_status, "cublasZgeam_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -976,7 +1048,16 @@ def cublasSdgmm(
     )
     if _status:
         raise _library.error(_status, "cublasSdgmm")
-    _lane.use(handle, c_A, c_x, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_C)
+    else:
+        _lane.dirty = True
 
 
 def cublasSdgmm_64(
@@ -1044,7 +1125,16 @@ def cublasSdgmm_64(
     )
     if _status:
         raise _library.error(_status, "cublasSdgmm_64")
-    _lane.use(handle, c_A, c_x, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_C)
+    else:
+        _lane.dirty = True
 
 
 def cublasDdgmm(
@@ -1112,7 +1202,16 @@ def cublasDdgmm(
     )
     if _status:
         raise _library.error(_status, "cublasDdgmm")
-    _lane.use(handle, c_A, c_x, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_C)
+    else:
+        _lane.dirty = True
 
 
 def cublasDdgmm_64(
@@ -1180,7 +1279,16 @@ def cublasDdgmm_64(
     )
     if _status:
         raise _library.error(_status, "cublasDdgmm_64")
-    _lane.use(handle, c_A, c_x, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_C)
+    else:
+        _lane.dirty = True
 
 
 def cublasCdgmm(
@@ -1248,7 +1356,16 @@ def cublasCdgmm(
     )
     if _status:
         raise _library.error(_status, "cublasCdgmm")
-    _lane.use(handle, c_A, c_x, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_C)
+    else:
+        _lane.dirty = True
 
 
 def cublasCdgmm_64(
@@ -1317,7 +1434,16 @@ def cublasCdgmm_64(
     )
     if _status:
         raise _library.error(_status, "cublasCdgmm_64")
-    _lane.use(handle, c_A, c_x, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_C)
+    else:
+        _lane.dirty = True
 
 
 def cublasZdgmm(
@@ -1386,7 +1512,16 @@ def cublasZdgmm(
     )
     if _status:
         raise _library.error(_status, "cublasZdgmm")
-    _lane.use(handle, c_A, c_x, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_C)
+    else:
+        _lane.dirty = True
 
 
 def cublasZdgmm_64(
@@ -1455,7 +1590,16 @@ def cublasZdgmm_64(
     )
     if _status:
         raise _library.error(_status, "cublasZdgmm_64")
-    _lane.use(handle, c_A, c_x, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_C)
+    else:
+        _lane.dirty = True
 
 
 def cublasSmatinvBatched(
@@ -2377,7 +2521,15 @@ def cublasStpttr(
     _status = _lib.cublasStpttr(handle._address, uplo, n, c_AP._address, c_A._address, lda)
     if _status:
         raise _library.error(_status, "cublasStpttr")
-    _lane.use(handle, c_AP, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_AP, c_A)
+    else:
+        _lane.dirty = True
 
 
 def cublasDtpttr(
@@ -2423,7 +2575,15 @@ def cublasDtpttr(
     _status = _lib.cublasDtpttr(handle._address, uplo, n, c_AP._address, c_A._address, lda)
     if _status:
         raise _library.error(_status, "cublasDtpttr")
-    _lane.use(handle, c_AP, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_AP, c_A)
+    else:
+        _lane.dirty = True
 
 
 def cublasCtpttr(
@@ -2469,7 +2629,15 @@ def cublasCtpttr(
     _status = _lib.cublasCtpttr(handle._address, uplo, n, c_AP._address, c_A._address, lda)
     if _status:
         raise _library.error(_status, "cublasCtpttr")
-    _lane.use(handle, c_AP, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_AP, c_A)
+    else:
+        _lane.dirty = True
 
 
 def cublasZtpttr(
@@ -2515,7 +2683,15 @@ def cublasZtpttr(
     _status = _lib.cublasZtpttr(handle._address, uplo, n, c_AP._address, c_A._address, lda)
     if _status:
         raise _library.error(_status, "cublasZtpttr")
-    _lane.use(handle, c_AP, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_AP, c_A)
+    else:
+        _lane.dirty = True
 
 
 def cublasStrttp(
@@ -2561,7 +2737,15 @@ def cublasStrttp(
     _status = _lib.cublasStrttp(handle._address, uplo, n, c_A._address, lda, c_AP._address)
     if _status:
         raise _library.error(_status, "cublasStrttp")
-    _lane.use(handle, c_A, c_AP)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_AP)
+    else:
+        _lane.dirty = True
 
 
 def cublasDtrttp(
@@ -2607,7 +2791,15 @@ def cublasDtrttp(
     _status = _lib.cublasDtrttp(handle._address, uplo, n, c_A._address, lda, c_AP._address)
     if _status:
         raise _library.error(_status, "cublasDtrttp")
-    _lane.use(handle, c_A, c_AP)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_AP)
+    else:
+        _lane.dirty = True
 
 
 def cublasCtrttp(
@@ -2653,7 +2845,15 @@ def cublasCtrttp(
     _status = _lib.cublasCtrttp(handle._address, uplo, n, c_A._address, lda, c_AP._address)
     if _status:
         raise _library.error(_status, "cublasCtrttp")
-    _lane.use(handle, c_A, c_AP)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_AP)
+    else:
+        _lane.dirty = True
 
 
 def cublasZtrttp(
@@ -2699,7 +2899,15 @@ def cublasZtrttp(
     _status = _lib.cublasZtrttp(handle._address, uplo, n, c_A._address, lda, c_AP._address)
     if _status:
         raise _library.error(_status, "cublasZtrttp")
-    _lane.use(handle, c_A, c_AP)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_AP)
+    else:
+        _lane.dirty = True
 
 
 def cublasSgetrfBatched(

@@ -4,17 +4,17 @@
 from __future__ import annotations
 
 from builtins import type as _type
-from typing import Any
 
 from cubind import _support as _s
 from cubind._support import cublas_rules as _cublas_rules
 from cubind._support import elements as _elements
 from cubind._support import math_rules as _math_rules
 from cubind._support import settings as _settings
+from cubind._typing import Any
 from cubind.cublas._library import _lib, _library
 from cubind.cublas.handles import cublasHandle_t
-from cubind.cublas.level1 import cudaDataType
 from cubind.cublas.options import cublasComputeType_t, cublasGemmAlgo_t, cublasOperation_t
+from cubind.runtime import cudaDataType
 
 __all__ = [
     "cublasCgemm",
@@ -150,7 +150,16 @@ def cublasSgemm(
     )
     if _status:
         raise _library.error(_status, "cublasSgemm")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -263,7 +272,16 @@ def cublasSgemm_64(
     )
     if _status:
         raise _library.error(_status, "cublasSgemm_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -374,7 +392,16 @@ def cublasDgemm(
     )
     if _status:
         raise _library.error(_status, "cublasDgemm")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -488,7 +515,16 @@ def cublasDgemm_64(
     )
     if _status:
         raise _library.error(_status, "cublasDgemm_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -599,7 +635,16 @@ def cublasCgemm(
     )
     if _status:
         raise _library.error(_status, "cublasCgemm")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -713,7 +758,16 @@ def cublasCgemm_64(
     )
     if _status:
         raise _library.error(_status, "cublasCgemm_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -826,7 +880,16 @@ def cublasCgemm3m(
     )
     if _status:
         raise _library.error(_status, "cublasCgemm3m")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -937,7 +1000,16 @@ def cublasCgemm3m_64(
     )
     if _status:
         raise _library.error(_status, "cublasCgemm3m_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1065,7 +1137,16 @@ def cublasCgemm3mEx(
     )
     if _status:
         raise _library.error(_status, "cublasCgemm3mEx")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1195,7 +1276,16 @@ def cublasCgemm3mEx_64(
     )
     if _status:
         raise _library.error(_status, "cublasCgemm3mEx_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1304,7 +1394,16 @@ def cublasZgemm(
     )
     if _status:
         raise _library.error(_status, "cublasZgemm")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1418,7 +1517,16 @@ def cublasZgemm_64(
     )
     if _status:
         raise _library.error(_status, "cublasZgemm_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1532,7 +1640,16 @@ def cublasZgemm3m(
     )
     if _status:
         raise _library.error(_status, "cublasZgemm3m")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1645,7 +1762,16 @@ def cublasZgemm3m_64(
     )
     if _status:
         raise _library.error(_status, "cublasZgemm3m_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1773,7 +1899,16 @@ def cublasSgemmEx(
     )
     if _status:
         raise _library.error(_status, "cublasSgemmEx")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1901,7 +2036,16 @@ def cublasSgemmEx_64(
     )
     if _status:
         raise _library.error(_status, "cublasSgemmEx_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2039,7 +2183,16 @@ def cublasGemmEx(
     )
     if _status:
         raise _library.error(_status, "cublasGemmEx")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2178,7 +2331,16 @@ def cublasGemmEx_64(
     )
     if _status:
         raise _library.error(_status, "cublasGemmEx_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2306,7 +2468,16 @@ def cublasCgemmEx(
     )
     if _status:
         raise _library.error(_status, "cublasCgemmEx")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2434,7 +2605,16 @@ def cublasCgemmEx_64(
     )
     if _status:
         raise _library.error(_status, "cublasCgemmEx_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2559,7 +2739,16 @@ def cublasUint8gemmBias(
     )
     if _status:
         raise _library.error(_status, "cublasUint8gemmBias")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
 
 
 _library.instrument(globals())

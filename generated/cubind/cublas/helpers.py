@@ -5,12 +5,12 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Callable
-from typing import Any, TypeAlias
 
 from cubind import _support as _s
 from cubind._support import cublas_rules as _cublas_rules
 from cubind._support import elements as _elements
 from cubind._support import settings as _settings
+from cubind._typing import Any, TypeAlias
 from cubind.cublas._library import _lib, _library
 from cubind.cublas.errors import cublasStatus_t
 from cubind.cublas.handles import cublasHandle_t, cudaStream_t

@@ -5,12 +5,12 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
 from cubind import _support as _s
 from cubind._support import elements as _elements
 from cubind._support import math_rules as _math_rules
 from cubind._support import settings as _settings
+from cubind._typing import Any, NamedTuple
 from cubind.cublas._library import _lib, _library
 from cubind.cublas.handles import cublasHandle_t
 from cubind.runtime import (
@@ -1860,7 +1860,10 @@ def cublasScalEx(
     )
     if _status:
         raise _library.error(_status, "cublasScalEx")
-    _lane.use(handle, c_x)
+    if _lane.watched or handle._resource.noted is not _lane or c_x._resource.noted is not _lane:
+        _lane.use(handle, c_x)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -1921,7 +1924,10 @@ def cublasScalEx_64(
     )
     if _status:
         raise _library.error(_status, "cublasScalEx_64")
-    _lane.use(handle, c_x)
+    if _lane.watched or handle._resource.noted is not _lane or c_x._resource.noted is not _lane:
+        _lane.use(handle, c_x)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -1965,7 +1971,10 @@ def cublasSscal(
     _status = _lib.cublasSscal_v2(handle._address, n, c_alpha, c_x._address, incx)
     if _status:
         raise _library.error(_status, "cublasSscal")
-    _lane.use(handle, c_x)
+    if _lane.watched or handle._resource.noted is not _lane or c_x._resource.noted is not _lane:
+        _lane.use(handle, c_x)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -2014,7 +2023,10 @@ def cublasSscal_64(
     _status = _lib.cublasSscal_v2_64(handle._address, n, c_alpha, c_x._address, incx)
     if _status:
         raise _library.error(_status, "cublasSscal_64")
-    _lane.use(handle, c_x)
+    if _lane.watched or handle._resource.noted is not _lane or c_x._resource.noted is not _lane:
+        _lane.use(handle, c_x)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -2061,7 +2073,10 @@ def cublasDscal(
     _status = _lib.cublasDscal_v2(handle._address, n, c_alpha, c_x._address, incx)
     if _status:
         raise _library.error(_status, "cublasDscal")
-    _lane.use(handle, c_x)
+    if _lane.watched or handle._resource.noted is not _lane or c_x._resource.noted is not _lane:
+        _lane.use(handle, c_x)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -2110,7 +2125,10 @@ def cublasDscal_64(
     _status = _lib.cublasDscal_v2_64(handle._address, n, c_alpha, c_x._address, incx)
     if _status:
         raise _library.error(_status, "cublasDscal_64")
-    _lane.use(handle, c_x)
+    if _lane.watched or handle._resource.noted is not _lane or c_x._resource.noted is not _lane:
+        _lane.use(handle, c_x)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -2157,7 +2175,10 @@ def cublasCscal(
     _status = _lib.cublasCscal_v2(handle._address, n, c_alpha, c_x._address, incx)
     if _status:
         raise _library.error(_status, "cublasCscal")
-    _lane.use(handle, c_x)
+    if _lane.watched or handle._resource.noted is not _lane or c_x._resource.noted is not _lane:
+        _lane.use(handle, c_x)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -2206,7 +2227,10 @@ def cublasCscal_64(
     _status = _lib.cublasCscal_v2_64(handle._address, n, c_alpha, c_x._address, incx)
     if _status:
         raise _library.error(_status, "cublasCscal_64")
-    _lane.use(handle, c_x)
+    if _lane.watched or handle._resource.noted is not _lane or c_x._resource.noted is not _lane:
+        _lane.use(handle, c_x)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -2253,7 +2277,10 @@ def cublasCsscal(
     _status = _lib.cublasCsscal_v2(handle._address, n, c_alpha, c_x._address, incx)
     if _status:
         raise _library.error(_status, "cublasCsscal")
-    _lane.use(handle, c_x)
+    if _lane.watched or handle._resource.noted is not _lane or c_x._resource.noted is not _lane:
+        _lane.use(handle, c_x)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -2302,7 +2329,10 @@ def cublasCsscal_64(
     _status = _lib.cublasCsscal_v2_64(handle._address, n, c_alpha, c_x._address, incx)
     if _status:
         raise _library.error(_status, "cublasCsscal_64")
-    _lane.use(handle, c_x)
+    if _lane.watched or handle._resource.noted is not _lane or c_x._resource.noted is not _lane:
+        _lane.use(handle, c_x)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -2349,7 +2379,10 @@ def cublasZscal(
     _status = _lib.cublasZscal_v2(handle._address, n, c_alpha, c_x._address, incx)
     if _status:
         raise _library.error(_status, "cublasZscal")
-    _lane.use(handle, c_x)
+    if _lane.watched or handle._resource.noted is not _lane or c_x._resource.noted is not _lane:
+        _lane.use(handle, c_x)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -2398,7 +2431,10 @@ def cublasZscal_64(
     _status = _lib.cublasZscal_v2_64(handle._address, n, c_alpha, c_x._address, incx)
     if _status:
         raise _library.error(_status, "cublasZscal_64")
-    _lane.use(handle, c_x)
+    if _lane.watched or handle._resource.noted is not _lane or c_x._resource.noted is not _lane:
+        _lane.use(handle, c_x)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -2445,7 +2481,10 @@ def cublasZdscal(
     _status = _lib.cublasZdscal_v2(handle._address, n, c_alpha, c_x._address, incx)
     if _status:
         raise _library.error(_status, "cublasZdscal")
-    _lane.use(handle, c_x)
+    if _lane.watched or handle._resource.noted is not _lane or c_x._resource.noted is not _lane:
+        _lane.use(handle, c_x)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -2494,7 +2533,10 @@ def cublasZdscal_64(
     _status = _lib.cublasZdscal_v2_64(handle._address, n, c_alpha, c_x._address, incx)
     if _status:
         raise _library.error(_status, "cublasZdscal_64")
-    _lane.use(handle, c_x)
+    if _lane.watched or handle._resource.noted is not _lane or c_x._resource.noted is not _lane:
+        _lane.use(handle, c_x)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -2583,7 +2625,15 @@ def cublasAxpyEx(
     )
     if _status:
         raise _library.error(_status, "cublasAxpyEx")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -2669,7 +2719,15 @@ def cublasAxpyEx_64(
     )
     if _status:
         raise _library.error(_status, "cublasAxpyEx_64")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -2726,7 +2784,15 @@ def cublasSaxpy(
     )
     if _status:
         raise _library.error(_status, "cublasSaxpy")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -2788,7 +2854,15 @@ def cublasSaxpy_64(
     )
     if _status:
         raise _library.error(_status, "cublasSaxpy_64")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -2848,7 +2922,15 @@ def cublasDaxpy(
     )
     if _status:
         raise _library.error(_status, "cublasDaxpy")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -2910,7 +2992,15 @@ def cublasDaxpy_64(
     )
     if _status:
         raise _library.error(_status, "cublasDaxpy_64")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -2970,7 +3060,15 @@ def cublasCaxpy(
     )
     if _status:
         raise _library.error(_status, "cublasCaxpy")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -3032,7 +3130,15 @@ def cublasCaxpy_64(
     )
     if _status:
         raise _library.error(_status, "cublasCaxpy_64")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -3092,7 +3198,15 @@ def cublasZaxpy(
     )
     if _status:
         raise _library.error(_status, "cublasZaxpy")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -3154,7 +3268,15 @@ def cublasZaxpy_64(
     )
     if _status:
         raise _library.error(_status, "cublasZaxpy_64")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -3215,7 +3337,15 @@ def cublasCopyEx(
     )
     if _status:
         raise _library.error(_status, "cublasCopyEx")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
 
 
 def cublasCopyEx_64(
@@ -3271,7 +3401,15 @@ def cublasCopyEx_64(
     )
     if _status:
         raise _library.error(_status, "cublasCopyEx_64")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
 
 
 def cublasScopy(
@@ -3317,7 +3455,15 @@ def cublasScopy(
     _status = _lib.cublasScopy_v2(handle._address, n, c_x._address, incx, c_y._address, incy)
     if _status:
         raise _library.error(_status, "cublasScopy")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
 
 
 cublasScopy_v2 = cublasScopy
@@ -3366,7 +3512,15 @@ def cublasScopy_64(
     _status = _lib.cublasScopy_v2_64(handle._address, n, c_x._address, incx, c_y._address, incy)
     if _status:
         raise _library.error(_status, "cublasScopy_64")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
 
 
 cublasScopy_v2_64 = cublasScopy_64
@@ -3415,7 +3569,15 @@ def cublasDcopy(
     _status = _lib.cublasDcopy_v2(handle._address, n, c_x._address, incx, c_y._address, incy)
     if _status:
         raise _library.error(_status, "cublasDcopy")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
 
 
 cublasDcopy_v2 = cublasDcopy
@@ -3464,7 +3626,15 @@ def cublasDcopy_64(
     _status = _lib.cublasDcopy_v2_64(handle._address, n, c_x._address, incx, c_y._address, incy)
     if _status:
         raise _library.error(_status, "cublasDcopy_64")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
 
 
 cublasDcopy_v2_64 = cublasDcopy_64
@@ -3513,7 +3683,15 @@ def cublasCcopy(
     _status = _lib.cublasCcopy_v2(handle._address, n, c_x._address, incx, c_y._address, incy)
     if _status:
         raise _library.error(_status, "cublasCcopy")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
 
 
 cublasCcopy_v2 = cublasCcopy
@@ -3562,7 +3740,15 @@ def cublasCcopy_64(
     _status = _lib.cublasCcopy_v2_64(handle._address, n, c_x._address, incx, c_y._address, incy)
     if _status:
         raise _library.error(_status, "cublasCcopy_64")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
 
 
 cublasCcopy_v2_64 = cublasCcopy_64
@@ -3611,7 +3797,15 @@ def cublasZcopy(
     _status = _lib.cublasZcopy_v2(handle._address, n, c_x._address, incx, c_y._address, incy)
     if _status:
         raise _library.error(_status, "cublasZcopy")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
 
 
 cublasZcopy_v2 = cublasZcopy
@@ -3660,7 +3854,15 @@ def cublasZcopy_64(
     _status = _lib.cublasZcopy_v2_64(handle._address, n, c_x._address, incx, c_y._address, incy)
     if _status:
         raise _library.error(_status, "cublasZcopy_64")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
 
 
 cublasZcopy_v2_64 = cublasZcopy_64
@@ -3709,7 +3911,15 @@ def cublasSswap(
     _status = _lib.cublasSswap_v2(handle._address, n, c_x._address, incx, c_y._address, incy)
     if _status:
         raise _library.error(_status, "cublasSswap")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
 
 
 cublasSswap_v2 = cublasSswap
@@ -3758,7 +3968,15 @@ def cublasSswap_64(
     _status = _lib.cublasSswap_v2_64(handle._address, n, c_x._address, incx, c_y._address, incy)
     if _status:
         raise _library.error(_status, "cublasSswap_64")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
 
 
 cublasSswap_v2_64 = cublasSswap_64
@@ -3807,7 +4025,15 @@ def cublasDswap(
     _status = _lib.cublasDswap_v2(handle._address, n, c_x._address, incx, c_y._address, incy)
     if _status:
         raise _library.error(_status, "cublasDswap")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
 
 
 cublasDswap_v2 = cublasDswap
@@ -3856,7 +4082,15 @@ def cublasDswap_64(
     _status = _lib.cublasDswap_v2_64(handle._address, n, c_x._address, incx, c_y._address, incy)
     if _status:
         raise _library.error(_status, "cublasDswap_64")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
 
 
 cublasDswap_v2_64 = cublasDswap_64
@@ -3905,7 +4139,15 @@ def cublasCswap(
     _status = _lib.cublasCswap_v2(handle._address, n, c_x._address, incx, c_y._address, incy)
     if _status:
         raise _library.error(_status, "cublasCswap")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
 
 
 cublasCswap_v2 = cublasCswap
@@ -3954,7 +4196,15 @@ def cublasCswap_64(
     _status = _lib.cublasCswap_v2_64(handle._address, n, c_x._address, incx, c_y._address, incy)
     if _status:
         raise _library.error(_status, "cublasCswap_64")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
 
 
 cublasCswap_v2_64 = cublasCswap_64
@@ -4003,7 +4253,15 @@ def cublasZswap(
     _status = _lib.cublasZswap_v2(handle._address, n, c_x._address, incx, c_y._address, incy)
     if _status:
         raise _library.error(_status, "cublasZswap")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
 
 
 cublasZswap_v2 = cublasZswap
@@ -4052,7 +4310,15 @@ def cublasZswap_64(
     _status = _lib.cublasZswap_v2_64(handle._address, n, c_x._address, incx, c_y._address, incy)
     if _status:
         raise _library.error(_status, "cublasZswap_64")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
 
 
 cublasZswap_v2_64 = cublasZswap_64
@@ -4111,7 +4377,15 @@ def cublasSwapEx(
     )
     if _status:
         raise _library.error(_status, "cublasSwapEx")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
 
 
 def cublasSwapEx_64(
@@ -4167,7 +4441,15 @@ def cublasSwapEx_64(
     )
     if _status:
         raise _library.error(_status, "cublasSwapEx_64")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
 
 
 def cublasIsamax(
@@ -5554,7 +5836,15 @@ def cublasSrot(
     )
     if _status:
         raise _library.error(_status, "cublasSrot")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_c_memory)
     if _device_mode:
@@ -5622,7 +5912,15 @@ def cublasSrot_64(
     )
     if _status:
         raise _library.error(_status, "cublasSrot_64")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_c_memory)
     if _device_mode:
@@ -5690,7 +5988,15 @@ def cublasDrot(
     )
     if _status:
         raise _library.error(_status, "cublasDrot")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_c_memory)
     if _device_mode:
@@ -5758,7 +6064,15 @@ def cublasDrot_64(
     )
     if _status:
         raise _library.error(_status, "cublasDrot_64")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_c_memory)
     if _device_mode:
@@ -5826,7 +6140,15 @@ def cublasCrot(
     )
     if _status:
         raise _library.error(_status, "cublasCrot")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_c_memory)
     if _device_mode:
@@ -5894,7 +6216,15 @@ def cublasCrot_64(
     )
     if _status:
         raise _library.error(_status, "cublasCrot_64")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_c_memory)
     if _device_mode:
@@ -5962,7 +6292,15 @@ def cublasCsrot(
     )
     if _status:
         raise _library.error(_status, "cublasCsrot")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_c_memory)
     if _device_mode:
@@ -6030,7 +6368,15 @@ def cublasCsrot_64(
     )
     if _status:
         raise _library.error(_status, "cublasCsrot_64")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_c_memory)
     if _device_mode:
@@ -6098,7 +6444,15 @@ def cublasZrot(
     )
     if _status:
         raise _library.error(_status, "cublasZrot")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_c_memory)
     if _device_mode:
@@ -6166,7 +6520,15 @@ def cublasZrot_64(
     )
     if _status:
         raise _library.error(_status, "cublasZrot_64")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_c_memory)
     if _device_mode:
@@ -6234,7 +6596,15 @@ def cublasZdrot(
     )
     if _status:
         raise _library.error(_status, "cublasZdrot")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_c_memory)
     if _device_mode:
@@ -6302,7 +6672,15 @@ def cublasZdrot_64(
     )
     if _status:
         raise _library.error(_status, "cublasZdrot_64")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_c_memory)
     if _device_mode:
@@ -6394,7 +6772,15 @@ def cublasRotEx(
     )
     if _status:
         raise _library.error(_status, "cublasRotEx")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_c_memory)
     if _device_mode:
@@ -6485,7 +6871,15 @@ def cublasRotEx_64(
     )
     if _status:
         raise _library.error(_status, "cublasRotEx_64")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_c_memory)
     if _device_mode:
@@ -6778,7 +7172,15 @@ def cublasSrotm(
     )
     if _status:
         raise _library.error(_status, "cublasSrotm")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_param_memory)
 
@@ -6837,7 +7239,15 @@ def cublasSrotm_64(
     )
     if _status:
         raise _library.error(_status, "cublasSrotm_64")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_param_memory)
 
@@ -6896,7 +7306,15 @@ def cublasDrotm(
     )
     if _status:
         raise _library.error(_status, "cublasDrotm")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_param_memory)
 
@@ -6955,7 +7373,15 @@ def cublasDrotm_64(
     )
     if _status:
         raise _library.error(_status, "cublasDrotm_64")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_param_memory)
 
@@ -7044,7 +7470,15 @@ def cublasRotmEx(
     )
     if _status:
         raise _library.error(_status, "cublasRotmEx")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_param_memory)
 
@@ -7130,7 +7564,15 @@ def cublasRotmEx_64(
     )
     if _status:
         raise _library.error(_status, "cublasRotmEx_64")
-    _lane.use(handle, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_param_memory)
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Sequence
-from typing import Any
 
 from cubind import _support as _s
 from cubind._support import cublas_rules as _cublas_rules
 from cubind._support import elements as _elements
 from cubind._support import math_rules as _math_rules
 from cubind._support import settings as _settings
+from cubind._typing import Any
 from cubind.cublas._library import _lib, _library
 from cubind.cublas.handles import cublasHandle_t
 from cubind.cublas.options import cublasDiagType_t, cublasFillMode_t, cublasOperation_t
@@ -415,7 +415,16 @@ def cublasSgemv(
     )
     if _status:
         raise _library.error(_status, "cublasSgemv")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -518,7 +527,16 @@ def cublasSgemv_64(
     )
     if _status:
         raise _library.error(_status, "cublasSgemv_64")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -619,7 +637,16 @@ def cublasDgemv(
     )
     if _status:
         raise _library.error(_status, "cublasDgemv")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -722,7 +749,16 @@ def cublasDgemv_64(
     )
     if _status:
         raise _library.error(_status, "cublasDgemv_64")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -823,7 +859,16 @@ def cublasCgemv(
     )
     if _status:
         raise _library.error(_status, "cublasCgemv")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -926,7 +971,16 @@ def cublasCgemv_64(
     )
     if _status:
         raise _library.error(_status, "cublasCgemv_64")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1027,7 +1081,16 @@ def cublasZgemv(
     )
     if _status:
         raise _library.error(_status, "cublasZgemv")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1131,7 +1194,16 @@ def cublasZgemv_64(
     )
     if _status:
         raise _library.error(_status, "cublasZgemv_64")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1242,7 +1314,16 @@ def cublasSgbmv(
     )
     if _status:
         raise _library.error(_status, "cublasSgbmv")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1355,7 +1436,16 @@ def cublasSgbmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasSgbmv_64")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1466,7 +1556,16 @@ def cublasDgbmv(
     )
     if _status:
         raise _library.error(_status, "cublasDgbmv")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1579,7 +1678,16 @@ def cublasDgbmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasDgbmv_64")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1690,7 +1798,16 @@ def cublasCgbmv(
     )
     if _status:
         raise _library.error(_status, "cublasCgbmv")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1803,7 +1920,16 @@ def cublasCgbmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasCgbmv_64")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1915,7 +2041,16 @@ def cublasZgbmv(
     )
     if _status:
         raise _library.error(_status, "cublasZgbmv")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2030,7 +2165,16 @@ def cublasZgbmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasZgbmv_64")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2097,7 +2241,15 @@ def cublasStrmv(
     )
     if _status:
         raise _library.error(_status, "cublasStrmv")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasStrmv_v2 = cublasStrmv
@@ -2161,7 +2313,15 @@ def cublasStrmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasStrmv_64")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasStrmv_v2_64 = cublasStrmv_64
@@ -2224,7 +2384,15 @@ def cublasDtrmv(
     )
     if _status:
         raise _library.error(_status, "cublasDtrmv")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasDtrmv_v2 = cublasDtrmv
@@ -2288,7 +2456,15 @@ def cublasDtrmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasDtrmv_64")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasDtrmv_v2_64 = cublasDtrmv_64
@@ -2351,7 +2527,15 @@ def cublasCtrmv(
     )
     if _status:
         raise _library.error(_status, "cublasCtrmv")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasCtrmv_v2 = cublasCtrmv
@@ -2415,7 +2599,15 @@ def cublasCtrmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasCtrmv_64")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasCtrmv_v2_64 = cublasCtrmv_64
@@ -2479,7 +2671,15 @@ def cublasZtrmv(
     )
     if _status:
         raise _library.error(_status, "cublasZtrmv")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasZtrmv_v2 = cublasZtrmv
@@ -2543,7 +2743,15 @@ def cublasZtrmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasZtrmv_64")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasZtrmv_v2_64 = cublasZtrmv_64
@@ -2610,7 +2818,15 @@ def cublasStbmv(
     )
     if _status:
         raise _library.error(_status, "cublasStbmv")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasStbmv_v2 = cublasStbmv
@@ -2678,7 +2894,15 @@ def cublasStbmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasStbmv_64")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasStbmv_v2_64 = cublasStbmv_64
@@ -2745,7 +2969,15 @@ def cublasDtbmv(
     )
     if _status:
         raise _library.error(_status, "cublasDtbmv")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasDtbmv_v2 = cublasDtbmv
@@ -2813,7 +3045,15 @@ def cublasDtbmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasDtbmv_64")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasDtbmv_v2_64 = cublasDtbmv_64
@@ -2881,7 +3121,15 @@ def cublasCtbmv(
     )
     if _status:
         raise _library.error(_status, "cublasCtbmv")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasCtbmv_v2 = cublasCtbmv
@@ -2949,7 +3197,15 @@ def cublasCtbmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasCtbmv_64")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasCtbmv_v2_64 = cublasCtbmv_64
@@ -3017,7 +3273,15 @@ def cublasZtbmv(
     )
     if _status:
         raise _library.error(_status, "cublasZtbmv")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasZtbmv_v2 = cublasZtbmv
@@ -3085,7 +3349,15 @@ def cublasZtbmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasZtbmv_64")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasZtbmv_v2_64 = cublasZtbmv_64
@@ -3144,7 +3416,15 @@ def cublasStpmv(
     )
     if _status:
         raise _library.error(_status, "cublasStpmv")
-    _lane.use(handle, c_AP, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_AP, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasStpmv_v2 = cublasStpmv
@@ -3203,7 +3483,15 @@ def cublasStpmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasStpmv_64")
-    _lane.use(handle, c_AP, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_AP, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasStpmv_v2_64 = cublasStpmv_64
@@ -3262,7 +3550,15 @@ def cublasDtpmv(
     )
     if _status:
         raise _library.error(_status, "cublasDtpmv")
-    _lane.use(handle, c_AP, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_AP, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasDtpmv_v2 = cublasDtpmv
@@ -3321,7 +3617,15 @@ def cublasDtpmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasDtpmv_64")
-    _lane.use(handle, c_AP, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_AP, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasDtpmv_v2_64 = cublasDtpmv_64
@@ -3380,7 +3684,15 @@ def cublasCtpmv(
     )
     if _status:
         raise _library.error(_status, "cublasCtpmv")
-    _lane.use(handle, c_AP, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_AP, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasCtpmv_v2 = cublasCtpmv
@@ -3439,7 +3751,15 @@ def cublasCtpmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasCtpmv_64")
-    _lane.use(handle, c_AP, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_AP, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasCtpmv_v2_64 = cublasCtpmv_64
@@ -3499,7 +3819,15 @@ def cublasZtpmv(
     )
     if _status:
         raise _library.error(_status, "cublasZtpmv")
-    _lane.use(handle, c_AP, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_AP, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasZtpmv_v2 = cublasZtpmv
@@ -3559,7 +3887,15 @@ def cublasZtpmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasZtpmv_64")
-    _lane.use(handle, c_AP, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_AP, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasZtpmv_v2_64 = cublasZtpmv_64
@@ -3622,7 +3958,15 @@ def cublasStrsv(
     )
     if _status:
         raise _library.error(_status, "cublasStrsv")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasStrsv_v2 = cublasStrsv
@@ -3686,7 +4030,15 @@ def cublasStrsv_64(
     )
     if _status:
         raise _library.error(_status, "cublasStrsv_64")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasStrsv_v2_64 = cublasStrsv_64
@@ -3749,7 +4101,15 @@ def cublasDtrsv(
     )
     if _status:
         raise _library.error(_status, "cublasDtrsv")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasDtrsv_v2 = cublasDtrsv
@@ -3813,7 +4173,15 @@ def cublasDtrsv_64(
     )
     if _status:
         raise _library.error(_status, "cublasDtrsv_64")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasDtrsv_v2_64 = cublasDtrsv_64
@@ -3876,7 +4244,15 @@ def cublasCtrsv(
     )
     if _status:
         raise _library.error(_status, "cublasCtrsv")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasCtrsv_v2 = cublasCtrsv
@@ -3940,7 +4316,15 @@ def cublasCtrsv_64(
     )
     if _status:
         raise _library.error(_status, "cublasCtrsv_64")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasCtrsv_v2_64 = cublasCtrsv_64
@@ -4004,7 +4388,15 @@ def cublasZtrsv(
     )
     if _status:
         raise _library.error(_status, "cublasZtrsv")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasZtrsv_v2 = cublasZtrsv
@@ -4068,7 +4460,15 @@ def cublasZtrsv_64(
     )
     if _status:
         raise _library.error(_status, "cublasZtrsv_64")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasZtrsv_v2_64 = cublasZtrsv_64
@@ -4127,7 +4527,15 @@ def cublasStpsv(
     )
     if _status:
         raise _library.error(_status, "cublasStpsv")
-    _lane.use(handle, c_AP, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_AP, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasStpsv_v2 = cublasStpsv
@@ -4186,7 +4594,15 @@ def cublasStpsv_64(
     )
     if _status:
         raise _library.error(_status, "cublasStpsv_64")
-    _lane.use(handle, c_AP, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_AP, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasStpsv_v2_64 = cublasStpsv_64
@@ -4245,7 +4661,15 @@ def cublasDtpsv(
     )
     if _status:
         raise _library.error(_status, "cublasDtpsv")
-    _lane.use(handle, c_AP, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_AP, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasDtpsv_v2 = cublasDtpsv
@@ -4304,7 +4728,15 @@ def cublasDtpsv_64(
     )
     if _status:
         raise _library.error(_status, "cublasDtpsv_64")
-    _lane.use(handle, c_AP, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_AP, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasDtpsv_v2_64 = cublasDtpsv_64
@@ -4363,7 +4795,15 @@ def cublasCtpsv(
     )
     if _status:
         raise _library.error(_status, "cublasCtpsv")
-    _lane.use(handle, c_AP, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_AP, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasCtpsv_v2 = cublasCtpsv
@@ -4422,7 +4862,15 @@ def cublasCtpsv_64(
     )
     if _status:
         raise _library.error(_status, "cublasCtpsv_64")
-    _lane.use(handle, c_AP, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_AP, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasCtpsv_v2_64 = cublasCtpsv_64
@@ -4482,7 +4930,15 @@ def cublasZtpsv(
     )
     if _status:
         raise _library.error(_status, "cublasZtpsv")
-    _lane.use(handle, c_AP, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_AP, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasZtpsv_v2 = cublasZtpsv
@@ -4542,7 +4998,15 @@ def cublasZtpsv_64(
     )
     if _status:
         raise _library.error(_status, "cublasZtpsv_64")
-    _lane.use(handle, c_AP, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_AP, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasZtpsv_v2_64 = cublasZtpsv_64
@@ -4609,7 +5073,15 @@ def cublasStbsv(
     )
     if _status:
         raise _library.error(_status, "cublasStbsv")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasStbsv_v2 = cublasStbsv
@@ -4677,7 +5149,15 @@ def cublasStbsv_64(
     )
     if _status:
         raise _library.error(_status, "cublasStbsv_64")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasStbsv_v2_64 = cublasStbsv_64
@@ -4744,7 +5224,15 @@ def cublasDtbsv(
     )
     if _status:
         raise _library.error(_status, "cublasDtbsv")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasDtbsv_v2 = cublasDtbsv
@@ -4812,7 +5300,15 @@ def cublasDtbsv_64(
     )
     if _status:
         raise _library.error(_status, "cublasDtbsv_64")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasDtbsv_v2_64 = cublasDtbsv_64
@@ -4880,7 +5376,15 @@ def cublasCtbsv(
     )
     if _status:
         raise _library.error(_status, "cublasCtbsv")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasCtbsv_v2 = cublasCtbsv
@@ -4948,7 +5452,15 @@ def cublasCtbsv_64(
     )
     if _status:
         raise _library.error(_status, "cublasCtbsv_64")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasCtbsv_v2_64 = cublasCtbsv_64
@@ -5016,7 +5528,15 @@ def cublasZtbsv(
     )
     if _status:
         raise _library.error(_status, "cublasZtbsv")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasZtbsv_v2 = cublasZtbsv
@@ -5084,7 +5604,15 @@ def cublasZtbsv_64(
     )
     if _status:
         raise _library.error(_status, "cublasZtbsv_64")
-    _lane.use(handle, c_A, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x)
+    else:
+        _lane.dirty = True
 
 
 cublasZtbsv_v2_64 = cublasZtbsv_64
@@ -5174,7 +5702,16 @@ def cublasSsymv(
     )
     if _status:
         raise _library.error(_status, "cublasSsymv")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -5270,7 +5807,16 @@ def cublasSsymv_64(
     )
     if _status:
         raise _library.error(_status, "cublasSsymv_64")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -5364,7 +5910,16 @@ def cublasDsymv(
     )
     if _status:
         raise _library.error(_status, "cublasDsymv")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -5460,7 +6015,16 @@ def cublasDsymv_64(
     )
     if _status:
         raise _library.error(_status, "cublasDsymv_64")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -5554,7 +6118,16 @@ def cublasCsymv(
     )
     if _status:
         raise _library.error(_status, "cublasCsymv")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -5650,7 +6223,16 @@ def cublasCsymv_64(
     )
     if _status:
         raise _library.error(_status, "cublasCsymv_64")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -5744,7 +6326,16 @@ def cublasZsymv(
     )
     if _status:
         raise _library.error(_status, "cublasZsymv")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -5840,7 +6431,16 @@ def cublasZsymv_64(
     )
     if _status:
         raise _library.error(_status, "cublasZsymv_64")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -5934,7 +6534,16 @@ def cublasChemv(
     )
     if _status:
         raise _library.error(_status, "cublasChemv")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -6030,7 +6639,16 @@ def cublasChemv_64(
     )
     if _status:
         raise _library.error(_status, "cublasChemv_64")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -6124,7 +6742,16 @@ def cublasZhemv(
     )
     if _status:
         raise _library.error(_status, "cublasZhemv")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -6220,7 +6847,16 @@ def cublasZhemv_64(
     )
     if _status:
         raise _library.error(_status, "cublasZhemv_64")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -6319,7 +6955,16 @@ def cublasSsbmv(
     )
     if _status:
         raise _library.error(_status, "cublasSsbmv")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -6420,7 +7065,16 @@ def cublasSsbmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasSsbmv_64")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -6519,7 +7173,16 @@ def cublasDsbmv(
     )
     if _status:
         raise _library.error(_status, "cublasDsbmv")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -6620,7 +7283,16 @@ def cublasDsbmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasDsbmv_64")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -6719,7 +7391,16 @@ def cublasChbmv(
     )
     if _status:
         raise _library.error(_status, "cublasChbmv")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -6820,7 +7501,16 @@ def cublasChbmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasChbmv_64")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -6919,7 +7609,16 @@ def cublasZhbmv(
     )
     if _status:
         raise _library.error(_status, "cublasZhbmv")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -7021,7 +7720,16 @@ def cublasZhbmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasZhbmv_64")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -7109,7 +7817,16 @@ def cublasSspmv(
     )
     if _status:
         raise _library.error(_status, "cublasSspmv")
-    _lane.use(handle, c_AP, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_AP, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -7200,7 +7917,16 @@ def cublasSspmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasSspmv_64")
-    _lane.use(handle, c_AP, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_AP, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -7289,7 +8015,16 @@ def cublasDspmv(
     )
     if _status:
         raise _library.error(_status, "cublasDspmv")
-    _lane.use(handle, c_AP, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_AP, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -7380,7 +8115,16 @@ def cublasDspmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasDspmv_64")
-    _lane.use(handle, c_AP, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_AP, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -7469,7 +8213,16 @@ def cublasChpmv(
     )
     if _status:
         raise _library.error(_status, "cublasChpmv")
-    _lane.use(handle, c_AP, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_AP, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -7560,7 +8313,16 @@ def cublasChpmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasChpmv_64")
-    _lane.use(handle, c_AP, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_AP, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -7649,7 +8411,16 @@ def cublasZhpmv(
     )
     if _status:
         raise _library.error(_status, "cublasZhpmv")
-    _lane.use(handle, c_AP, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_AP, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -7740,7 +8511,16 @@ def cublasZhpmv_64(
     )
     if _status:
         raise _library.error(_status, "cublasZhpmv_64")
-    _lane.use(handle, c_AP, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_AP, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -7817,7 +8597,16 @@ def cublasSger(
     )
     if _status:
         raise _library.error(_status, "cublasSger")
-    _lane.use(handle, c_x, c_y, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -7894,7 +8683,16 @@ def cublasSger_64(
     )
     if _status:
         raise _library.error(_status, "cublasSger_64")
-    _lane.use(handle, c_x, c_y, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -7969,7 +8767,16 @@ def cublasDger(
     )
     if _status:
         raise _library.error(_status, "cublasDger")
-    _lane.use(handle, c_x, c_y, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -8046,7 +8853,16 @@ def cublasDger_64(
     )
     if _status:
         raise _library.error(_status, "cublasDger_64")
-    _lane.use(handle, c_x, c_y, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -8121,7 +8937,16 @@ def cublasCgeru(
     )
     if _status:
         raise _library.error(_status, "cublasCgeru")
-    _lane.use(handle, c_x, c_y, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -8199,7 +9024,16 @@ def cublasCgeru_64(
     )
     if _status:
         raise _library.error(_status, "cublasCgeru_64")
-    _lane.use(handle, c_x, c_y, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -8274,7 +9108,16 @@ def cublasCgerc(
     )
     if _status:
         raise _library.error(_status, "cublasCgerc")
-    _lane.use(handle, c_x, c_y, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -8352,7 +9195,16 @@ def cublasCgerc_64(
     )
     if _status:
         raise _library.error(_status, "cublasCgerc_64")
-    _lane.use(handle, c_x, c_y, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -8428,7 +9280,16 @@ def cublasZgeru(
     )
     if _status:
         raise _library.error(_status, "cublasZgeru")
-    _lane.use(handle, c_x, c_y, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -8506,7 +9367,16 @@ def cublasZgeru_64(
     )
     if _status:
         raise _library.error(_status, "cublasZgeru_64")
-    _lane.use(handle, c_x, c_y, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -8582,7 +9452,16 @@ def cublasZgerc(
     )
     if _status:
         raise _library.error(_status, "cublasZgerc")
-    _lane.use(handle, c_x, c_y, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -8660,7 +9539,16 @@ def cublasZgerc_64(
     )
     if _status:
         raise _library.error(_status, "cublasZgerc_64")
-    _lane.use(handle, c_x, c_y, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -8724,7 +9612,15 @@ def cublasSsyr(
     )
     if _status:
         raise _library.error(_status, "cublasSsyr")
-    _lane.use(handle, c_x, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -8790,7 +9686,15 @@ def cublasSsyr_64(
     )
     if _status:
         raise _library.error(_status, "cublasSsyr_64")
-    _lane.use(handle, c_x, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -8854,7 +9758,15 @@ def cublasDsyr(
     )
     if _status:
         raise _library.error(_status, "cublasDsyr")
-    _lane.use(handle, c_x, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -8920,7 +9832,15 @@ def cublasDsyr_64(
     )
     if _status:
         raise _library.error(_status, "cublasDsyr_64")
-    _lane.use(handle, c_x, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -8984,7 +9904,15 @@ def cublasCsyr(
     )
     if _status:
         raise _library.error(_status, "cublasCsyr")
-    _lane.use(handle, c_x, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -9050,7 +9978,15 @@ def cublasCsyr_64(
     )
     if _status:
         raise _library.error(_status, "cublasCsyr_64")
-    _lane.use(handle, c_x, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -9114,7 +10050,15 @@ def cublasZsyr(
     )
     if _status:
         raise _library.error(_status, "cublasZsyr")
-    _lane.use(handle, c_x, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -9181,7 +10125,15 @@ def cublasZsyr_64(
     )
     if _status:
         raise _library.error(_status, "cublasZsyr_64")
-    _lane.use(handle, c_x, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -9245,7 +10197,15 @@ def cublasCher(
     )
     if _status:
         raise _library.error(_status, "cublasCher")
-    _lane.use(handle, c_x, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -9311,7 +10271,15 @@ def cublasCher_64(
     )
     if _status:
         raise _library.error(_status, "cublasCher_64")
-    _lane.use(handle, c_x, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -9375,7 +10343,15 @@ def cublasZher(
     )
     if _status:
         raise _library.error(_status, "cublasZher")
-    _lane.use(handle, c_x, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -9441,7 +10417,15 @@ def cublasZher_64(
     )
     if _status:
         raise _library.error(_status, "cublasZher_64")
-    _lane.use(handle, c_x, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -9501,7 +10485,15 @@ def cublasSspr(
     )
     if _status:
         raise _library.error(_status, "cublasSspr")
-    _lane.use(handle, c_x, c_AP)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_AP)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -9563,7 +10555,15 @@ def cublasSspr_64(
     )
     if _status:
         raise _library.error(_status, "cublasSspr_64")
-    _lane.use(handle, c_x, c_AP)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_AP)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -9623,7 +10623,15 @@ def cublasDspr(
     )
     if _status:
         raise _library.error(_status, "cublasDspr")
-    _lane.use(handle, c_x, c_AP)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_AP)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -9685,7 +10693,15 @@ def cublasDspr_64(
     )
     if _status:
         raise _library.error(_status, "cublasDspr_64")
-    _lane.use(handle, c_x, c_AP)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_AP)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -9745,7 +10761,15 @@ def cublasChpr(
     )
     if _status:
         raise _library.error(_status, "cublasChpr")
-    _lane.use(handle, c_x, c_AP)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_AP)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -9807,7 +10831,15 @@ def cublasChpr_64(
     )
     if _status:
         raise _library.error(_status, "cublasChpr_64")
-    _lane.use(handle, c_x, c_AP)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_AP)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -9867,7 +10899,15 @@ def cublasZhpr(
     )
     if _status:
         raise _library.error(_status, "cublasZhpr")
-    _lane.use(handle, c_x, c_AP)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_AP)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -9929,7 +10969,15 @@ def cublasZhpr_64(
     )
     if _status:
         raise _library.error(_status, "cublasZhpr_64")
-    _lane.use(handle, c_x, c_AP)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_AP)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -10004,7 +11052,16 @@ def cublasSsyr2(
     )
     if _status:
         raise _library.error(_status, "cublasSsyr2")
-    _lane.use(handle, c_x, c_y, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -10082,7 +11139,16 @@ def cublasSsyr2_64(
     )
     if _status:
         raise _library.error(_status, "cublasSsyr2_64")
-    _lane.use(handle, c_x, c_y, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -10157,7 +11223,16 @@ def cublasDsyr2(
     )
     if _status:
         raise _library.error(_status, "cublasDsyr2")
-    _lane.use(handle, c_x, c_y, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -10235,7 +11310,16 @@ def cublasDsyr2_64(
     )
     if _status:
         raise _library.error(_status, "cublasDsyr2_64")
-    _lane.use(handle, c_x, c_y, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -10311,7 +11395,16 @@ def cublasCsyr2(
     )
     if _status:
         raise _library.error(_status, "cublasCsyr2")
-    _lane.use(handle, c_x, c_y, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -10389,7 +11482,16 @@ def cublasCsyr2_64(
     )
     if _status:
         raise _library.error(_status, "cublasCsyr2_64")
-    _lane.use(handle, c_x, c_y, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -10465,7 +11567,16 @@ def cublasZsyr2(
     )
     if _status:
         raise _library.error(_status, "cublasZsyr2")
-    _lane.use(handle, c_x, c_y, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -10543,7 +11654,16 @@ def cublasZsyr2_64(
     )
     if _status:
         raise _library.error(_status, "cublasZsyr2_64")
-    _lane.use(handle, c_x, c_y, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -10619,7 +11739,16 @@ def cublasCher2(
     )
     if _status:
         raise _library.error(_status, "cublasCher2")
-    _lane.use(handle, c_x, c_y, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -10697,7 +11826,16 @@ def cublasCher2_64(
     )
     if _status:
         raise _library.error(_status, "cublasCher2_64")
-    _lane.use(handle, c_x, c_y, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -10773,7 +11911,16 @@ def cublasZher2(
     )
     if _status:
         raise _library.error(_status, "cublasZher2")
-    _lane.use(handle, c_x, c_y, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -10851,7 +11998,16 @@ def cublasZher2_64(
     )
     if _status:
         raise _library.error(_status, "cublasZher2_64")
-    _lane.use(handle, c_x, c_y, c_A)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_A)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -10922,7 +12078,16 @@ def cublasSspr2(
     )
     if _status:
         raise _library.error(_status, "cublasSspr2")
-    _lane.use(handle, c_x, c_y, c_AP)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_AP)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -10995,7 +12160,16 @@ def cublasSspr2_64(
     )
     if _status:
         raise _library.error(_status, "cublasSspr2_64")
-    _lane.use(handle, c_x, c_y, c_AP)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_AP)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -11066,7 +12240,16 @@ def cublasDspr2(
     )
     if _status:
         raise _library.error(_status, "cublasDspr2")
-    _lane.use(handle, c_x, c_y, c_AP)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_AP)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -11139,7 +12322,16 @@ def cublasDspr2_64(
     )
     if _status:
         raise _library.error(_status, "cublasDspr2_64")
-    _lane.use(handle, c_x, c_y, c_AP)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_AP)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -11211,7 +12403,16 @@ def cublasChpr2(
     )
     if _status:
         raise _library.error(_status, "cublasChpr2")
-    _lane.use(handle, c_x, c_y, c_AP)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_AP)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -11285,7 +12486,16 @@ def cublasChpr2_64(
     )
     if _status:
         raise _library.error(_status, "cublasChpr2_64")
-    _lane.use(handle, c_x, c_y, c_AP)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_AP)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -11357,7 +12567,16 @@ def cublasZhpr2(
     )
     if _status:
         raise _library.error(_status, "cublasZhpr2")
-    _lane.use(handle, c_x, c_y, c_AP)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_AP)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -11431,7 +12650,16 @@ def cublasZhpr2_64(
     )
     if _status:
         raise _library.error(_status, "cublasZhpr2_64")
-    _lane.use(handle, c_x, c_y, c_AP)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_AP._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_x, c_y, c_AP)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -12461,7 +13689,16 @@ def cublasSgemvStridedBatched(
     )
     if _status:
         raise _library.error(_status, "cublasSgemvStridedBatched")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -12596,7 +13833,16 @@ def cublasSgemvStridedBatched_64(
     )
     if _status:
         raise _library.error(_status, "cublasSgemvStridedBatched_64")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -12731,7 +13977,16 @@ def cublasDgemvStridedBatched(
     )
     if _status:
         raise _library.error(_status, "cublasDgemvStridedBatched")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -12866,7 +14121,16 @@ def cublasDgemvStridedBatched_64(
     )
     if _status:
         raise _library.error(_status, "cublasDgemvStridedBatched_64")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -13001,7 +14265,16 @@ def cublasCgemvStridedBatched(
     )
     if _status:
         raise _library.error(_status, "cublasCgemvStridedBatched")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -13136,7 +14409,16 @@ def cublasCgemvStridedBatched_64(
     )
     if _status:
         raise _library.error(_status, "cublasCgemvStridedBatched_64")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -13271,7 +14553,16 @@ def cublasZgemvStridedBatched(
     )
     if _status:
         raise _library.error(_status, "cublasZgemvStridedBatched")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -13407,7 +14698,16 @@ def cublasZgemvStridedBatched_64(
     )
     if _status:
         raise _library.error(_status, "cublasZgemvStridedBatched_64")
-    _lane.use(handle, c_A, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:

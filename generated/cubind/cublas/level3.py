@@ -5,22 +5,22 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Sequence
-from typing import Any
 
 from cubind import _support as _s
 from cubind._support import cublas_rules as _cublas_rules
 from cubind._support import elements as _elements
 from cubind._support import math_rules as _math_rules
 from cubind._support import settings as _settings
+from cubind._typing import Any
 from cubind.cublas._library import _lib, _library
 from cubind.cublas.handles import cublasHandle_t
-from cubind.cublas.level1 import cudaDataType
 from cubind.cublas.options import (
     cublasDiagType_t,
     cublasFillMode_t,
     cublasOperation_t,
     cublasSideMode_t,
 )
+from cubind.runtime import cudaDataType
 
 __all__ = [
     "cublasChemm",
@@ -229,7 +229,15 @@ def cublasSsyrk(
     )
     if _status:
         raise _library.error(_status, "cublasSsyrk")
-    _lane.use(handle, c_A, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -312,7 +320,15 @@ def cublasSsyrk_64(
     )
     if _status:
         raise _library.error(_status, "cublasSsyrk_64")
-    _lane.use(handle, c_A, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -393,7 +409,15 @@ def cublasDsyrk(
     )
     if _status:
         raise _library.error(_status, "cublasDsyrk")
-    _lane.use(handle, c_A, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -476,7 +500,15 @@ def cublasDsyrk_64(
     )
     if _status:
         raise _library.error(_status, "cublasDsyrk_64")
-    _lane.use(handle, c_A, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -557,7 +589,15 @@ def cublasCsyrk(
     )
     if _status:
         raise _library.error(_status, "cublasCsyrk")
-    _lane.use(handle, c_A, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -640,7 +680,15 @@ def cublasCsyrk_64(
     )
     if _status:
         raise _library.error(_status, "cublasCsyrk_64")
-    _lane.use(handle, c_A, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -722,7 +770,15 @@ def cublasZsyrk(
     )
     if _status:
         raise _library.error(_status, "cublasZsyrk")
-    _lane.use(handle, c_A, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -806,7 +862,15 @@ def cublasZsyrk_64(
     )
     if _status:
         raise _library.error(_status, "cublasZsyrk_64")
-    _lane.use(handle, c_A, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -911,7 +975,15 @@ def cublasCsyrkEx(
     )
     if _status:
         raise _library.error(_status, "cublasCsyrkEx")
-    _lane.use(handle, c_A, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1014,7 +1086,15 @@ def cublasCsyrkEx_64(
     )
     if _status:
         raise _library.error(_status, "cublasCsyrkEx_64")
-    _lane.use(handle, c_A, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1116,7 +1196,15 @@ def cublasCsyrk3mEx(
     )
     if _status:
         raise _library.error(_status, "cublasCsyrk3mEx")
-    _lane.use(handle, c_A, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1221,7 +1309,15 @@ def cublasCsyrk3mEx_64(
     )
     if _status:
         raise _library.error(_status, "cublasCsyrk3mEx_64")
-    _lane.use(handle, c_A, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1299,7 +1395,15 @@ def cublasCherk(
     )
     if _status:
         raise _library.error(_status, "cublasCherk")
-    _lane.use(handle, c_A, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1382,7 +1486,15 @@ def cublasCherk_64(
     )
     if _status:
         raise _library.error(_status, "cublasCherk_64")
-    _lane.use(handle, c_A, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1464,7 +1576,15 @@ def cublasZherk(
     )
     if _status:
         raise _library.error(_status, "cublasZherk")
-    _lane.use(handle, c_A, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1548,7 +1668,15 @@ def cublasZherk_64(
     )
     if _status:
         raise _library.error(_status, "cublasZherk_64")
-    _lane.use(handle, c_A, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1653,7 +1781,15 @@ def cublasCherkEx(
     )
     if _status:
         raise _library.error(_status, "cublasCherkEx")
-    _lane.use(handle, c_A, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1756,7 +1892,15 @@ def cublasCherkEx_64(
     )
     if _status:
         raise _library.error(_status, "cublasCherkEx_64")
-    _lane.use(handle, c_A, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1858,7 +2002,15 @@ def cublasCherk3mEx(
     )
     if _status:
         raise _library.error(_status, "cublasCherk3mEx")
-    _lane.use(handle, c_A, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1963,7 +2115,15 @@ def cublasCherk3mEx_64(
     )
     if _status:
         raise _library.error(_status, "cublasCherk3mEx_64")
-    _lane.use(handle, c_A, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2064,7 +2224,16 @@ def cublasSsyr2k(
     )
     if _status:
         raise _library.error(_status, "cublasSsyr2k")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2170,7 +2339,16 @@ def cublasSsyr2k_64(
     )
     if _status:
         raise _library.error(_status, "cublasSsyr2k_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2274,7 +2452,16 @@ def cublasDsyr2k(
     )
     if _status:
         raise _library.error(_status, "cublasDsyr2k")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2380,7 +2567,16 @@ def cublasDsyr2k_64(
     )
     if _status:
         raise _library.error(_status, "cublasDsyr2k_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2484,7 +2680,16 @@ def cublasCsyr2k(
     )
     if _status:
         raise _library.error(_status, "cublasCsyr2k")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2590,7 +2795,16 @@ def cublasCsyr2k_64(
     )
     if _status:
         raise _library.error(_status, "cublasCsyr2k_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2699,7 +2913,16 @@ def cublasZsyr2k(
     )
     if _status:
         raise _library.error(_status, "cublasZsyr2k")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2808,7 +3031,16 @@ def cublasZsyr2k_64(
     )
     if _status:
         raise _library.error(_status, "cublasZsyr2k_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2912,7 +3144,16 @@ def cublasCher2k(
     )
     if _status:
         raise _library.error(_status, "cublasCher2k")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -3018,7 +3259,16 @@ def cublasCher2k_64(
     )
     if _status:
         raise _library.error(_status, "cublasCher2k_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -3126,7 +3376,16 @@ def cublasZher2k(
     )
     if _status:
         raise _library.error(_status, "cublasZher2k")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -3235,7 +3494,16 @@ def cublasZher2k_64(
     )
     if _status:
         raise _library.error(_status, "cublasZher2k_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -3339,7 +3607,16 @@ def cublasSsyrkx(
     )
     if _status:
         raise _library.error(_status, "cublasSsyrkx")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -3442,7 +3719,16 @@ def cublasSsyrkx_64(
     )
     if _status:
         raise _library.error(_status, "cublasSsyrkx_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -3543,7 +3829,16 @@ def cublasDsyrkx(
     )
     if _status:
         raise _library.error(_status, "cublasDsyrkx")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -3646,7 +3941,16 @@ def cublasDsyrkx_64(
     )
     if _status:
         raise _library.error(_status, "cublasDsyrkx_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -3747,7 +4051,16 @@ def cublasCsyrkx(
     )
     if _status:
         raise _library.error(_status, "cublasCsyrkx")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -3850,7 +4163,16 @@ def cublasCsyrkx_64(
     )
     if _status:
         raise _library.error(_status, "cublasCsyrkx_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -3956,7 +4278,16 @@ def cublasZsyrkx(
     )
     if _status:
         raise _library.error(_status, "cublasZsyrkx")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -4062,7 +4393,16 @@ def cublasZsyrkx_64(
     )
     if _status:
         raise _library.error(_status, "cublasZsyrkx_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -4163,7 +4503,16 @@ def cublasCherkx(
     )
     if _status:
         raise _library.error(_status, "cublasCherkx")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -4266,7 +4615,16 @@ def cublasCherkx_64(
     )
     if _status:
         raise _library.error(_status, "cublasCherkx_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -4371,7 +4729,16 @@ def cublasZherkx(
     )
     if _status:
         raise _library.error(_status, "cublasZherkx")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -4477,7 +4844,16 @@ def cublasZherkx_64(
     )
     if _status:
         raise _library.error(_status, "cublasZherkx_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -4579,7 +4955,16 @@ def cublasSsymm(
     )
     if _status:
         raise _library.error(_status, "cublasSsymm")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -4686,7 +5071,16 @@ def cublasSsymm_64(
     )
     if _status:
         raise _library.error(_status, "cublasSsymm_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -4791,7 +5185,16 @@ def cublasDsymm(
     )
     if _status:
         raise _library.error(_status, "cublasDsymm")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -4898,7 +5301,16 @@ def cublasDsymm_64(
     )
     if _status:
         raise _library.error(_status, "cublasDsymm_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -5003,7 +5415,16 @@ def cublasCsymm(
     )
     if _status:
         raise _library.error(_status, "cublasCsymm")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -5110,7 +5531,16 @@ def cublasCsymm_64(
     )
     if _status:
         raise _library.error(_status, "cublasCsymm_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -5215,7 +5645,16 @@ def cublasZsymm(
     )
     if _status:
         raise _library.error(_status, "cublasZsymm")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -5323,7 +5762,16 @@ def cublasZsymm_64(
     )
     if _status:
         raise _library.error(_status, "cublasZsymm_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -5428,7 +5876,16 @@ def cublasChemm(
     )
     if _status:
         raise _library.error(_status, "cublasChemm")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -5535,7 +5992,16 @@ def cublasChemm_64(
     )
     if _status:
         raise _library.error(_status, "cublasChemm_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -5640,7 +6106,16 @@ def cublasZhemm(
     )
     if _status:
         raise _library.error(_status, "cublasZhemm")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -5748,7 +6223,16 @@ def cublasZhemm_64(
     )
     if _status:
         raise _library.error(_status, "cublasZhemm_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -5843,7 +6327,15 @@ def cublasStrsm(
     )
     if _status:
         raise _library.error(_status, "cublasStrsm")
-    _lane.use(handle, c_A, c_B)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -5938,7 +6430,15 @@ def cublasStrsm_64(
     )
     if _status:
         raise _library.error(_status, "cublasStrsm_64")
-    _lane.use(handle, c_A, c_B)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -6031,7 +6531,15 @@ def cublasDtrsm(
     )
     if _status:
         raise _library.error(_status, "cublasDtrsm")
-    _lane.use(handle, c_A, c_B)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -6126,7 +6634,15 @@ def cublasDtrsm_64(
     )
     if _status:
         raise _library.error(_status, "cublasDtrsm_64")
-    _lane.use(handle, c_A, c_B)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -6219,7 +6735,15 @@ def cublasCtrsm(
     )
     if _status:
         raise _library.error(_status, "cublasCtrsm")
-    _lane.use(handle, c_A, c_B)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -6314,7 +6838,15 @@ def cublasCtrsm_64(
     )
     if _status:
         raise _library.error(_status, "cublasCtrsm_64")
-    _lane.use(handle, c_A, c_B)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -6407,7 +6939,15 @@ def cublasZtrsm(
     )
     if _status:
         raise _library.error(_status, "cublasZtrsm")
-    _lane.use(handle, c_A, c_B)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -6503,7 +7043,15 @@ def cublasZtrsm_64(
     )
     if _status:
         raise _library.error(_status, "cublasZtrsm_64")
-    _lane.use(handle, c_A, c_B)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -6609,7 +7157,16 @@ def cublasStrmm(
     )
     if _status:
         raise _library.error(_status, "cublasStrmm")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -6717,7 +7274,16 @@ def cublasStrmm_64(
     )
     if _status:
         raise _library.error(_status, "cublasStrmm_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -6823,7 +7389,16 @@ def cublasDtrmm(
     )
     if _status:
         raise _library.error(_status, "cublasDtrmm")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -6932,7 +7507,16 @@ def cublasDtrmm_64(
     )
     if _status:
         raise _library.error(_status, "cublasDtrmm_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -7038,7 +7622,16 @@ def cublasCtrmm(
     )
     if _status:
         raise _library.error(_status, "cublasCtrmm")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -7147,7 +7740,16 @@ def cublasCtrmm_64(
     )
     if _status:
         raise _library.error(_status, "cublasCtrmm_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -7254,7 +7856,16 @@ def cublasZtrmm(
     )
     if _status:
         raise _library.error(_status, "cublasZtrmm")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -7363,7 +7974,16 @@ def cublasZtrmm_64(
     )
     if _status:
         raise _library.error(_status, "cublasZtrmm_64")
-    _lane.use(handle, c_A, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 

@@ -4,11 +4,11 @@
 from __future__ import annotations
 
 from builtins import type as _type
-from typing import Any
 
 from cubind import _support as _s
+from cubind._typing import Any
+from cubind.cublas import cublasComputeType_t, cublasStatus_t
 from cubind.cublaslt._library import _lib, _library
-from cubind.cublaslt.errors import cublasStatus_t
 from cubind.cublaslt.handles import (
     cublasLtHandle_t,
     cublasLtMatmulDesc_t,
@@ -16,8 +16,8 @@ from cubind.cublaslt.handles import (
     cublasLtMatrixLayout_t,
     cudaStream_t,
 )
-from cubind.cublaslt.matmul import cublasComputeType_t, cublasLtMatmulAlgo_t
-from cubind.cublaslt.transform import cudaDataType
+from cubind.cublaslt.matmul import cublasLtMatmulAlgo_t
+from cubind.runtime import cudaDataType
 
 __all__ = [
     "CUBLASLT_ALGO_CAP_CTA_SWIZZLING_SUPPORT",

@@ -5,12 +5,12 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Callable
-from typing import Any, TypeAlias
 
 from cubind import _support as _s
 from cubind._support import cublas_rules as _cublas_rules
+from cubind._typing import Any, TypeAlias
+from cubind.cublas import cublasStatus_t
 from cubind.cublaslt._library import _lib, _library
-from cubind.cublaslt.errors import cublasStatus_t
 from cubind.cublaslt.handles import cublasLtHandle_t
 from cubind.runtime import MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL, libraryPropertyType
 

@@ -4,14 +4,14 @@
 from __future__ import annotations
 
 from builtins import type as _type
-from typing import Any
 
 from cubind import _support as _s
 from cubind._support import cublaslt_rules as _cublaslt_rules
 from cubind._support import elements as _elements
+from cubind._typing import Any
 from cubind.cublaslt._library import _lib, _library
 from cubind.cublaslt.handles import cublasLtMatrixLayout_t
-from cubind.cublaslt.transform import cudaDataType
+from cubind.runtime import cudaDataType
 
 __all__ = [
     "CUBLASLT_BATCH_MODE_GROUPED",

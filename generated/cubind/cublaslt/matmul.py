@@ -4,13 +4,13 @@
 from __future__ import annotations
 
 from builtins import type as _type
-from typing import Any
 
 from cubind import _support as _s
 from cubind._support import cublas_rules as _cublas_rules
 from cubind._support import cublaslt_rules as _cublaslt_rules
 from cubind._support import elements as _elements
 from cubind._support import settings as _settings
+from cubind._typing import Any
 from cubind.cublas import (
     CUBLAS_COMPUTE_16F,
     CUBLAS_COMPUTE_16F_PEDANTIC,
@@ -34,6 +34,7 @@ from cubind.cublas import (
     cublasComputeType_t,
     cublasEmulationStrategy_t,
     cublasFillMode_t,
+    cublasOperation_t,
 )
 from cubind.cublaslt._library import _lib, _library
 from cubind.cublaslt.handles import (
@@ -43,7 +44,7 @@ from cubind.cublaslt.handles import (
     cublasLtMatrixLayout_t,
     cudaStream_t,
 )
-from cubind.cublaslt.transform import cublasLtPointerMode_t, cublasOperation_t, cudaDataType
+from cubind.cublaslt.transform import cublasLtPointerMode_t
 from cubind.runtime import (
     CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC,
     CUDA_EMULATION_MANTISSA_CONTROL_FIXED,
@@ -51,6 +52,7 @@ from cubind.runtime import (
     CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_INFINITY,
     CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NAN,
     CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NONE,
+    cudaDataType,
     cudaEmulationMantissaControl,
     cudaEmulationSpecialValuesSupport,
 )

@@ -4,13 +4,13 @@
 from __future__ import annotations
 
 from builtins import type as _type
-from typing import Any
 
 from cubind import _support as _s
 from cubind._support import cublas_rules as _cublas_rules
 from cubind._support import cublaslt_rules as _cublaslt_rules
 from cubind._support import elements as _elements
 from cubind._support import settings as _settings
+from cubind._typing import Any
 from cubind.cublas import (
     CUBLAS_OP_C,
     CUBLAS_OP_CONJG,

@@ -1038,7 +1038,15 @@ def cufftExecC2C(
     _status = _lib.cufftExecC2C(plan._address, c_idata._address, c_odata._address, direction)
     if _status:
         raise _library.error(_status, "cufftExecC2C")
-    _lane.use(plan, c_idata, c_odata)
+    if (
+        _lane.watched
+        or plan._resource.noted is not _lane
+        or c_idata._resource.noted is not _lane
+        or c_odata._resource.noted is not _lane
+    ):
+        _lane.use(plan, c_idata, c_odata)
+    else:
+        _lane.dirty = True
 
 
 def cufftExecR2C(
@@ -1074,7 +1082,15 @@ def cufftExecR2C(
     _status = _lib.cufftExecR2C(plan._address, c_idata._address, c_odata._address)
     if _status:
         raise _library.error(_status, "cufftExecR2C")
-    _lane.use(plan, c_idata, c_odata)
+    if (
+        _lane.watched
+        or plan._resource.noted is not _lane
+        or c_idata._resource.noted is not _lane
+        or c_odata._resource.noted is not _lane
+    ):
+        _lane.use(plan, c_idata, c_odata)
+    else:
+        _lane.dirty = True
 
 
 def cufftExecC2R(
@@ -1110,7 +1126,15 @@ def cufftExecC2R(
     _status = _lib.cufftExecC2R(plan._address, c_idata._address, c_odata._address)
     if _status:
         raise _library.error(_status, "cufftExecC2R")
-    _lane.use(plan, c_idata, c_odata)
+    if (
+        _lane.watched
+        or plan._resource.noted is not _lane
+        or c_idata._resource.noted is not _lane
+        or c_odata._resource.noted is not _lane
+    ):
+        _lane.use(plan, c_idata, c_odata)
+    else:
+        _lane.dirty = True
 
 
 def cufftExecZ2Z(
@@ -1151,7 +1175,15 @@ def cufftExecZ2Z(
     _status = _lib.cufftExecZ2Z(plan._address, c_idata._address, c_odata._address, direction)
     if _status:
         raise _library.error(_status, "cufftExecZ2Z")
-    _lane.use(plan, c_idata, c_odata)
+    if (
+        _lane.watched
+        or plan._resource.noted is not _lane
+        or c_idata._resource.noted is not _lane
+        or c_odata._resource.noted is not _lane
+    ):
+        _lane.use(plan, c_idata, c_odata)
+    else:
+        _lane.dirty = True
 
 
 def cufftExecD2Z(
@@ -1187,7 +1219,15 @@ def cufftExecD2Z(
     _status = _lib.cufftExecD2Z(plan._address, c_idata._address, c_odata._address)
     if _status:
         raise _library.error(_status, "cufftExecD2Z")
-    _lane.use(plan, c_idata, c_odata)
+    if (
+        _lane.watched
+        or plan._resource.noted is not _lane
+        or c_idata._resource.noted is not _lane
+        or c_odata._resource.noted is not _lane
+    ):
+        _lane.use(plan, c_idata, c_odata)
+    else:
+        _lane.dirty = True
 
 
 def cufftExecZ2D(
@@ -1223,7 +1263,15 @@ def cufftExecZ2D(
     _status = _lib.cufftExecZ2D(plan._address, c_idata._address, c_odata._address)
     if _status:
         raise _library.error(_status, "cufftExecZ2D")
-    _lane.use(plan, c_idata, c_odata)
+    if (
+        _lane.watched
+        or plan._resource.noted is not _lane
+        or c_idata._resource.noted is not _lane
+        or c_odata._resource.noted is not _lane
+    ):
+        _lane.use(plan, c_idata, c_odata)
+    else:
+        _lane.dirty = True
 
 
 def cufftSetStream(

@@ -430,7 +430,14 @@ def curandGenerate(
     _status = _lib.curandGenerate(generator._address, c_outputPtr._address, num)
     if _status:
         raise _library.error(_status, "curandGenerate")
-    _lane.use(generator, c_outputPtr)
+    if (
+        _lane.watched
+        or generator._resource.noted is not _lane
+        or c_outputPtr._resource.noted is not _lane
+    ):
+        _lane.use(generator, c_outputPtr)
+    else:
+        _lane.dirty = True
 
 
 def curandGenerateLongLong(
@@ -460,7 +467,14 @@ def curandGenerateLongLong(
     _status = _lib.curandGenerateLongLong(generator._address, c_outputPtr._address, num)
     if _status:
         raise _library.error(_status, "curandGenerateLongLong")
-    _lane.use(generator, c_outputPtr)
+    if (
+        _lane.watched
+        or generator._resource.noted is not _lane
+        or c_outputPtr._resource.noted is not _lane
+    ):
+        _lane.use(generator, c_outputPtr)
+    else:
+        _lane.dirty = True
 
 
 def curandGenerateUniform(
@@ -490,7 +504,14 @@ def curandGenerateUniform(
     _status = _lib.curandGenerateUniform(generator._address, c_outputPtr._address, num)
     if _status:
         raise _library.error(_status, "curandGenerateUniform")
-    _lane.use(generator, c_outputPtr)
+    if (
+        _lane.watched
+        or generator._resource.noted is not _lane
+        or c_outputPtr._resource.noted is not _lane
+    ):
+        _lane.use(generator, c_outputPtr)
+    else:
+        _lane.dirty = True
 
 
 def curandGenerateUniformDouble(
@@ -520,7 +541,14 @@ def curandGenerateUniformDouble(
     _status = _lib.curandGenerateUniformDouble(generator._address, c_outputPtr._address, num)
     if _status:
         raise _library.error(_status, "curandGenerateUniformDouble")
-    _lane.use(generator, c_outputPtr)
+    if (
+        _lane.watched
+        or generator._resource.noted is not _lane
+        or c_outputPtr._resource.noted is not _lane
+    ):
+        _lane.use(generator, c_outputPtr)
+    else:
+        _lane.dirty = True
 
 
 def curandGenerateNormal(
@@ -558,7 +586,14 @@ def curandGenerateNormal(
     _status = _lib.curandGenerateNormal(generator._address, c_outputPtr._address, n, mean, stddev)
     if _status:
         raise _library.error(_status, "curandGenerateNormal")
-    _lane.use(generator, c_outputPtr)
+    if (
+        _lane.watched
+        or generator._resource.noted is not _lane
+        or c_outputPtr._resource.noted is not _lane
+    ):
+        _lane.use(generator, c_outputPtr)
+    else:
+        _lane.dirty = True
 
 
 def curandGenerateNormalDouble(
@@ -598,7 +633,14 @@ def curandGenerateNormalDouble(
     )
     if _status:
         raise _library.error(_status, "curandGenerateNormalDouble")
-    _lane.use(generator, c_outputPtr)
+    if (
+        _lane.watched
+        or generator._resource.noted is not _lane
+        or c_outputPtr._resource.noted is not _lane
+    ):
+        _lane.use(generator, c_outputPtr)
+    else:
+        _lane.dirty = True
 
 
 def curandGenerateLogNormal(
@@ -638,7 +680,14 @@ def curandGenerateLogNormal(
     )
     if _status:
         raise _library.error(_status, "curandGenerateLogNormal")
-    _lane.use(generator, c_outputPtr)
+    if (
+        _lane.watched
+        or generator._resource.noted is not _lane
+        or c_outputPtr._resource.noted is not _lane
+    ):
+        _lane.use(generator, c_outputPtr)
+    else:
+        _lane.dirty = True
 
 
 def curandGenerateLogNormalDouble(
@@ -678,7 +727,14 @@ def curandGenerateLogNormalDouble(
     )
     if _status:
         raise _library.error(_status, "curandGenerateLogNormalDouble")
-    _lane.use(generator, c_outputPtr)
+    if (
+        _lane.watched
+        or generator._resource.noted is not _lane
+        or c_outputPtr._resource.noted is not _lane
+    ):
+        _lane.use(generator, c_outputPtr)
+    else:
+        _lane.dirty = True
 
 
 _curandCreatePoissonDistribution_curandDestroyDistribution = _s.Release(
@@ -757,7 +813,14 @@ def curandGeneratePoisson(
     _status = _lib.curandGeneratePoisson(generator._address, c_outputPtr._address, n, lambda_)
     if _status:
         raise _library.error(_status, "curandGeneratePoisson")
-    _lane.use(generator, c_outputPtr)
+    if (
+        _lane.watched
+        or generator._resource.noted is not _lane
+        or c_outputPtr._resource.noted is not _lane
+    ):
+        _lane.use(generator, c_outputPtr)
+    else:
+        _lane.dirty = True
 
 
 def curandGeneratePoissonMethod(
@@ -798,7 +861,14 @@ def curandGeneratePoissonMethod(
     )
     if _status:
         raise _library.error(_status, "curandGeneratePoissonMethod")
-    _lane.use(generator, c_outputPtr)
+    if (
+        _lane.watched
+        or generator._resource.noted is not _lane
+        or c_outputPtr._resource.noted is not _lane
+    ):
+        _lane.use(generator, c_outputPtr)
+    else:
+        _lane.dirty = True
 
 
 def curandGenerateBinomial(
@@ -837,7 +907,14 @@ def curandGenerateBinomial(
     _status = _lib.curandGenerateBinomial(generator._address, c_outputPtr._address, num, n, p)
     if _status:
         raise _library.error(_status, "curandGenerateBinomial")
-    _lane.use(generator, c_outputPtr)
+    if (
+        _lane.watched
+        or generator._resource.noted is not _lane
+        or c_outputPtr._resource.noted is not _lane
+    ):
+        _lane.use(generator, c_outputPtr)
+    else:
+        _lane.dirty = True
 
 
 def curandGenerateBinomialMethod(
@@ -882,7 +959,14 @@ def curandGenerateBinomialMethod(
     )
     if _status:
         raise _library.error(_status, "curandGenerateBinomialMethod")
-    _lane.use(generator, c_outputPtr)
+    if (
+        _lane.watched
+        or generator._resource.noted is not _lane
+        or c_outputPtr._resource.noted is not _lane
+    ):
+        _lane.use(generator, c_outputPtr)
+    else:
+        _lane.dirty = True
 
 
 def curandGenerateSeeds(generator: curandGenerator_t) -> None:
@@ -899,7 +983,10 @@ def curandGenerateSeeds(generator: curandGenerator_t) -> None:
     _status = _lib.curandGenerateSeeds(generator._address)
     if _status:
         raise _library.error(_status, "curandGenerateSeeds")
-    _lane.use(generator)
+    if _lane.watched or generator._resource.noted is not _lane:
+        _lane.use(generator)
+    else:
+        _lane.dirty = True
 
 
 def curandGetDirectionVectors32(set: curandDirectionVectorSet_t | int) -> _s.HostPointer:

@@ -5,9 +5,9 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Callable
-from typing import Any, TypeAlias
 
 from cubind import _support as _s
+from cubind._typing import Any, TypeAlias
 from cubind.driver._library import _lib, _library
 from cubind.driver.errors import CUresult
 from cubind.driver.handles import CUasyncCallbackHandle, CUstream

@@ -5,10 +5,10 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
 from cubind import _support as _s
 from cubind._support import rules as _rules
+from cubind._typing import Any, NamedTuple
 from cubind.driver._library import _lib, _library
 from cubind.driver.function import CUfunc_cache, CUsharedconfig
 from cubind.driver.handles import CUcontext, CUevent

@@ -6,10 +6,10 @@ from __future__ import annotations
 from builtins import len as _len
 from builtins import type as _type
 from collections.abc import Sequence
-from typing import Any
 
 from cubind import _support as _s
 from cubind._support import extents as _extents
+from cubind._typing import Any
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUarray, CUcontext, CUstream
 from cubind.driver.unified import CUmemLocation, CUmemorytype

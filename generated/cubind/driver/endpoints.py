@@ -4,9 +4,9 @@
 from __future__ import annotations
 
 from builtins import type as _type
-from typing import Any, NamedTuple
 
 from cubind import _support as _s
+from cubind._typing import Any, NamedTuple
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUmemGenericAllocationHandle
 

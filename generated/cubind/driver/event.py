@@ -131,7 +131,7 @@ def cuEventQuery(hEvent: CUevent) -> bool:
     """CUresult cuEventQuery(CUevent hEvent)
 
     hEvent: CUevent.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 600.
 
     Since CUDA 2.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html

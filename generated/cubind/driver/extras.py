@@ -4,9 +4,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from cubind import _support as _s
+from cubind._typing import Any
 from cubind.driver.handles import CUfunction
 
 __all__ = [

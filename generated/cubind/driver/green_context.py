@@ -5,9 +5,9 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
 from cubind import _support as _s
+from cubind._typing import Any, NamedTuple
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUcontext, CUdevResourceDesc, CUevent, CUgreenCtx, CUstream
 from cubind.driver.stream import CUstream_flags

@@ -3,9 +3,8 @@
 
 from __future__ import annotations
 
-from typing import TypeAlias
-
 from cubind import _support as _s
+from cubind._typing import TypeAlias
 
 __all__ = [
     "CUarray",

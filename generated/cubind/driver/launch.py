@@ -5,9 +5,9 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Sequence
-from typing import Any
 
 from cubind import _support as _s
+from cubind._typing import Any
 from cubind.driver._library import _lib, _library
 from cubind.driver.event import CUevent_record_flags
 from cubind.driver.handles import CUevent, CUfunction, CUgraphDeviceNode, CUkernel, CUstream
@@ -752,7 +752,7 @@ def cuLaunchKernel(
         sharedMemBytes = _s.UINT32.accept(sharedMemBytes, "cuLaunchKernel(sharedMemBytes)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
         hStream = CUstream._accept(hStream, "cuLaunchKernel(hStream)", nullable=True)
-    c_extra = _s.extra(extra, "cuLaunchKernel(extra)")
+    c_extra = _s.ABSENT if extra is None else _s.extra(extra, "cuLaunchKernel(extra)")
     c_kernelParams = f._pack(kernelParams, extra, "cuLaunchKernel(kernelParams)")
     _status = _lib.cuLaunchKernel(
         f._address,
@@ -769,7 +769,15 @@ def cuLaunchKernel(
     )
     if _status:
         raise _library.error(_status, "cuLaunchKernel")
-    hStream._resource.timeline.use(f, *c_kernelParams.things)
+    _lane = hStream._resource.timeline
+    _news = _lane.watched or f._resource.noted is not _lane
+    for _thing in c_kernelParams.things:
+        if _thing._resource.noted is not _lane:
+            _news = True
+    if _news:
+        _lane.use(f, *c_kernelParams.things)
+    else:
+        _lane.dirty = True
     c_kernelParams.recycle()
 
 
@@ -795,7 +803,7 @@ def cuLaunchKernelEx(
     c_config = config._pass("cuLaunchKernelEx(config)")
     if _type(f) is not CUfunction or not f._resource.live:
         f = CUfunction._accept_launchable(f, "cuLaunchKernelEx(f)")
-    c_extra = _s.extra(extra, "cuLaunchKernelEx(extra)")
+    c_extra = _s.ABSENT if extra is None else _s.extra(extra, "cuLaunchKernelEx(extra)")
     c_kernelParams = f._pack(kernelParams, extra, "cuLaunchKernelEx(kernelParams)")
     _status = _lib.cuLaunchKernelEx(c_config, f._address, c_kernelParams.cdata, c_extra.cdata)
     if _status:
@@ -869,7 +877,15 @@ def cuLaunchCooperativeKernel(
     )
     if _status:
         raise _library.error(_status, "cuLaunchCooperativeKernel")
-    hStream._resource.timeline.use(f, *c_kernelParams.things)
+    _lane = hStream._resource.timeline
+    _news = _lane.watched or f._resource.noted is not _lane
+    for _thing in c_kernelParams.things:
+        if _thing._resource.noted is not _lane:
+            _news = True
+    if _news:
+        _lane.use(f, *c_kernelParams.things)
+    else:
+        _lane.dirty = True
     c_kernelParams.recycle()
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
 
 from cubind import _support as _s
+from cubind._typing import Any, NamedTuple, TypeAlias
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUfunction, CUkernel
 from cubind.driver.launch import CUlaunchConfig

@@ -4,10 +4,10 @@
 from __future__ import annotations
 
 from builtins import type as _type
-from typing import NamedTuple
 
 from cubind import _support as _s
 from cubind._support import rules as _rules
+from cubind._typing import NamedTuple
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUcontext, CUevent, CUgreenCtx, CUstream
 
@@ -265,7 +265,7 @@ def cuStreamQuery(hStream: CUstream | int | _s.SupportsStream | None) -> bool:
     """CUresult cuStreamQuery(CUstream hStream)
 
     hStream: CUstream or None.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 600.
 
     Since CUDA 2.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html

@@ -5,9 +5,9 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from cubind import _support as _s
+from cubind._typing import NamedTuple
 from cubind.driver._library import _lib, _library
 from cubind.driver.capabilities import CUarray_format
 from cubind.driver.handles import (

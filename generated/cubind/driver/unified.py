@@ -6,9 +6,9 @@ from __future__ import annotations
 from builtins import len as _len
 from builtins import type as _type
 from collections.abc import Sequence
-from typing import Any
 
 from cubind import _support as _s
+from cubind._typing import Any
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUcontext, CUmemoryPool, CUstream
 from cubind.driver.memory import CUmemAttach_flags

@@ -5,10 +5,10 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeAlias
 
 from cubind import _support as _s
 from cubind._support import extents as _extents
+from cubind._typing import Any, NamedTuple, TypeAlias
 from cubind.nvrtc._library import _lib, _library
 from cubind.nvrtc.errors import nvrtcResult
 from cubind.nvrtc.handles import nvrtcProgram

@@ -5,11 +5,11 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from cubind import _support as _s
+from cubind._typing import NamedTuple
+from cubind.driver import CUuuid
 from cubind.runtime._library import _lib, _library
-from cubind.runtime.device import CUuuid
 
 __all__ = [
     "cudaAtomicCapabilityReduction",

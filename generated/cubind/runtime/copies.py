@@ -6,11 +6,11 @@ from __future__ import annotations
 from builtins import len as _len
 from builtins import type as _type
 from collections.abc import Sequence
-from typing import Any
 
 from cubind import _support as _s
 from cubind._support import extents as _extents
 from cubind._support import runtime_rules as _runtime_rules
+from cubind._typing import Any
 from cubind.runtime._library import _lib, _library
 from cubind.runtime.handles import cudaArray_t, cudaStream_t
 from cubind.runtime.memory import cudaMemcpyKind

@@ -3,9 +3,8 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from cubind import _support as _s
+from cubind._typing import Any
 from cubind.runtime.handles import cudaGraphDeviceNode_t
 from cubind.runtime.launch import dim3
 

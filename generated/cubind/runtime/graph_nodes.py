@@ -5,11 +5,11 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
 
 from cubind import _support as _s
 from cubind._support import rules as _rules
 from cubind._support import runtime_rules as _runtime_rules
+from cubind._typing import Any, TypeAlias
 from cubind.runtime._library import _lib, _library
 from cubind.runtime.callbacks import _cudaHostFn_t, cudaHostFn_t, cudaHostTaskSyncMode
 from cubind.runtime.copies import cudaMemcpy3DParms, cudaMemcpyAttributes

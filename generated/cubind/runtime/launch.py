@@ -5,9 +5,9 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Sequence
-from typing import Any
 
 from cubind import _support as _s
+from cubind._typing import Any
 from cubind.runtime._library import _lib, _library
 from cubind.runtime.handles import cudaEvent_t, cudaGraphDeviceNode_t, cudaKernel_t, cudaStream_t
 from cubind.runtime.kernels import cudaSharedMemoryMode
@@ -729,7 +729,15 @@ def cudaLaunchKernel(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaLaunchKernel")
-    stream._resource.timeline.use(func, *c_args.things)
+    _lane = stream._resource.timeline
+    _news = _lane.watched or func._resource.noted is not _lane
+    for _thing in c_args.things:
+        if _thing._resource.noted is not _lane:
+            _news = True
+    if _news:
+        _lane.use(func, *c_args.things)
+    else:
+        _lane.dirty = True
     c_args.recycle()
 
 
@@ -803,7 +811,15 @@ def cudaLaunchCooperativeKernel(
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaLaunchCooperativeKernel")
-    stream._resource.timeline.use(func, *c_args.things)
+    _lane = stream._resource.timeline
+    _news = _lane.watched or func._resource.noted is not _lane
+    for _thing in c_args.things:
+        if _thing._resource.noted is not _lane:
+            _news = True
+    if _news:
+        _lane.use(func, *c_args.things)
+    else:
+        _lane.dirty = True
     c_args.recycle()
 
 

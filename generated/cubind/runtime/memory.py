@@ -4,11 +4,11 @@
 from __future__ import annotations
 
 from builtins import type as _type
-from typing import NamedTuple
 
 from cubind import _support as _s
 from cubind._support import rules as _rules
 from cubind._support import runtime_rules as _runtime_rules
+from cubind._typing import NamedTuple
 from cubind.runtime._library import _lib, _library
 from cubind.runtime.handles import cudaMemPool_t, cudaStream_t
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Sequence
-from typing import Any
 
 from cubind import _support as _s
 from cubind._support import rules as _rules
+from cubind._typing import Any
 from cubind.runtime._library import _lib, _library
 from cubind.runtime.handles import cudaEvent_t, cudaMemPool_t
 from cubind.runtime.unified import cudaMemLocation, cudaMemLocationType

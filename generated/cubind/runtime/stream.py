@@ -341,7 +341,7 @@ def cudaStreamQuery(stream: cudaStream_t | int | _s.SupportsStream | None) -> bo
     """cudaError_t cudaStreamQuery(cudaStream_t stream)
 
     stream: cudaStream_t or None.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 600.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
@@ -464,7 +464,7 @@ def cudaEventQuery(event: cudaEvent_t) -> bool:
     """cudaError_t cudaEventQuery(cudaEvent_t event)
 
     event: cudaEvent_t.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 600.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html
     """

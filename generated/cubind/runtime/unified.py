@@ -6,9 +6,9 @@ from __future__ import annotations
 from builtins import len as _len
 from builtins import type as _type
 from collections.abc import Sequence
-from typing import Any
 
 from cubind import _support as _s
+from cubind._typing import Any
 from cubind.runtime._library import _lib, _library
 from cubind.runtime.handles import cudaStream_t
 from cubind.runtime.memory import cudaMemAttach_flags
