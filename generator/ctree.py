@@ -210,7 +210,8 @@ def declare(member: Member) -> str:
     """Spell a field's declaration, with the members of a type that has no name."""
     ctype, lengths = member.type, ""
     while isinstance(ctype, Array):
-        ctype, lengths = ctype.item, f"{lengths}[{ctype.length}]"
+        lengths += f"[{ctype.length}]"
+        ctype = ctype.item
     text = spell(ctype)
     if isinstance(ctype, Record) and not ctype.tag:
         text += f" {{ {' '.join(map(declare, ctype.members or ()))} }}"

@@ -38,7 +38,7 @@ def closest(name: str, candidates: Sequence[str]) -> str | None:
     words, initials = _words(name), "".join(part[:1] for part in name.lower().split("_"))
 
     def weight(word: str) -> float:
-        short = any(re.match(".*".join(word), other) for other in words) or word in initials
+        short = any(re.match(".*".join(word[:5]), other) for other in words) or word in initials
         return 1 if word in words else 0.75 * (short and len(word) > 1)
 
     scored = [

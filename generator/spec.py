@@ -13,7 +13,7 @@ from typing import Any, Generic, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from cubind.generator import schema
-from cubind.generator.problems import Place, Problem, Problems, did_you_mean, shown
+from cubind.generator.problems import GenerationError, Place, Problem, Problems, did_you_mean, shown
 from cubind.generator.releases import History, Release, covers
 from cubind.generator.yamlfile import Document, read_yaml
 
@@ -139,14 +139,17 @@ def load_topics(spec: Spec, problems: Problems) -> None:
     for used in spec.used.values():
         spec.named |= used.named
     topics: dict[str, Document] = {}
+    unreadable = Problems()
     for path in sorted(spec.folder.glob("[!.]*.y*ml")):
-        with problems.collect():
+        with unreadable.collect():
             if path.suffix != ".yaml":
                 raise Problem(Place(shown(path)), "the name of a spec file must end in .yaml")
             if path.name == HISTORY:
                 spec.history = read_history(path, problems)
             elif path.name != "library.yaml":
-                topics[path.stem] = _read_topic(path, problems)
+                topics[path.stem] = _read_topic(path, problems, unreadable)
+    if unreadable.found:  # going on would report each of their entries as missing
+        raise GenerationError([*problems.found, *unreadable.found])
     for topic in topics.values():
         spec.named |= topic.data.get("shorthands") or {}
     items = []
@@ -183,17 +186,17 @@ def _is_module_name(name: str) -> bool:
     return bool(re.fullmatch(r"[a-z][a-z0-9_]*", name)) and not keyword.iskeyword(name)
 
 
-def _read_topic(path: Path, problems: Problems) -> Document:
+def _read_topic(path: Path, problems: Problems, unreadable: Problems) -> Document:
     if not _is_module_name(path.stem) or path.stem in TAKEN_MODULES:
         taken = ", ".join(TAKEN_MODULES)
         raise Problem(Place(shown(path)), f"the name must suit a Python module, and not be {taken}")
     document = read_yaml(path, problems)
     shape = dict[str, dict[str, Any] | None]
-    data = validate(shape, document.data or {}, Source(document), problems) or {}
-    for section in data.keys() - schema.SECTIONS.keys():
+    data = validate(shape, document.data or {}, Source(document), unreadable) or {}
+    for section in (section for section in data if section not in schema.SECTIONS):
         hint = did_you_mean(section, schema.SECTIONS)
-        problems.add(document.place([section]), f"unknown section {section}.{hint}")
-    document.data = {section: data[section] for section in data if section in schema.SECTIONS}
+        raise Problem(document.place([section]), f"unknown section {ascii(section)[1:-1]}.{hint}")
+    document.data = data
     return document
 
 

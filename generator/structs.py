@@ -132,6 +132,8 @@ class StructResolver:
             source = self.item.source / "unions" / listed[0] if self.item and listed else None
             for name in missing:
                 about = Arm(self.members[name], visible, source, tagged=missing != visible)
+                if about.tagged and not source:
+                    message = f"{self.key}: no case selects {name}"
                 self.values.problems.unreviewed.append(
                     Unreviewed(struct.place, message, f"{self.key}.{name}", about)
                 )
@@ -313,15 +315,16 @@ def _callback(values: Values, name: str, signature: ctree.Signature) -> model.Ca
         source = item.source / member.name if item else member.place
         site = Site(f"{name}.{member.name}", member.type, spec.entries.get(member.name), source)
         value: model.Value | None = None
-        if site["closure"]:
-            closure = index
-        elif site["direction"] == "in":
-            value = model.Reference(values.value(site, values.pointee(site).target))
-        elif not site["reserved"]:
-            value = values.value(site)
-            if isinstance(value, model.Struct):
-                raise site.problem("a callback cannot take a struct by value")
-        site.finish()
+        with values.problems.collect():
+            if site["closure"]:
+                closure = index
+            elif site["direction"] == "in":
+                value = model.Reference(values.value(site, values.pointee(site).target))
+            elif not site["reserved"]:
+                value = values.value(site)
+                if isinstance(value, model.Struct):
+                    raise site.problem("a callback cannot take a struct by value")
+            site.finish()
         parameters.append((member.name, number_of(member.type), value))
     result = None
     if signature.result != ctree.VOID:

@@ -102,7 +102,7 @@ class _Adviser(Guesser):
             case Case():
                 value = self.header.values.get(name)
                 problem.declaration = f"enum {about.enum} {{ {name} = {value} }}"
-                case = "int" if about.members is None else closest(name, about.members)
+                case = "int" if about.members is None else self._member_for(name, about.members)
                 yield _paste(about.source.document.file, about.source.path, {name: case})
             case Arm():
                 problem.declaration = ctree.declare(about.member)
@@ -112,6 +112,12 @@ class _Adviser(Guesser):
                 first, last = self.spec.supported[0], self.spec.supported[-1]
                 path = ("since", str(first)) if self.spec.release < first else ("until", str(last))
                 yield Paste(shown(self.spec.folder / HISTORY), path, f"- {name}")
+
+    def _member_for(self, tag: str, members: Sequence[str]) -> str | None:
+        """A new tag most likely selects a new member."""
+        arms = [p.about for p in self.values.problems.unreviewed if isinstance(p.about, Arm)]
+        new = [arm.member.name for arm in arms if arm.member.name in members]
+        return closest(tag, new) or closest(tag.rpartition("_")[2], members)
 
     def _declaration(self, site: Site) -> str:
         function = self.header.functions.get(site.label.rpartition(".")[0])

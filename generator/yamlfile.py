@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from json import detect_encoding
@@ -19,6 +20,8 @@ MAX_BYTES = 1 << 20
 MAX_VALUES = 100_000
 MAX_DEPTH = 20
 
+# Text copied from a web page has them, and YAML would take them for a part of a key.
+_INVISIBLE = re.compile(r"^ *(\w+:)?\xa0", re.MULTILINE)
 _MERGE = "tag:yaml.org,2002:merge"
 # No key takes a fraction or a date, and the release 13.10 is not 13.1.
 _TEXT = ("tag:yaml.org,2002:float", "tag:yaml.org,2002:timestamp")
@@ -47,8 +50,11 @@ def read_yaml(path: Path, problems: Problems) -> Document:
         if path.stat().st_size > MAX_BYTES:
             raise Problem(Place(document.file), f"larger than the limit of {MAX_BYTES} bytes")
         data = path.read_bytes()
-        root = yaml.compose(data)
         document.text = data.decode(detect_encoding(data), errors="replace")
+        if found := _INVISIBLE.search(document.text):
+            place = Place(document.file, document.text.count("\n", 0, found.end()) + 1)
+            raise Problem(place, "a no-break space, where YAML takes only plain spaces")
+        root = yaml.compose(data)
         if root is not None:
             document.data = _Builder(document, yaml, problems).build(root, ())
     except ReaderError as error:

@@ -11,6 +11,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from tests.generator.running import HEADER, LIBRARY, generate, write_library
+from tests.generator.running import run as command
 
 WHEEL = "tiny_headers-1.2-py3-none-manylinux2014_x86_64.whl"
 OTHERS = ["tiny_headers-1.2-py3-none-win_amd64.whl", WHEEL.replace("1.2", "1.3")]
@@ -144,3 +145,46 @@ def test_a_pin_that_the_index_lacks_is_named(run, tmp_path, pin, message):
 def test_a_failed_download_suggests_include(run, index, tmp_path, damage):
     damage(index)
     assert_refused(run(), tmp_path, "cannot fetch tiny-headers 1.2", "--include DIR")
+
+
+@pytest.fixture
+def kit(tmp_path, index):
+    """A toolkit whose releases 2.0 and 2.1 the specs have never heard of."""
+    links = []
+    for release, wanted in (("1.0", "1.2"), ("2.0.0", "1.2"), ("2.0.1", "1.3"), ("2.1rc1", "1.3")):
+        name, data = f"kit-{release}-py3-none-any.whl", io.BytesIO()
+        with zipfile.ZipFile(data, "w") as archive:
+            metadata = f"Name: kit\nRequires-Dist: tiny-headers=={wanted}.*; extra == 'all'\n"
+            archive.writestr(f"kit-{release}.dist-info/METADATA", metadata)
+        index.files[f"/{name}"] = data.getvalue()
+        links.append(f'<a href="/{name}">{name}</a>')
+    index.files["/simple/kit/"] = "".join(links).encode()
+    index.files[f"/{OTHERS[1]}"] = wheel(HEADER.replace("GREEN", "BLUE"))
+    specs = tmp_path / "specs"
+    pin = f"wheels: [{{name: tiny-headers, version: '1.2', headers: {{tiny.h: {DIGEST}}}}}]\n"
+    write_library(specs, library=pin + LIBRARY)
+    (specs / "toolkit.yaml").write_text("package: kit\nlibraries: [tiny]\nreleases: [1.0]\n")
+    return specs
+
+
+@pytest.mark.parametrize(("release", "colour"), [("2.0", "BLUE"), ("2.0.0", "GREEN")])
+def test_a_release_is_found_at_its_latest_update_with_progress(kit, tmp_path, release, colour):
+    result = generate("--specs", kit, "--cuda", release, "--out", tmp_path / "out")
+    assert colour in (tmp_path / "out/tiny/listing.txt").read_text()
+    assert re.search(r"tiny-headers 1\.\d: 100%", result.stderr)
+
+
+def test_a_release_that_is_not_final_is_refused_with_those_that_are(kit, tmp_path):
+    result = generate("--specs", kit, "--cuda", "2.1", "--out", tmp_path / "out")
+    assert "toolkit.yaml:1: kit has no release 2.1, only 1.0, 2.0" in result.stderr
+
+
+def test_a_newer_release_is_listed_until_it_is_pinned(kit, tmp_path):
+    assert command("releases", "--newer", "--specs", kit).stdout == "2.0\n"
+    assert command("pin", "2.0", "--specs", kit).exit_code == 0
+    assert command("releases", "--newer", "--specs", kit).stdout == ""
+    assert command("releases", "--specs", kit).stdout == "1.0\n2.0\n"
+    assert (kit / "tiny/library.yaml").read_text().endswith(LIBRARY)
+    assert generate("--specs", kit, "--out", tmp_path / "out").exit_code == 0
+    assert "BLUE" in (tmp_path / "out/tiny/listing.txt").read_text()
+    assert "2.0 is pinned" in command("pin", "1.0", "--specs", kit).stderr

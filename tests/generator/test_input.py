@@ -82,6 +82,7 @@ MACROS = "".join(f"#define M{n} {f'M{n - 1} ' * 10}\n" for n in range(1, 9))
 # fmt: off
 REFUSED = [
     ("", "functions:\n\tf:", "a tab, where YAML takes only spaces"),
+    ("", "functions:\n  f:\xa0{}", "a no-break space"),
     ("", "functions:\n  f: {a: !!int x}", "'x' is not a valid value"),
     ("", "functions:\n  f: {like: g}", "`like` names g, which has no plain entry"),
     ("", "functions:\n  f: {since: 13}", "since: Input should be a valid string"),
@@ -166,3 +167,8 @@ def calls_to_generate(folder, count):
 def test_the_work_grows_in_proportion_to_the_header(tmp_path):
     small, large = (calls_to_generate(tmp_path / str(count), count) for count in (15, 150))
     assert large < 10.5 * small
+
+
+def test_a_file_that_cannot_be_read_is_the_only_problem_reported(tmp_path):
+    tiny = write_library(tmp_path, C, TOPIC.replace("  g", "\tg"))
+    assert "Error: 1 problem(s)" in generate_from(tiny, tmp_path / "out").stderr

@@ -44,7 +44,10 @@ def without(data, names):
     for key, value in data.items():
         members = family(key, Place(""))
         left = [name for name in members if name.partition(".")[0] not in names]
-        kept |= dict.fromkeys([key] if len(left) == len(members) else left, without(value, names))
+        if left:
+            kept[key if len(left) == len(members) else f"{{{','.join(left)}}}"] = without(
+                value, names
+            )
     return kept
 
 
