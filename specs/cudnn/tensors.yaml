@@ -19,7 +19,7 @@ functions:
   cudnnSetTensor:
     handle: queue
     y: {like: of_y, access: write}
-    valuePtr: scales_y    # the header says that it has the tensor's type, but half data takes a float
+    valuePtr: scales_y    # the header says that it has the tensor's type, but half and int8 data take a float
   cudnn{Scale,Transform}Tensor:
     {handle: queue, alpha: scales_y, beta: scales_y, x: of_x, y: {like: of_y, access: write}}
   cudnn{Add,Op}Tensor:

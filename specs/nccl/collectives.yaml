@@ -165,6 +165,6 @@ structs:
       cgaClusterSize: NCCL_CONFIG_UNDEF_INT
       CTAPolicy: NCCL_CONFIG_UNDEF_INT
   ncclConfigExt_t: {next: address}
-  ncclConfigExt_t.val: {s: reserved, raw: reserved}
+  ncclConfigExt_t.val: {s: string, raw: address, unions: [{members: [i, s, raw]}]}
   ncclSimInfo_t:
     initial: {size: sizeof, magic: 0x74685283, version: NCCL_VERSION_CODE, estimatedTime: -1}

@@ -6,12 +6,12 @@ from __future__ import annotations
 from builtins import len as _len
 from builtins import type as _type
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
 from cubind import _support as _s
 from cubind._support import cudnn_rules as _cudnn_rules
 from cubind._support import elements as _elements
 from cubind._support import settings as _settings
+from cubind._typing import Any, NamedTuple
 from cubind.cudnn._library import _lib, _library
 from cubind.cudnn.causal import cudnnDataType_t
 from cubind.cudnn.handles import (
@@ -961,26 +961,49 @@ def cudnnMultiHeadAttnForward(
     )
     if _status:
         raise _library.error(_status, "cudnnMultiHeadAttnForward")
-    _lane.use(
-        handle,
-        attnDesc,
-        c_loWinIdx,
-        c_hiWinIdx,
-        c_devSeqLengthsQO,
-        c_devSeqLengthsKV,
-        qDesc,
-        c_queries,
-        c_residuals,
-        kDesc,
-        c_keys,
-        vDesc,
-        c_values,
-        oDesc,
-        c_out,
-        c_weights,
-        c_workSpace,
-        c_reserveSpace,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or attnDesc._resource.noted is not _lane
+        or c_loWinIdx._resource.noted is not _lane
+        or c_hiWinIdx._resource.noted is not _lane
+        or c_devSeqLengthsQO._resource.noted is not _lane
+        or c_devSeqLengthsKV._resource.noted is not _lane
+        or qDesc._resource.noted is not _lane
+        or c_queries._resource.noted is not _lane
+        or c_residuals._resource.noted is not _lane
+        or kDesc._resource.noted is not _lane
+        or c_keys._resource.noted is not _lane
+        or vDesc._resource.noted is not _lane
+        or c_values._resource.noted is not _lane
+        or oDesc._resource.noted is not _lane
+        or c_out._resource.noted is not _lane
+        or c_weights._resource.noted is not _lane
+        or c_workSpace._resource.noted is not _lane
+        or c_reserveSpace._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            attnDesc,
+            c_loWinIdx,
+            c_hiWinIdx,
+            c_devSeqLengthsQO,
+            c_devSeqLengthsKV,
+            qDesc,
+            c_queries,
+            c_residuals,
+            kDesc,
+            c_keys,
+            vDesc,
+            c_values,
+            oDesc,
+            c_out,
+            c_weights,
+            c_workSpace,
+            c_reserveSpace,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cudnnMultiHeadAttnBackwardData(
@@ -1236,28 +1259,53 @@ def cudnnMultiHeadAttnBackwardData(
     )
     if _status:
         raise _library.error(_status, "cudnnMultiHeadAttnBackwardData")
-    _lane.use(
-        handle,
-        attnDesc,
-        c_loWinIdx,
-        c_hiWinIdx,
-        c_devSeqLengthsDQDO,
-        c_devSeqLengthsDKDV,
-        doDesc,
-        c_dout,
-        dqDesc,
-        c_dqueries,
-        c_queries,
-        dkDesc,
-        c_dkeys,
-        c_keys,
-        dvDesc,
-        c_dvalues,
-        c_values,
-        c_weights,
-        c_workSpace,
-        c_reserveSpace,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or attnDesc._resource.noted is not _lane
+        or c_loWinIdx._resource.noted is not _lane
+        or c_hiWinIdx._resource.noted is not _lane
+        or c_devSeqLengthsDQDO._resource.noted is not _lane
+        or c_devSeqLengthsDKDV._resource.noted is not _lane
+        or doDesc._resource.noted is not _lane
+        or c_dout._resource.noted is not _lane
+        or dqDesc._resource.noted is not _lane
+        or c_dqueries._resource.noted is not _lane
+        or c_queries._resource.noted is not _lane
+        or dkDesc._resource.noted is not _lane
+        or c_dkeys._resource.noted is not _lane
+        or c_keys._resource.noted is not _lane
+        or dvDesc._resource.noted is not _lane
+        or c_dvalues._resource.noted is not _lane
+        or c_values._resource.noted is not _lane
+        or c_weights._resource.noted is not _lane
+        or c_workSpace._resource.noted is not _lane
+        or c_reserveSpace._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            attnDesc,
+            c_loWinIdx,
+            c_hiWinIdx,
+            c_devSeqLengthsDQDO,
+            c_devSeqLengthsDKDV,
+            doDesc,
+            c_dout,
+            dqDesc,
+            c_dqueries,
+            c_queries,
+            dkDesc,
+            c_dkeys,
+            c_keys,
+            dvDesc,
+            c_dvalues,
+            c_values,
+            c_weights,
+            c_workSpace,
+            c_reserveSpace,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cudnnMultiHeadAttnBackwardWeights(
@@ -1446,22 +1494,41 @@ def cudnnMultiHeadAttnBackwardWeights(
     )
     if _status:
         raise _library.error(_status, "cudnnMultiHeadAttnBackwardWeights")
-    _lane.use(
-        handle,
-        attnDesc,
-        qDesc,
-        c_queries,
-        kDesc,
-        c_keys,
-        vDesc,
-        c_values,
-        doDesc,
-        c_dout,
-        c_weights,
-        c_dweights,
-        c_workSpace,
-        c_reserveSpace,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or attnDesc._resource.noted is not _lane
+        or qDesc._resource.noted is not _lane
+        or c_queries._resource.noted is not _lane
+        or kDesc._resource.noted is not _lane
+        or c_keys._resource.noted is not _lane
+        or vDesc._resource.noted is not _lane
+        or c_values._resource.noted is not _lane
+        or doDesc._resource.noted is not _lane
+        or c_dout._resource.noted is not _lane
+        or c_weights._resource.noted is not _lane
+        or c_dweights._resource.noted is not _lane
+        or c_workSpace._resource.noted is not _lane
+        or c_reserveSpace._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            attnDesc,
+            qDesc,
+            c_queries,
+            kDesc,
+            c_keys,
+            vDesc,
+            c_values,
+            doDesc,
+            c_dout,
+            c_weights,
+            c_dweights,
+            c_workSpace,
+            c_reserveSpace,
+        )
+    else:
+        _lane.dirty = True
 
 
 _library.instrument(globals())

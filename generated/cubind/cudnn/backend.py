@@ -4,11 +4,11 @@
 from __future__ import annotations
 
 from builtins import type as _type
-from typing import Any
 
 from cubind import _support as _s
 from cubind._support import cudnn_backend_rules as _cudnn_backend_rules
 from cubind._support import settings as _settings
+from cubind._typing import Any
 from cubind.cudnn._library import _lib, _library
 from cubind.cudnn.causal import cudnnDataType_t
 from cubind.cudnn.convolution import cudnnConvolutionMode_t
@@ -3179,7 +3179,15 @@ def cudnnBackendExecute(
     )
     if _status:
         raise _library.error(_status, "cudnnBackendExecute")
-    _lane.use(handle, executionPlan, variantPack)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or executionPlan._resource.noted is not _lane
+        or variantPack._resource.noted is not _lane
+    ):
+        _lane.use(handle, executionPlan, variantPack)
+    else:
+        _lane.dirty = True
 
 
 def cudnnBackendPopulateCudaGraph(

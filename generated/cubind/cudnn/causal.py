@@ -4,12 +4,12 @@
 from __future__ import annotations
 
 from builtins import type as _type
-from typing import NamedTuple
 
 from cubind import _support as _s
 from cubind._support import cudnn_rules as _cudnn_rules
 from cubind._support import elements as _elements
 from cubind._support import layout_rules as _layout_rules
+from cubind._typing import NamedTuple
 from cubind.cudnn._library import _lib, _library
 from cubind.cudnn.handles import cudaStream_t
 

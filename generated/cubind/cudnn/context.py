@@ -4,10 +4,10 @@
 from __future__ import annotations
 
 from builtins import type as _type
-from typing import NamedTuple
 
 from cubind import _support as _s
 from cubind._support import settings as _settings
+from cubind._typing import NamedTuple
 from cubind.cudnn._library import _lib, _library
 from cubind.cudnn.errors import cudnnStatus_t
 from cubind.cudnn.handles import cudaStream_t, cudnnHandle_t

@@ -6,12 +6,12 @@ from __future__ import annotations
 from builtins import len as _len
 from builtins import type as _type
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from cubind import _support as _s
 from cubind._support import cudnn_rules as _cudnn_rules
 from cubind._support import elements as _elements
 from cubind._support import settings as _settings
+from cubind._typing import NamedTuple
 from cubind.cudnn._library import _lib, _library
 from cubind.cudnn.attention import cudnnMathType_t
 from cubind.cudnn.causal import cudnnDataType_t
@@ -1148,7 +1148,21 @@ def cudnnFindConvolutionForwardAlgorithmEx(
     perfResults: list[cudnnConvolutionFwdAlgoPerf_t] = cudnnConvolutionFwdAlgoPerf_t._kind.unpack(
         c_perfResults, c_returnedAlgoCount[0]
     )
-    _lane.use(handle, xDesc, c_x, wDesc, c_w, convDesc, yDesc, c_y, c_workSpace)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or xDesc._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or wDesc._resource.noted is not _lane
+        or c_w._resource.noted is not _lane
+        or convDesc._resource.noted is not _lane
+        or yDesc._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_workSpace._resource.noted is not _lane
+    ):
+        _lane.use(handle, xDesc, c_x, wDesc, c_w, convDesc, yDesc, c_y, c_workSpace)
+    else:
+        _lane.dirty = True
     return perfResults
 
 
@@ -1213,7 +1227,18 @@ def cudnnIm2Col(
     )
     if _status:
         raise _library.error(_status, "cudnnIm2Col")
-    _lane.use(handle, xDesc, c_x, wDesc, convDesc, c_colBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or xDesc._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or wDesc._resource.noted is not _lane
+        or convDesc._resource.noted is not _lane
+        or c_colBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, xDesc, c_x, wDesc, convDesc, c_colBuffer)
+    else:
+        _lane.dirty = True
 
 
 def cudnnReorderFilterAndBias(
@@ -1309,9 +1334,20 @@ def cudnnReorderFilterAndBias(
     )
     if _status:
         raise _library.error(_status, "cudnnReorderFilterAndBias")
-    _lane.use(
-        handle, filterDesc, c_filterData, c_reorderedFilterData, c_biasData, c_reorderedBiasData
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or filterDesc._resource.noted is not _lane
+        or c_filterData._resource.noted is not _lane
+        or c_reorderedFilterData._resource.noted is not _lane
+        or c_biasData._resource.noted is not _lane
+        or c_reorderedBiasData._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, filterDesc, c_filterData, c_reorderedFilterData, c_biasData, c_reorderedBiasData
+        )
+    else:
+        _lane.dirty = True
 
 
 def cudnnGetConvolutionForwardWorkspaceSize(
@@ -1488,7 +1524,21 @@ def cudnnConvolutionForward(
     )
     if _status:
         raise _library.error(_status, "cudnnConvolutionForward")
-    _lane.use(handle, xDesc, c_x, wDesc, c_w, convDesc, c_workSpace, yDesc, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or xDesc._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or wDesc._resource.noted is not _lane
+        or c_w._resource.noted is not _lane
+        or convDesc._resource.noted is not _lane
+        or c_workSpace._resource.noted is not _lane
+        or yDesc._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, xDesc, c_x, wDesc, c_w, convDesc, c_workSpace, yDesc, c_y)
+    else:
+        _lane.dirty = True
 
 
 def cudnnConvolutionBiasActivationForward(
@@ -1681,22 +1731,41 @@ def cudnnConvolutionBiasActivationForward(
     )
     if _status:
         raise _library.error(_status, "cudnnConvolutionBiasActivationForward")
-    _lane.use(
-        handle,
-        xDesc,
-        c_x,
-        wDesc,
-        c_w,
-        convDesc,
-        c_workSpace,
-        zDesc,
-        c_z,
-        biasDesc,
-        c_bias,
-        activationDesc,
-        yDesc,
-        c_y,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or xDesc._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or wDesc._resource.noted is not _lane
+        or c_w._resource.noted is not _lane
+        or convDesc._resource.noted is not _lane
+        or c_workSpace._resource.noted is not _lane
+        or zDesc._resource.noted is not _lane
+        or c_z._resource.noted is not _lane
+        or biasDesc._resource.noted is not _lane
+        or c_bias._resource.noted is not _lane
+        or activationDesc._resource.noted is not _lane
+        or yDesc._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            xDesc,
+            c_x,
+            wDesc,
+            c_w,
+            convDesc,
+            c_workSpace,
+            zDesc,
+            c_z,
+            biasDesc,
+            c_bias,
+            activationDesc,
+            yDesc,
+            c_y,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cudnnGetConvolutionBackwardDataAlgorithmMaxCount(handle: cudnnHandle_t) -> int:
@@ -1926,7 +1995,21 @@ def cudnnFindConvolutionBackwardDataAlgorithmEx(
     perfResults: list[cudnnConvolutionBwdDataAlgoPerf_t] = (
         cudnnConvolutionBwdDataAlgoPerf_t._kind.unpack(c_perfResults, c_returnedAlgoCount[0])
     )
-    _lane.use(handle, wDesc, c_w, dyDesc, c_dy, convDesc, dxDesc, c_dx, c_workSpace)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or wDesc._resource.noted is not _lane
+        or c_w._resource.noted is not _lane
+        or dyDesc._resource.noted is not _lane
+        or c_dy._resource.noted is not _lane
+        or convDesc._resource.noted is not _lane
+        or dxDesc._resource.noted is not _lane
+        or c_dx._resource.noted is not _lane
+        or c_workSpace._resource.noted is not _lane
+    ):
+        _lane.use(handle, wDesc, c_w, dyDesc, c_dy, convDesc, dxDesc, c_dx, c_workSpace)
+    else:
+        _lane.dirty = True
     return perfResults
 
 
@@ -2184,7 +2267,21 @@ def cudnnConvolutionBackwardData(
     )
     if _status:
         raise _library.error(_status, "cudnnConvolutionBackwardData")
-    _lane.use(handle, wDesc, c_w, dyDesc, c_dy, convDesc, c_workSpace, dxDesc, c_dx)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or wDesc._resource.noted is not _lane
+        or c_w._resource.noted is not _lane
+        or dyDesc._resource.noted is not _lane
+        or c_dy._resource.noted is not _lane
+        or convDesc._resource.noted is not _lane
+        or c_workSpace._resource.noted is not _lane
+        or dxDesc._resource.noted is not _lane
+        or c_dx._resource.noted is not _lane
+    ):
+        _lane.use(handle, wDesc, c_w, dyDesc, c_dy, convDesc, c_workSpace, dxDesc, c_dx)
+    else:
+        _lane.dirty = True
 
 
 def cudnnGetFoldedConvBackwardDataDescriptors(
@@ -2553,7 +2650,21 @@ def cudnnFindConvolutionBackwardFilterAlgorithmEx(
     perfResults: list[cudnnConvolutionBwdFilterAlgoPerf_t] = (
         cudnnConvolutionBwdFilterAlgoPerf_t._kind.unpack(c_perfResults, c_returnedAlgoCount[0])
     )
-    _lane.use(handle, xDesc, c_x, dyDesc, c_y, convDesc, dwDesc, c_dw, c_workSpace)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or xDesc._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or dyDesc._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or convDesc._resource.noted is not _lane
+        or dwDesc._resource.noted is not _lane
+        or c_dw._resource.noted is not _lane
+        or c_workSpace._resource.noted is not _lane
+    ):
+        _lane.use(handle, xDesc, c_x, dyDesc, c_y, convDesc, dwDesc, c_dw, c_workSpace)
+    else:
+        _lane.dirty = True
     return perfResults
 
 
@@ -2816,7 +2927,21 @@ def cudnnConvolutionBackwardFilter(
     )
     if _status:
         raise _library.error(_status, "cudnnConvolutionBackwardFilter")
-    _lane.use(handle, xDesc, c_x, dyDesc, c_dy, convDesc, c_workSpace, dwDesc, c_dw)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or xDesc._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or dyDesc._resource.noted is not _lane
+        or c_dy._resource.noted is not _lane
+        or convDesc._resource.noted is not _lane
+        or c_workSpace._resource.noted is not _lane
+        or dwDesc._resource.noted is not _lane
+        or c_dw._resource.noted is not _lane
+    ):
+        _lane.use(handle, xDesc, c_x, dyDesc, c_dy, convDesc, c_workSpace, dwDesc, c_dw)
+    else:
+        _lane.dirty = True
 
 
 def cudnnConvolutionBackwardBias(
@@ -2892,7 +3017,17 @@ def cudnnConvolutionBackwardBias(
     )
     if _status:
         raise _library.error(_status, "cudnnConvolutionBackwardBias")
-    _lane.use(handle, dyDesc, c_dy, dbDesc, c_db)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or dyDesc._resource.noted is not _lane
+        or c_dy._resource.noted is not _lane
+        or dbDesc._resource.noted is not _lane
+        or c_db._resource.noted is not _lane
+    ):
+        _lane.use(handle, dyDesc, c_dy, dbDesc, c_db)
+    else:
+        _lane.dirty = True
 
 
 _library.instrument(globals())

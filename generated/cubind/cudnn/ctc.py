@@ -4,12 +4,12 @@
 from __future__ import annotations
 
 from builtins import type as _type
-from typing import Any, NamedTuple
 
 from cubind import _support as _s
 from cubind._support import cudnn_rules as _cudnn_rules
 from cubind._support import elements as _elements
 from cubind._support import settings as _settings
+from cubind._typing import Any, NamedTuple
 from cubind.cudnn._library import _lib, _library
 from cubind.cudnn.causal import cudnnDataType_t
 from cubind.cudnn.handles import cudnnCTCLossDescriptor_t, cudnnHandle_t, cudnnTensorDescriptor_t
@@ -550,19 +550,35 @@ def cudnnCTCLoss(
     )
     if _status:
         raise _library.error(_status, "cudnnCTCLoss")
-    _lane.use(
-        handle,
-        probsDesc,
-        c_probs,
-        c_hostLabels,
-        c_hostLabelLengths,
-        c_hostInputLengths,
-        c_costs,
-        gradientsDesc,
-        c_gradients,
-        ctcLossDesc,
-        c_workspace,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or probsDesc._resource.noted is not _lane
+        or c_probs._resource.noted is not _lane
+        or c_hostLabels._resource.noted is not _lane
+        or c_hostLabelLengths._resource.noted is not _lane
+        or c_hostInputLengths._resource.noted is not _lane
+        or c_costs._resource.noted is not _lane
+        or gradientsDesc._resource.noted is not _lane
+        or c_gradients._resource.noted is not _lane
+        or ctcLossDesc._resource.noted is not _lane
+        or c_workspace._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            probsDesc,
+            c_probs,
+            c_hostLabels,
+            c_hostLabelLengths,
+            c_hostInputLengths,
+            c_costs,
+            gradientsDesc,
+            c_gradients,
+            ctcLossDesc,
+            c_workspace,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cudnnCTCLoss_v8(
@@ -689,19 +705,35 @@ def cudnnCTCLoss_v8(
     )
     if _status:
         raise _library.error(_status, "cudnnCTCLoss_v8")
-    _lane.use(
-        handle,
-        ctcLossDesc,
-        probsDesc,
-        c_probs,
-        c_labels,
-        c_labelLengths,
-        c_inputLengths,
-        c_costs,
-        gradientsDesc,
-        c_gradients,
-        c_workspace,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or ctcLossDesc._resource.noted is not _lane
+        or probsDesc._resource.noted is not _lane
+        or c_probs._resource.noted is not _lane
+        or c_labels._resource.noted is not _lane
+        or c_labelLengths._resource.noted is not _lane
+        or c_inputLengths._resource.noted is not _lane
+        or c_costs._resource.noted is not _lane
+        or gradientsDesc._resource.noted is not _lane
+        or c_gradients._resource.noted is not _lane
+        or c_workspace._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            ctcLossDesc,
+            probsDesc,
+            c_probs,
+            c_labels,
+            c_labelLengths,
+            c_inputLengths,
+            c_costs,
+            gradientsDesc,
+            c_gradients,
+            c_workspace,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cudnnGetCTCLossWorkspaceSize(

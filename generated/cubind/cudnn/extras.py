@@ -4,9 +4,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
 
 from cubind import _support as _s
+from cubind._typing import Any, TypeAlias
 from cubind.cudnn.errors import cudnnStatus_t
 from cubind.cudnn.handles import cudaStream_t, cudnnHandle_t
 

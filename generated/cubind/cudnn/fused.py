@@ -4,11 +4,11 @@
 from __future__ import annotations
 
 from builtins import type as _type
-from typing import Any
 
 from cubind import _support as _s
 from cubind._support import cudnn_rules as _cudnn_rules
 from cubind._support import settings as _settings
+from cubind._typing import Any
 from cubind.cudnn._library import _lib, _library
 from cubind.cudnn.handles import (
     cudnnActivationDescriptor_t,
@@ -802,7 +802,15 @@ def cudnnFusedOpsExecute(
     _status = _lib.cudnnFusedOpsExecute(handle._address, plan._address, varPack._address)
     if _status:
         raise _library.error(_status, "cudnnFusedOpsExecute")
-    _lane.use(handle, plan, varPack)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or plan._resource.noted is not _lane
+        or varPack._resource.noted is not _lane
+    ):
+        _lane.use(handle, plan, varPack)
+    else:
+        _lane.dirty = True
 
 
 _library.instrument(globals())

@@ -3,10 +3,9 @@
 
 from __future__ import annotations
 
-from typing import ClassVar
-
 from cubind import _support as _s
 from cubind._support import settings as _settings
+from cubind._typing import ClassVar
 from cubind.driver import CUgraph, CUstream
 
 __all__ = [
@@ -37,8 +36,8 @@ __all__ = [
 ]
 
 HostPointer = _s.HostPointer
-cudaStream_t = CUstream
 cudaGraph_t = CUgraph
+cudaStream_t = CUstream
 
 
 class cudnnHandle_t(_settings.Descriptor):

@@ -6,13 +6,13 @@ from __future__ import annotations
 from builtins import len as _len
 from builtins import type as _type
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from cubind import _support as _s
 from cubind._support import cudnn_rules as _cudnn_rules
 from cubind._support import elements as _elements
 from cubind._support import layout_rules as _layout_rules
 from cubind._support import settings as _settings
+from cubind._typing import NamedTuple
 from cubind.cudnn._library import _lib, _library
 from cubind.cudnn.causal import cudnnDataType_t
 from cubind.cudnn.ctc import cudnnNanPropagation_t
@@ -259,7 +259,17 @@ def cudnnSoftmaxForward(
     )
     if _status:
         raise _library.error(_status, "cudnnSoftmaxForward")
-    _lane.use(handle, xDesc, c_x, yDesc, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or xDesc._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or yDesc._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, xDesc, c_x, yDesc, c_y)
+    else:
+        _lane.dirty = True
 
 
 _cudnnCreatePoolingDescriptor_cudnnDestroyPoolingDescriptor = _s.Release(
@@ -726,7 +736,18 @@ def cudnnPoolingForward(
     )
     if _status:
         raise _library.error(_status, "cudnnPoolingForward")
-    _lane.use(handle, poolingDesc, xDesc, c_x, yDesc, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or poolingDesc._resource.noted is not _lane
+        or xDesc._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or yDesc._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, poolingDesc, xDesc, c_x, yDesc, c_y)
+    else:
+        _lane.dirty = True
 
 
 _cudnnCreateActivationDescriptor_cudnnDestroyActivationDescriptor = _s.Release(
@@ -979,7 +1000,18 @@ def cudnnActivationForward(
     )
     if _status:
         raise _library.error(_status, "cudnnActivationForward")
-    _lane.use(handle, activationDesc, xDesc, c_x, yDesc, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or activationDesc._resource.noted is not _lane
+        or xDesc._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or yDesc._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, activationDesc, xDesc, c_x, yDesc, c_y)
+    else:
+        _lane.dirty = True
 
 
 _cudnnCreateLRNDescriptor_cudnnDestroyLRNDescriptor = _s.Release(
@@ -1162,7 +1194,18 @@ def cudnnLRNCrossChannelForward(
     )
     if _status:
         raise _library.error(_status, "cudnnLRNCrossChannelForward")
-    _lane.use(handle, normDesc, xDesc, c_x, yDesc, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or normDesc._resource.noted is not _lane
+        or xDesc._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or yDesc._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, normDesc, xDesc, c_x, yDesc, c_y)
+    else:
+        _lane.dirty = True
 
 
 def cudnnDivisiveNormalizationForward(
@@ -1301,7 +1344,21 @@ def cudnnDivisiveNormalizationForward(
     )
     if _status:
         raise _library.error(_status, "cudnnDivisiveNormalizationForward")
-    _lane.use(handle, normDesc, xDesc, c_x, c_means, c_temp, c_temp2, yDesc, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or normDesc._resource.noted is not _lane
+        or xDesc._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_means._resource.noted is not _lane
+        or c_temp._resource.noted is not _lane
+        or c_temp2._resource.noted is not _lane
+        or yDesc._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, normDesc, xDesc, c_x, c_means, c_temp, c_temp2, yDesc, c_y)
+    else:
+        _lane.dirty = True
 
 
 _cudnnCreateSpatialTransformerDescriptor_cudnnDestroySpatialTransformerDescriptor = _s.Release(
@@ -1445,7 +1502,16 @@ def cudnnSpatialTfGridGeneratorForward(
     )
     if _status:
         raise _library.error(_status, "cudnnSpatialTfGridGeneratorForward")
-    _lane.use(handle, stDesc, c_theta, c_grid)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or stDesc._resource.noted is not _lane
+        or c_theta._resource.noted is not _lane
+        or c_grid._resource.noted is not _lane
+    ):
+        _lane.use(handle, stDesc, c_theta, c_grid)
+    else:
+        _lane.dirty = True
 
 
 def cudnnSpatialTfSamplerForward(
@@ -1537,7 +1603,19 @@ def cudnnSpatialTfSamplerForward(
     )
     if _status:
         raise _library.error(_status, "cudnnSpatialTfSamplerForward")
-    _lane.use(handle, stDesc, xDesc, c_x, c_grid, yDesc, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or stDesc._resource.noted is not _lane
+        or xDesc._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_grid._resource.noted is not _lane
+        or yDesc._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, stDesc, xDesc, c_x, c_grid, yDesc, c_y)
+    else:
+        _lane.dirty = True
 
 
 _cudnnCreateDropoutDescriptor_cudnnDestroyDropoutDescriptor = _s.Release(
@@ -1665,7 +1743,15 @@ def cudnnSetDropoutDescriptor(
     )
     if _status:
         raise _library.error(_status, "cudnnSetDropoutDescriptor")
-    _lane.use(dropoutDesc, handle, c_states)
+    if (
+        _lane.watched
+        or dropoutDesc._resource.noted is not _lane
+        or handle._resource.noted is not _lane
+        or c_states._resource.noted is not _lane
+    ):
+        _lane.use(dropoutDesc, handle, c_states)
+    else:
+        _lane.dirty = True
     _cudnn_rules.dnn_states_set(dropoutDesc, c_states)
 
 
@@ -1717,7 +1803,15 @@ def cudnnRestoreDropoutDescriptor(
     )
     if _status:
         raise _library.error(_status, "cudnnRestoreDropoutDescriptor")
-    _lane.use(dropoutDesc, handle, c_states)
+    if (
+        _lane.watched
+        or dropoutDesc._resource.noted is not _lane
+        or handle._resource.noted is not _lane
+        or c_states._resource.noted is not _lane
+    ):
+        _lane.use(dropoutDesc, handle, c_states)
+    else:
+        _lane.dirty = True
     _cudnn_rules.dnn_states_set(dropoutDesc, c_states)
 
 
@@ -1842,7 +1936,19 @@ def cudnnDropoutForward(
     )
     if _status:
         raise _library.error(_status, "cudnnDropoutForward")
-    _lane.use(handle, dropoutDesc, xdesc, c_x, ydesc, c_y, c_reserveSpace)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or dropoutDesc._resource.noted is not _lane
+        or xdesc._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or ydesc._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_reserveSpace._resource.noted is not _lane
+    ):
+        _lane.use(handle, dropoutDesc, xdesc, c_x, ydesc, c_y, c_reserveSpace)
+    else:
+        _lane.dirty = True
 
 
 def cudnnSoftmaxBackward(
@@ -1942,7 +2048,19 @@ def cudnnSoftmaxBackward(
     )
     if _status:
         raise _library.error(_status, "cudnnSoftmaxBackward")
-    _lane.use(handle, yDesc, c_y, dyDesc, c_dy, dxDesc, c_dx)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or yDesc._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or dyDesc._resource.noted is not _lane
+        or c_dy._resource.noted is not _lane
+        or dxDesc._resource.noted is not _lane
+        or c_dx._resource.noted is not _lane
+    ):
+        _lane.use(handle, yDesc, c_y, dyDesc, c_dy, dxDesc, c_dx)
+    else:
+        _lane.dirty = True
 
 
 def cudnnPoolingBackward(
@@ -2064,7 +2182,22 @@ def cudnnPoolingBackward(
     )
     if _status:
         raise _library.error(_status, "cudnnPoolingBackward")
-    _lane.use(handle, poolingDesc, yDesc, c_y, dyDesc, c_dy, xDesc, c_x, dxDesc, c_dx)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or poolingDesc._resource.noted is not _lane
+        or yDesc._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or dyDesc._resource.noted is not _lane
+        or c_dy._resource.noted is not _lane
+        or xDesc._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or dxDesc._resource.noted is not _lane
+        or c_dx._resource.noted is not _lane
+    ):
+        _lane.use(handle, poolingDesc, yDesc, c_y, dyDesc, c_dy, xDesc, c_x, dxDesc, c_dx)
+    else:
+        _lane.dirty = True
 
 
 def cudnnActivationBackward(
@@ -2181,7 +2314,22 @@ def cudnnActivationBackward(
     )
     if _status:
         raise _library.error(_status, "cudnnActivationBackward")
-    _lane.use(handle, activationDesc, yDesc, c_y, dyDesc, c_dy, xDesc, c_x, dxDesc, c_dx)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or activationDesc._resource.noted is not _lane
+        or yDesc._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or dyDesc._resource.noted is not _lane
+        or c_dy._resource.noted is not _lane
+        or xDesc._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or dxDesc._resource.noted is not _lane
+        or c_dx._resource.noted is not _lane
+    ):
+        _lane.use(handle, activationDesc, yDesc, c_y, dyDesc, c_dy, xDesc, c_x, dxDesc, c_dx)
+    else:
+        _lane.dirty = True
 
 
 def cudnnLRNCrossChannelBackward(
@@ -2302,7 +2450,22 @@ def cudnnLRNCrossChannelBackward(
     )
     if _status:
         raise _library.error(_status, "cudnnLRNCrossChannelBackward")
-    _lane.use(handle, normDesc, yDesc, c_y, dyDesc, c_dy, xDesc, c_x, dxDesc, c_dx)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or normDesc._resource.noted is not _lane
+        or yDesc._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or dyDesc._resource.noted is not _lane
+        or c_dy._resource.noted is not _lane
+        or xDesc._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or dxDesc._resource.noted is not _lane
+        or c_dx._resource.noted is not _lane
+    ):
+        _lane.use(handle, normDesc, yDesc, c_y, dyDesc, c_dy, xDesc, c_x, dxDesc, c_dx)
+    else:
+        _lane.dirty = True
 
 
 def cudnnDivisiveNormalizationBackward(
@@ -2477,9 +2640,35 @@ def cudnnDivisiveNormalizationBackward(
     )
     if _status:
         raise _library.error(_status, "cudnnDivisiveNormalizationBackward")
-    _lane.use(
-        handle, normDesc, xDesc, c_x, c_means, c_dy, c_temp, c_temp2, dXdMeansDesc, c_dx, c_dMeans
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or normDesc._resource.noted is not _lane
+        or xDesc._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_means._resource.noted is not _lane
+        or c_dy._resource.noted is not _lane
+        or c_temp._resource.noted is not _lane
+        or c_temp2._resource.noted is not _lane
+        or dXdMeansDesc._resource.noted is not _lane
+        or c_dx._resource.noted is not _lane
+        or c_dMeans._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            normDesc,
+            xDesc,
+            c_x,
+            c_means,
+            c_dy,
+            c_temp,
+            c_temp2,
+            dXdMeansDesc,
+            c_dx,
+            c_dMeans,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cudnnSpatialTfGridGeneratorBackward(
@@ -2537,7 +2726,16 @@ def cudnnSpatialTfGridGeneratorBackward(
     )
     if _status:
         raise _library.error(_status, "cudnnSpatialTfGridGeneratorBackward")
-    _lane.use(handle, stDesc, c_dgrid, c_dtheta)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or stDesc._resource.noted is not _lane
+        or c_dgrid._resource.noted is not _lane
+        or c_dtheta._resource.noted is not _lane
+    ):
+        _lane.use(handle, stDesc, c_dgrid, c_dtheta)
+    else:
+        _lane.dirty = True
 
 
 def cudnnSpatialTfSamplerBackward(
@@ -2687,7 +2885,22 @@ def cudnnSpatialTfSamplerBackward(
     )
     if _status:
         raise _library.error(_status, "cudnnSpatialTfSamplerBackward")
-    _lane.use(handle, stDesc, xDesc, c_x, dxDesc, c_dx, dyDesc, c_dy, c_grid, c_dgrid)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or stDesc._resource.noted is not _lane
+        or xDesc._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or dxDesc._resource.noted is not _lane
+        or c_dx._resource.noted is not _lane
+        or dyDesc._resource.noted is not _lane
+        or c_dy._resource.noted is not _lane
+        or c_grid._resource.noted is not _lane
+        or c_dgrid._resource.noted is not _lane
+    ):
+        _lane.use(handle, stDesc, xDesc, c_x, dxDesc, c_dx, dyDesc, c_dy, c_grid, c_dgrid)
+    else:
+        _lane.dirty = True
 
 
 def cudnnDropoutBackward(
@@ -2774,7 +2987,19 @@ def cudnnDropoutBackward(
     )
     if _status:
         raise _library.error(_status, "cudnnDropoutBackward")
-    _lane.use(handle, dropoutDesc, dydesc, c_dy, dxdesc, c_dx, c_reserveSpace)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or dropoutDesc._resource.noted is not _lane
+        or dydesc._resource.noted is not _lane
+        or c_dy._resource.noted is not _lane
+        or dxdesc._resource.noted is not _lane
+        or c_dx._resource.noted is not _lane
+        or c_reserveSpace._resource.noted is not _lane
+    ):
+        _lane.use(handle, dropoutDesc, dydesc, c_dy, dxdesc, c_dx, c_reserveSpace)
+    else:
+        _lane.dirty = True
 
 
 _library.instrument(globals())

@@ -301,18 +301,33 @@ def cudnnBatchNormalizationForwardInference(
     )
     if _status:
         raise _library.error(_status, "cudnnBatchNormalizationForwardInference")
-    _lane.use(
-        handle,
-        xDesc,
-        c_x,
-        yDesc,
-        c_y,
-        bnScaleBiasMeanVarDesc,
-        c_bnScale,
-        c_bnBias,
-        c_estimatedMean,
-        c_estimatedVariance,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or xDesc._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or yDesc._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or bnScaleBiasMeanVarDesc._resource.noted is not _lane
+        or c_bnScale._resource.noted is not _lane
+        or c_bnBias._resource.noted is not _lane
+        or c_estimatedMean._resource.noted is not _lane
+        or c_estimatedVariance._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            xDesc,
+            c_x,
+            yDesc,
+            c_y,
+            bnScaleBiasMeanVarDesc,
+            c_bnScale,
+            c_bnBias,
+            c_estimatedMean,
+            c_estimatedVariance,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cudnnDeriveNormTensorDescriptor(
@@ -591,22 +606,41 @@ def cudnnNormalizationForwardInference(
     )
     if _status:
         raise _library.error(_status, "cudnnNormalizationForwardInference")
-    _lane.use(
-        handle,
-        xDesc,
-        c_x,
-        normScaleBiasDesc,
-        c_normScale,
-        c_normBias,
-        normMeanVarDesc,
-        c_estimatedMean,
-        c_estimatedVariance,
-        zDesc,
-        c_z,
-        activationDesc,
-        yDesc,
-        c_y,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or xDesc._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or normScaleBiasDesc._resource.noted is not _lane
+        or c_normScale._resource.noted is not _lane
+        or c_normBias._resource.noted is not _lane
+        or normMeanVarDesc._resource.noted is not _lane
+        or c_estimatedMean._resource.noted is not _lane
+        or c_estimatedVariance._resource.noted is not _lane
+        or zDesc._resource.noted is not _lane
+        or c_z._resource.noted is not _lane
+        or activationDesc._resource.noted is not _lane
+        or yDesc._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            xDesc,
+            c_x,
+            normScaleBiasDesc,
+            c_normScale,
+            c_normBias,
+            normMeanVarDesc,
+            c_estimatedMean,
+            c_estimatedVariance,
+            zDesc,
+            c_z,
+            activationDesc,
+            yDesc,
+            c_y,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(
@@ -1080,20 +1114,37 @@ def cudnnBatchNormalizationForwardTraining(
     )
     if _status:
         raise _library.error(_status, "cudnnBatchNormalizationForwardTraining")
-    _lane.use(
-        handle,
-        xDesc,
-        c_x,
-        yDesc,
-        c_y,
-        bnScaleBiasMeanVarDesc,
-        c_bnScale,
-        c_bnBias,
-        c_resultRunningMean,
-        c_resultRunningVariance,
-        c_resultSaveMean,
-        c_resultSaveInvVariance,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or xDesc._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or yDesc._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or bnScaleBiasMeanVarDesc._resource.noted is not _lane
+        or c_bnScale._resource.noted is not _lane
+        or c_bnBias._resource.noted is not _lane
+        or c_resultRunningMean._resource.noted is not _lane
+        or c_resultRunningVariance._resource.noted is not _lane
+        or c_resultSaveMean._resource.noted is not _lane
+        or c_resultSaveInvVariance._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            xDesc,
+            c_x,
+            yDesc,
+            c_y,
+            bnScaleBiasMeanVarDesc,
+            c_bnScale,
+            c_bnBias,
+            c_resultRunningMean,
+            c_resultRunningVariance,
+            c_resultSaveMean,
+            c_resultSaveInvVariance,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cudnnBatchNormalizationForwardTrainingEx(
@@ -1414,25 +1465,47 @@ def cudnnBatchNormalizationForwardTrainingEx(
     )
     if _status:
         raise _library.error(_status, "cudnnBatchNormalizationForwardTrainingEx")
-    _lane.use(
-        handle,
-        xDesc,
-        c_xData,
-        zDesc,
-        c_zData,
-        yDesc,
-        c_yData,
-        bnScaleBiasMeanVarDesc,
-        c_bnScale,
-        c_bnBias,
-        c_resultRunningMean,
-        c_resultRunningVariance,
-        c_resultSaveMean,
-        c_resultSaveInvVariance,
-        activationDesc,
-        c_workspace,
-        c_reserveSpace,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or xDesc._resource.noted is not _lane
+        or c_xData._resource.noted is not _lane
+        or zDesc._resource.noted is not _lane
+        or c_zData._resource.noted is not _lane
+        or yDesc._resource.noted is not _lane
+        or c_yData._resource.noted is not _lane
+        or bnScaleBiasMeanVarDesc._resource.noted is not _lane
+        or c_bnScale._resource.noted is not _lane
+        or c_bnBias._resource.noted is not _lane
+        or c_resultRunningMean._resource.noted is not _lane
+        or c_resultRunningVariance._resource.noted is not _lane
+        or c_resultSaveMean._resource.noted is not _lane
+        or c_resultSaveInvVariance._resource.noted is not _lane
+        or activationDesc._resource.noted is not _lane
+        or c_workspace._resource.noted is not _lane
+        or c_reserveSpace._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            xDesc,
+            c_xData,
+            zDesc,
+            c_zData,
+            yDesc,
+            c_yData,
+            bnScaleBiasMeanVarDesc,
+            c_bnScale,
+            c_bnBias,
+            c_resultRunningMean,
+            c_resultRunningVariance,
+            c_resultSaveMean,
+            c_resultSaveInvVariance,
+            activationDesc,
+            c_workspace,
+            c_reserveSpace,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cudnnBatchNormalizationBackward(
@@ -1662,21 +1735,39 @@ def cudnnBatchNormalizationBackward(
     )
     if _status:
         raise _library.error(_status, "cudnnBatchNormalizationBackward")
-    _lane.use(
-        handle,
-        xDesc,
-        c_x,
-        dyDesc,
-        c_dy,
-        dxDesc,
-        c_dx,
-        dBnScaleBiasDesc,
-        c_bnScale,
-        c_dBnScaleResult,
-        c_dBnBiasResult,
-        c_savedMean,
-        c_savedInvVariance,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or xDesc._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or dyDesc._resource.noted is not _lane
+        or c_dy._resource.noted is not _lane
+        or dxDesc._resource.noted is not _lane
+        or c_dx._resource.noted is not _lane
+        or dBnScaleBiasDesc._resource.noted is not _lane
+        or c_bnScale._resource.noted is not _lane
+        or c_dBnScaleResult._resource.noted is not _lane
+        or c_dBnBiasResult._resource.noted is not _lane
+        or c_savedMean._resource.noted is not _lane
+        or c_savedInvVariance._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            xDesc,
+            c_x,
+            dyDesc,
+            c_dy,
+            dxDesc,
+            c_dx,
+            dBnScaleBiasDesc,
+            c_bnScale,
+            c_dBnScaleResult,
+            c_dBnBiasResult,
+            c_savedMean,
+            c_savedInvVariance,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cudnnBatchNormalizationBackwardEx(
@@ -2042,29 +2133,55 @@ def cudnnBatchNormalizationBackwardEx(
     )
     if _status:
         raise _library.error(_status, "cudnnBatchNormalizationBackwardEx")
-    _lane.use(
-        handle,
-        xDesc,
-        c_xData,
-        yDesc,
-        c_yData,
-        dyDesc,
-        c_dyData,
-        dzDesc,
-        c_dzData,
-        dxDesc,
-        c_dxData,
-        dBnScaleBiasDesc,
-        c_bnScaleData,
-        c_bnBiasData,
-        c_dBnScaleData,
-        c_dBnBiasData,
-        c_savedMean,
-        c_savedInvVariance,
-        activationDesc,
-        c_workSpace,
-        c_reserveSpace,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or xDesc._resource.noted is not _lane
+        or c_xData._resource.noted is not _lane
+        or yDesc._resource.noted is not _lane
+        or c_yData._resource.noted is not _lane
+        or dyDesc._resource.noted is not _lane
+        or c_dyData._resource.noted is not _lane
+        or dzDesc._resource.noted is not _lane
+        or c_dzData._resource.noted is not _lane
+        or dxDesc._resource.noted is not _lane
+        or c_dxData._resource.noted is not _lane
+        or dBnScaleBiasDesc._resource.noted is not _lane
+        or c_bnScaleData._resource.noted is not _lane
+        or c_bnBiasData._resource.noted is not _lane
+        or c_dBnScaleData._resource.noted is not _lane
+        or c_dBnBiasData._resource.noted is not _lane
+        or c_savedMean._resource.noted is not _lane
+        or c_savedInvVariance._resource.noted is not _lane
+        or activationDesc._resource.noted is not _lane
+        or c_workSpace._resource.noted is not _lane
+        or c_reserveSpace._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            xDesc,
+            c_xData,
+            yDesc,
+            c_yData,
+            dyDesc,
+            c_dyData,
+            dzDesc,
+            c_dzData,
+            dxDesc,
+            c_dxData,
+            dBnScaleBiasDesc,
+            c_bnScaleData,
+            c_bnBiasData,
+            c_dBnScaleData,
+            c_dBnBiasData,
+            c_savedMean,
+            c_savedInvVariance,
+            activationDesc,
+            c_workSpace,
+            c_reserveSpace,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cudnnGetNormalizationForwardTrainingWorkspaceSize(
@@ -2693,26 +2810,49 @@ def cudnnNormalizationForwardTraining(
     )
     if _status:
         raise _library.error(_status, "cudnnNormalizationForwardTraining")
-    _lane.use(
-        handle,
-        xDesc,
-        c_xData,
-        normScaleBiasDesc,
-        c_normScale,
-        c_normBias,
-        normMeanVarDesc,
-        c_resultRunningMean,
-        c_resultRunningVariance,
-        c_resultSaveMean,
-        c_resultSaveInvVariance,
-        activationDesc,
-        zDesc,
-        c_zData,
-        yDesc,
-        c_yData,
-        c_workspace,
-        c_reserveSpace,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or xDesc._resource.noted is not _lane
+        or c_xData._resource.noted is not _lane
+        or normScaleBiasDesc._resource.noted is not _lane
+        or c_normScale._resource.noted is not _lane
+        or c_normBias._resource.noted is not _lane
+        or normMeanVarDesc._resource.noted is not _lane
+        or c_resultRunningMean._resource.noted is not _lane
+        or c_resultRunningVariance._resource.noted is not _lane
+        or c_resultSaveMean._resource.noted is not _lane
+        or c_resultSaveInvVariance._resource.noted is not _lane
+        or activationDesc._resource.noted is not _lane
+        or zDesc._resource.noted is not _lane
+        or c_zData._resource.noted is not _lane
+        or yDesc._resource.noted is not _lane
+        or c_yData._resource.noted is not _lane
+        or c_workspace._resource.noted is not _lane
+        or c_reserveSpace._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            xDesc,
+            c_xData,
+            normScaleBiasDesc,
+            c_normScale,
+            c_normBias,
+            normMeanVarDesc,
+            c_resultRunningMean,
+            c_resultRunningVariance,
+            c_resultSaveMean,
+            c_resultSaveInvVariance,
+            activationDesc,
+            zDesc,
+            c_zData,
+            yDesc,
+            c_yData,
+            c_workspace,
+            c_reserveSpace,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cudnnNormalizationBackward(
@@ -3072,30 +3212,57 @@ def cudnnNormalizationBackward(
     )
     if _status:
         raise _library.error(_status, "cudnnNormalizationBackward")
-    _lane.use(
-        handle,
-        xDesc,
-        c_xData,
-        yDesc,
-        c_yData,
-        dyDesc,
-        c_dyData,
-        dzDesc,
-        c_dzData,
-        dxDesc,
-        c_dxData,
-        dNormScaleBiasDesc,
-        c_normScaleData,
-        c_normBiasData,
-        c_dNormScaleData,
-        c_dNormBiasData,
-        normMeanVarDesc,
-        c_savedMean,
-        c_savedInvVariance,
-        activationDesc,
-        c_workSpace,
-        c_reserveSpace,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or xDesc._resource.noted is not _lane
+        or c_xData._resource.noted is not _lane
+        or yDesc._resource.noted is not _lane
+        or c_yData._resource.noted is not _lane
+        or dyDesc._resource.noted is not _lane
+        or c_dyData._resource.noted is not _lane
+        or dzDesc._resource.noted is not _lane
+        or c_dzData._resource.noted is not _lane
+        or dxDesc._resource.noted is not _lane
+        or c_dxData._resource.noted is not _lane
+        or dNormScaleBiasDesc._resource.noted is not _lane
+        or c_normScaleData._resource.noted is not _lane
+        or c_normBiasData._resource.noted is not _lane
+        or c_dNormScaleData._resource.noted is not _lane
+        or c_dNormBiasData._resource.noted is not _lane
+        or normMeanVarDesc._resource.noted is not _lane
+        or c_savedMean._resource.noted is not _lane
+        or c_savedInvVariance._resource.noted is not _lane
+        or activationDesc._resource.noted is not _lane
+        or c_workSpace._resource.noted is not _lane
+        or c_reserveSpace._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            xDesc,
+            c_xData,
+            yDesc,
+            c_yData,
+            dyDesc,
+            c_dyData,
+            dzDesc,
+            c_dzData,
+            dxDesc,
+            c_dxData,
+            dNormScaleBiasDesc,
+            c_normScaleData,
+            c_normBiasData,
+            c_dNormScaleData,
+            c_dNormBiasData,
+            normMeanVarDesc,
+            c_savedMean,
+            c_savedInvVariance,
+            activationDesc,
+            c_workSpace,
+            c_reserveSpace,
+        )
+    else:
+        _lane.dirty = True
 
 
 _library.instrument(globals())

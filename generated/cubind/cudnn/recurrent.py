@@ -6,12 +6,12 @@ from __future__ import annotations
 from builtins import len as _len
 from builtins import type as _type
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
 from cubind import _support as _s
 from cubind._support import cudnn_rules as _cudnn_rules
 from cubind._support import elements as _elements
 from cubind._support import settings as _settings
+from cubind._typing import Any, NamedTuple
 from cubind.cudnn._library import _lib, _library
 from cubind.cudnn.attention import cudnnMathType_t, cudnnWgradMode_t
 from cubind.cudnn.causal import cudnnDataType_t
@@ -1118,24 +1118,45 @@ def cudnnRNNForward(
     )
     if _status:
         raise _library.error(_status, "cudnnRNNForward")
-    _lane.use(
-        handle,
-        rnnDesc,
-        c_devSeqLengths,
-        xDesc,
-        c_x,
-        yDesc,
-        c_y,
-        hDesc,
-        c_hx,
-        c_hy,
-        cDesc,
-        c_cx,
-        c_cy,
-        c_weightSpace,
-        c_workSpace,
-        c_reserveSpace,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or rnnDesc._resource.noted is not _lane
+        or c_devSeqLengths._resource.noted is not _lane
+        or xDesc._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or yDesc._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or hDesc._resource.noted is not _lane
+        or c_hx._resource.noted is not _lane
+        or c_hy._resource.noted is not _lane
+        or cDesc._resource.noted is not _lane
+        or c_cx._resource.noted is not _lane
+        or c_cy._resource.noted is not _lane
+        or c_weightSpace._resource.noted is not _lane
+        or c_workSpace._resource.noted is not _lane
+        or c_reserveSpace._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            rnnDesc,
+            c_devSeqLengths,
+            xDesc,
+            c_x,
+            yDesc,
+            c_y,
+            hDesc,
+            c_hx,
+            c_hy,
+            cDesc,
+            c_cx,
+            c_cy,
+            c_weightSpace,
+            c_workSpace,
+            c_reserveSpace,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cudnnRNNBackwardData_v8(
@@ -1382,27 +1403,51 @@ def cudnnRNNBackwardData_v8(
     )
     if _status:
         raise _library.error(_status, "cudnnRNNBackwardData_v8")
-    _lane.use(
-        handle,
-        rnnDesc,
-        c_devSeqLengths,
-        yDesc,
-        c_y,
-        c_dy,
-        xDesc,
-        c_dx,
-        hDesc,
-        c_hx,
-        c_dhy,
-        c_dhx,
-        cDesc,
-        c_cx,
-        c_dcy,
-        c_dcx,
-        c_weightSpace,
-        c_workSpace,
-        c_reserveSpace,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or rnnDesc._resource.noted is not _lane
+        or c_devSeqLengths._resource.noted is not _lane
+        or yDesc._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_dy._resource.noted is not _lane
+        or xDesc._resource.noted is not _lane
+        or c_dx._resource.noted is not _lane
+        or hDesc._resource.noted is not _lane
+        or c_hx._resource.noted is not _lane
+        or c_dhy._resource.noted is not _lane
+        or c_dhx._resource.noted is not _lane
+        or cDesc._resource.noted is not _lane
+        or c_cx._resource.noted is not _lane
+        or c_dcy._resource.noted is not _lane
+        or c_dcx._resource.noted is not _lane
+        or c_weightSpace._resource.noted is not _lane
+        or c_workSpace._resource.noted is not _lane
+        or c_reserveSpace._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            rnnDesc,
+            c_devSeqLengths,
+            yDesc,
+            c_y,
+            c_dy,
+            xDesc,
+            c_dx,
+            hDesc,
+            c_hx,
+            c_dhy,
+            c_dhx,
+            cDesc,
+            c_cx,
+            c_dcy,
+            c_dcx,
+            c_weightSpace,
+            c_workSpace,
+            c_reserveSpace,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cudnnRNNBackwardWeights_v8(
@@ -1547,20 +1592,37 @@ def cudnnRNNBackwardWeights_v8(
     )
     if _status:
         raise _library.error(_status, "cudnnRNNBackwardWeights_v8")
-    _lane.use(
-        handle,
-        rnnDesc,
-        c_devSeqLengths,
-        xDesc,
-        c_x,
-        hDesc,
-        c_hx,
-        yDesc,
-        c_y,
-        c_dweightSpace,
-        c_workSpace,
-        c_reserveSpace,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or rnnDesc._resource.noted is not _lane
+        or c_devSeqLengths._resource.noted is not _lane
+        or xDesc._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or hDesc._resource.noted is not _lane
+        or c_hx._resource.noted is not _lane
+        or yDesc._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_dweightSpace._resource.noted is not _lane
+        or c_workSpace._resource.noted is not _lane
+        or c_reserveSpace._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            rnnDesc,
+            c_devSeqLengths,
+            xDesc,
+            c_x,
+            hDesc,
+            c_hx,
+            yDesc,
+            c_y,
+            c_dweightSpace,
+            c_workSpace,
+            c_reserveSpace,
+        )
+    else:
+        _lane.dirty = True
 
 
 _library.instrument(globals())

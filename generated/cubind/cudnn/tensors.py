@@ -6,12 +6,12 @@ from __future__ import annotations
 from builtins import len as _len
 from builtins import type as _type
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from cubind import _support as _s
 from cubind._support import cudnn_rules as _cudnn_rules
 from cubind._support import elements as _elements
 from cubind._support import settings as _settings
+from cubind._typing import NamedTuple
 from cubind.cudnn._library import _lib, _library
 from cubind.cudnn.causal import cudnnDataType_t
 from cubind.cudnn.ctc import cudnnNanPropagation_t
@@ -843,7 +843,17 @@ def cudnnTransformTensor(
     )
     if _status:
         raise _library.error(_status, "cudnnTransformTensor")
-    _lane.use(handle, xDesc, c_x, yDesc, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or xDesc._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or yDesc._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, xDesc, c_x, yDesc, c_y)
+    else:
+        _lane.dirty = True
 
 
 def cudnnTransformTensorEx(
@@ -928,7 +938,18 @@ def cudnnTransformTensorEx(
     )
     if _status:
         raise _library.error(_status, "cudnnTransformTensorEx")
-    _lane.use(handle, transDesc, srcDesc, c_srcData, destDesc, c_destData)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or transDesc._resource.noted is not _lane
+        or srcDesc._resource.noted is not _lane
+        or c_srcData._resource.noted is not _lane
+        or destDesc._resource.noted is not _lane
+        or c_destData._resource.noted is not _lane
+    ):
+        _lane.use(handle, transDesc, srcDesc, c_srcData, destDesc, c_destData)
+    else:
+        _lane.dirty = True
 
 
 def cudnnAddTensor(
@@ -988,7 +1009,17 @@ def cudnnAddTensor(
     )
     if _status:
         raise _library.error(_status, "cudnnAddTensor")
-    _lane.use(handle, aDesc, c_A, cDesc, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or aDesc._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or cDesc._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, aDesc, c_A, cDesc, c_C)
+    else:
+        _lane.dirty = True
 
 
 _cudnnCreateOpTensorDescriptor_cudnnDestroyOpTensorDescriptor = _s.Release(
@@ -1206,7 +1237,20 @@ def cudnnOpTensor(
     )
     if _status:
         raise _library.error(_status, "cudnnOpTensor")
-    _lane.use(handle, opTensorDesc, aDesc, c_A, bDesc, c_B, cDesc, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or opTensorDesc._resource.noted is not _lane
+        or aDesc._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or bDesc._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or cDesc._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, opTensorDesc, aDesc, c_A, bDesc, c_B, cDesc, c_C)
+    else:
+        _lane.dirty = True
 
 
 _cudnnCreateReduceTensorDescriptor_cudnnDestroyReduceTensorDescriptor = _s.Release(
@@ -1574,7 +1618,20 @@ def cudnnReduceTensor(
     )
     if _status:
         raise _library.error(_status, "cudnnReduceTensor")
-    _lane.use(handle, reduceTensorDesc, c_indices, c_workspace, aDesc, c_A, cDesc, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or reduceTensorDesc._resource.noted is not _lane
+        or c_indices._resource.noted is not _lane
+        or c_workspace._resource.noted is not _lane
+        or aDesc._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or cDesc._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, reduceTensorDesc, c_indices, c_workspace, aDesc, c_A, cDesc, c_C)
+    else:
+        _lane.dirty = True
 
 
 def cudnnSetTensor(
@@ -1614,7 +1671,15 @@ def cudnnSetTensor(
     _status = _lib.cudnnSetTensor(handle._address, yDesc._address, c_y._address, c_valuePtr)
     if _status:
         raise _library.error(_status, "cudnnSetTensor")
-    _lane.use(handle, yDesc, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or yDesc._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, yDesc, c_y)
+    else:
+        _lane.dirty = True
 
 
 def cudnnScaleTensor(
@@ -1653,7 +1718,15 @@ def cudnnScaleTensor(
     _status = _lib.cudnnScaleTensor(handle._address, yDesc._address, c_y._address, c_alpha)
     if _status:
         raise _library.error(_status, "cudnnScaleTensor")
-    _lane.use(handle, yDesc, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or yDesc._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, yDesc, c_y)
+    else:
+        _lane.dirty = True
 
 
 _cudnnCreateFilterDescriptor_cudnnDestroyFilterDescriptor = _s.Release(
@@ -1969,7 +2042,18 @@ def cudnnTransformFilter(
     )
     if _status:
         raise _library.error(_status, "cudnnTransformFilter")
-    _lane.use(handle, transDesc, srcDesc, c_srcData, destDesc, c_destData)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or transDesc._resource.noted is not _lane
+        or srcDesc._resource.noted is not _lane
+        or c_srcData._resource.noted is not _lane
+        or destDesc._resource.noted is not _lane
+        or c_destData._resource.noted is not _lane
+    ):
+        _lane.use(handle, transDesc, srcDesc, c_srcData, destDesc, c_destData)
+    else:
+        _lane.dirty = True
 
 
 def cudnnDestroyFilterDescriptor(filterDesc: cudnnFilterDescriptor_t | int) -> None:

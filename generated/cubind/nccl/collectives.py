@@ -5,13 +5,13 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Sequence
-from typing import Any
 
 from cubind import _support as _s
 from cubind._support import elements as _elements
 from cubind._support import layout_rules as _layout_rules
 from cubind._support import math_rules as _math_rules
 from cubind._support import nccl_rules as _nccl_rules
+from cubind._typing import Any
 from cubind.nccl._library import _lib, _library
 from cubind.nccl.handles import cudaEvent_t, cudaStream_t, ncclComm_t, ncclWindow_t
 
@@ -171,11 +171,17 @@ class ncclConfigExt_t_val(_s.Struct, size=8, alignment=8):
     """ncclConfigExt_t.val: 8 bytes.
 
     i: int32.
+    s: text.
+    raw: uint64.
+    In use: one of i, s, raw.
     """
 
     __slots__ = ()
+    _union = _s.Union({"i": (), "s": (), "raw": ()})
 
-    i: _s.Field[int, int] = _s.Field(0, _s.INT32)
+    i: _s.Field[int, int] = _s.Field(0, _s.INT32, union=_union)
+    s: _s.Field[str | None, _s.TextLike | None] = _s.Field(0, _s.STRING, union=_union)
+    raw: _s.Field[int, int] = _s.Field(0, _s.UINT64, union=_union)
 
 
 class ncclConfigExt_t(_s.Struct, size=24, alignment=8):
@@ -372,7 +378,7 @@ def ncclReduce(
     root: int32.
     comm: ncclComm_t.
     stream: cudaStream_t or None, default None.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 7.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
@@ -447,7 +453,7 @@ def ncclBcast(
     root: int32.
     comm: ncclComm_t.
     stream: cudaStream_t or None, default None.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 7.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
@@ -501,7 +507,7 @@ def ncclBroadcast(
     root: int32.
     comm: ncclComm_t.
     stream: cudaStream_t or None, default None.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 7.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
@@ -579,7 +585,7 @@ def ncclAllReduce(
     op: ncclRedOp_t.
     comm: ncclComm_t.
     stream: cudaStream_t or None, default None.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 7.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
@@ -651,7 +657,7 @@ def ncclReduceScatter(
     op: ncclRedOp_t.
     comm: ncclComm_t.
     stream: cudaStream_t or None, default None.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 7.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
@@ -724,7 +730,7 @@ def ncclAllGather(
     datatype: ncclDataType_t.
     comm: ncclComm_t.
     stream: cudaStream_t or None, default None.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 7.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
@@ -791,7 +797,7 @@ def ncclAlltoAll(
     datatype: ncclDataType_t.
     comm: ncclComm_t.
     stream: cudaStream_t or None, default None.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 7.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
@@ -860,7 +866,7 @@ def ncclGather(
     root: int32.
     comm: ncclComm_t.
     stream: cudaStream_t or None, default None.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 7.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
@@ -935,7 +941,7 @@ def ncclScatter(
     root: int32.
     comm: ncclComm_t.
     stream: cudaStream_t or None, default None.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 7.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
@@ -1016,7 +1022,7 @@ def ncclAllReduceConfig(
     comm: ncclComm_t.
     stream: cudaStream_t or None.
     config: ncclCollConfig_t or None, default None.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 7.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
@@ -1102,7 +1108,7 @@ def ncclBroadcastConfig(
     comm: ncclComm_t.
     stream: cudaStream_t or None.
     config: ncclCollConfig_t or None, default None.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 7.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
@@ -1193,7 +1199,7 @@ def ncclReduceConfig(
     comm: ncclComm_t.
     stream: cudaStream_t or None.
     config: ncclCollConfig_t or None, default None.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 7.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
@@ -1278,7 +1284,7 @@ def ncclAllGatherConfig(
     comm: ncclComm_t.
     stream: cudaStream_t or None.
     config: ncclCollConfig_t or None, default None.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 7.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
@@ -1361,7 +1367,7 @@ def ncclReduceScatterConfig(
     comm: ncclComm_t.
     stream: cudaStream_t or None.
     config: ncclCollConfig_t or None, default None.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 7.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
@@ -1445,7 +1451,7 @@ def ncclAlltoAllConfig(
     comm: ncclComm_t.
     stream: cudaStream_t or None.
     config: ncclCollConfig_t or None, default None.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 7.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
@@ -1528,7 +1534,7 @@ def ncclGatherConfig(
     comm: ncclComm_t.
     stream: cudaStream_t or None.
     config: ncclCollConfig_t or None, default None.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 7.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
@@ -1612,7 +1618,7 @@ def ncclScatterConfig(
     comm: ncclComm_t.
     stream: cudaStream_t or None.
     config: ncclCollConfig_t or None, default None.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 7.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
@@ -1695,7 +1701,7 @@ def ncclSend(
     peer: int32.
     comm: ncclComm_t.
     stream: cudaStream_t or None, default None.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 7.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
@@ -1746,7 +1752,7 @@ def ncclRecv(
     peer: int32.
     comm: ncclComm_t.
     stream: cudaStream_t or None, default None.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 7.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
@@ -1812,7 +1818,7 @@ def ncclPutSignal(
     flags: uint32.
     comm: ncclComm_t.
     stream: cudaStream_t or None, default None.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 7.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
@@ -1882,7 +1888,7 @@ def ncclSignal(
     flags: uint32.
     comm: ncclComm_t.
     stream: cudaStream_t or None, default None.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 7.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
@@ -1919,7 +1925,7 @@ def ncclWaitSignal(
     signalDescs: sequence of ncclWaitSignalDesc_t, length nDesc.
     comm: ncclComm_t.
     stream: cudaStream_t or None, default None.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 7.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
@@ -1952,7 +1958,7 @@ def ncclGroupStart() -> None:
 def ncclGroupEnd() -> bool:
     """ncclResult_t ncclGroupEnd(void)
 
-    Returns whether the work is complete.
+    Returns True for success, and False for status 7.
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     with _nccl_rules.nccl_ending_group("ncclGroupEnd"):
@@ -1968,7 +1974,7 @@ def ncclGroupSimulateEnd(simInfo: ncclSimInfo_t | tuple[Any, ...]) -> bool:
     """ncclResult_t ncclGroupSimulateEnd(ncclSimInfo_t *simInfo)
 
     simInfo: ncclSimInfo_t, updated in place.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 7.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """

@@ -232,6 +232,7 @@ def ncclCommInitRank(nranks: int, commId: ncclUniqueId, rank: int) -> ncclComm_t
     return comm
 
 
+_ncclCommInitAll_comm = _s.HandleKind(ncclComm_t)
 _ncclCommInitAll_ncclCommDestroy = _s.Release(
     _library, "ncclCommDestroy", "ncclCommDestroy", collect=False
 )
@@ -263,7 +264,7 @@ def ncclCommFinalize(comm: ncclComm_t) -> bool:
     """ncclResult_t ncclCommFinalize(ncclComm_t comm)
 
     comm: ncclComm_t.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 7.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
@@ -316,7 +317,7 @@ def ncclCommRevoke(comm: ncclComm_t, revokeFlags: ncclRevoke_flags | int = 0) ->
 
     comm: ncclComm_t.
     revokeFlags: ncclRevoke_flags, default 0.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 7.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
@@ -504,7 +505,7 @@ def ncclCommSuspend(comm: ncclComm_t, flags: ncclSuspend_flags | int) -> bool:
 
     comm: ncclComm_t.
     flags: ncclSuspend_flags.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 7.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
@@ -524,7 +525,7 @@ def ncclCommResume(comm: ncclComm_t) -> bool:
     """ncclResult_t ncclCommResume(ncclComm_t comm)
 
     comm: ncclComm_t.
-    Returns whether the work is complete.
+    Returns True for success, and False for status 7.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """

@@ -17,8 +17,8 @@ __all__ = [
 ]
 
 HostPointer = _s.HostPointer
-cudaStream_t = CUstream
 cudaEvent_t = CUevent
+cudaStream_t = CUstream
 
 
 class ncclComm_t(_settings.Descriptor):

@@ -72,6 +72,8 @@ def convolution_plan(handle, x, w, y, note=None):
         except cudnn.CudnnError as error:
             if not error.status.name.startswith("CUDNN_STATUS_NOT_SUPPORTED"):
                 raise
+    if note is not None:
+        pytest.skip(f"this cuDNN has no engine with {note.name} for the graph")
     raise AssertionError("no engine serves the graph")
 
 
