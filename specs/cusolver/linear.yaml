@@ -18,7 +18,7 @@ functions:
     A: {like: a_out, shape: {matrix: [k2, n, lda]}}
     devIpiv: {memory: device, shape: {la_swap_pivots: [k1, k2, incx]}, steps: [incx]}
   cusolverDn{S,D,C,Z}sytrf: {handle: queue, A: square_out, ipiv: row_swaps_out, work: work, info: info}
-  cusolverDn{S,D,C,Z}sytri: {handle: queue, A: square_out, ipiv: per_column, work: work, info: info}
+  cusolverDn{S,D,C,Z}sytri: {skip: "The library reports success without computing anything. Solve with cusolverDnXsytrs."}
 
   cusolverDnX{potrf,getrf,sytrf,hetrf,hetrs}_bufferSize:
     <<: &sizes {A: unread, ipiv: unread, B: unread, workspaceInBytesOnDevice: out, workspaceInBytesOnHost: out}

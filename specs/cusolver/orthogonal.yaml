@@ -30,7 +30,8 @@ functions:
   cusolverDn{Sor,Dor,Cun,Zun}gbr: {<<: *call, A: a_out, tau: {memory: device, shape: {la_bidiagonal_scales: [side, m, n, k]}}}
 
   cusolverDn{Ssy,Dsy,Che,Zhe}trd: {<<: *call, A: square_out, d: per_column_out, e: off_diagonal_out, tau: off_diagonal_out}
-  cusolverDn{Sor,Dor,Cun,Zun}gtr: {<<: *call, A: square_out, tau: {like: off_diagonal_out, access: read}}
+  cusolverDn{Sor,Dor,Cun,Zun}gtr:   # it writes outside the matrix's rows, so the padding belongs to A
+    {<<: *call, A: {like: filled, shape: {matrix: [lda, n, lda]}}, tau: {like: off_diagonal_out, access: read}}
   cusolverDn{Sor,Dor,Cun,Zun}mtr:
     {<<: *call, A: sided, tau: {memory: device, shape: {la_tridiagonal_scales: [side, m, n]}}, C: c_out}
 

@@ -67,8 +67,9 @@ functions:
   cusolverDnXgesvdp:
     <<: *workspaces
     S: x_singular_values
-    U: {like: filled, element: {data_type: [dataTypeU]}, shape: {la_singular_vectors: [econ, m, n, ldu]}, steps: [ldu]}
-    V: {like: filled, element: {data_type: [dataTypeV]}, shape: {la_singular_vectors: [econ, n, m, ldv]}, steps: [ldv]}
+    # It writes to their padding, so they may have no gaps.
+    U: {like: filled, element: {data_type: [dataTypeU]}, shape: {la_singular_vectors: [econ, m, n, ldu]}}
+    V: {like: filled, element: {data_type: [dataTypeV]}, shape: {la_singular_vectors: [econ, n, m, ldv]}}
     d_info: info
     h_err_sigma: out
     before: *given

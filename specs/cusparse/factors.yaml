@@ -73,6 +73,6 @@ functions:
     csrSortedRowPtrA: row_offsets
     csrSortedColIndA: nonzeros
     fractionToColor: coefficient
-    ncolors: out
+    ncolors: total
     coloring: per_row_out
     reordering: {like: per_row_out, nullable: true}

@@ -4,7 +4,6 @@
 from __future__ import annotations
 
 from builtins import type as _type
-from typing import Any, NamedTuple
 
 from cubind import _support as _s
 from cubind._support import buffer_rules as _buffer_rules
@@ -13,9 +12,12 @@ from cubind._support import cusolver_rules as _cusolver_rules
 from cubind._support import elements as _elements
 from cubind._support import math_rules as _math_rules
 from cubind._support import settings as _settings
+from cubind._typing import Any, NamedTuple
+from cubind.cublas import cublasFillMode_t
 from cubind.cusolver._library import _lib, _library
 from cubind.cusolver.handles import cusolverDnHandle_t, cusolverDnParams_t, syevjInfo_t
-from cubind.cusolver.svd import cublasFillMode_t, cudaDataType, cusolverEigMode_t
+from cubind.cusolver.svd import cusolverEigMode_t
+from cubind.runtime import cudaDataType
 
 __all__ = [
     "CUSOLVER_EIG_COMP_I",
@@ -423,7 +425,17 @@ def cusolverDnSsyevd(
     )
     if _status:
         raise _library.error(_status, "cusolverDnSsyevd")
-    _lane.use(handle, c_A, c_W, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_W, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnDsyevd(
@@ -503,7 +515,17 @@ def cusolverDnDsyevd(
     )
     if _status:
         raise _library.error(_status, "cusolverDnDsyevd")
-    _lane.use(handle, c_A, c_W, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_W, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnCheevd(
@@ -583,7 +605,17 @@ def cusolverDnCheevd(
     )
     if _status:
         raise _library.error(_status, "cusolverDnCheevd")
-    _lane.use(handle, c_A, c_W, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_W, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnZheevd(
@@ -663,7 +695,17 @@ def cusolverDnZheevd(
     )
     if _status:
         raise _library.error(_status, "cusolverDnZheevd")
-    _lane.use(handle, c_A, c_W, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_W, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnSsyevdx_bufferSize(
@@ -1118,7 +1160,17 @@ def cusolverDnSsyevdx(
     if _status:
         raise _library.error(_status, "cusolverDnSsyevdx")
     meig = c_meig[0]
-    _lane.use(handle, c_A, c_W, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_W, c_work, c_info)
+    else:
+        _lane.dirty = True
     return meig
 
 
@@ -1226,7 +1278,17 @@ def cusolverDnDsyevdx(
     if _status:
         raise _library.error(_status, "cusolverDnDsyevdx")
     meig = c_meig[0]
-    _lane.use(handle, c_A, c_W, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_W, c_work, c_info)
+    else:
+        _lane.dirty = True
     return meig
 
 
@@ -1334,7 +1396,17 @@ def cusolverDnCheevdx(
     if _status:
         raise _library.error(_status, "cusolverDnCheevdx")
     meig = c_meig[0]
-    _lane.use(handle, c_A, c_W, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_W, c_work, c_info)
+    else:
+        _lane.dirty = True
     return meig
 
 
@@ -1443,7 +1515,17 @@ def cusolverDnZheevdx(
     if _status:
         raise _library.error(_status, "cusolverDnZheevdx")
     meig = c_meig[0]
-    _lane.use(handle, c_A, c_W, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_W, c_work, c_info)
+    else:
+        _lane.dirty = True
     return meig
 
 
@@ -1994,7 +2076,18 @@ def cusolverDnSsygvdx(
     if _status:
         raise _library.error(_status, "cusolverDnSsygvdx")
     meig = c_meig[0]
-    _lane.use(handle, c_A, c_B, c_W, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_W, c_work, c_info)
+    else:
+        _lane.dirty = True
     return meig
 
 
@@ -2121,7 +2214,18 @@ def cusolverDnDsygvdx(
     if _status:
         raise _library.error(_status, "cusolverDnDsygvdx")
     meig = c_meig[0]
-    _lane.use(handle, c_A, c_B, c_W, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_W, c_work, c_info)
+    else:
+        _lane.dirty = True
     return meig
 
 
@@ -2248,7 +2352,18 @@ def cusolverDnChegvdx(
     if _status:
         raise _library.error(_status, "cusolverDnChegvdx")
     meig = c_meig[0]
-    _lane.use(handle, c_A, c_B, c_W, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_W, c_work, c_info)
+    else:
+        _lane.dirty = True
     return meig
 
 
@@ -2375,7 +2490,18 @@ def cusolverDnZhegvdx(
     if _status:
         raise _library.error(_status, "cusolverDnZhegvdx")
     meig = c_meig[0]
-    _lane.use(handle, c_A, c_B, c_W, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_W, c_work, c_info)
+    else:
+        _lane.dirty = True
     return meig
 
 
@@ -2770,7 +2896,18 @@ def cusolverDnSsygvd(
     )
     if _status:
         raise _library.error(_status, "cusolverDnSsygvd")
-    _lane.use(handle, c_A, c_B, c_W, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_W, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnDsygvd(
@@ -2868,7 +3005,18 @@ def cusolverDnDsygvd(
     )
     if _status:
         raise _library.error(_status, "cusolverDnDsygvd")
-    _lane.use(handle, c_A, c_B, c_W, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_W, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnChegvd(
@@ -2966,7 +3114,18 @@ def cusolverDnChegvd(
     )
     if _status:
         raise _library.error(_status, "cusolverDnChegvd")
-    _lane.use(handle, c_A, c_B, c_W, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_W, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnZhegvd(
@@ -3064,7 +3223,18 @@ def cusolverDnZhegvd(
     )
     if _status:
         raise _library.error(_status, "cusolverDnZhegvd")
-    _lane.use(handle, c_A, c_B, c_W, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_W, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 class cusolverDnXsygvd_bufferSizeResult(NamedTuple):
@@ -3344,7 +3514,20 @@ def cusolverDnXsygvd(
     )
     if _status:
         raise _library.error(_status, "cusolverDnXsygvd")
-    _lane.use(handle, params, c_d_A, c_d_B, c_d_W, c_bufferOnDevice, c_bufferOnHost, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or params._resource.noted is not _lane
+        or c_d_A._resource.noted is not _lane
+        or c_d_B._resource.noted is not _lane
+        or c_d_W._resource.noted is not _lane
+        or c_bufferOnDevice._resource.noted is not _lane
+        or c_bufferOnHost._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, params, c_d_A, c_d_B, c_d_W, c_bufferOnDevice, c_bufferOnHost, c_d_info)
+    else:
+        _lane.dirty = True
 
 
 class cusolverDnXsygvStridedBatched_bufferSizeResult(NamedTuple):
@@ -3700,7 +3883,20 @@ def cusolverDnXsygvStridedBatched(
     )
     if _status:
         raise _library.error(_status, "cusolverDnXsygvStridedBatched")
-    _lane.use(handle, params, c_A, c_B, c_W, c_bufferOnDevice, c_bufferOnHost, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or params._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_bufferOnDevice._resource.noted is not _lane
+        or c_bufferOnHost._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, params, c_A, c_B, c_W, c_bufferOnDevice, c_bufferOnHost, c_info)
+    else:
+        _lane.dirty = True
 
 
 class cusolverDnXsygvdx_bufferSizeResult(NamedTuple):
@@ -4034,7 +4230,20 @@ def cusolverDnXsygvdx(
     if _status:
         raise _library.error(_status, "cusolverDnXsygvdx")
     meig = c_meig[0]
-    _lane.use(handle, params, c_d_A, c_d_B, c_d_W, c_bufferOnDevice, c_bufferOnHost, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or params._resource.noted is not _lane
+        or c_d_A._resource.noted is not _lane
+        or c_d_B._resource.noted is not _lane
+        or c_d_W._resource.noted is not _lane
+        or c_bufferOnDevice._resource.noted is not _lane
+        or c_bufferOnHost._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, params, c_d_A, c_d_B, c_d_W, c_bufferOnDevice, c_bufferOnHost, c_d_info)
+    else:
+        _lane.dirty = True
     return meig
 
 
@@ -4419,7 +4628,18 @@ def cusolverDnSsyevjBatched(
     )
     if _status:
         raise _library.error(_status, "cusolverDnSsyevjBatched")
-    _lane.use(handle, c_A, c_W, c_work, c_info, params)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+        or params._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_W, c_work, c_info, params)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnDsyevjBatched(
@@ -4511,7 +4731,18 @@ def cusolverDnDsyevjBatched(
     )
     if _status:
         raise _library.error(_status, "cusolverDnDsyevjBatched")
-    _lane.use(handle, c_A, c_W, c_work, c_info, params)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+        or params._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_W, c_work, c_info, params)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnCheevjBatched(
@@ -4603,7 +4834,18 @@ def cusolverDnCheevjBatched(
     )
     if _status:
         raise _library.error(_status, "cusolverDnCheevjBatched")
-    _lane.use(handle, c_A, c_W, c_work, c_info, params)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+        or params._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_W, c_work, c_info, params)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnZheevjBatched(
@@ -4695,7 +4937,18 @@ def cusolverDnZheevjBatched(
     )
     if _status:
         raise _library.error(_status, "cusolverDnZheevjBatched")
-    _lane.use(handle, c_A, c_W, c_work, c_info, params)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+        or params._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_W, c_work, c_info, params)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnSsyevj_bufferSize(
@@ -4999,7 +5252,18 @@ def cusolverDnSsyevj(
     )
     if _status:
         raise _library.error(_status, "cusolverDnSsyevj")
-    _lane.use(handle, c_A, c_W, c_work, c_info, params)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+        or params._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_W, c_work, c_info, params)
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(params, c_work)
 
 
@@ -5086,7 +5350,18 @@ def cusolverDnDsyevj(
     )
     if _status:
         raise _library.error(_status, "cusolverDnDsyevj")
-    _lane.use(handle, c_A, c_W, c_work, c_info, params)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+        or params._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_W, c_work, c_info, params)
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(params, c_work)
 
 
@@ -5173,7 +5448,18 @@ def cusolverDnCheevj(
     )
     if _status:
         raise _library.error(_status, "cusolverDnCheevj")
-    _lane.use(handle, c_A, c_W, c_work, c_info, params)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+        or params._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_W, c_work, c_info, params)
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(params, c_work)
 
 
@@ -5260,7 +5546,18 @@ def cusolverDnZheevj(
     )
     if _status:
         raise _library.error(_status, "cusolverDnZheevj")
-    _lane.use(handle, c_A, c_W, c_work, c_info, params)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+        or params._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_W, c_work, c_info, params)
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(params, c_work)
 
 
@@ -5681,7 +5978,19 @@ def cusolverDnSsygvj(
     )
     if _status:
         raise _library.error(_status, "cusolverDnSsygvj")
-    _lane.use(handle, c_A, c_B, c_W, c_work, c_info, params)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+        or params._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_W, c_work, c_info, params)
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(params, c_work)
 
 
@@ -5786,7 +6095,19 @@ def cusolverDnDsygvj(
     )
     if _status:
         raise _library.error(_status, "cusolverDnDsygvj")
-    _lane.use(handle, c_A, c_B, c_W, c_work, c_info, params)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+        or params._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_W, c_work, c_info, params)
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(params, c_work)
 
 
@@ -5891,7 +6212,19 @@ def cusolverDnChegvj(
     )
     if _status:
         raise _library.error(_status, "cusolverDnChegvj")
-    _lane.use(handle, c_A, c_B, c_W, c_work, c_info, params)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+        or params._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_W, c_work, c_info, params)
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(params, c_work)
 
 
@@ -5997,7 +6330,19 @@ def cusolverDnZhegvj(
     )
     if _status:
         raise _library.error(_status, "cusolverDnZhegvj")
-    _lane.use(handle, c_A, c_B, c_W, c_work, c_info, params)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+        or params._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_W, c_work, c_info, params)
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(params, c_work)
 
 
@@ -6214,7 +6559,19 @@ def cusolverDnXsyevd(
     )
     if _status:
         raise _library.error(_status, "cusolverDnXsyevd")
-    _lane.use(handle, params, c_A, c_W, c_bufferOnDevice, c_bufferOnHost, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or params._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_bufferOnDevice._resource.noted is not _lane
+        or c_bufferOnHost._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, params, c_A, c_W, c_bufferOnDevice, c_bufferOnHost, c_info)
+    else:
+        _lane.dirty = True
 
 
 class cusolverDnXstedc_bufferSizeResult(NamedTuple):
@@ -6439,7 +6796,20 @@ def cusolverDnXstedc(
     )
     if _status:
         raise _library.error(_status, "cusolverDnXstedc")
-    _lane.use(handle, params, c_D, c_E, c_Z, c_bufferOnDevice, c_bufferOnHost, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or params._resource.noted is not _lane
+        or c_D._resource.noted is not _lane
+        or c_E._resource.noted is not _lane
+        or c_Z._resource.noted is not _lane
+        or c_bufferOnDevice._resource.noted is not _lane
+        or c_bufferOnHost._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, params, c_D, c_E, c_Z, c_bufferOnDevice, c_bufferOnHost, c_info)
+    else:
+        _lane.dirty = True
 
 
 class cusolverDnXsyevBatched_bufferSizeResult(NamedTuple):
@@ -6678,7 +7048,19 @@ def cusolverDnXsyevBatched(
     )
     if _status:
         raise _library.error(_status, "cusolverDnXsyevBatched")
-    _lane.use(handle, params, c_A, c_W, c_bufferOnDevice, c_bufferOnHost, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or params._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_bufferOnDevice._resource.noted is not _lane
+        or c_bufferOnHost._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, params, c_A, c_W, c_bufferOnDevice, c_bufferOnHost, c_info)
+    else:
+        _lane.dirty = True
 
 
 class cusolverDnXsyevdx_bufferSizeResult(NamedTuple):
@@ -6954,7 +7336,19 @@ def cusolverDnXsyevdx(
     if _status:
         raise _library.error(_status, "cusolverDnXsyevdx")
     meig64 = c_meig64[0]
-    _lane.use(handle, params, c_A, c_W, c_bufferOnDevice, c_bufferOnHost, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or params._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_bufferOnDevice._resource.noted is not _lane
+        or c_bufferOnHost._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, params, c_A, c_W, c_bufferOnDevice, c_bufferOnHost, c_info)
+    else:
+        _lane.dirty = True
     return meig64
 
 
@@ -7258,7 +7652,21 @@ def cusolverDnXgeev(
     )
     if _status:
         raise _library.error(_status, "cusolverDnXgeev")
-    _lane.use(handle, params, c_A, c_W, c_VL, c_VR, c_bufferOnDevice, c_bufferOnHost, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or params._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_W._resource.noted is not _lane
+        or c_VL._resource.noted is not _lane
+        or c_VR._resource.noted is not _lane
+        or c_bufferOnDevice._resource.noted is not _lane
+        or c_bufferOnHost._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, params, c_A, c_W, c_VL, c_VR, c_bufferOnDevice, c_bufferOnHost, c_info)
+    else:
+        _lane.dirty = True
 
 
 _library.instrument(globals())

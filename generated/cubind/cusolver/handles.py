@@ -3,10 +3,9 @@
 
 from __future__ import annotations
 
-from typing import ClassVar, TypeAlias
-
 from cubind import _support as _s
 from cubind._support import settings as _settings
+from cubind._typing import ClassVar, TypeAlias
 from cubind.cusparse import cusparseMatDescr_t
 from cubind.driver import CUstream
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
 from cubind import _support as _s
 from cubind._support import buffer_rules as _buffer_rules
@@ -14,6 +13,7 @@ from cubind._support import cusolver_rules as _cusolver_rules
 from cubind._support import elements as _elements
 from cubind._support import math_rules as _math_rules
 from cubind._support import settings as _settings
+from cubind._typing import Any, NamedTuple
 from cubind.cublas import (
     CUBLAS_DIAG_NON_UNIT,
     CUBLAS_DIAG_UNIT,
@@ -23,11 +23,12 @@ from cubind.cublas import (
     CUBLAS_OP_N,
     CUBLAS_OP_T,
     cublasDiagType_t,
+    cublasFillMode_t,
     cublasOperation_t,
 )
 from cubind.cusolver._library import _lib, _library
 from cubind.cusolver.handles import cusolverDnHandle_t, cusolverDnParams_t
-from cubind.cusolver.svd import cublasFillMode_t, cudaDataType
+from cubind.runtime import cudaDataType
 
 __all__ = [
     "CUBLAS_DIAG_NON_UNIT",
@@ -355,7 +356,16 @@ def cusolverDnSpotrf(
     )
     if _status:
         raise _library.error(_status, "cusolverDnSpotrf")
-    _lane.use(handle, c_A, c_Workspace, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_Workspace._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_Workspace, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnDpotrf(
@@ -426,7 +436,16 @@ def cusolverDnDpotrf(
     )
     if _status:
         raise _library.error(_status, "cusolverDnDpotrf")
-    _lane.use(handle, c_A, c_Workspace, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_Workspace._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_Workspace, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnCpotrf(
@@ -497,7 +516,16 @@ def cusolverDnCpotrf(
     )
     if _status:
         raise _library.error(_status, "cusolverDnCpotrf")
-    _lane.use(handle, c_A, c_Workspace, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_Workspace._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_Workspace, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnZpotrf(
@@ -568,7 +596,16 @@ def cusolverDnZpotrf(
     )
     if _status:
         raise _library.error(_status, "cusolverDnZpotrf")
-    _lane.use(handle, c_A, c_Workspace, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_Workspace._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_Workspace, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnSpotrs(
@@ -638,7 +675,16 @@ def cusolverDnSpotrs(
     )
     if _status:
         raise _library.error(_status, "cusolverDnSpotrs")
-    _lane.use(handle, c_A, c_B, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnDpotrs(
@@ -708,7 +754,16 @@ def cusolverDnDpotrs(
     )
     if _status:
         raise _library.error(_status, "cusolverDnDpotrs")
-    _lane.use(handle, c_A, c_B, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnCpotrs(
@@ -778,7 +833,16 @@ def cusolverDnCpotrs(
     )
     if _status:
         raise _library.error(_status, "cusolverDnCpotrs")
-    _lane.use(handle, c_A, c_B, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnZpotrs(
@@ -848,7 +912,16 @@ def cusolverDnZpotrs(
     )
     if _status:
         raise _library.error(_status, "cusolverDnZpotrs")
-    _lane.use(handle, c_A, c_B, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_B, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnSpotrfBatched(
@@ -1604,7 +1677,16 @@ def cusolverDnSpotri(
     )
     if _status:
         raise _library.error(_status, "cusolverDnSpotri")
-    _lane.use(handle, c_A, c_work, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_work, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnDpotri(
@@ -1669,7 +1751,16 @@ def cusolverDnDpotri(
     )
     if _status:
         raise _library.error(_status, "cusolverDnDpotri")
-    _lane.use(handle, c_A, c_work, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_work, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnCpotri(
@@ -1734,7 +1825,16 @@ def cusolverDnCpotri(
     )
     if _status:
         raise _library.error(_status, "cusolverDnCpotri")
-    _lane.use(handle, c_A, c_work, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_work, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnZpotri(
@@ -1799,7 +1899,16 @@ def cusolverDnZpotri(
     )
     if _status:
         raise _library.error(_status, "cusolverDnZpotri")
-    _lane.use(handle, c_A, c_work, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_work, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 class cusolverDnXtrtri_bufferSizeResult(NamedTuple):
@@ -1972,7 +2081,17 @@ def cusolverDnXtrtri(
     )
     if _status:
         raise _library.error(_status, "cusolverDnXtrtri")
-    _lane.use(handle, c_A, c_bufferOnDevice, c_bufferOnHost, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_bufferOnDevice._resource.noted is not _lane
+        or c_bufferOnHost._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_bufferOnDevice, c_bufferOnHost, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnSlauum_bufferSize(
@@ -2191,7 +2310,16 @@ def cusolverDnSlauum(
     )
     if _status:
         raise _library.error(_status, "cusolverDnSlauum")
-    _lane.use(handle, c_A, c_work, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_work, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnDlauum(
@@ -2256,7 +2384,16 @@ def cusolverDnDlauum(
     )
     if _status:
         raise _library.error(_status, "cusolverDnDlauum")
-    _lane.use(handle, c_A, c_work, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_work, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnClauum(
@@ -2321,7 +2458,16 @@ def cusolverDnClauum(
     )
     if _status:
         raise _library.error(_status, "cusolverDnClauum")
-    _lane.use(handle, c_A, c_work, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_work, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnZlauum(
@@ -2386,7 +2532,16 @@ def cusolverDnZlauum(
     )
     if _status:
         raise _library.error(_status, "cusolverDnZlauum")
-    _lane.use(handle, c_A, c_work, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_work, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnSgetrf_bufferSize(
@@ -2610,7 +2765,17 @@ def cusolverDnSgetrf(
     )
     if _status:
         raise _library.error(_status, "cusolverDnSgetrf")
-    _lane.use(handle, c_A, c_Workspace, c_devIpiv, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_Workspace._resource.noted is not _lane
+        or c_devIpiv._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_Workspace, c_devIpiv, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnDgetrf(
@@ -2696,7 +2861,17 @@ def cusolverDnDgetrf(
     )
     if _status:
         raise _library.error(_status, "cusolverDnDgetrf")
-    _lane.use(handle, c_A, c_Workspace, c_devIpiv, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_Workspace._resource.noted is not _lane
+        or c_devIpiv._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_Workspace, c_devIpiv, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnCgetrf(
@@ -2782,7 +2957,17 @@ def cusolverDnCgetrf(
     )
     if _status:
         raise _library.error(_status, "cusolverDnCgetrf")
-    _lane.use(handle, c_A, c_Workspace, c_devIpiv, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_Workspace._resource.noted is not _lane
+        or c_devIpiv._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_Workspace, c_devIpiv, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnZgetrf(
@@ -2868,7 +3053,17 @@ def cusolverDnZgetrf(
     )
     if _status:
         raise _library.error(_status, "cusolverDnZgetrf")
-    _lane.use(handle, c_A, c_Workspace, c_devIpiv, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_Workspace._resource.noted is not _lane
+        or c_devIpiv._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_Workspace, c_devIpiv, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnSlaswp(
@@ -2925,7 +3120,15 @@ def cusolverDnSlaswp(
     )
     if _status:
         raise _library.error(_status, "cusolverDnSlaswp")
-    _lane.use(handle, c_A, c_devIpiv)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_devIpiv._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_devIpiv)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnDlaswp(
@@ -2982,7 +3185,15 @@ def cusolverDnDlaswp(
     )
     if _status:
         raise _library.error(_status, "cusolverDnDlaswp")
-    _lane.use(handle, c_A, c_devIpiv)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_devIpiv._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_devIpiv)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnClaswp(
@@ -3039,7 +3250,15 @@ def cusolverDnClaswp(
     )
     if _status:
         raise _library.error(_status, "cusolverDnClaswp")
-    _lane.use(handle, c_A, c_devIpiv)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_devIpiv._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_devIpiv)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnZlaswp(
@@ -3097,7 +3316,15 @@ def cusolverDnZlaswp(
     )
     if _status:
         raise _library.error(_status, "cusolverDnZlaswp")
-    _lane.use(handle, c_A, c_devIpiv)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_devIpiv._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_devIpiv)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnSgetrs(
@@ -3185,7 +3412,17 @@ def cusolverDnSgetrs(
     )
     if _status:
         raise _library.error(_status, "cusolverDnSgetrs")
-    _lane.use(handle, c_A, c_devIpiv, c_B, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_devIpiv._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_devIpiv, c_B, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnDgetrs(
@@ -3273,7 +3510,17 @@ def cusolverDnDgetrs(
     )
     if _status:
         raise _library.error(_status, "cusolverDnDgetrs")
-    _lane.use(handle, c_A, c_devIpiv, c_B, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_devIpiv._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_devIpiv, c_B, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnCgetrs(
@@ -3362,7 +3609,17 @@ def cusolverDnCgetrs(
     )
     if _status:
         raise _library.error(_status, "cusolverDnCgetrs")
-    _lane.use(handle, c_A, c_devIpiv, c_B, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_devIpiv._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_devIpiv, c_B, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnZgetrs(
@@ -3451,7 +3708,17 @@ def cusolverDnZgetrs(
     )
     if _status:
         raise _library.error(_status, "cusolverDnZgetrs")
-    _lane.use(handle, c_A, c_devIpiv, c_B, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_devIpiv._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_devIpiv, c_B, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnSsytrf_bufferSize(
@@ -3653,7 +3920,17 @@ def cusolverDnSsytrf(
     )
     if _status:
         raise _library.error(_status, "cusolverDnSsytrf")
-    _lane.use(handle, c_A, c_ipiv, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_ipiv._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_ipiv, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnDsytrf(
@@ -3729,7 +4006,17 @@ def cusolverDnDsytrf(
     )
     if _status:
         raise _library.error(_status, "cusolverDnDsytrf")
-    _lane.use(handle, c_A, c_ipiv, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_ipiv._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_ipiv, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnCsytrf(
@@ -3805,7 +4092,17 @@ def cusolverDnCsytrf(
     )
     if _status:
         raise _library.error(_status, "cusolverDnCsytrf")
-    _lane.use(handle, c_A, c_ipiv, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_ipiv._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_ipiv, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnZsytrf(
@@ -3881,7 +4178,17 @@ def cusolverDnZsytrf(
     )
     if _status:
         raise _library.error(_status, "cusolverDnZsytrf")
-    _lane.use(handle, c_A, c_ipiv, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_ipiv._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_ipiv, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 class cusolverDnXsytrf_bufferSizeResult(NamedTuple):
@@ -4081,7 +4388,19 @@ def cusolverDnXsytrf(
     )
     if _status:
         raise _library.error(_status, "cusolverDnXsytrf")
-    _lane.use(handle, params, c_A, c_ipiv, c_bufferOnDevice, c_bufferOnHost, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or params._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_ipiv._resource.noted is not _lane
+        or c_bufferOnDevice._resource.noted is not _lane
+        or c_bufferOnHost._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, params, c_A, c_ipiv, c_bufferOnDevice, c_bufferOnHost, c_info)
+    else:
+        _lane.dirty = True
 
 
 class cusolverDnXhetrf_bufferSizeResult(NamedTuple):
@@ -4281,7 +4600,19 @@ def cusolverDnXhetrf(
     )
     if _status:
         raise _library.error(_status, "cusolverDnXhetrf")
-    _lane.use(handle, params, c_A, c_ipiv, c_bufferOnDevice, c_bufferOnHost, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or params._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_ipiv._resource.noted is not _lane
+        or c_bufferOnDevice._resource.noted is not _lane
+        or c_bufferOnHost._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, params, c_A, c_ipiv, c_bufferOnDevice, c_bufferOnHost, c_info)
+    else:
+        _lane.dirty = True
 
 
 class cusolverDnXsytrs_bufferSizeResult(NamedTuple):
@@ -4501,7 +4832,19 @@ def cusolverDnXsytrs(
     )
     if _status:
         raise _library.error(_status, "cusolverDnXsytrs")
-    _lane.use(handle, c_A, c_ipiv, c_B, c_bufferOnDevice, c_bufferOnHost, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_ipiv._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_bufferOnDevice._resource.noted is not _lane
+        or c_bufferOnHost._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_ipiv, c_B, c_bufferOnDevice, c_bufferOnHost, c_info)
+    else:
+        _lane.dirty = True
 
 
 class cusolverDnXhetrs_bufferSizeResult(NamedTuple):
@@ -4734,7 +5077,20 @@ def cusolverDnXhetrs(
     )
     if _status:
         raise _library.error(_status, "cusolverDnXhetrs")
-    _lane.use(handle, params, c_A, c_ipiv, c_B, c_bufferOnDevice, c_bufferOnHost, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or params._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_ipiv._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_bufferOnDevice._resource.noted is not _lane
+        or c_bufferOnHost._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, params, c_A, c_ipiv, c_B, c_bufferOnDevice, c_bufferOnHost, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnSsytri_bufferSize(
@@ -4927,300 +5283,25 @@ def cusolverDnZsytri_bufferSize(
     return lwork
 
 
-def cusolverDnSsytri(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
-    lda: int,
-    ipiv: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
-    lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
-) -> None:
-    """cusolverStatus_t cusolverDnSsytri(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
-        float *A, int lda, const int *ipiv, float *work, int lwork, int *info)
+cusolverDnSsytri = _s.unavailable(
+    "cusolverDnSsytri",
+    "The library reports success without computing anything. Solve with cusolverDnXsytrs.",
+)
 
-    handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
-    A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
-    ipiv: device memory, of i4, must hold vector(n) elements.
-    work: device memory, written, of f4, must hold vector(lwork) elements.
-    lwork: int32.
-    info: device memory, written, of i4, must hold vector(1) elements.
+cusolverDnDsytri = _s.unavailable(
+    "cusolverDnDsytri",
+    "The library reports success without computing anything. Solve with cusolverDnXsytrs.",
+)
 
-    https://docs.nvidia.com/cuda/cusolver/index.html
-    """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnSsytri(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnSsytri(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnSsytri(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnSsytri(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnSsytri(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnSsytri(A)", "f4", (lda,), writable=True)
-    c_ipiv: Any = ipiv
-    if getattr(c_ipiv, "_element", None) != "i4" or not c_ipiv._resource.live:
-        c_ipiv = _elements.typed_device(ipiv, "cusolverDnSsytri(ipiv)", "i4")
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnSsytri(work)", "f4", writable=True)
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnSsytri(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnSsytri(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnSsytri(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnSsytri(A)")
-    if (_needed := _math_rules.vector(n) * 4) > c_ipiv._nbytes:
-        c_ipiv._require(_needed, "cusolverDnSsytri(ipiv)")
-    if (_needed := _math_rules.vector(lwork) * 4) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnSsytri(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnSsytri(info)")
-    _status = _lib.cusolverDnSsytri(
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_ipiv._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
-    if _status:
-        raise _library.error(_status, "cusolverDnSsytri")
-    _lane.use(handle, c_A, c_ipiv, c_work, c_info)
+cusolverDnCsytri = _s.unavailable(
+    "cusolverDnCsytri",
+    "The library reports success without computing anything. Solve with cusolverDnXsytrs.",
+)
 
-
-def cusolverDnDsytri(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
-    lda: int,
-    ipiv: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
-    lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
-) -> None:
-    """cusolverStatus_t cusolverDnDsytri(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
-        double *A, int lda, const int *ipiv, double *work, int lwork, int *info)
-
-    handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
-    A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
-    ipiv: device memory, of i4, must hold vector(n) elements.
-    work: device memory, written, of f8, must hold vector(lwork) elements.
-    lwork: int32.
-    info: device memory, written, of i4, must hold vector(1) elements.
-
-    https://docs.nvidia.com/cuda/cusolver/index.html
-    """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnDsytri(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnDsytri(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnDsytri(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnDsytri(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnDsytri(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnDsytri(A)", "f8", (lda,), writable=True)
-    c_ipiv: Any = ipiv
-    if getattr(c_ipiv, "_element", None) != "i4" or not c_ipiv._resource.live:
-        c_ipiv = _elements.typed_device(ipiv, "cusolverDnDsytri(ipiv)", "i4")
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnDsytri(work)", "f8", writable=True)
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnDsytri(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnDsytri(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnDsytri(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnDsytri(A)")
-    if (_needed := _math_rules.vector(n) * 4) > c_ipiv._nbytes:
-        c_ipiv._require(_needed, "cusolverDnDsytri(ipiv)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnDsytri(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnDsytri(info)")
-    _status = _lib.cusolverDnDsytri(
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_ipiv._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
-    if _status:
-        raise _library.error(_status, "cusolverDnDsytri")
-    _lane.use(handle, c_A, c_ipiv, c_work, c_info)
-
-
-def cusolverDnCsytri(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
-    lda: int,
-    ipiv: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
-    lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
-) -> None:
-    """cusolverStatus_t cusolverDnCsytri(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
-        cuComplex *A, int lda, const int *ipiv, cuComplex *work, int lwork, int *info)
-
-    handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
-    A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
-    ipiv: device memory, of i4, must hold vector(n) elements.
-    work: device memory, written, of c8, must hold vector(lwork) elements.
-    lwork: int32.
-    info: device memory, written, of i4, must hold vector(1) elements.
-
-    https://docs.nvidia.com/cuda/cusolver/index.html
-    """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnCsytri(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnCsytri(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnCsytri(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnCsytri(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnCsytri(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnCsytri(A)", "c8", (lda,), writable=True)
-    c_ipiv: Any = ipiv
-    if getattr(c_ipiv, "_element", None) != "i4" or not c_ipiv._resource.live:
-        c_ipiv = _elements.typed_device(ipiv, "cusolverDnCsytri(ipiv)", "i4")
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnCsytri(work)", "c8", writable=True)
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnCsytri(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnCsytri(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnCsytri(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnCsytri(A)")
-    if (_needed := _math_rules.vector(n) * 4) > c_ipiv._nbytes:
-        c_ipiv._require(_needed, "cusolverDnCsytri(ipiv)")
-    if (_needed := _math_rules.vector(lwork) * 8) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnCsytri(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnCsytri(info)")
-    _status = _lib.cusolverDnCsytri(
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_ipiv._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
-    if _status:
-        raise _library.error(_status, "cusolverDnCsytri")
-    _lane.use(handle, c_A, c_ipiv, c_work, c_info)
-
-
-def cusolverDnZsytri(
-    handle: cusolverDnHandle_t,
-    uplo: cublasFillMode_t | int,
-    n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
-    lda: int,
-    ipiv: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
-    lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
-) -> None:
-    """cusolverStatus_t cusolverDnZsytri(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
-        cuDoubleComplex *A, int lda, const int *ipiv, cuDoubleComplex *work, int lwork, int *info)
-
-    handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
-    A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
-    ipiv: device memory, of i4, must hold vector(n) elements.
-    work: device memory, written, of c16, must hold vector(lwork) elements.
-    lwork: int32.
-    info: device memory, written, of i4, must hold vector(1) elements.
-
-    https://docs.nvidia.com/cuda/cusolver/index.html
-    """
-    if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
-        handle = cusolverDnHandle_t._accept(handle, "cusolverDnZsytri(handle)")
-    if _type(uplo) is not cublasFillMode_t:
-        uplo = cublasFillMode_t._accept(uplo, "cusolverDnZsytri(uplo)", _s.UINT32)
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "cusolverDnZsytri(n)")
-    if _type(lda) is not int or not 0 <= lda < 0x20000000:
-        lda = _s.INT32.accept(lda, "cusolverDnZsytri(lda)")
-    if _type(lwork) is not int or not 0 <= lwork < 0x20000000:
-        lwork = _s.INT32.accept(lwork, "cusolverDnZsytri(lwork)")
-    c_A: Any = A
-    if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnZsytri(A)", "c16", (lda,), writable=True)
-    c_ipiv: Any = ipiv
-    if getattr(c_ipiv, "_element", None) != "i4" or not c_ipiv._resource.live:
-        c_ipiv = _elements.typed_device(ipiv, "cusolverDnZsytri(ipiv)", "i4")
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnZsytri(work)", "c16", writable=True)
-    c_info: Any = info
-    if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnZsytri(info)", "i4", writable=True)
-    _settings.require_parts(handle, "cusolverDnZsytri(handle)")
-    _lane = _settings.bound_lane(handle, "cusolverDnZsytri(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
-        c_A._require(_needed, "cusolverDnZsytri(A)")
-    if (_needed := _math_rules.vector(n) * 4) > c_ipiv._nbytes:
-        c_ipiv._require(_needed, "cusolverDnZsytri(ipiv)")
-    if (_needed := _math_rules.vector(lwork) * 16) > c_work._nbytes:
-        c_work._require(_needed, "cusolverDnZsytri(work)")
-    if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
-        c_info._require(_needed, "cusolverDnZsytri(info)")
-    _status = _lib.cusolverDnZsytri(
-        handle._address,
-        uplo,
-        n,
-        c_A._address,
-        lda,
-        c_ipiv._address,
-        c_work._address,
-        lwork,
-        c_info._address,
-    )
-    if _status:
-        raise _library.error(_status, "cusolverDnZsytri")
-    _lane.use(handle, c_A, c_ipiv, c_work, c_info)
+cusolverDnZsytri = _s.unavailable(
+    "cusolverDnZsytri",
+    "The library reports success without computing anything. Solve with cusolverDnXsytrs.",
+)
 
 
 class cusolverDnXpotrf_bufferSizeResult(NamedTuple):
@@ -5402,7 +5483,18 @@ def cusolverDnXpotrf(
     )
     if _status:
         raise _library.error(_status, "cusolverDnXpotrf")
-    _lane.use(handle, params, c_A, c_bufferOnDevice, c_bufferOnHost, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or params._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_bufferOnDevice._resource.noted is not _lane
+        or c_bufferOnHost._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, params, c_A, c_bufferOnDevice, c_bufferOnHost, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnXpotrs(
@@ -5491,7 +5583,17 @@ def cusolverDnXpotrs(
     )
     if _status:
         raise _library.error(_status, "cusolverDnXpotrs")
-    _lane.use(handle, params, c_A, c_B, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or params._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, params, c_A, c_B, c_info)
+    else:
+        _lane.dirty = True
 
 
 class cusolverDnXgetrf_bufferSizeResult(NamedTuple):
@@ -5683,7 +5785,19 @@ def cusolverDnXgetrf(
     )
     if _status:
         raise _library.error(_status, "cusolverDnXgetrf")
-    _lane.use(handle, params, c_A, c_ipiv, c_bufferOnDevice, c_bufferOnHost, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or params._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_ipiv._resource.noted is not _lane
+        or c_bufferOnDevice._resource.noted is not _lane
+        or c_bufferOnHost._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, params, c_A, c_ipiv, c_bufferOnDevice, c_bufferOnHost, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnXgetrs(
@@ -5780,7 +5894,18 @@ def cusolverDnXgetrs(
     )
     if _status:
         raise _library.error(_status, "cusolverDnXgetrs")
-    _lane.use(handle, params, c_A, c_ipiv, c_B, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or params._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_ipiv._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, params, c_A, c_ipiv, c_B, c_info)
+    else:
+        _lane.dirty = True
 
 
 _library.instrument(globals())

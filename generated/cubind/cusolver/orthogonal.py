@@ -4,7 +4,6 @@
 from __future__ import annotations
 
 from builtins import type as _type
-from typing import Any, NamedTuple
 
 from cubind import _support as _s
 from cubind._support import buffer_rules as _buffer_rules
@@ -13,11 +12,17 @@ from cubind._support import cusolver_rules as _cusolver_rules
 from cubind._support import elements as _elements
 from cubind._support import math_rules as _math_rules
 from cubind._support import settings as _settings
-from cubind.cublas import CUBLAS_SIDE_LEFT, CUBLAS_SIDE_RIGHT, cublasSideMode_t
+from cubind._typing import Any, NamedTuple
+from cubind.cublas import (
+    CUBLAS_SIDE_LEFT,
+    CUBLAS_SIDE_RIGHT,
+    cublasFillMode_t,
+    cublasOperation_t,
+    cublasSideMode_t,
+)
 from cubind.cusolver._library import _lib, _library
 from cubind.cusolver.handles import cusolverDnHandle_t, cusolverDnParams_t
-from cubind.cusolver.linear import cublasOperation_t
-from cubind.cusolver.svd import cublasFillMode_t, cudaDataType
+from cubind.runtime import cudaDataType
 
 __all__ = [
     "CUBLAS_DIRECT_BACKWARD",
@@ -341,7 +346,17 @@ def cusolverDnSgeqrf(
     )
     if _status:
         raise _library.error(_status, "cusolverDnSgeqrf")
-    _lane.use(handle, c_A, c_TAU, c_Workspace, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_TAU._resource.noted is not _lane
+        or c_Workspace._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_TAU, c_Workspace, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnDgeqrf(
@@ -427,7 +442,17 @@ def cusolverDnDgeqrf(
     )
     if _status:
         raise _library.error(_status, "cusolverDnDgeqrf")
-    _lane.use(handle, c_A, c_TAU, c_Workspace, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_TAU._resource.noted is not _lane
+        or c_Workspace._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_TAU, c_Workspace, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnCgeqrf(
@@ -513,7 +538,17 @@ def cusolverDnCgeqrf(
     )
     if _status:
         raise _library.error(_status, "cusolverDnCgeqrf")
-    _lane.use(handle, c_A, c_TAU, c_Workspace, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_TAU._resource.noted is not _lane
+        or c_Workspace._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_TAU, c_Workspace, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnZgeqrf(
@@ -599,7 +634,17 @@ def cusolverDnZgeqrf(
     )
     if _status:
         raise _library.error(_status, "cusolverDnZgeqrf")
-    _lane.use(handle, c_A, c_TAU, c_Workspace, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_TAU._resource.noted is not _lane
+        or c_Workspace._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_TAU, c_Workspace, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnSorgqr_bufferSize(
@@ -884,7 +929,17 @@ def cusolverDnSorgqr(
     )
     if _status:
         raise _library.error(_status, "cusolverDnSorgqr")
-    _lane.use(handle, c_A, c_tau, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_tau._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_tau, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnDorgqr(
@@ -963,7 +1018,17 @@ def cusolverDnDorgqr(
     )
     if _status:
         raise _library.error(_status, "cusolverDnDorgqr")
-    _lane.use(handle, c_A, c_tau, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_tau._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_tau, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnCungqr(
@@ -1042,7 +1107,17 @@ def cusolverDnCungqr(
     )
     if _status:
         raise _library.error(_status, "cusolverDnCungqr")
-    _lane.use(handle, c_A, c_tau, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_tau._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_tau, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnZungqr(
@@ -1122,7 +1197,17 @@ def cusolverDnZungqr(
     )
     if _status:
         raise _library.error(_status, "cusolverDnZungqr")
-    _lane.use(handle, c_A, c_tau, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_tau._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_tau, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnSormqr_bufferSize(
@@ -1556,7 +1641,18 @@ def cusolverDnSormqr(
     )
     if _status:
         raise _library.error(_status, "cusolverDnSormqr")
-    _lane.use(handle, c_A, c_tau, c_C, c_work, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_tau._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_tau, c_C, c_work, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnDormqr(
@@ -1666,7 +1762,18 @@ def cusolverDnDormqr(
     )
     if _status:
         raise _library.error(_status, "cusolverDnDormqr")
-    _lane.use(handle, c_A, c_tau, c_C, c_work, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_tau._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_tau, c_C, c_work, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnCunmqr(
@@ -1776,7 +1883,18 @@ def cusolverDnCunmqr(
     )
     if _status:
         raise _library.error(_status, "cusolverDnCunmqr")
-    _lane.use(handle, c_A, c_tau, c_C, c_work, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_tau._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_tau, c_C, c_work, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnZunmqr(
@@ -1887,7 +2005,18 @@ def cusolverDnZunmqr(
     )
     if _status:
         raise _library.error(_status, "cusolverDnZunmqr")
-    _lane.use(handle, c_A, c_tau, c_C, c_work, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_tau._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_tau, c_C, c_work, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnSgebrd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> int:
@@ -2091,7 +2220,20 @@ def cusolverDnSgebrd(
     )
     if _status:
         raise _library.error(_status, "cusolverDnSgebrd")
-    _lane.use(handle, c_A, c_D, c_E, c_TAUQ, c_TAUP, c_Work, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_D._resource.noted is not _lane
+        or c_E._resource.noted is not _lane
+        or c_TAUQ._resource.noted is not _lane
+        or c_TAUP._resource.noted is not _lane
+        or c_Work._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_D, c_E, c_TAUQ, c_TAUP, c_Work, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnDgebrd(
@@ -2195,7 +2337,20 @@ def cusolverDnDgebrd(
     )
     if _status:
         raise _library.error(_status, "cusolverDnDgebrd")
-    _lane.use(handle, c_A, c_D, c_E, c_TAUQ, c_TAUP, c_Work, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_D._resource.noted is not _lane
+        or c_E._resource.noted is not _lane
+        or c_TAUQ._resource.noted is not _lane
+        or c_TAUP._resource.noted is not _lane
+        or c_Work._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_D, c_E, c_TAUQ, c_TAUP, c_Work, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnCgebrd(
@@ -2300,7 +2455,20 @@ def cusolverDnCgebrd(
     )
     if _status:
         raise _library.error(_status, "cusolverDnCgebrd")
-    _lane.use(handle, c_A, c_D, c_E, c_TAUQ, c_TAUP, c_Work, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_D._resource.noted is not _lane
+        or c_E._resource.noted is not _lane
+        or c_TAUQ._resource.noted is not _lane
+        or c_TAUP._resource.noted is not _lane
+        or c_Work._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_D, c_E, c_TAUQ, c_TAUP, c_Work, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnZgebrd(
@@ -2405,7 +2573,20 @@ def cusolverDnZgebrd(
     )
     if _status:
         raise _library.error(_status, "cusolverDnZgebrd")
-    _lane.use(handle, c_A, c_D, c_E, c_TAUQ, c_TAUP, c_Work, c_devInfo)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_D._resource.noted is not _lane
+        or c_E._resource.noted is not _lane
+        or c_TAUQ._resource.noted is not _lane
+        or c_TAUP._resource.noted is not _lane
+        or c_Work._resource.noted is not _lane
+        or c_devInfo._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_D, c_E, c_TAUQ, c_TAUP, c_Work, c_devInfo)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnSorgbr_bufferSize(
@@ -2712,7 +2893,17 @@ def cusolverDnSorgbr(
     )
     if _status:
         raise _library.error(_status, "cusolverDnSorgbr")
-    _lane.use(handle, c_A, c_tau, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_tau._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_tau, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnDorgbr(
@@ -2796,7 +2987,17 @@ def cusolverDnDorgbr(
     )
     if _status:
         raise _library.error(_status, "cusolverDnDorgbr")
-    _lane.use(handle, c_A, c_tau, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_tau._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_tau, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnCungbr(
@@ -2881,7 +3082,17 @@ def cusolverDnCungbr(
     )
     if _status:
         raise _library.error(_status, "cusolverDnCungbr")
-    _lane.use(handle, c_A, c_tau, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_tau._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_tau, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnZungbr(
@@ -2966,7 +3177,17 @@ def cusolverDnZungbr(
     )
     if _status:
         raise _library.error(_status, "cusolverDnZungbr")
-    _lane.use(handle, c_A, c_tau, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_tau._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_tau, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnSsytrd_bufferSize(
@@ -3322,7 +3543,19 @@ def cusolverDnSsytrd(
     )
     if _status:
         raise _library.error(_status, "cusolverDnSsytrd")
-    _lane.use(handle, c_A, c_d, c_e, c_tau, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_d._resource.noted is not _lane
+        or c_e._resource.noted is not _lane
+        or c_tau._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_d, c_e, c_tau, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnDsytrd(
@@ -3412,7 +3645,19 @@ def cusolverDnDsytrd(
     )
     if _status:
         raise _library.error(_status, "cusolverDnDsytrd")
-    _lane.use(handle, c_A, c_d, c_e, c_tau, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_d._resource.noted is not _lane
+        or c_e._resource.noted is not _lane
+        or c_tau._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_d, c_e, c_tau, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnChetrd(
@@ -3503,7 +3748,19 @@ def cusolverDnChetrd(
     )
     if _status:
         raise _library.error(_status, "cusolverDnChetrd")
-    _lane.use(handle, c_A, c_d, c_e, c_tau, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_d._resource.noted is not _lane
+        or c_e._resource.noted is not _lane
+        or c_tau._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_d, c_e, c_tau, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnZhetrd(
@@ -3594,7 +3851,19 @@ def cusolverDnZhetrd(
     )
     if _status:
         raise _library.error(_status, "cusolverDnZhetrd")
-    _lane.use(handle, c_A, c_d, c_e, c_tau, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_d._resource.noted is not _lane
+        or c_e._resource.noted is not _lane
+        or c_tau._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_d, c_e, c_tau, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnSorgtr_bufferSize(
@@ -3804,7 +4073,7 @@ def cusolverDnSorgtr(
     handle: cusolverDnHandle_t, queues the work.
     uplo: cublasFillMode_t.
     n: int32.
-    A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
+    A: device memory, written, of f4, must hold matrix(lda, n, lda) elements.
     lda: int32.
     tau: device memory, of f4, must hold la_off_diagonal(n) elements.
     work: device memory, written, of f4, must hold vector(lwork) elements.
@@ -3825,7 +4094,7 @@ def cusolverDnSorgtr(
         lwork = _s.INT32.accept(lwork, "cusolverDnSorgtr(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnSorgtr(A)", "f4", (lda,), writable=True)
+        c_A = _elements.typed_device(A, "cusolverDnSorgtr(A)", "f4", writable=True)
     c_tau: Any = tau
     if getattr(c_tau, "_element", None) != "f4" or not c_tau._resource.live:
         c_tau = _elements.typed_device(tau, "cusolverDnSorgtr(tau)", "f4")
@@ -3837,7 +4106,7 @@ def cusolverDnSorgtr(
         c_info = _elements.typed_device(info, "cusolverDnSorgtr(info)", "i4", writable=True)
     _settings.require_parts(handle, "cusolverDnSorgtr(handle)")
     _lane = _settings.bound_lane(handle, "cusolverDnSorgtr(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
+    if (_needed := _math_rules.matrix(lda, n, lda) * 4) > c_A._nbytes:
         c_A._require(_needed, "cusolverDnSorgtr(A)")
     if (_needed := _cusolver_rules.la_off_diagonal(n) * 4) > c_tau._nbytes:
         c_tau._require(_needed, "cusolverDnSorgtr(tau)")
@@ -3858,7 +4127,17 @@ def cusolverDnSorgtr(
     )
     if _status:
         raise _library.error(_status, "cusolverDnSorgtr")
-    _lane.use(handle, c_A, c_tau, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_tau._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_tau, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnDorgtr(
@@ -3878,7 +4157,7 @@ def cusolverDnDorgtr(
     handle: cusolverDnHandle_t, queues the work.
     uplo: cublasFillMode_t.
     n: int32.
-    A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
+    A: device memory, written, of f8, must hold matrix(lda, n, lda) elements.
     lda: int32.
     tau: device memory, of f8, must hold la_off_diagonal(n) elements.
     work: device memory, written, of f8, must hold vector(lwork) elements.
@@ -3899,7 +4178,7 @@ def cusolverDnDorgtr(
         lwork = _s.INT32.accept(lwork, "cusolverDnDorgtr(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnDorgtr(A)", "f8", (lda,), writable=True)
+        c_A = _elements.typed_device(A, "cusolverDnDorgtr(A)", "f8", writable=True)
     c_tau: Any = tau
     if getattr(c_tau, "_element", None) != "f8" or not c_tau._resource.live:
         c_tau = _elements.typed_device(tau, "cusolverDnDorgtr(tau)", "f8")
@@ -3911,7 +4190,7 @@ def cusolverDnDorgtr(
         c_info = _elements.typed_device(info, "cusolverDnDorgtr(info)", "i4", writable=True)
     _settings.require_parts(handle, "cusolverDnDorgtr(handle)")
     _lane = _settings.bound_lane(handle, "cusolverDnDorgtr(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
+    if (_needed := _math_rules.matrix(lda, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cusolverDnDorgtr(A)")
     if (_needed := _cusolver_rules.la_off_diagonal(n) * 8) > c_tau._nbytes:
         c_tau._require(_needed, "cusolverDnDorgtr(tau)")
@@ -3932,7 +4211,17 @@ def cusolverDnDorgtr(
     )
     if _status:
         raise _library.error(_status, "cusolverDnDorgtr")
-    _lane.use(handle, c_A, c_tau, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_tau._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_tau, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnCungtr(
@@ -3952,7 +4241,7 @@ def cusolverDnCungtr(
     handle: cusolverDnHandle_t, queues the work.
     uplo: cublasFillMode_t.
     n: int32.
-    A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
+    A: device memory, written, of c8, must hold matrix(lda, n, lda) elements.
     lda: int32.
     tau: device memory, of c8, must hold la_off_diagonal(n) elements.
     work: device memory, written, of c8, must hold vector(lwork) elements.
@@ -3973,7 +4262,7 @@ def cusolverDnCungtr(
         lwork = _s.INT32.accept(lwork, "cusolverDnCungtr(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnCungtr(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(A, "cusolverDnCungtr(A)", "c8", writable=True)
     c_tau: Any = tau
     if getattr(c_tau, "_element", None) != "c8" or not c_tau._resource.live:
         c_tau = _elements.typed_device(tau, "cusolverDnCungtr(tau)", "c8")
@@ -3985,7 +4274,7 @@ def cusolverDnCungtr(
         c_info = _elements.typed_device(info, "cusolverDnCungtr(info)", "i4", writable=True)
     _settings.require_parts(handle, "cusolverDnCungtr(handle)")
     _lane = _settings.bound_lane(handle, "cusolverDnCungtr(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
+    if (_needed := _math_rules.matrix(lda, n, lda) * 8) > c_A._nbytes:
         c_A._require(_needed, "cusolverDnCungtr(A)")
     if (_needed := _cusolver_rules.la_off_diagonal(n) * 8) > c_tau._nbytes:
         c_tau._require(_needed, "cusolverDnCungtr(tau)")
@@ -4006,7 +4295,17 @@ def cusolverDnCungtr(
     )
     if _status:
         raise _library.error(_status, "cusolverDnCungtr")
-    _lane.use(handle, c_A, c_tau, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_tau._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_tau, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnZungtr(
@@ -4027,7 +4326,7 @@ def cusolverDnZungtr(
     handle: cusolverDnHandle_t, queues the work.
     uplo: cublasFillMode_t.
     n: int32.
-    A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
+    A: device memory, written, of c16, must hold matrix(lda, n, lda) elements.
     lda: int32.
     tau: device memory, of c16, must hold la_off_diagonal(n) elements.
     work: device memory, written, of c16, must hold vector(lwork) elements.
@@ -4048,7 +4347,7 @@ def cusolverDnZungtr(
         lwork = _s.INT32.accept(lwork, "cusolverDnZungtr(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnZungtr(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(A, "cusolverDnZungtr(A)", "c16", writable=True)
     c_tau: Any = tau
     if getattr(c_tau, "_element", None) != "c16" or not c_tau._resource.live:
         c_tau = _elements.typed_device(tau, "cusolverDnZungtr(tau)", "c16")
@@ -4060,7 +4359,7 @@ def cusolverDnZungtr(
         c_info = _elements.typed_device(info, "cusolverDnZungtr(info)", "i4", writable=True)
     _settings.require_parts(handle, "cusolverDnZungtr(handle)")
     _lane = _settings.bound_lane(handle, "cusolverDnZungtr(handle)")
-    if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
+    if (_needed := _math_rules.matrix(lda, n, lda) * 16) > c_A._nbytes:
         c_A._require(_needed, "cusolverDnZungtr(A)")
     if (_needed := _cusolver_rules.la_off_diagonal(n) * 16) > c_tau._nbytes:
         c_tau._require(_needed, "cusolverDnZungtr(tau)")
@@ -4081,7 +4380,17 @@ def cusolverDnZungtr(
     )
     if _status:
         raise _library.error(_status, "cusolverDnZungtr")
-    _lane.use(handle, c_A, c_tau, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_tau._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_tau, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnSormtr_bufferSize(
@@ -4509,7 +4818,18 @@ def cusolverDnSormtr(
     )
     if _status:
         raise _library.error(_status, "cusolverDnSormtr")
-    _lane.use(handle, c_A, c_tau, c_C, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_tau._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_tau, c_C, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnDormtr(
@@ -4613,7 +4933,18 @@ def cusolverDnDormtr(
     )
     if _status:
         raise _library.error(_status, "cusolverDnDormtr")
-    _lane.use(handle, c_A, c_tau, c_C, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_tau._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_tau, c_C, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnCunmtr(
@@ -4717,7 +5048,18 @@ def cusolverDnCunmtr(
     )
     if _status:
         raise _library.error(_status, "cusolverDnCunmtr")
-    _lane.use(handle, c_A, c_tau, c_C, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_tau._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_tau, c_C, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnZunmtr(
@@ -4822,7 +5164,18 @@ def cusolverDnZunmtr(
     )
     if _status:
         raise _library.error(_status, "cusolverDnZunmtr")
-    _lane.use(handle, c_A, c_tau, c_C, c_work, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_tau._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_tau, c_C, c_work, c_info)
+    else:
+        _lane.dirty = True
 
 
 class cusolverDnXgeqrf_bufferSizeResult(NamedTuple):
@@ -5032,7 +5385,19 @@ def cusolverDnXgeqrf(
     )
     if _status:
         raise _library.error(_status, "cusolverDnXgeqrf")
-    _lane.use(handle, params, c_A, c_tau, c_bufferOnDevice, c_bufferOnHost, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or params._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_tau._resource.noted is not _lane
+        or c_bufferOnDevice._resource.noted is not _lane
+        or c_bufferOnHost._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, params, c_A, c_tau, c_bufferOnDevice, c_bufferOnHost, c_info)
+    else:
+        _lane.dirty = True
 
 
 class cusolverDnXlarft_bufferSizeResult(NamedTuple):
@@ -5294,7 +5659,19 @@ def cusolverDnXlarft(
     )
     if _status:
         raise _library.error(_status, "cusolverDnXlarft")
-    _lane.use(handle, params, c_V, c_tau, c_T, c_bufferOnDevice, c_bufferOnHost)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or params._resource.noted is not _lane
+        or c_V._resource.noted is not _lane
+        or c_tau._resource.noted is not _lane
+        or c_T._resource.noted is not _lane
+        or c_bufferOnDevice._resource.noted is not _lane
+        or c_bufferOnHost._resource.noted is not _lane
+    ):
+        _lane.use(handle, params, c_V, c_tau, c_T, c_bufferOnDevice, c_bufferOnHost)
+    else:
+        _lane.dirty = True
 
 
 _library.instrument(globals())

@@ -4,13 +4,13 @@
 from __future__ import annotations
 
 from builtins import type as _type
-from typing import Any
 
 from cubind import _support as _s
 from cubind._support import cusolver_rules as _cusolver_rules
 from cubind._support import elements as _elements
 from cubind._support import math_rules as _math_rules
 from cubind._support import settings as _settings
+from cubind._typing import Any
 from cubind.cusolver._library import _lib, _library
 from cubind.cusolver.handles import cusolverDnHandle_t, cusolverDnIRSInfos_t, cusolverDnIRSParams_t
 
@@ -729,7 +729,19 @@ def cusolverDnZZgesv(
     if _status:
         raise _library.error(_status, "cusolverDnZZgesv")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dipiv._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -846,7 +858,19 @@ def cusolverDnZCgesv(
     if _status:
         raise _library.error(_status, "cusolverDnZCgesv")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dipiv._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -963,7 +987,19 @@ def cusolverDnZKgesv(
     if _status:
         raise _library.error(_status, "cusolverDnZKgesv")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dipiv._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -1080,7 +1116,19 @@ def cusolverDnZEgesv(
     if _status:
         raise _library.error(_status, "cusolverDnZEgesv")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dipiv._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -1197,7 +1245,19 @@ def cusolverDnZYgesv(
     if _status:
         raise _library.error(_status, "cusolverDnZYgesv")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dipiv._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -1314,7 +1374,19 @@ def cusolverDnCCgesv(
     if _status:
         raise _library.error(_status, "cusolverDnCCgesv")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dipiv._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -1431,7 +1503,19 @@ def cusolverDnCEgesv(
     if _status:
         raise _library.error(_status, "cusolverDnCEgesv")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dipiv._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -1548,7 +1632,19 @@ def cusolverDnCKgesv(
     if _status:
         raise _library.error(_status, "cusolverDnCKgesv")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dipiv._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -1665,7 +1761,19 @@ def cusolverDnCYgesv(
     if _status:
         raise _library.error(_status, "cusolverDnCYgesv")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dipiv._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -1782,7 +1890,19 @@ def cusolverDnDDgesv(
     if _status:
         raise _library.error(_status, "cusolverDnDDgesv")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dipiv._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -1899,7 +2019,19 @@ def cusolverDnDSgesv(
     if _status:
         raise _library.error(_status, "cusolverDnDSgesv")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dipiv._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -2016,7 +2148,19 @@ def cusolverDnDHgesv(
     if _status:
         raise _library.error(_status, "cusolverDnDHgesv")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dipiv._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -2133,7 +2277,19 @@ def cusolverDnDBgesv(
     if _status:
         raise _library.error(_status, "cusolverDnDBgesv")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dipiv._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -2250,7 +2406,19 @@ def cusolverDnDXgesv(
     if _status:
         raise _library.error(_status, "cusolverDnDXgesv")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dipiv._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -2367,7 +2535,19 @@ def cusolverDnSSgesv(
     if _status:
         raise _library.error(_status, "cusolverDnSSgesv")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dipiv._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -2484,7 +2664,19 @@ def cusolverDnSHgesv(
     if _status:
         raise _library.error(_status, "cusolverDnSHgesv")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dipiv._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -2601,7 +2793,19 @@ def cusolverDnSBgesv(
     if _status:
         raise _library.error(_status, "cusolverDnSBgesv")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dipiv._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -2718,7 +2922,19 @@ def cusolverDnSXgesv(
     if _status:
         raise _library.error(_status, "cusolverDnSXgesv")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dipiv._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dipiv, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -4430,7 +4646,18 @@ def cusolverDnZZgels(
     if _status:
         raise _library.error(_status, "cusolverDnZZgels")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -4540,7 +4767,18 @@ def cusolverDnZCgels(
     if _status:
         raise _library.error(_status, "cusolverDnZCgels")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -4650,7 +4888,18 @@ def cusolverDnZKgels(
     if _status:
         raise _library.error(_status, "cusolverDnZKgels")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -4760,7 +5009,18 @@ def cusolverDnZEgels(
     if _status:
         raise _library.error(_status, "cusolverDnZEgels")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -4870,7 +5130,18 @@ def cusolverDnZYgels(
     if _status:
         raise _library.error(_status, "cusolverDnZYgels")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -4980,7 +5251,18 @@ def cusolverDnCCgels(
     if _status:
         raise _library.error(_status, "cusolverDnCCgels")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -5090,7 +5372,18 @@ def cusolverDnCKgels(
     if _status:
         raise _library.error(_status, "cusolverDnCKgels")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -5200,7 +5493,18 @@ def cusolverDnCEgels(
     if _status:
         raise _library.error(_status, "cusolverDnCEgels")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -5310,7 +5614,18 @@ def cusolverDnCYgels(
     if _status:
         raise _library.error(_status, "cusolverDnCYgels")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -5420,7 +5735,18 @@ def cusolverDnDDgels(
     if _status:
         raise _library.error(_status, "cusolverDnDDgels")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -5530,7 +5856,18 @@ def cusolverDnDSgels(
     if _status:
         raise _library.error(_status, "cusolverDnDSgels")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -5640,7 +5977,18 @@ def cusolverDnDHgels(
     if _status:
         raise _library.error(_status, "cusolverDnDHgels")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -5750,7 +6098,18 @@ def cusolverDnDBgels(
     if _status:
         raise _library.error(_status, "cusolverDnDBgels")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -5860,7 +6219,18 @@ def cusolverDnDXgels(
     if _status:
         raise _library.error(_status, "cusolverDnDXgels")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -5970,7 +6340,18 @@ def cusolverDnSSgels(
     if _status:
         raise _library.error(_status, "cusolverDnSSgels")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -6080,7 +6461,18 @@ def cusolverDnSHgels(
     if _status:
         raise _library.error(_status, "cusolverDnSHgels")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -6190,7 +6582,18 @@ def cusolverDnSBgels(
     if _status:
         raise _library.error(_status, "cusolverDnSBgels")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -6300,7 +6703,18 @@ def cusolverDnSXgels(
     if _status:
         raise _library.error(_status, "cusolverDnSXgels")
     iter = c_iter[0]
-    _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return iter
 
 
@@ -7977,7 +8391,20 @@ def cusolverDnIRSXgesv(
     if _status:
         raise _library.error(_status, "cusolverDnIRSXgesv")
     niters = c_niters[0]
-    _lane.use(handle, gesv_irs_params, gesv_irs_infos, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or gesv_irs_params._resource.noted is not _lane
+        or gesv_irs_infos._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, gesv_irs_params, gesv_irs_infos, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return niters
 
 
@@ -8143,7 +8570,20 @@ def cusolverDnIRSXgels(
     if _status:
         raise _library.error(_status, "cusolverDnIRSXgels")
     niters = c_niters[0]
-    _lane.use(handle, gels_irs_params, gels_irs_infos, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or gels_irs_params._resource.noted is not _lane
+        or gels_irs_infos._resource.noted is not _lane
+        or c_dA._resource.noted is not _lane
+        or c_dB._resource.noted is not _lane
+        or c_dX._resource.noted is not _lane
+        or c_dWorkspace._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, gels_irs_params, gels_irs_infos, c_dA, c_dB, c_dX, c_dWorkspace, c_d_info)
+    else:
+        _lane.dirty = True
     return niters
 
 

@@ -4,7 +4,6 @@
 from __future__ import annotations
 
 from builtins import type as _type
-from typing import Any, NamedTuple
 
 from cubind import _support as _s
 from cubind._support import buffer_rules as _buffer_rules
@@ -12,6 +11,7 @@ from cubind._support import cusparse_rules as _cusparse_rules
 from cubind._support import elements as _elements
 from cubind._support import math_rules as _math_rules
 from cubind._support import settings as _settings
+from cubind._typing import Any, NamedTuple
 from cubind.cusolver._library import _lib, _library
 from cubind.cusolver.handles import csrqrInfo_t, cusolverSpHandle_t, cusparseMatDescr_t
 from cubind.runtime import double2, float2
@@ -565,7 +565,19 @@ def cusolverSpScsrlsvqr(
     if _status:
         raise _library.error(_status, "cusolverSpScsrlsvqr")
     singularity = c_singularity[0]
-    _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, c_b, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrVal._resource.noted is not _lane
+        or c_csrRowPtr._resource.noted is not _lane
+        or c_csrColInd._resource.noted is not _lane
+        or c_b._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, c_b, c_x)
+    else:
+        _lane.dirty = True
     return singularity
 
 
@@ -658,7 +670,19 @@ def cusolverSpDcsrlsvqr(
     if _status:
         raise _library.error(_status, "cusolverSpDcsrlsvqr")
     singularity = c_singularity[0]
-    _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, c_b, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrVal._resource.noted is not _lane
+        or c_csrRowPtr._resource.noted is not _lane
+        or c_csrColInd._resource.noted is not _lane
+        or c_b._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, c_b, c_x)
+    else:
+        _lane.dirty = True
     return singularity
 
 
@@ -751,7 +775,19 @@ def cusolverSpCcsrlsvqr(
     if _status:
         raise _library.error(_status, "cusolverSpCcsrlsvqr")
     singularity = c_singularity[0]
-    _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, c_b, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrVal._resource.noted is not _lane
+        or c_csrRowPtr._resource.noted is not _lane
+        or c_csrColInd._resource.noted is not _lane
+        or c_b._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, c_b, c_x)
+    else:
+        _lane.dirty = True
     return singularity
 
 
@@ -845,7 +881,19 @@ def cusolverSpZcsrlsvqr(
     if _status:
         raise _library.error(_status, "cusolverSpZcsrlsvqr")
     singularity = c_singularity[0]
-    _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, c_b, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrVal._resource.noted is not _lane
+        or c_csrRowPtr._resource.noted is not _lane
+        or c_csrColInd._resource.noted is not _lane
+        or c_b._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, c_b, c_x)
+    else:
+        _lane.dirty = True
     return singularity
 
 
@@ -1580,7 +1628,19 @@ def cusolverSpScsrlsvchol(
     if _status:
         raise _library.error(_status, "cusolverSpScsrlsvchol")
     singularity = c_singularity[0]
-    _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, c_b, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrVal._resource.noted is not _lane
+        or c_csrRowPtr._resource.noted is not _lane
+        or c_csrColInd._resource.noted is not _lane
+        or c_b._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, c_b, c_x)
+    else:
+        _lane.dirty = True
     return singularity
 
 
@@ -1673,7 +1733,19 @@ def cusolverSpDcsrlsvchol(
     if _status:
         raise _library.error(_status, "cusolverSpDcsrlsvchol")
     singularity = c_singularity[0]
-    _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, c_b, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrVal._resource.noted is not _lane
+        or c_csrRowPtr._resource.noted is not _lane
+        or c_csrColInd._resource.noted is not _lane
+        or c_b._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, c_b, c_x)
+    else:
+        _lane.dirty = True
     return singularity
 
 
@@ -1766,7 +1838,19 @@ def cusolverSpCcsrlsvchol(
     if _status:
         raise _library.error(_status, "cusolverSpCcsrlsvchol")
     singularity = c_singularity[0]
-    _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, c_b, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrVal._resource.noted is not _lane
+        or c_csrRowPtr._resource.noted is not _lane
+        or c_csrColInd._resource.noted is not _lane
+        or c_b._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, c_b, c_x)
+    else:
+        _lane.dirty = True
     return singularity
 
 
@@ -1860,7 +1944,19 @@ def cusolverSpZcsrlsvchol(
     if _status:
         raise _library.error(_status, "cusolverSpZcsrlsvchol")
     singularity = c_singularity[0]
-    _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, c_b, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrVal._resource.noted is not _lane
+        or c_csrRowPtr._resource.noted is not _lane
+        or c_csrColInd._resource.noted is not _lane
+        or c_b._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, c_b, c_x)
+    else:
+        _lane.dirty = True
     return singularity
 
 
@@ -2693,7 +2789,20 @@ def cusolverSpScsreigvsi(
     )
     if _status:
         raise _library.error(_status, "cusolverSpScsreigvsi")
-    _lane.use(handle, descrA, c_csrValA, c_csrRowPtrA, c_csrColIndA, c_x0, c_mu, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrValA._resource.noted is not _lane
+        or c_csrRowPtrA._resource.noted is not _lane
+        or c_csrColIndA._resource.noted is not _lane
+        or c_x0._resource.noted is not _lane
+        or c_mu._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_csrValA, c_csrRowPtrA, c_csrColIndA, c_x0, c_mu, c_x)
+    else:
+        _lane.dirty = True
 
 
 def cusolverSpDcsreigvsi(
@@ -2793,7 +2902,20 @@ def cusolverSpDcsreigvsi(
     )
     if _status:
         raise _library.error(_status, "cusolverSpDcsreigvsi")
-    _lane.use(handle, descrA, c_csrValA, c_csrRowPtrA, c_csrColIndA, c_x0, c_mu, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrValA._resource.noted is not _lane
+        or c_csrRowPtrA._resource.noted is not _lane
+        or c_csrColIndA._resource.noted is not _lane
+        or c_x0._resource.noted is not _lane
+        or c_mu._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_csrValA, c_csrRowPtrA, c_csrColIndA, c_x0, c_mu, c_x)
+    else:
+        _lane.dirty = True
 
 
 def cusolverSpCcsreigvsi(
@@ -2894,7 +3016,20 @@ def cusolverSpCcsreigvsi(
     )
     if _status:
         raise _library.error(_status, "cusolverSpCcsreigvsi")
-    _lane.use(handle, descrA, c_csrValA, c_csrRowPtrA, c_csrColIndA, c_x0, c_mu, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrValA._resource.noted is not _lane
+        or c_csrRowPtrA._resource.noted is not _lane
+        or c_csrColIndA._resource.noted is not _lane
+        or c_x0._resource.noted is not _lane
+        or c_mu._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_csrValA, c_csrRowPtrA, c_csrColIndA, c_x0, c_mu, c_x)
+    else:
+        _lane.dirty = True
 
 
 def cusolverSpZcsreigvsi(
@@ -2995,7 +3130,20 @@ def cusolverSpZcsreigvsi(
     )
     if _status:
         raise _library.error(_status, "cusolverSpZcsreigvsi")
-    _lane.use(handle, descrA, c_csrValA, c_csrRowPtrA, c_csrColIndA, c_x0, c_mu, c_x)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrValA._resource.noted is not _lane
+        or c_csrRowPtrA._resource.noted is not _lane
+        or c_csrColIndA._resource.noted is not _lane
+        or c_x0._resource.noted is not _lane
+        or c_mu._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_csrValA, c_csrRowPtrA, c_csrColIndA, c_x0, c_mu, c_x)
+    else:
+        _lane.dirty = True
 
 
 def cusolverSpScsreigsHost(
@@ -4055,7 +4203,17 @@ def cusolverSpXcsrqrAnalysisBatched(
     )
     if _status:
         raise _library.error(_status, "cusolverSpXcsrqrAnalysisBatched")
-    _lane.use(handle, descrA, c_csrRowPtrA, c_csrColIndA, info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrRowPtrA._resource.noted is not _lane
+        or c_csrColIndA._resource.noted is not _lane
+        or info._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_csrRowPtrA, c_csrColIndA, info)
+    else:
+        _lane.dirty = True
 
 
 class cusolverSpScsrqrBufferInfoBatchedResult(NamedTuple):
@@ -4152,7 +4310,18 @@ def cusolverSpScsrqrBufferInfoBatched(
         raise _library.error(_status, "cusolverSpScsrqrBufferInfoBatched")
     internalDataInBytes = c_internalDataInBytes[0]
     workspaceInBytes = c_workspaceInBytes[0]
-    _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrVal._resource.noted is not _lane
+        or c_csrRowPtr._resource.noted is not _lane
+        or c_csrColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info)
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_measured(info, workspaceInBytes)
     return cusolverSpScsrqrBufferInfoBatchedResult(internalDataInBytes, workspaceInBytes)
 
@@ -4251,7 +4420,18 @@ def cusolverSpDcsrqrBufferInfoBatched(
         raise _library.error(_status, "cusolverSpDcsrqrBufferInfoBatched")
     internalDataInBytes = c_internalDataInBytes[0]
     workspaceInBytes = c_workspaceInBytes[0]
-    _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrVal._resource.noted is not _lane
+        or c_csrRowPtr._resource.noted is not _lane
+        or c_csrColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info)
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_measured(info, workspaceInBytes)
     return cusolverSpDcsrqrBufferInfoBatchedResult(internalDataInBytes, workspaceInBytes)
 
@@ -4350,7 +4530,18 @@ def cusolverSpCcsrqrBufferInfoBatched(
         raise _library.error(_status, "cusolverSpCcsrqrBufferInfoBatched")
     internalDataInBytes = c_internalDataInBytes[0]
     workspaceInBytes = c_workspaceInBytes[0]
-    _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrVal._resource.noted is not _lane
+        or c_csrRowPtr._resource.noted is not _lane
+        or c_csrColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info)
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_measured(info, workspaceInBytes)
     return cusolverSpCcsrqrBufferInfoBatchedResult(internalDataInBytes, workspaceInBytes)
 
@@ -4449,7 +4640,18 @@ def cusolverSpZcsrqrBufferInfoBatched(
         raise _library.error(_status, "cusolverSpZcsrqrBufferInfoBatched")
     internalDataInBytes = c_internalDataInBytes[0]
     workspaceInBytes = c_workspaceInBytes[0]
-    _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrVal._resource.noted is not _lane
+        or c_csrRowPtr._resource.noted is not _lane
+        or c_csrColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info)
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_measured(info, workspaceInBytes)
     return cusolverSpZcsrqrBufferInfoBatchedResult(internalDataInBytes, workspaceInBytes)
 
@@ -4557,7 +4759,21 @@ def cusolverSpScsrqrsvBatched(
     )
     if _status:
         raise _library.error(_status, "cusolverSpScsrqrsvBatched")
-    _lane.use(handle, descrA, c_csrValA, c_csrRowPtrA, c_csrColIndA, c_b, c_x, info, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrValA._resource.noted is not _lane
+        or c_csrRowPtrA._resource.noted is not _lane
+        or c_csrColIndA._resource.noted is not _lane
+        or c_b._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_csrValA, c_csrRowPtrA, c_csrColIndA, c_b, c_x, info, c_pBuffer)
+    else:
+        _lane.dirty = True
 
 
 def cusolverSpDcsrqrsvBatched(
@@ -4663,7 +4879,21 @@ def cusolverSpDcsrqrsvBatched(
     )
     if _status:
         raise _library.error(_status, "cusolverSpDcsrqrsvBatched")
-    _lane.use(handle, descrA, c_csrValA, c_csrRowPtrA, c_csrColIndA, c_b, c_x, info, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrValA._resource.noted is not _lane
+        or c_csrRowPtrA._resource.noted is not _lane
+        or c_csrColIndA._resource.noted is not _lane
+        or c_b._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_csrValA, c_csrRowPtrA, c_csrColIndA, c_b, c_x, info, c_pBuffer)
+    else:
+        _lane.dirty = True
 
 
 def cusolverSpCcsrqrsvBatched(
@@ -4770,7 +5000,21 @@ def cusolverSpCcsrqrsvBatched(
     )
     if _status:
         raise _library.error(_status, "cusolverSpCcsrqrsvBatched")
-    _lane.use(handle, descrA, c_csrValA, c_csrRowPtrA, c_csrColIndA, c_b, c_x, info, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrValA._resource.noted is not _lane
+        or c_csrRowPtrA._resource.noted is not _lane
+        or c_csrColIndA._resource.noted is not _lane
+        or c_b._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_csrValA, c_csrRowPtrA, c_csrColIndA, c_b, c_x, info, c_pBuffer)
+    else:
+        _lane.dirty = True
 
 
 def cusolverSpZcsrqrsvBatched(
@@ -4877,7 +5121,21 @@ def cusolverSpZcsrqrsvBatched(
     )
     if _status:
         raise _library.error(_status, "cusolverSpZcsrqrsvBatched")
-    _lane.use(handle, descrA, c_csrValA, c_csrRowPtrA, c_csrColIndA, c_b, c_x, info, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrValA._resource.noted is not _lane
+        or c_csrRowPtrA._resource.noted is not _lane
+        or c_csrColIndA._resource.noted is not _lane
+        or c_b._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_csrValA, c_csrRowPtrA, c_csrColIndA, c_b, c_x, info, c_pBuffer)
+    else:
+        _lane.dirty = True
 
 
 _library.instrument(globals())

@@ -4,7 +4,6 @@
 from __future__ import annotations
 
 from builtins import type as _type
-from typing import Any, NamedTuple
 
 from cubind import _support as _s
 from cubind._support import buffer_rules as _buffer_rules
@@ -13,6 +12,7 @@ from cubind._support import cusolver_rules as _cusolver_rules
 from cubind._support import elements as _elements
 from cubind._support import math_rules as _math_rules
 from cubind._support import settings as _settings
+from cubind._typing import Any, NamedTuple
 from cubind.cublas import (
     CUBLAS_FILL_MODE_FULL,
     CUBLAS_FILL_MODE_LOWER,
@@ -394,7 +394,20 @@ def cusolverDnSgesvd(
     )
     if _status:
         raise _library.error(_status, "cusolverDnSgesvd")
-    _lane.use(handle, c_A, c_S, c_U, c_VT, c_work, c_rwork, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_S._resource.noted is not _lane
+        or c_U._resource.noted is not _lane
+        or c_VT._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_rwork._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_S, c_U, c_VT, c_work, c_rwork, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnDgesvd(
@@ -526,7 +539,20 @@ def cusolverDnDgesvd(
     )
     if _status:
         raise _library.error(_status, "cusolverDnDgesvd")
-    _lane.use(handle, c_A, c_S, c_U, c_VT, c_work, c_rwork, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_S._resource.noted is not _lane
+        or c_U._resource.noted is not _lane
+        or c_VT._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_rwork._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_S, c_U, c_VT, c_work, c_rwork, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnCgesvd(
@@ -658,7 +684,20 @@ def cusolverDnCgesvd(
     )
     if _status:
         raise _library.error(_status, "cusolverDnCgesvd")
-    _lane.use(handle, c_A, c_S, c_U, c_VT, c_work, c_rwork, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_S._resource.noted is not _lane
+        or c_U._resource.noted is not _lane
+        or c_VT._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_rwork._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_S, c_U, c_VT, c_work, c_rwork, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnZgesvd(
@@ -790,7 +829,20 @@ def cusolverDnZgesvd(
     )
     if _status:
         raise _library.error(_status, "cusolverDnZgesvd")
-    _lane.use(handle, c_A, c_S, c_U, c_VT, c_work, c_rwork, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_S._resource.noted is not _lane
+        or c_U._resource.noted is not _lane
+        or c_VT._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_rwork._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_S, c_U, c_VT, c_work, c_rwork, c_info)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnSgesvdjBatched_bufferSize(
@@ -1309,7 +1361,20 @@ def cusolverDnSgesvdjBatched(
     )
     if _status:
         raise _library.error(_status, "cusolverDnSgesvdjBatched")
-    _lane.use(handle, c_A, c_S, c_U, c_V, c_work, c_info, params)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_S._resource.noted is not _lane
+        or c_U._resource.noted is not _lane
+        or c_V._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+        or params._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_S, c_U, c_V, c_work, c_info, params)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnDgesvdjBatched(
@@ -1429,7 +1494,20 @@ def cusolverDnDgesvdjBatched(
     )
     if _status:
         raise _library.error(_status, "cusolverDnDgesvdjBatched")
-    _lane.use(handle, c_A, c_S, c_U, c_V, c_work, c_info, params)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_S._resource.noted is not _lane
+        or c_U._resource.noted is not _lane
+        or c_V._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+        or params._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_S, c_U, c_V, c_work, c_info, params)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnCgesvdjBatched(
@@ -1549,7 +1627,20 @@ def cusolverDnCgesvdjBatched(
     )
     if _status:
         raise _library.error(_status, "cusolverDnCgesvdjBatched")
-    _lane.use(handle, c_A, c_S, c_U, c_V, c_work, c_info, params)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_S._resource.noted is not _lane
+        or c_U._resource.noted is not _lane
+        or c_V._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+        or params._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_S, c_U, c_V, c_work, c_info, params)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnZgesvdjBatched(
@@ -1672,7 +1763,20 @@ def cusolverDnZgesvdjBatched(
     )
     if _status:
         raise _library.error(_status, "cusolverDnZgesvdjBatched")
-    _lane.use(handle, c_A, c_S, c_U, c_V, c_work, c_info, params)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_S._resource.noted is not _lane
+        or c_U._resource.noted is not _lane
+        or c_V._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+        or params._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_S, c_U, c_V, c_work, c_info, params)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnSgesvdj_bufferSize(
@@ -2180,7 +2284,20 @@ def cusolverDnSgesvdj(
     )
     if _status:
         raise _library.error(_status, "cusolverDnSgesvdj")
-    _lane.use(handle, c_A, c_S, c_U, c_V, c_work, c_info, params)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_S._resource.noted is not _lane
+        or c_U._resource.noted is not _lane
+        or c_V._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+        or params._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_S, c_U, c_V, c_work, c_info, params)
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(params, c_work)
 
 
@@ -2300,7 +2417,20 @@ def cusolverDnDgesvdj(
     )
     if _status:
         raise _library.error(_status, "cusolverDnDgesvdj")
-    _lane.use(handle, c_A, c_S, c_U, c_V, c_work, c_info, params)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_S._resource.noted is not _lane
+        or c_U._resource.noted is not _lane
+        or c_V._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+        or params._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_S, c_U, c_V, c_work, c_info, params)
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(params, c_work)
 
 
@@ -2420,7 +2550,20 @@ def cusolverDnCgesvdj(
     )
     if _status:
         raise _library.error(_status, "cusolverDnCgesvdj")
-    _lane.use(handle, c_A, c_S, c_U, c_V, c_work, c_info, params)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_S._resource.noted is not _lane
+        or c_U._resource.noted is not _lane
+        or c_V._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+        or params._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_S, c_U, c_V, c_work, c_info, params)
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(params, c_work)
 
 
@@ -2541,7 +2684,20 @@ def cusolverDnZgesvdj(
     )
     if _status:
         raise _library.error(_status, "cusolverDnZgesvdj")
-    _lane.use(handle, c_A, c_S, c_U, c_V, c_work, c_info, params)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_S._resource.noted is not _lane
+        or c_U._resource.noted is not _lane
+        or c_V._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+        or params._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_S, c_U, c_V, c_work, c_info, params)
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(params, c_work)
 
 
@@ -3216,7 +3372,20 @@ def cusolverDnSgesvdaStridedBatched(
     )
     if _status:
         raise _library.error(_status, "cusolverDnSgesvdaStridedBatched")
-    _lane.use(handle, c_d_A, c_d_S, c_d_U, c_d_V, c_d_work, c_d_info, c_h_R_nrmF)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_d_A._resource.noted is not _lane
+        or c_d_S._resource.noted is not _lane
+        or c_d_U._resource.noted is not _lane
+        or c_d_V._resource.noted is not _lane
+        or c_d_work._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+        or c_h_R_nrmF._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_d_A, c_d_S, c_d_U, c_d_V, c_d_work, c_d_info, c_h_R_nrmF)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnDgesvdaStridedBatched(
@@ -3392,7 +3561,20 @@ def cusolverDnDgesvdaStridedBatched(
     )
     if _status:
         raise _library.error(_status, "cusolverDnDgesvdaStridedBatched")
-    _lane.use(handle, c_d_A, c_d_S, c_d_U, c_d_V, c_d_work, c_d_info, c_h_R_nrmF)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_d_A._resource.noted is not _lane
+        or c_d_S._resource.noted is not _lane
+        or c_d_U._resource.noted is not _lane
+        or c_d_V._resource.noted is not _lane
+        or c_d_work._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+        or c_h_R_nrmF._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_d_A, c_d_S, c_d_U, c_d_V, c_d_work, c_d_info, c_h_R_nrmF)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnCgesvdaStridedBatched(
@@ -3568,7 +3750,20 @@ def cusolverDnCgesvdaStridedBatched(
     )
     if _status:
         raise _library.error(_status, "cusolverDnCgesvdaStridedBatched")
-    _lane.use(handle, c_d_A, c_d_S, c_d_U, c_d_V, c_d_work, c_d_info, c_h_R_nrmF)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_d_A._resource.noted is not _lane
+        or c_d_S._resource.noted is not _lane
+        or c_d_U._resource.noted is not _lane
+        or c_d_V._resource.noted is not _lane
+        or c_d_work._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+        or c_h_R_nrmF._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_d_A, c_d_S, c_d_U, c_d_V, c_d_work, c_d_info, c_h_R_nrmF)
+    else:
+        _lane.dirty = True
 
 
 def cusolverDnZgesvdaStridedBatched(
@@ -3744,7 +3939,20 @@ def cusolverDnZgesvdaStridedBatched(
     )
     if _status:
         raise _library.error(_status, "cusolverDnZgesvdaStridedBatched")
-    _lane.use(handle, c_d_A, c_d_S, c_d_U, c_d_V, c_d_work, c_d_info, c_h_R_nrmF)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_d_A._resource.noted is not _lane
+        or c_d_S._resource.noted is not _lane
+        or c_d_U._resource.noted is not _lane
+        or c_d_V._resource.noted is not _lane
+        or c_d_work._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+        or c_h_R_nrmF._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_d_A, c_d_S, c_d_U, c_d_V, c_d_work, c_d_info, c_h_R_nrmF)
+    else:
+        _lane.dirty = True
 
 
 class cusolverDnXgesvd_bufferSizeResult(NamedTuple):
@@ -4054,7 +4262,21 @@ def cusolverDnXgesvd(
     )
     if _status:
         raise _library.error(_status, "cusolverDnXgesvd")
-    _lane.use(handle, params, c_A, c_S, c_U, c_VT, c_bufferOnDevice, c_bufferOnHost, c_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or params._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_S._resource.noted is not _lane
+        or c_U._resource.noted is not _lane
+        or c_VT._resource.noted is not _lane
+        or c_bufferOnDevice._resource.noted is not _lane
+        or c_bufferOnHost._resource.noted is not _lane
+        or c_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, params, c_A, c_S, c_U, c_VT, c_bufferOnDevice, c_bufferOnHost, c_info)
+    else:
+        _lane.dirty = True
 
 
 class cusolverDnXgesvdp_bufferSizeResult(NamedTuple):
@@ -4233,11 +4455,11 @@ def cusolverDnXgesvdp(
     S: device memory, written, of data_type(dataTypeS), must hold reflector_scales(m, n) elements.
     dataTypeU: cudaDataType.
     U: device memory, written, of data_type(dataTypeU), must hold la_singular_vectors(econ, m, n,
-        ldu) elements, may have gaps of ldu.
+        ldu) elements.
     ldu: int64.
     dataTypeV: cudaDataType.
     V: device memory, written, of data_type(dataTypeV), must hold la_singular_vectors(econ, n, m,
-        ldv) elements, may have gaps of ldv.
+        ldv) elements.
     ldv: int64.
     computeType: cudaDataType.
     bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes.
@@ -4291,9 +4513,9 @@ def cusolverDnXgesvdp(
     c_S_element = _math_rules.data_type(dataTypeS)
     c_S = _elements.typed_device(S, "cusolverDnXgesvdp(S)", c_S_element, writable=True)
     c_U_element = _math_rules.data_type(dataTypeU)
-    c_U = _elements.typed_device(U, "cusolverDnXgesvdp(U)", c_U_element, (ldu,), writable=True)
+    c_U = _elements.typed_device(U, "cusolverDnXgesvdp(U)", c_U_element, writable=True)
     c_V_element = _math_rules.data_type(dataTypeV)
-    c_V = _elements.typed_device(V, "cusolverDnXgesvdp(V)", c_V_element, (ldv,), writable=True)
+    c_V = _elements.typed_device(V, "cusolverDnXgesvdp(V)", c_V_element, writable=True)
     c_bufferOnDevice = _elements.typed_device(
         bufferOnDevice, "cusolverDnXgesvdp(bufferOnDevice)", None, writable=True, nullable=True
     )
@@ -4367,7 +4589,21 @@ def cusolverDnXgesvdp(
     if _status:
         raise _library.error(_status, "cusolverDnXgesvdp")
     h_err_sigma = c_h_err_sigma[0]
-    _lane.use(handle, params, c_A, c_S, c_U, c_V, c_bufferOnDevice, c_bufferOnHost, c_d_info)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or params._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_S._resource.noted is not _lane
+        or c_U._resource.noted is not _lane
+        or c_V._resource.noted is not _lane
+        or c_bufferOnDevice._resource.noted is not _lane
+        or c_bufferOnHost._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(handle, params, c_A, c_S, c_U, c_V, c_bufferOnDevice, c_bufferOnHost, c_d_info)
+    else:
+        _lane.dirty = True
     return h_err_sigma
 
 
@@ -4725,9 +4961,31 @@ def cusolverDnXgesvdr(
     )
     if _status:
         raise _library.error(_status, "cusolverDnXgesvdr")
-    _lane.use(
-        handle, params, c_A, c_Srand, c_Urand, c_Vrand, c_bufferOnDevice, c_bufferOnHost, c_d_info
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or params._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_Srand._resource.noted is not _lane
+        or c_Urand._resource.noted is not _lane
+        or c_Vrand._resource.noted is not _lane
+        or c_bufferOnDevice._resource.noted is not _lane
+        or c_bufferOnHost._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            params,
+            c_A,
+            c_Srand,
+            c_Urand,
+            c_Vrand,
+            c_bufferOnDevice,
+            c_bufferOnHost,
+            c_d_info,
+        )
+    else:
+        _lane.dirty = True
 
 
 class cusolverDnXpolar_bufferSizeResult(NamedTuple):
@@ -5002,18 +5260,33 @@ def cusolverDnXpolar(
     )
     if _status:
         raise _library.error(_status, "cusolverDnXpolar")
-    _lane.use(
-        handle,
-        params,
-        c_A,
-        c_H,
-        c_bufferOnDevice,
-        c_bufferOnHost,
-        c_d_res_nrm,
-        c_d_A_nrmF,
-        c_d_rcond,
-        c_d_info,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or params._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_H._resource.noted is not _lane
+        or c_bufferOnDevice._resource.noted is not _lane
+        or c_bufferOnHost._resource.noted is not _lane
+        or c_d_res_nrm._resource.noted is not _lane
+        or c_d_A_nrmF._resource.noted is not _lane
+        or c_d_rcond._resource.noted is not _lane
+        or c_d_info._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            params,
+            c_A,
+            c_H,
+            c_bufferOnDevice,
+            c_bufferOnHost,
+            c_d_res_nrm,
+            c_d_A_nrmF,
+            c_d_rcond,
+            c_d_info,
+        )
+    else:
+        _lane.dirty = True
 
 
 _library.instrument(globals())

@@ -4,7 +4,6 @@
 from __future__ import annotations
 
 from builtins import type as _type
-from typing import Any
 
 from cubind import _support as _s
 from cubind._support import buffer_rules as _buffer_rules
@@ -12,6 +11,7 @@ from cubind._support import cusparse_rules as _cusparse_rules
 from cubind._support import elements as _elements
 from cubind._support import math_rules as _math_rules
 from cubind._support import settings as _settings
+from cubind._typing import Any
 from cubind.cusparse._library import _lib, _library
 from cubind.cusparse.handles import cusparseHandle_t
 
@@ -422,7 +422,18 @@ def cusparseSgtsv2(
     )
     if _status:
         raise _library.error(_status, "cusparseSgtsv2")
-    _lane.use(handle, c_dl, c_d, c_du, c_B, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dl._resource.noted is not _lane
+        or c_d._resource.noted is not _lane
+        or c_du._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dl, c_d, c_du, c_B, c_pBuffer)
+    else:
+        _lane.dirty = True
 
 
 def cusparseDgtsv2(
@@ -500,7 +511,18 @@ def cusparseDgtsv2(
     )
     if _status:
         raise _library.error(_status, "cusparseDgtsv2")
-    _lane.use(handle, c_dl, c_d, c_du, c_B, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dl._resource.noted is not _lane
+        or c_d._resource.noted is not _lane
+        or c_du._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dl, c_d, c_du, c_B, c_pBuffer)
+    else:
+        _lane.dirty = True
 
 
 def cusparseCgtsv2(
@@ -578,7 +600,18 @@ def cusparseCgtsv2(
     )
     if _status:
         raise _library.error(_status, "cusparseCgtsv2")
-    _lane.use(handle, c_dl, c_d, c_du, c_B, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dl._resource.noted is not _lane
+        or c_d._resource.noted is not _lane
+        or c_du._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dl, c_d, c_du, c_B, c_pBuffer)
+    else:
+        _lane.dirty = True
 
 
 def cusparseZgtsv2(
@@ -657,7 +690,18 @@ def cusparseZgtsv2(
     )
     if _status:
         raise _library.error(_status, "cusparseZgtsv2")
-    _lane.use(handle, c_dl, c_d, c_du, c_B, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dl._resource.noted is not _lane
+        or c_d._resource.noted is not _lane
+        or c_du._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dl, c_d, c_du, c_B, c_pBuffer)
+    else:
+        _lane.dirty = True
 
 
 def cusparseSgtsv2_nopivot_bufferSizeExt(
@@ -1023,7 +1067,18 @@ def cusparseSgtsv2_nopivot(
     )
     if _status:
         raise _library.error(_status, "cusparseSgtsv2_nopivot")
-    _lane.use(handle, c_dl, c_d, c_du, c_B, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dl._resource.noted is not _lane
+        or c_d._resource.noted is not _lane
+        or c_du._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dl, c_d, c_du, c_B, c_pBuffer)
+    else:
+        _lane.dirty = True
 
 
 def cusparseDgtsv2_nopivot(
@@ -1101,7 +1156,18 @@ def cusparseDgtsv2_nopivot(
     )
     if _status:
         raise _library.error(_status, "cusparseDgtsv2_nopivot")
-    _lane.use(handle, c_dl, c_d, c_du, c_B, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dl._resource.noted is not _lane
+        or c_d._resource.noted is not _lane
+        or c_du._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dl, c_d, c_du, c_B, c_pBuffer)
+    else:
+        _lane.dirty = True
 
 
 def cusparseCgtsv2_nopivot(
@@ -1179,7 +1245,18 @@ def cusparseCgtsv2_nopivot(
     )
     if _status:
         raise _library.error(_status, "cusparseCgtsv2_nopivot")
-    _lane.use(handle, c_dl, c_d, c_du, c_B, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dl._resource.noted is not _lane
+        or c_d._resource.noted is not _lane
+        or c_du._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dl, c_d, c_du, c_B, c_pBuffer)
+    else:
+        _lane.dirty = True
 
 
 def cusparseZgtsv2_nopivot(
@@ -1258,7 +1335,18 @@ def cusparseZgtsv2_nopivot(
     )
     if _status:
         raise _library.error(_status, "cusparseZgtsv2_nopivot")
-    _lane.use(handle, c_dl, c_d, c_du, c_B, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dl._resource.noted is not _lane
+        or c_d._resource.noted is not _lane
+        or c_du._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dl, c_d, c_du, c_B, c_pBuffer)
+    else:
+        _lane.dirty = True
 
 
 def cusparseSgtsv2StridedBatch_bufferSizeExt(
@@ -1664,7 +1752,18 @@ def cusparseSgtsv2StridedBatch(
     )
     if _status:
         raise _library.error(_status, "cusparseSgtsv2StridedBatch")
-    _lane.use(handle, c_dl, c_d, c_du, c_x, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dl._resource.noted is not _lane
+        or c_d._resource.noted is not _lane
+        or c_du._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dl, c_d, c_du, c_x, c_pBuffer)
+    else:
+        _lane.dirty = True
 
 
 def cusparseDgtsv2StridedBatch(
@@ -1759,7 +1858,18 @@ def cusparseDgtsv2StridedBatch(
     )
     if _status:
         raise _library.error(_status, "cusparseDgtsv2StridedBatch")
-    _lane.use(handle, c_dl, c_d, c_du, c_x, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dl._resource.noted is not _lane
+        or c_d._resource.noted is not _lane
+        or c_du._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dl, c_d, c_du, c_x, c_pBuffer)
+    else:
+        _lane.dirty = True
 
 
 def cusparseCgtsv2StridedBatch(
@@ -1854,7 +1964,18 @@ def cusparseCgtsv2StridedBatch(
     )
     if _status:
         raise _library.error(_status, "cusparseCgtsv2StridedBatch")
-    _lane.use(handle, c_dl, c_d, c_du, c_x, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dl._resource.noted is not _lane
+        or c_d._resource.noted is not _lane
+        or c_du._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dl, c_d, c_du, c_x, c_pBuffer)
+    else:
+        _lane.dirty = True
 
 
 def cusparseZgtsv2StridedBatch(
@@ -1949,7 +2070,18 @@ def cusparseZgtsv2StridedBatch(
     )
     if _status:
         raise _library.error(_status, "cusparseZgtsv2StridedBatch")
-    _lane.use(handle, c_dl, c_d, c_du, c_x, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dl._resource.noted is not _lane
+        or c_d._resource.noted is not _lane
+        or c_du._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dl, c_d, c_du, c_x, c_pBuffer)
+    else:
+        _lane.dirty = True
 
 
 def cusparseSgtsvInterleavedBatch_bufferSizeExt(
@@ -2341,7 +2473,18 @@ def cusparseSgtsvInterleavedBatch(
     )
     if _status:
         raise _library.error(_status, "cusparseSgtsvInterleavedBatch")
-    _lane.use(handle, c_dl, c_d, c_du, c_x, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dl._resource.noted is not _lane
+        or c_d._resource.noted is not _lane
+        or c_du._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dl, c_d, c_du, c_x, c_pBuffer)
+    else:
+        _lane.dirty = True
 
 
 def cusparseDgtsvInterleavedBatch(
@@ -2429,7 +2572,18 @@ def cusparseDgtsvInterleavedBatch(
     )
     if _status:
         raise _library.error(_status, "cusparseDgtsvInterleavedBatch")
-    _lane.use(handle, c_dl, c_d, c_du, c_x, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dl._resource.noted is not _lane
+        or c_d._resource.noted is not _lane
+        or c_du._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dl, c_d, c_du, c_x, c_pBuffer)
+    else:
+        _lane.dirty = True
 
 
 def cusparseCgtsvInterleavedBatch(
@@ -2517,7 +2671,18 @@ def cusparseCgtsvInterleavedBatch(
     )
     if _status:
         raise _library.error(_status, "cusparseCgtsvInterleavedBatch")
-    _lane.use(handle, c_dl, c_d, c_du, c_x, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dl._resource.noted is not _lane
+        or c_d._resource.noted is not _lane
+        or c_du._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dl, c_d, c_du, c_x, c_pBuffer)
+    else:
+        _lane.dirty = True
 
 
 def cusparseZgtsvInterleavedBatch(
@@ -2606,7 +2771,18 @@ def cusparseZgtsvInterleavedBatch(
     )
     if _status:
         raise _library.error(_status, "cusparseZgtsvInterleavedBatch")
-    _lane.use(handle, c_dl, c_d, c_du, c_x, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_dl._resource.noted is not _lane
+        or c_d._resource.noted is not _lane
+        or c_du._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_dl, c_d, c_du, c_x, c_pBuffer)
+    else:
+        _lane.dirty = True
 
 
 def cusparseSgpsvInterleavedBatch_bufferSizeExt(
@@ -3081,7 +3257,20 @@ def cusparseSgpsvInterleavedBatch(
     )
     if _status:
         raise _library.error(_status, "cusparseSgpsvInterleavedBatch")
-    _lane.use(handle, c_ds, c_dl, c_d, c_du, c_dw, c_x, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_ds._resource.noted is not _lane
+        or c_dl._resource.noted is not _lane
+        or c_d._resource.noted is not _lane
+        or c_du._resource.noted is not _lane
+        or c_dw._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_ds, c_dl, c_d, c_du, c_dw, c_x, c_pBuffer)
+    else:
+        _lane.dirty = True
 
 
 def cusparseDgpsvInterleavedBatch(
@@ -3188,7 +3377,20 @@ def cusparseDgpsvInterleavedBatch(
     )
     if _status:
         raise _library.error(_status, "cusparseDgpsvInterleavedBatch")
-    _lane.use(handle, c_ds, c_dl, c_d, c_du, c_dw, c_x, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_ds._resource.noted is not _lane
+        or c_dl._resource.noted is not _lane
+        or c_d._resource.noted is not _lane
+        or c_du._resource.noted is not _lane
+        or c_dw._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_ds, c_dl, c_d, c_du, c_dw, c_x, c_pBuffer)
+    else:
+        _lane.dirty = True
 
 
 def cusparseCgpsvInterleavedBatch(
@@ -3295,7 +3497,20 @@ def cusparseCgpsvInterleavedBatch(
     )
     if _status:
         raise _library.error(_status, "cusparseCgpsvInterleavedBatch")
-    _lane.use(handle, c_ds, c_dl, c_d, c_du, c_dw, c_x, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_ds._resource.noted is not _lane
+        or c_dl._resource.noted is not _lane
+        or c_d._resource.noted is not _lane
+        or c_du._resource.noted is not _lane
+        or c_dw._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_ds, c_dl, c_d, c_du, c_dw, c_x, c_pBuffer)
+    else:
+        _lane.dirty = True
 
 
 def cusparseZgpsvInterleavedBatch(
@@ -3402,7 +3617,20 @@ def cusparseZgpsvInterleavedBatch(
     )
     if _status:
         raise _library.error(_status, "cusparseZgpsvInterleavedBatch")
-    _lane.use(handle, c_ds, c_dl, c_d, c_du, c_dw, c_x, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_ds._resource.noted is not _lane
+        or c_dl._resource.noted is not _lane
+        or c_d._resource.noted is not _lane
+        or c_du._resource.noted is not _lane
+        or c_dw._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_ds, c_dl, c_d, c_du, c_dw, c_x, c_pBuffer)
+    else:
+        _lane.dirty = True
 
 
 _library.instrument(globals())

@@ -4,7 +4,6 @@
 from __future__ import annotations
 
 from builtins import type as _type
-from typing import Any
 
 from cubind import _support as _s
 from cubind._support import buffer_rules as _buffer_rules
@@ -14,6 +13,7 @@ from cubind._support import cusparse_state_rules as _cusparse_state_rules
 from cubind._support import elements as _elements
 from cubind._support import math_rules as _math_rules
 from cubind._support import settings as _settings
+from cubind._typing import Any
 from cubind.cusparse._library import _lib, _library
 from cubind.cusparse.factors import cusparseDirection_t
 from cubind.cusparse.handles import csru2csrInfo_t, cusparseHandle_t, cusparseMatDescr_t
@@ -569,7 +569,15 @@ def cusparseXcoo2csr(
     )
     if _status:
         raise _library.error(_status, "cusparseXcoo2csr")
-    _lane.use(handle, c_cooRowInd, c_csrSortedRowPtr)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_cooRowInd._resource.noted is not _lane
+        or c_csrSortedRowPtr._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_cooRowInd, c_csrSortedRowPtr)
+    else:
+        _lane.dirty = True
 
 
 def cusparseXcsr2coo(
@@ -625,7 +633,15 @@ def cusparseXcsr2coo(
     )
     if _status:
         raise _library.error(_status, "cusparseXcsr2coo")
-    _lane.use(handle, c_csrSortedRowPtr, c_cooRowInd)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_csrSortedRowPtr._resource.noted is not _lane
+        or c_cooRowInd._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_csrSortedRowPtr, c_cooRowInd)
+    else:
+        _lane.dirty = True
 
 
 def cusparseXcsr2bsrNnz(
@@ -859,17 +875,31 @@ def cusparseScsr2bsr(
     )
     if _status:
         raise _library.error(_status, "cusparseScsr2bsr")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        descrC,
-        c_bsrSortedValC,
-        c_bsrSortedRowPtrC,
-        c_bsrSortedColIndC,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_bsrSortedValC._resource.noted is not _lane
+        or c_bsrSortedRowPtrC._resource.noted is not _lane
+        or c_bsrSortedColIndC._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_csrSortedValA,
+            c_csrSortedRowPtrA,
+            c_csrSortedColIndA,
+            descrC,
+            c_bsrSortedValC,
+            c_bsrSortedRowPtrC,
+            c_bsrSortedColIndC,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cusparseDcsr2bsr(
@@ -994,17 +1024,31 @@ def cusparseDcsr2bsr(
     )
     if _status:
         raise _library.error(_status, "cusparseDcsr2bsr")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        descrC,
-        c_bsrSortedValC,
-        c_bsrSortedRowPtrC,
-        c_bsrSortedColIndC,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_bsrSortedValC._resource.noted is not _lane
+        or c_bsrSortedRowPtrC._resource.noted is not _lane
+        or c_bsrSortedColIndC._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_csrSortedValA,
+            c_csrSortedRowPtrA,
+            c_csrSortedColIndA,
+            descrC,
+            c_bsrSortedValC,
+            c_bsrSortedRowPtrC,
+            c_bsrSortedColIndC,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cusparseCcsr2bsr(
@@ -1129,17 +1173,31 @@ def cusparseCcsr2bsr(
     )
     if _status:
         raise _library.error(_status, "cusparseCcsr2bsr")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        descrC,
-        c_bsrSortedValC,
-        c_bsrSortedRowPtrC,
-        c_bsrSortedColIndC,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_bsrSortedValC._resource.noted is not _lane
+        or c_bsrSortedRowPtrC._resource.noted is not _lane
+        or c_bsrSortedColIndC._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_csrSortedValA,
+            c_csrSortedRowPtrA,
+            c_csrSortedColIndA,
+            descrC,
+            c_bsrSortedValC,
+            c_bsrSortedRowPtrC,
+            c_bsrSortedColIndC,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cusparseZcsr2bsr(
@@ -1264,17 +1322,31 @@ def cusparseZcsr2bsr(
     )
     if _status:
         raise _library.error(_status, "cusparseZcsr2bsr")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        descrC,
-        c_bsrSortedValC,
-        c_bsrSortedRowPtrC,
-        c_bsrSortedColIndC,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_bsrSortedValC._resource.noted is not _lane
+        or c_bsrSortedRowPtrC._resource.noted is not _lane
+        or c_bsrSortedColIndC._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_csrSortedValA,
+            c_csrSortedRowPtrA,
+            c_csrSortedColIndA,
+            descrC,
+            c_bsrSortedValC,
+            c_bsrSortedRowPtrC,
+            c_bsrSortedColIndC,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cusparseSbsr2csr(
@@ -1402,17 +1474,31 @@ def cusparseSbsr2csr(
     )
     if _status:
         raise _library.error(_status, "cusparseSbsr2csr")
-    _lane.use(
-        handle,
-        descrA,
-        c_bsrSortedValA,
-        c_bsrSortedRowPtrA,
-        c_bsrSortedColIndA,
-        descrC,
-        c_csrSortedValC,
-        c_csrSortedRowPtrC,
-        c_csrSortedColIndC,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_csrSortedValC._resource.noted is not _lane
+        or c_csrSortedRowPtrC._resource.noted is not _lane
+        or c_csrSortedColIndC._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_bsrSortedValA,
+            c_bsrSortedRowPtrA,
+            c_bsrSortedColIndA,
+            descrC,
+            c_csrSortedValC,
+            c_csrSortedRowPtrC,
+            c_csrSortedColIndC,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cusparseDbsr2csr(
@@ -1540,17 +1626,31 @@ def cusparseDbsr2csr(
     )
     if _status:
         raise _library.error(_status, "cusparseDbsr2csr")
-    _lane.use(
-        handle,
-        descrA,
-        c_bsrSortedValA,
-        c_bsrSortedRowPtrA,
-        c_bsrSortedColIndA,
-        descrC,
-        c_csrSortedValC,
-        c_csrSortedRowPtrC,
-        c_csrSortedColIndC,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_csrSortedValC._resource.noted is not _lane
+        or c_csrSortedRowPtrC._resource.noted is not _lane
+        or c_csrSortedColIndC._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_bsrSortedValA,
+            c_bsrSortedRowPtrA,
+            c_bsrSortedColIndA,
+            descrC,
+            c_csrSortedValC,
+            c_csrSortedRowPtrC,
+            c_csrSortedColIndC,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cusparseCbsr2csr(
@@ -1678,17 +1778,31 @@ def cusparseCbsr2csr(
     )
     if _status:
         raise _library.error(_status, "cusparseCbsr2csr")
-    _lane.use(
-        handle,
-        descrA,
-        c_bsrSortedValA,
-        c_bsrSortedRowPtrA,
-        c_bsrSortedColIndA,
-        descrC,
-        c_csrSortedValC,
-        c_csrSortedRowPtrC,
-        c_csrSortedColIndC,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_csrSortedValC._resource.noted is not _lane
+        or c_csrSortedRowPtrC._resource.noted is not _lane
+        or c_csrSortedColIndC._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_bsrSortedValA,
+            c_bsrSortedRowPtrA,
+            c_bsrSortedColIndA,
+            descrC,
+            c_csrSortedValC,
+            c_csrSortedRowPtrC,
+            c_csrSortedColIndC,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cusparseZbsr2csr(
@@ -1816,17 +1930,31 @@ def cusparseZbsr2csr(
     )
     if _status:
         raise _library.error(_status, "cusparseZbsr2csr")
-    _lane.use(
-        handle,
-        descrA,
-        c_bsrSortedValA,
-        c_bsrSortedRowPtrA,
-        c_bsrSortedColIndA,
-        descrC,
-        c_csrSortedValC,
-        c_csrSortedRowPtrC,
-        c_csrSortedColIndC,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_csrSortedValC._resource.noted is not _lane
+        or c_csrSortedRowPtrC._resource.noted is not _lane
+        or c_csrSortedColIndC._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_bsrSortedValA,
+            c_bsrSortedRowPtrA,
+            c_bsrSortedColIndA,
+            descrC,
+            c_csrSortedValC,
+            c_csrSortedRowPtrC,
+            c_csrSortedColIndC,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cusparseSgebsr2gebsc_bufferSize(
@@ -2680,16 +2808,29 @@ def cusparseSgebsr2gebsc(
     )
     if _status:
         raise _library.error(_status, "cusparseSgebsr2gebsc")
-    _lane.use(
-        handle,
-        c_bsrSortedVal,
-        c_bsrSortedRowPtr,
-        c_bsrSortedColInd,
-        c_bscVal,
-        c_bscRowInd,
-        c_bscColPtr,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_bsrSortedVal._resource.noted is not _lane
+        or c_bsrSortedRowPtr._resource.noted is not _lane
+        or c_bsrSortedColInd._resource.noted is not _lane
+        or c_bscVal._resource.noted is not _lane
+        or c_bscRowInd._resource.noted is not _lane
+        or c_bscColPtr._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            c_bsrSortedVal,
+            c_bsrSortedRowPtr,
+            c_bsrSortedColInd,
+            c_bscVal,
+            c_bscRowInd,
+            c_bscColPtr,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cusparseDgebsr2gebsc(
@@ -2851,16 +2992,29 @@ def cusparseDgebsr2gebsc(
     )
     if _status:
         raise _library.error(_status, "cusparseDgebsr2gebsc")
-    _lane.use(
-        handle,
-        c_bsrSortedVal,
-        c_bsrSortedRowPtr,
-        c_bsrSortedColInd,
-        c_bscVal,
-        c_bscRowInd,
-        c_bscColPtr,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_bsrSortedVal._resource.noted is not _lane
+        or c_bsrSortedRowPtr._resource.noted is not _lane
+        or c_bsrSortedColInd._resource.noted is not _lane
+        or c_bscVal._resource.noted is not _lane
+        or c_bscRowInd._resource.noted is not _lane
+        or c_bscColPtr._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            c_bsrSortedVal,
+            c_bsrSortedRowPtr,
+            c_bsrSortedColInd,
+            c_bscVal,
+            c_bscRowInd,
+            c_bscColPtr,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cusparseCgebsr2gebsc(
@@ -3022,16 +3176,29 @@ def cusparseCgebsr2gebsc(
     )
     if _status:
         raise _library.error(_status, "cusparseCgebsr2gebsc")
-    _lane.use(
-        handle,
-        c_bsrSortedVal,
-        c_bsrSortedRowPtr,
-        c_bsrSortedColInd,
-        c_bscVal,
-        c_bscRowInd,
-        c_bscColPtr,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_bsrSortedVal._resource.noted is not _lane
+        or c_bsrSortedRowPtr._resource.noted is not _lane
+        or c_bsrSortedColInd._resource.noted is not _lane
+        or c_bscVal._resource.noted is not _lane
+        or c_bscRowInd._resource.noted is not _lane
+        or c_bscColPtr._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            c_bsrSortedVal,
+            c_bsrSortedRowPtr,
+            c_bsrSortedColInd,
+            c_bscVal,
+            c_bscRowInd,
+            c_bscColPtr,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cusparseZgebsr2gebsc(
@@ -3193,16 +3360,29 @@ def cusparseZgebsr2gebsc(
     )
     if _status:
         raise _library.error(_status, "cusparseZgebsr2gebsc")
-    _lane.use(
-        handle,
-        c_bsrSortedVal,
-        c_bsrSortedRowPtr,
-        c_bsrSortedColInd,
-        c_bscVal,
-        c_bscRowInd,
-        c_bscColPtr,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_bsrSortedVal._resource.noted is not _lane
+        or c_bsrSortedRowPtr._resource.noted is not _lane
+        or c_bsrSortedColInd._resource.noted is not _lane
+        or c_bscVal._resource.noted is not _lane
+        or c_bscRowInd._resource.noted is not _lane
+        or c_bscColPtr._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            c_bsrSortedVal,
+            c_bsrSortedRowPtr,
+            c_bsrSortedColInd,
+            c_bscVal,
+            c_bscRowInd,
+            c_bscColPtr,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cusparseXgebsr2csr(
@@ -3315,15 +3495,27 @@ def cusparseXgebsr2csr(
     )
     if _status:
         raise _library.error(_status, "cusparseXgebsr2csr")
-    _lane.use(
-        handle,
-        descrA,
-        c_bsrSortedRowPtrA,
-        c_bsrSortedColIndA,
-        descrC,
-        c_csrSortedRowPtrC,
-        c_csrSortedColIndC,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_csrSortedRowPtrC._resource.noted is not _lane
+        or c_csrSortedColIndC._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_bsrSortedRowPtrA,
+            c_bsrSortedColIndA,
+            descrC,
+            c_csrSortedRowPtrC,
+            c_csrSortedColIndC,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cusparseSgebsr2csr(
@@ -3457,17 +3649,31 @@ def cusparseSgebsr2csr(
     )
     if _status:
         raise _library.error(_status, "cusparseSgebsr2csr")
-    _lane.use(
-        handle,
-        descrA,
-        c_bsrSortedValA,
-        c_bsrSortedRowPtrA,
-        c_bsrSortedColIndA,
-        descrC,
-        c_csrSortedValC,
-        c_csrSortedRowPtrC,
-        c_csrSortedColIndC,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_csrSortedValC._resource.noted is not _lane
+        or c_csrSortedRowPtrC._resource.noted is not _lane
+        or c_csrSortedColIndC._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_bsrSortedValA,
+            c_bsrSortedRowPtrA,
+            c_bsrSortedColIndA,
+            descrC,
+            c_csrSortedValC,
+            c_csrSortedRowPtrC,
+            c_csrSortedColIndC,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cusparseDgebsr2csr(
@@ -3601,17 +3807,31 @@ def cusparseDgebsr2csr(
     )
     if _status:
         raise _library.error(_status, "cusparseDgebsr2csr")
-    _lane.use(
-        handle,
-        descrA,
-        c_bsrSortedValA,
-        c_bsrSortedRowPtrA,
-        c_bsrSortedColIndA,
-        descrC,
-        c_csrSortedValC,
-        c_csrSortedRowPtrC,
-        c_csrSortedColIndC,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_csrSortedValC._resource.noted is not _lane
+        or c_csrSortedRowPtrC._resource.noted is not _lane
+        or c_csrSortedColIndC._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_bsrSortedValA,
+            c_bsrSortedRowPtrA,
+            c_bsrSortedColIndA,
+            descrC,
+            c_csrSortedValC,
+            c_csrSortedRowPtrC,
+            c_csrSortedColIndC,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cusparseCgebsr2csr(
@@ -3745,17 +3965,31 @@ def cusparseCgebsr2csr(
     )
     if _status:
         raise _library.error(_status, "cusparseCgebsr2csr")
-    _lane.use(
-        handle,
-        descrA,
-        c_bsrSortedValA,
-        c_bsrSortedRowPtrA,
-        c_bsrSortedColIndA,
-        descrC,
-        c_csrSortedValC,
-        c_csrSortedRowPtrC,
-        c_csrSortedColIndC,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_csrSortedValC._resource.noted is not _lane
+        or c_csrSortedRowPtrC._resource.noted is not _lane
+        or c_csrSortedColIndC._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_bsrSortedValA,
+            c_bsrSortedRowPtrA,
+            c_bsrSortedColIndA,
+            descrC,
+            c_csrSortedValC,
+            c_csrSortedRowPtrC,
+            c_csrSortedColIndC,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cusparseZgebsr2csr(
@@ -3889,17 +4123,31 @@ def cusparseZgebsr2csr(
     )
     if _status:
         raise _library.error(_status, "cusparseZgebsr2csr")
-    _lane.use(
-        handle,
-        descrA,
-        c_bsrSortedValA,
-        c_bsrSortedRowPtrA,
-        c_bsrSortedColIndA,
-        descrC,
-        c_csrSortedValC,
-        c_csrSortedRowPtrC,
-        c_csrSortedColIndC,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_csrSortedValC._resource.noted is not _lane
+        or c_csrSortedRowPtrC._resource.noted is not _lane
+        or c_csrSortedColIndC._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_bsrSortedValA,
+            c_bsrSortedRowPtrA,
+            c_bsrSortedColIndA,
+            descrC,
+            c_csrSortedValC,
+            c_csrSortedRowPtrC,
+            c_csrSortedColIndC,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cusparseScsr2gebsr_bufferSize(
@@ -4937,18 +5185,33 @@ def cusparseScsr2gebsr(
     )
     if _status:
         raise _library.error(_status, "cusparseScsr2gebsr")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        descrC,
-        c_bsrSortedValC,
-        c_bsrSortedRowPtrC,
-        c_bsrSortedColIndC,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_bsrSortedValC._resource.noted is not _lane
+        or c_bsrSortedRowPtrC._resource.noted is not _lane
+        or c_bsrSortedColIndC._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_csrSortedValA,
+            c_csrSortedRowPtrA,
+            c_csrSortedColIndA,
+            descrC,
+            c_bsrSortedValC,
+            c_bsrSortedRowPtrC,
+            c_bsrSortedColIndC,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cusparseDcsr2gebsr(
@@ -5085,18 +5348,33 @@ def cusparseDcsr2gebsr(
     )
     if _status:
         raise _library.error(_status, "cusparseDcsr2gebsr")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        descrC,
-        c_bsrSortedValC,
-        c_bsrSortedRowPtrC,
-        c_bsrSortedColIndC,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_bsrSortedValC._resource.noted is not _lane
+        or c_bsrSortedRowPtrC._resource.noted is not _lane
+        or c_bsrSortedColIndC._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_csrSortedValA,
+            c_csrSortedRowPtrA,
+            c_csrSortedColIndA,
+            descrC,
+            c_bsrSortedValC,
+            c_bsrSortedRowPtrC,
+            c_bsrSortedColIndC,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cusparseCcsr2gebsr(
@@ -5233,18 +5511,33 @@ def cusparseCcsr2gebsr(
     )
     if _status:
         raise _library.error(_status, "cusparseCcsr2gebsr")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        descrC,
-        c_bsrSortedValC,
-        c_bsrSortedRowPtrC,
-        c_bsrSortedColIndC,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_bsrSortedValC._resource.noted is not _lane
+        or c_bsrSortedRowPtrC._resource.noted is not _lane
+        or c_bsrSortedColIndC._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_csrSortedValA,
+            c_csrSortedRowPtrA,
+            c_csrSortedColIndA,
+            descrC,
+            c_bsrSortedValC,
+            c_bsrSortedRowPtrC,
+            c_bsrSortedColIndC,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cusparseZcsr2gebsr(
@@ -5381,18 +5674,33 @@ def cusparseZcsr2gebsr(
     )
     if _status:
         raise _library.error(_status, "cusparseZcsr2gebsr")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        descrC,
-        c_bsrSortedValC,
-        c_bsrSortedRowPtrC,
-        c_bsrSortedColIndC,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_bsrSortedValC._resource.noted is not _lane
+        or c_bsrSortedRowPtrC._resource.noted is not _lane
+        or c_bsrSortedColIndC._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_csrSortedValA,
+            c_csrSortedRowPtrA,
+            c_csrSortedColIndA,
+            descrC,
+            c_bsrSortedValC,
+            c_bsrSortedRowPtrC,
+            c_bsrSortedColIndC,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cusparseSgebsr2gebsr_bufferSize(
@@ -6685,18 +6993,33 @@ def cusparseSgebsr2gebsr(
     )
     if _status:
         raise _library.error(_status, "cusparseSgebsr2gebsr")
-    _lane.use(
-        handle,
-        descrA,
-        c_bsrSortedValA,
-        c_bsrSortedRowPtrA,
-        c_bsrSortedColIndA,
-        descrC,
-        c_bsrSortedValC,
-        c_bsrSortedRowPtrC,
-        c_bsrSortedColIndC,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_bsrSortedValC._resource.noted is not _lane
+        or c_bsrSortedRowPtrC._resource.noted is not _lane
+        or c_bsrSortedColIndC._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_bsrSortedValA,
+            c_bsrSortedRowPtrA,
+            c_bsrSortedColIndA,
+            descrC,
+            c_bsrSortedValC,
+            c_bsrSortedRowPtrC,
+            c_bsrSortedColIndC,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cusparseDgebsr2gebsr(
@@ -6858,18 +7181,33 @@ def cusparseDgebsr2gebsr(
     )
     if _status:
         raise _library.error(_status, "cusparseDgebsr2gebsr")
-    _lane.use(
-        handle,
-        descrA,
-        c_bsrSortedValA,
-        c_bsrSortedRowPtrA,
-        c_bsrSortedColIndA,
-        descrC,
-        c_bsrSortedValC,
-        c_bsrSortedRowPtrC,
-        c_bsrSortedColIndC,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_bsrSortedValC._resource.noted is not _lane
+        or c_bsrSortedRowPtrC._resource.noted is not _lane
+        or c_bsrSortedColIndC._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_bsrSortedValA,
+            c_bsrSortedRowPtrA,
+            c_bsrSortedColIndA,
+            descrC,
+            c_bsrSortedValC,
+            c_bsrSortedRowPtrC,
+            c_bsrSortedColIndC,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cusparseCgebsr2gebsr(
@@ -7032,18 +7370,33 @@ def cusparseCgebsr2gebsr(
     )
     if _status:
         raise _library.error(_status, "cusparseCgebsr2gebsr")
-    _lane.use(
-        handle,
-        descrA,
-        c_bsrSortedValA,
-        c_bsrSortedRowPtrA,
-        c_bsrSortedColIndA,
-        descrC,
-        c_bsrSortedValC,
-        c_bsrSortedRowPtrC,
-        c_bsrSortedColIndC,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_bsrSortedValC._resource.noted is not _lane
+        or c_bsrSortedRowPtrC._resource.noted is not _lane
+        or c_bsrSortedColIndC._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_bsrSortedValA,
+            c_bsrSortedRowPtrA,
+            c_bsrSortedColIndA,
+            descrC,
+            c_bsrSortedValC,
+            c_bsrSortedRowPtrC,
+            c_bsrSortedColIndC,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cusparseZgebsr2gebsr(
@@ -7206,18 +7559,33 @@ def cusparseZgebsr2gebsr(
     )
     if _status:
         raise _library.error(_status, "cusparseZgebsr2gebsr")
-    _lane.use(
-        handle,
-        descrA,
-        c_bsrSortedValA,
-        c_bsrSortedRowPtrA,
-        c_bsrSortedColIndA,
-        descrC,
-        c_bsrSortedValC,
-        c_bsrSortedRowPtrC,
-        c_bsrSortedColIndC,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_bsrSortedValC._resource.noted is not _lane
+        or c_bsrSortedRowPtrC._resource.noted is not _lane
+        or c_bsrSortedColIndC._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_bsrSortedValA,
+            c_bsrSortedRowPtrA,
+            c_bsrSortedColIndA,
+            descrC,
+            c_bsrSortedValC,
+            c_bsrSortedRowPtrC,
+            c_bsrSortedColIndC,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cusparseCreateIdentityPermutation(
@@ -7246,7 +7614,10 @@ def cusparseCreateIdentityPermutation(
     _status = _lib.cusparseCreateIdentityPermutation(handle._address, n, c_p._address)
     if _status:
         raise _library.error(_status, "cusparseCreateIdentityPermutation")
-    _lane.use(handle, c_p)
+    if _lane.watched or handle._resource.noted is not _lane or c_p._resource.noted is not _lane:
+        _lane.use(handle, c_p)
+    else:
+        _lane.dirty = True
 
 
 def cusparseXcoosort_bufferSizeExt(
@@ -7377,7 +7748,17 @@ def cusparseXcoosortByRow(
     )
     if _status:
         raise _library.error(_status, "cusparseXcoosortByRow")
-    _lane.use(handle, c_cooRowsA, c_cooColsA, c_P, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_cooRowsA._resource.noted is not _lane
+        or c_cooColsA._resource.noted is not _lane
+        or c_P._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_cooRowsA, c_cooColsA, c_P, c_pBuffer)
+    else:
+        _lane.dirty = True
 
 
 def cusparseXcoosortByColumn(
@@ -7459,7 +7840,17 @@ def cusparseXcoosortByColumn(
     )
     if _status:
         raise _library.error(_status, "cusparseXcoosortByColumn")
-    _lane.use(handle, c_cooRowsA, c_cooColsA, c_P, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_cooRowsA._resource.noted is not _lane
+        or c_cooColsA._resource.noted is not _lane
+        or c_P._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_cooRowsA, c_cooColsA, c_P, c_pBuffer)
+    else:
+        _lane.dirty = True
 
 
 def cusparseXcsrsort_bufferSizeExt(
@@ -7595,7 +7986,18 @@ def cusparseXcsrsort(
     )
     if _status:
         raise _library.error(_status, "cusparseXcsrsort")
-    _lane.use(handle, descrA, c_csrRowPtrA, c_csrColIndA, c_P, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrRowPtrA._resource.noted is not _lane
+        or c_csrColIndA._resource.noted is not _lane
+        or c_P._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_csrRowPtrA, c_csrColIndA, c_P, c_pBuffer)
+    else:
+        _lane.dirty = True
 
 
 def cusparseXcscsort_bufferSizeExt(
@@ -7731,7 +8133,18 @@ def cusparseXcscsort(
     )
     if _status:
         raise _library.error(_status, "cusparseXcscsort")
-    _lane.use(handle, descrA, c_cscColPtrA, c_cscRowIndA, c_P, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_cscColPtrA._resource.noted is not _lane
+        or c_cscRowIndA._resource.noted is not _lane
+        or c_P._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_cscColPtrA, c_cscRowIndA, c_P, c_pBuffer)
+    else:
+        _lane.dirty = True
 
 
 def cusparseScsru2csr_bufferSizeExt(
@@ -8110,7 +8523,19 @@ def cusparseScsru2csr(
     )
     if _status:
         raise _library.error(_status, "cusparseScsru2csr")
-    _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrVal._resource.noted is not _lane
+        or c_csrRowPtr._resource.noted is not _lane
+        or c_csrColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info, c_pBuffer)
+    else:
+        _lane.dirty = True
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -8202,7 +8627,19 @@ def cusparseDcsru2csr(
     )
     if _status:
         raise _library.error(_status, "cusparseDcsru2csr")
-    _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrVal._resource.noted is not _lane
+        or c_csrRowPtr._resource.noted is not _lane
+        or c_csrColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info, c_pBuffer)
+    else:
+        _lane.dirty = True
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -8294,7 +8731,19 @@ def cusparseCcsru2csr(
     )
     if _status:
         raise _library.error(_status, "cusparseCcsru2csr")
-    _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrVal._resource.noted is not _lane
+        or c_csrRowPtr._resource.noted is not _lane
+        or c_csrColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info, c_pBuffer)
+    else:
+        _lane.dirty = True
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -8386,7 +8835,19 @@ def cusparseZcsru2csr(
     )
     if _status:
         raise _library.error(_status, "cusparseZcsru2csr")
-    _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrVal._resource.noted is not _lane
+        or c_csrRowPtr._resource.noted is not _lane
+        or c_csrColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info, c_pBuffer)
+    else:
+        _lane.dirty = True
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -8478,7 +8939,19 @@ def cusparseScsr2csru(
     )
     if _status:
         raise _library.error(_status, "cusparseScsr2csru")
-    _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrVal._resource.noted is not _lane
+        or c_csrRowPtr._resource.noted is not _lane
+        or c_csrColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info, c_pBuffer)
+    else:
+        _lane.dirty = True
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -8570,7 +9043,19 @@ def cusparseDcsr2csru(
     )
     if _status:
         raise _library.error(_status, "cusparseDcsr2csru")
-    _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrVal._resource.noted is not _lane
+        or c_csrRowPtr._resource.noted is not _lane
+        or c_csrColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info, c_pBuffer)
+    else:
+        _lane.dirty = True
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -8662,7 +9147,19 @@ def cusparseCcsr2csru(
     )
     if _status:
         raise _library.error(_status, "cusparseCcsr2csru")
-    _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrVal._resource.noted is not _lane
+        or c_csrRowPtr._resource.noted is not _lane
+        or c_csrColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info, c_pBuffer)
+    else:
+        _lane.dirty = True
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -8754,7 +9251,19 @@ def cusparseZcsr2csru(
     )
     if _status:
         raise _library.error(_status, "cusparseZcsr2csru")
-    _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrVal._resource.noted is not _lane
+        or c_csrRowPtr._resource.noted is not _lane
+        or c_csrColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_csrVal, c_csrRowPtr, c_csrColInd, info, c_pBuffer)
+    else:
+        _lane.dirty = True
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -8907,9 +9416,22 @@ def cusparseCsr2cscEx2(
     )
     if _status:
         raise _library.error(_status, "cusparseCsr2cscEx2")
-    _lane.use(
-        handle, c_csrVal, c_csrRowPtr, c_csrColInd, c_cscVal, c_cscColPtr, c_cscRowInd, c_buffer
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_csrVal._resource.noted is not _lane
+        or c_csrRowPtr._resource.noted is not _lane
+        or c_csrColInd._resource.noted is not _lane
+        or c_cscVal._resource.noted is not _lane
+        or c_cscColPtr._resource.noted is not _lane
+        or c_cscRowInd._resource.noted is not _lane
+        or c_buffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, c_csrVal, c_csrRowPtr, c_csrColInd, c_cscVal, c_cscColPtr, c_cscRowInd, c_buffer
+        )
+    else:
+        _lane.dirty = True
 
 
 def cusparseCsr2cscEx2_bufferSize(

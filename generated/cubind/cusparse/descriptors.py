@@ -4,14 +4,13 @@
 from __future__ import annotations
 
 from builtins import type as _type
-from typing import Any, NamedTuple
 
 from cubind import _support as _s
 from cubind._support import cusparse_rules as _cusparse_rules
 from cubind._support import elements as _elements
 from cubind._support import math_rules as _math_rules
+from cubind._typing import Any, NamedTuple
 from cubind.cusparse._library import _lib, _library
-from cubind.cusparse.conversions import cudaDataType
 from cubind.cusparse.handles import (
     cusparseDnMatDescr_t,
     cusparseDnVecDescr_t,
@@ -20,6 +19,7 @@ from cubind.cusparse.handles import (
 )
 from cubind.cusparse.helpers import cusparseDiagType_t, cusparseFillMode_t
 from cubind.cusparse.products import cusparseIndexBase_t
+from cubind.runtime import cudaDataType
 
 __all__ = [
     "CUSPARSE_FORMAT_BLOCKED_ELL",

@@ -4,7 +4,6 @@
 from __future__ import annotations
 
 from builtins import type as _type
-from typing import Any
 
 from cubind import _support as _s
 from cubind._support import buffer_rules as _buffer_rules
@@ -13,6 +12,7 @@ from cubind._support import cusparse_state_rules as _cusparse_state_rules
 from cubind._support import elements as _elements
 from cubind._support import math_rules as _math_rules
 from cubind._support import settings as _settings
+from cubind._typing import Any
 from cubind.cusparse._library import _lib, _library
 from cubind.cusparse.handles import (
     bsric02Info_t,
@@ -1161,9 +1161,21 @@ def cusparseSbsrsv2_analysis(
     )
     if _status:
         raise _library.error(_status, "cusparseSbsrsv2_analysis")
-    _lane.use(
-        handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, info, c_pBuffer
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, info, c_pBuffer
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -1278,9 +1290,21 @@ def cusparseDbsrsv2_analysis(
     )
     if _status:
         raise _library.error(_status, "cusparseDbsrsv2_analysis")
-    _lane.use(
-        handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, info, c_pBuffer
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, info, c_pBuffer
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -1395,9 +1419,21 @@ def cusparseCbsrsv2_analysis(
     )
     if _status:
         raise _library.error(_status, "cusparseCbsrsv2_analysis")
-    _lane.use(
-        handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, info, c_pBuffer
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, info, c_pBuffer
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -1512,9 +1548,21 @@ def cusparseZbsrsv2_analysis(
     )
     if _status:
         raise _library.error(_status, "cusparseZbsrsv2_analysis")
-    _lane.use(
-        handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, info, c_pBuffer
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, info, c_pBuffer
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -1654,17 +1702,31 @@ def cusparseSbsrsv2_solve(
     )
     if _status:
         raise _library.error(_status, "cusparseSbsrsv2_solve")
-    _lane.use(
-        handle,
-        descrA,
-        c_bsrSortedValA,
-        c_bsrSortedRowPtrA,
-        c_bsrSortedColIndA,
-        info,
-        c_f,
-        c_x,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_f._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_bsrSortedValA,
+            c_bsrSortedRowPtrA,
+            c_bsrSortedColIndA,
+            info,
+            c_f,
+            c_x,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
     if _device_mode:
@@ -1806,17 +1868,31 @@ def cusparseDbsrsv2_solve(
     )
     if _status:
         raise _library.error(_status, "cusparseDbsrsv2_solve")
-    _lane.use(
-        handle,
-        descrA,
-        c_bsrSortedValA,
-        c_bsrSortedRowPtrA,
-        c_bsrSortedColIndA,
-        info,
-        c_f,
-        c_x,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_f._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_bsrSortedValA,
+            c_bsrSortedRowPtrA,
+            c_bsrSortedColIndA,
+            info,
+            c_f,
+            c_x,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
     if _device_mode:
@@ -1958,17 +2034,31 @@ def cusparseCbsrsv2_solve(
     )
     if _status:
         raise _library.error(_status, "cusparseCbsrsv2_solve")
-    _lane.use(
-        handle,
-        descrA,
-        c_bsrSortedValA,
-        c_bsrSortedRowPtrA,
-        c_bsrSortedColIndA,
-        info,
-        c_f,
-        c_x,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_f._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_bsrSortedValA,
+            c_bsrSortedRowPtrA,
+            c_bsrSortedColIndA,
+            info,
+            c_f,
+            c_x,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
     if _device_mode:
@@ -2110,17 +2200,31 @@ def cusparseZbsrsv2_solve(
     )
     if _status:
         raise _library.error(_status, "cusparseZbsrsv2_solve")
-    _lane.use(
-        handle,
-        descrA,
-        c_bsrSortedValA,
-        c_bsrSortedRowPtrA,
-        c_bsrSortedColIndA,
-        info,
-        c_f,
-        c_x,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_f._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_bsrSortedValA,
+            c_bsrSortedRowPtrA,
+            c_bsrSortedColIndA,
+            info,
+            c_f,
+            c_x,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
     if _device_mode:
@@ -3157,7 +3261,21 @@ def cusparseSbsrsm2_analysis(
     )
     if _status:
         raise _library.error(_status, "cusparseSbsrsm2_analysis")
-    _lane.use(handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedVal._resource.noted is not _lane
+        or c_bsrSortedRowPtr._resource.noted is not _lane
+        or c_bsrSortedColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -3279,7 +3397,21 @@ def cusparseDbsrsm2_analysis(
     )
     if _status:
         raise _library.error(_status, "cusparseDbsrsm2_analysis")
-    _lane.use(handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedVal._resource.noted is not _lane
+        or c_bsrSortedRowPtr._resource.noted is not _lane
+        or c_bsrSortedColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -3401,7 +3533,21 @@ def cusparseCbsrsm2_analysis(
     )
     if _status:
         raise _library.error(_status, "cusparseCbsrsm2_analysis")
-    _lane.use(handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedVal._resource.noted is not _lane
+        or c_bsrSortedRowPtr._resource.noted is not _lane
+        or c_bsrSortedColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -3524,7 +3670,21 @@ def cusparseZbsrsm2_analysis(
     )
     if _status:
         raise _library.error(_status, "cusparseZbsrsm2_analysis")
-    _lane.use(handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedVal._resource.noted is not _lane
+        or c_bsrSortedRowPtr._resource.noted is not _lane
+        or c_bsrSortedColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -3684,17 +3844,31 @@ def cusparseSbsrsm2_solve(
     )
     if _status:
         raise _library.error(_status, "cusparseSbsrsm2_solve")
-    _lane.use(
-        handle,
-        descrA,
-        c_bsrSortedVal,
-        c_bsrSortedRowPtr,
-        c_bsrSortedColInd,
-        info,
-        c_B,
-        c_X,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedVal._resource.noted is not _lane
+        or c_bsrSortedRowPtr._resource.noted is not _lane
+        or c_bsrSortedColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_X._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_bsrSortedVal,
+            c_bsrSortedRowPtr,
+            c_bsrSortedColInd,
+            info,
+            c_B,
+            c_X,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
     if _device_mode:
@@ -3856,17 +4030,31 @@ def cusparseDbsrsm2_solve(
     )
     if _status:
         raise _library.error(_status, "cusparseDbsrsm2_solve")
-    _lane.use(
-        handle,
-        descrA,
-        c_bsrSortedVal,
-        c_bsrSortedRowPtr,
-        c_bsrSortedColInd,
-        info,
-        c_B,
-        c_X,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedVal._resource.noted is not _lane
+        or c_bsrSortedRowPtr._resource.noted is not _lane
+        or c_bsrSortedColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_X._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_bsrSortedVal,
+            c_bsrSortedRowPtr,
+            c_bsrSortedColInd,
+            info,
+            c_B,
+            c_X,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
     if _device_mode:
@@ -4028,17 +4216,31 @@ def cusparseCbsrsm2_solve(
     )
     if _status:
         raise _library.error(_status, "cusparseCbsrsm2_solve")
-    _lane.use(
-        handle,
-        descrA,
-        c_bsrSortedVal,
-        c_bsrSortedRowPtr,
-        c_bsrSortedColInd,
-        info,
-        c_B,
-        c_X,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedVal._resource.noted is not _lane
+        or c_bsrSortedRowPtr._resource.noted is not _lane
+        or c_bsrSortedColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_X._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_bsrSortedVal,
+            c_bsrSortedRowPtr,
+            c_bsrSortedColInd,
+            info,
+            c_B,
+            c_X,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
     if _device_mode:
@@ -4202,17 +4404,31 @@ def cusparseZbsrsm2_solve(
     )
     if _status:
         raise _library.error(_status, "cusparseZbsrsm2_solve")
-    _lane.use(
-        handle,
-        descrA,
-        c_bsrSortedVal,
-        c_bsrSortedRowPtr,
-        c_bsrSortedColInd,
-        info,
-        c_B,
-        c_X,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedVal._resource.noted is not _lane
+        or c_bsrSortedRowPtr._resource.noted is not _lane
+        or c_bsrSortedColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_X._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_bsrSortedVal,
+            c_bsrSortedRowPtr,
+            c_bsrSortedColInd,
+            info,
+            c_B,
+            c_X,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
     if _device_mode:
@@ -5211,9 +5427,21 @@ def cusparseScsrilu02_analysis(
     )
     if _status:
         raise _library.error(_status, "cusparseScsrilu02_analysis")
-    _lane.use(
-        handle, descrA, c_csrSortedValA, c_csrSortedRowPtrA, c_csrSortedColIndA, info, c_pBuffer
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, descrA, c_csrSortedValA, c_csrSortedRowPtrA, c_csrSortedColIndA, info, c_pBuffer
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -5310,9 +5538,21 @@ def cusparseDcsrilu02_analysis(
     )
     if _status:
         raise _library.error(_status, "cusparseDcsrilu02_analysis")
-    _lane.use(
-        handle, descrA, c_csrSortedValA, c_csrSortedRowPtrA, c_csrSortedColIndA, info, c_pBuffer
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, descrA, c_csrSortedValA, c_csrSortedRowPtrA, c_csrSortedColIndA, info, c_pBuffer
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -5410,9 +5650,21 @@ def cusparseCcsrilu02_analysis(
     )
     if _status:
         raise _library.error(_status, "cusparseCcsrilu02_analysis")
-    _lane.use(
-        handle, descrA, c_csrSortedValA, c_csrSortedRowPtrA, c_csrSortedColIndA, info, c_pBuffer
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, descrA, c_csrSortedValA, c_csrSortedRowPtrA, c_csrSortedColIndA, info, c_pBuffer
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -5510,9 +5762,21 @@ def cusparseZcsrilu02_analysis(
     )
     if _status:
         raise _library.error(_status, "cusparseZcsrilu02_analysis")
-    _lane.use(
-        handle, descrA, c_csrSortedValA, c_csrSortedRowPtrA, c_csrSortedColIndA, info, c_pBuffer
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, descrA, c_csrSortedValA, c_csrSortedRowPtrA, c_csrSortedColIndA, info, c_pBuffer
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -5611,15 +5875,27 @@ def cusparseScsrilu02(
     )
     if _status:
         raise _library.error(_status, "cusparseScsrilu02")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA_valM,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        info,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA_valM._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_csrSortedValA_valM,
+            c_csrSortedRowPtrA,
+            c_csrSortedColIndA,
+            info,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -5718,15 +5994,27 @@ def cusparseDcsrilu02(
     )
     if _status:
         raise _library.error(_status, "cusparseDcsrilu02")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA_valM,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        info,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA_valM._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_csrSortedValA_valM,
+            c_csrSortedRowPtrA,
+            c_csrSortedColIndA,
+            info,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -5826,15 +6114,27 @@ def cusparseCcsrilu02(
     )
     if _status:
         raise _library.error(_status, "cusparseCcsrilu02")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA_valM,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        info,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA_valM._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_csrSortedValA_valM,
+            c_csrSortedRowPtrA,
+            c_csrSortedColIndA,
+            info,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -5934,15 +6234,27 @@ def cusparseZcsrilu02(
     )
     if _status:
         raise _library.error(_status, "cusparseZcsrilu02")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA_valM,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        info,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA_valM._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_csrSortedValA_valM,
+            c_csrSortedRowPtrA,
+            c_csrSortedColIndA,
+            info,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -7010,7 +7322,21 @@ def cusparseSbsrilu02_analysis(
     )
     if _status:
         raise _library.error(_status, "cusparseSbsrilu02_analysis")
-    _lane.use(handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedVal._resource.noted is not _lane
+        or c_bsrSortedRowPtr._resource.noted is not _lane
+        or c_bsrSortedColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -7114,7 +7440,21 @@ def cusparseDbsrilu02_analysis(
     )
     if _status:
         raise _library.error(_status, "cusparseDbsrilu02_analysis")
-    _lane.use(handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedVal._resource.noted is not _lane
+        or c_bsrSortedRowPtr._resource.noted is not _lane
+        or c_bsrSortedColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -7218,7 +7558,21 @@ def cusparseCbsrilu02_analysis(
     )
     if _status:
         raise _library.error(_status, "cusparseCbsrilu02_analysis")
-    _lane.use(handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedVal._resource.noted is not _lane
+        or c_bsrSortedRowPtr._resource.noted is not _lane
+        or c_bsrSortedColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -7322,7 +7676,21 @@ def cusparseZbsrilu02_analysis(
     )
     if _status:
         raise _library.error(_status, "cusparseZbsrilu02_analysis")
-    _lane.use(handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedVal._resource.noted is not _lane
+        or c_bsrSortedRowPtr._resource.noted is not _lane
+        or c_bsrSortedColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -7429,7 +7797,21 @@ def cusparseSbsrilu02(
     )
     if _status:
         raise _library.error(_status, "cusparseSbsrilu02")
-    _lane.use(handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedVal._resource.noted is not _lane
+        or c_bsrSortedRowPtr._resource.noted is not _lane
+        or c_bsrSortedColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -7536,7 +7918,21 @@ def cusparseDbsrilu02(
     )
     if _status:
         raise _library.error(_status, "cusparseDbsrilu02")
-    _lane.use(handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedVal._resource.noted is not _lane
+        or c_bsrSortedRowPtr._resource.noted is not _lane
+        or c_bsrSortedColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -7643,7 +8039,21 @@ def cusparseCbsrilu02(
     )
     if _status:
         raise _library.error(_status, "cusparseCbsrilu02")
-    _lane.use(handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedVal._resource.noted is not _lane
+        or c_bsrSortedRowPtr._resource.noted is not _lane
+        or c_bsrSortedColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -7750,7 +8160,21 @@ def cusparseZbsrilu02(
     )
     if _status:
         raise _library.error(_status, "cusparseZbsrilu02")
-    _lane.use(handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedVal._resource.noted is not _lane
+        or c_bsrSortedRowPtr._resource.noted is not _lane
+        or c_bsrSortedColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -8543,9 +8967,21 @@ def cusparseScsric02_analysis(
     )
     if _status:
         raise _library.error(_status, "cusparseScsric02_analysis")
-    _lane.use(
-        handle, descrA, c_csrSortedValA, c_csrSortedRowPtrA, c_csrSortedColIndA, info, c_pBuffer
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, descrA, c_csrSortedValA, c_csrSortedRowPtrA, c_csrSortedColIndA, info, c_pBuffer
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -8642,9 +9078,21 @@ def cusparseDcsric02_analysis(
     )
     if _status:
         raise _library.error(_status, "cusparseDcsric02_analysis")
-    _lane.use(
-        handle, descrA, c_csrSortedValA, c_csrSortedRowPtrA, c_csrSortedColIndA, info, c_pBuffer
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, descrA, c_csrSortedValA, c_csrSortedRowPtrA, c_csrSortedColIndA, info, c_pBuffer
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -8742,9 +9190,21 @@ def cusparseCcsric02_analysis(
     )
     if _status:
         raise _library.error(_status, "cusparseCcsric02_analysis")
-    _lane.use(
-        handle, descrA, c_csrSortedValA, c_csrSortedRowPtrA, c_csrSortedColIndA, info, c_pBuffer
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, descrA, c_csrSortedValA, c_csrSortedRowPtrA, c_csrSortedColIndA, info, c_pBuffer
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -8842,9 +9302,21 @@ def cusparseZcsric02_analysis(
     )
     if _status:
         raise _library.error(_status, "cusparseZcsric02_analysis")
-    _lane.use(
-        handle, descrA, c_csrSortedValA, c_csrSortedRowPtrA, c_csrSortedColIndA, info, c_pBuffer
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, descrA, c_csrSortedValA, c_csrSortedRowPtrA, c_csrSortedColIndA, info, c_pBuffer
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -8943,15 +9415,27 @@ def cusparseScsric02(
     )
     if _status:
         raise _library.error(_status, "cusparseScsric02")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA_valM,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        info,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA_valM._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_csrSortedValA_valM,
+            c_csrSortedRowPtrA,
+            c_csrSortedColIndA,
+            info,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -9050,15 +9534,27 @@ def cusparseDcsric02(
     )
     if _status:
         raise _library.error(_status, "cusparseDcsric02")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA_valM,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        info,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA_valM._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_csrSortedValA_valM,
+            c_csrSortedRowPtrA,
+            c_csrSortedColIndA,
+            info,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -9158,15 +9654,27 @@ def cusparseCcsric02(
     )
     if _status:
         raise _library.error(_status, "cusparseCcsric02")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA_valM,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        info,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA_valM._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_csrSortedValA_valM,
+            c_csrSortedRowPtrA,
+            c_csrSortedColIndA,
+            info,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -9266,15 +9774,27 @@ def cusparseZcsric02(
     )
     if _status:
         raise _library.error(_status, "cusparseZcsric02")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA_valM,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        info,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA_valM._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_csrSortedValA_valM,
+            c_csrSortedRowPtrA,
+            c_csrSortedColIndA,
+            info,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -10138,9 +10658,27 @@ def cusparseSbsric02_analysis(
     )
     if _status:
         raise _library.error(_status, "cusparseSbsric02_analysis")
-    _lane.use(
-        handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pInputBuffer
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedVal._resource.noted is not _lane
+        or c_bsrSortedRowPtr._resource.noted is not _lane
+        or c_bsrSortedColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pInputBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_bsrSortedVal,
+            c_bsrSortedRowPtr,
+            c_bsrSortedColInd,
+            info,
+            c_pInputBuffer,
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pInputBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -10244,9 +10782,27 @@ def cusparseDbsric02_analysis(
     )
     if _status:
         raise _library.error(_status, "cusparseDbsric02_analysis")
-    _lane.use(
-        handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pInputBuffer
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedVal._resource.noted is not _lane
+        or c_bsrSortedRowPtr._resource.noted is not _lane
+        or c_bsrSortedColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pInputBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_bsrSortedVal,
+            c_bsrSortedRowPtr,
+            c_bsrSortedColInd,
+            info,
+            c_pInputBuffer,
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pInputBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -10350,9 +10906,27 @@ def cusparseCbsric02_analysis(
     )
     if _status:
         raise _library.error(_status, "cusparseCbsric02_analysis")
-    _lane.use(
-        handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pInputBuffer
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedVal._resource.noted is not _lane
+        or c_bsrSortedRowPtr._resource.noted is not _lane
+        or c_bsrSortedColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pInputBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_bsrSortedVal,
+            c_bsrSortedRowPtr,
+            c_bsrSortedColInd,
+            info,
+            c_pInputBuffer,
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pInputBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -10456,9 +11030,27 @@ def cusparseZbsric02_analysis(
     )
     if _status:
         raise _library.error(_status, "cusparseZbsric02_analysis")
-    _lane.use(
-        handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pInputBuffer
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedVal._resource.noted is not _lane
+        or c_bsrSortedRowPtr._resource.noted is not _lane
+        or c_bsrSortedColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pInputBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_bsrSortedVal,
+            c_bsrSortedRowPtr,
+            c_bsrSortedColInd,
+            info,
+            c_pInputBuffer,
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pInputBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -10565,7 +11157,21 @@ def cusparseSbsric02(
     )
     if _status:
         raise _library.error(_status, "cusparseSbsric02")
-    _lane.use(handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedVal._resource.noted is not _lane
+        or c_bsrSortedRowPtr._resource.noted is not _lane
+        or c_bsrSortedColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -10672,7 +11278,21 @@ def cusparseDbsric02(
     )
     if _status:
         raise _library.error(_status, "cusparseDbsric02")
-    _lane.use(handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedVal._resource.noted is not _lane
+        or c_bsrSortedRowPtr._resource.noted is not _lane
+        or c_bsrSortedColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -10779,7 +11399,21 @@ def cusparseCbsric02(
     )
     if _status:
         raise _library.error(_status, "cusparseCbsric02")
-    _lane.use(handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedVal._resource.noted is not _lane
+        or c_bsrSortedRowPtr._resource.noted is not _lane
+        or c_bsrSortedColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -10886,7 +11520,21 @@ def cusparseZbsric02(
     )
     if _status:
         raise _library.error(_status, "cusparseZbsric02")
-    _lane.use(handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedVal._resource.noted is not _lane
+        or c_bsrSortedRowPtr._resource.noted is not _lane
+        or c_bsrSortedColInd._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, descrA, c_bsrSortedVal, c_bsrSortedRowPtr, c_bsrSortedColInd, info, c_pBuffer
+        )
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(info, c_pBuffer)
     _cusparse_state_rules.sp_tied(info, handle)
 
@@ -10900,10 +11548,11 @@ def cusparseScsrcolor(
     csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
     csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
     fractionToColor: float | _s.DeviceMemory,
+    ncolors: _s.DeviceMemory | None,
     coloring: _s.DeviceMemory | _s.HostPointer,
     reordering: _s.DeviceMemory | _s.HostPointer | None,
     info: cusparseColorInfo_t,
-) -> int:
+) -> Any:
     """cusparseStatus_t cusparseScsrcolor(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const float *csrSortedValA, const int *csrSortedRowPtrA, const
         int *csrSortedColIndA, const float *fractionToColor, int *ncolors, int *coloring, int
@@ -10917,7 +11566,7 @@ def cusparseScsrcolor(
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     fractionToColor: input, 1 of f4, device memory if device_mode(handle).
-    ncolors: result, int32.
+    ncolors: result, 1 of i4, device memory if device_mode(handle).
     coloring: device memory, written, of i4, must hold vector(m) elements.
     reordering: device memory, written or None, of i4, must hold vector(m) elements.
     info: cusparseColorInfo_t.
@@ -10933,7 +11582,6 @@ def cusparseScsrcolor(
         nnz = _s.INT32.accept(nnz, "cusparseScsrcolor(nnz)")
     if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
         descrA = cusparseMatDescr_t._accept(descrA, "cusparseScsrcolor(descrA)")
-    c_ncolors = _s.new_cell(_s.INT32.cell)
     if _type(info) is not cusparseColorInfo_t or not info._resource.live:
         info = cusparseColorInfo_t._accept(info, "cusparseScsrcolor(info)")
     c_csrSortedValA: Any = csrSortedValA
@@ -10990,6 +11638,7 @@ def cusparseScsrcolor(
         c_fractionToColor, c_fractionToColor_memory = _elements.scalar(
             fractionToColor, "cusparseScsrcolor(fractionToColor)", "f4", _device_mode
         )
+    c_ncolors = _elements.ScalarResult(ncolors, "cusparseScsrcolor(ncolors)", "i4", _device_mode)
     if (_needed := _math_rules.vector(m) * 4) > c_coloring._nbytes:
         c_coloring._require(_needed, "cusparseScsrcolor(coloring)")
     if (_needed := _math_rules.vector(m) * 4) > c_reordering._nbytes:
@@ -11003,27 +11652,27 @@ def cusparseScsrcolor(
         c_csrSortedRowPtrA._address,
         c_csrSortedColIndA._address,
         c_fractionToColor,
-        c_ncolors,
+        c_ncolors.cdata,
         c_coloring._address,
         c_reordering._address,
         info._address,
     )
     if _status:
         raise _library.error(_status, "cusparseScsrcolor")
-    ncolors = c_ncolors[0]
     _lane.use(
         handle,
         descrA,
         c_csrSortedValA,
         c_csrSortedRowPtrA,
         c_csrSortedColIndA,
+        c_ncolors.pointer,
         c_coloring,
         c_reordering,
         info,
     )
     if _device_mode:
         _lane.use(c_fractionToColor_memory)
-    return ncolors
+    return c_ncolors.load()
 
 
 def cusparseDcsrcolor(
@@ -11035,10 +11684,11 @@ def cusparseDcsrcolor(
     csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
     csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
     fractionToColor: float | _s.DeviceMemory,
+    ncolors: _s.DeviceMemory | None,
     coloring: _s.DeviceMemory | _s.HostPointer,
     reordering: _s.DeviceMemory | _s.HostPointer | None,
     info: cusparseColorInfo_t,
-) -> int:
+) -> Any:
     """cusparseStatus_t cusparseDcsrcolor(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const double *csrSortedValA, const int *csrSortedRowPtrA, const
         int *csrSortedColIndA, const double *fractionToColor, int *ncolors, int *coloring, int
@@ -11052,7 +11702,7 @@ def cusparseDcsrcolor(
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     fractionToColor: input, 1 of f8, device memory if device_mode(handle).
-    ncolors: result, int32.
+    ncolors: result, 1 of i4, device memory if device_mode(handle).
     coloring: device memory, written, of i4, must hold vector(m) elements.
     reordering: device memory, written or None, of i4, must hold vector(m) elements.
     info: cusparseColorInfo_t.
@@ -11068,7 +11718,6 @@ def cusparseDcsrcolor(
         nnz = _s.INT32.accept(nnz, "cusparseDcsrcolor(nnz)")
     if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
         descrA = cusparseMatDescr_t._accept(descrA, "cusparseDcsrcolor(descrA)")
-    c_ncolors = _s.new_cell(_s.INT32.cell)
     if _type(info) is not cusparseColorInfo_t or not info._resource.live:
         info = cusparseColorInfo_t._accept(info, "cusparseDcsrcolor(info)")
     c_csrSortedValA: Any = csrSortedValA
@@ -11125,6 +11774,7 @@ def cusparseDcsrcolor(
         c_fractionToColor, c_fractionToColor_memory = _elements.scalar(
             fractionToColor, "cusparseDcsrcolor(fractionToColor)", "f8", _device_mode
         )
+    c_ncolors = _elements.ScalarResult(ncolors, "cusparseDcsrcolor(ncolors)", "i4", _device_mode)
     if (_needed := _math_rules.vector(m) * 4) > c_coloring._nbytes:
         c_coloring._require(_needed, "cusparseDcsrcolor(coloring)")
     if (_needed := _math_rules.vector(m) * 4) > c_reordering._nbytes:
@@ -11138,27 +11788,27 @@ def cusparseDcsrcolor(
         c_csrSortedRowPtrA._address,
         c_csrSortedColIndA._address,
         c_fractionToColor,
-        c_ncolors,
+        c_ncolors.cdata,
         c_coloring._address,
         c_reordering._address,
         info._address,
     )
     if _status:
         raise _library.error(_status, "cusparseDcsrcolor")
-    ncolors = c_ncolors[0]
     _lane.use(
         handle,
         descrA,
         c_csrSortedValA,
         c_csrSortedRowPtrA,
         c_csrSortedColIndA,
+        c_ncolors.pointer,
         c_coloring,
         c_reordering,
         info,
     )
     if _device_mode:
         _lane.use(c_fractionToColor_memory)
-    return ncolors
+    return c_ncolors.load()
 
 
 def cusparseCcsrcolor(
@@ -11170,10 +11820,11 @@ def cusparseCcsrcolor(
     csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
     csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
     fractionToColor: float | _s.DeviceMemory,
+    ncolors: _s.DeviceMemory | None,
     coloring: _s.DeviceMemory | _s.HostPointer,
     reordering: _s.DeviceMemory | _s.HostPointer | None,
     info: cusparseColorInfo_t,
-) -> int:
+) -> Any:
     """cusparseStatus_t cusparseCcsrcolor(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const cuComplex *csrSortedValA, const int *csrSortedRowPtrA,
         const int *csrSortedColIndA, const float *fractionToColor, int *ncolors, int *coloring,
@@ -11187,7 +11838,7 @@ def cusparseCcsrcolor(
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     fractionToColor: input, 1 of f4, device memory if device_mode(handle).
-    ncolors: result, int32.
+    ncolors: result, 1 of i4, device memory if device_mode(handle).
     coloring: device memory, written, of i4, must hold vector(m) elements.
     reordering: device memory, written or None, of i4, must hold vector(m) elements.
     info: cusparseColorInfo_t.
@@ -11203,7 +11854,6 @@ def cusparseCcsrcolor(
         nnz = _s.INT32.accept(nnz, "cusparseCcsrcolor(nnz)")
     if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
         descrA = cusparseMatDescr_t._accept(descrA, "cusparseCcsrcolor(descrA)")
-    c_ncolors = _s.new_cell(_s.INT32.cell)
     if _type(info) is not cusparseColorInfo_t or not info._resource.live:
         info = cusparseColorInfo_t._accept(info, "cusparseCcsrcolor(info)")
     c_csrSortedValA: Any = csrSortedValA
@@ -11260,6 +11910,7 @@ def cusparseCcsrcolor(
         c_fractionToColor, c_fractionToColor_memory = _elements.scalar(
             fractionToColor, "cusparseCcsrcolor(fractionToColor)", "f4", _device_mode
         )
+    c_ncolors = _elements.ScalarResult(ncolors, "cusparseCcsrcolor(ncolors)", "i4", _device_mode)
     if (_needed := _math_rules.vector(m) * 4) > c_coloring._nbytes:
         c_coloring._require(_needed, "cusparseCcsrcolor(coloring)")
     if (_needed := _math_rules.vector(m) * 4) > c_reordering._nbytes:
@@ -11273,27 +11924,27 @@ def cusparseCcsrcolor(
         c_csrSortedRowPtrA._address,
         c_csrSortedColIndA._address,
         c_fractionToColor,
-        c_ncolors,
+        c_ncolors.cdata,
         c_coloring._address,
         c_reordering._address,
         info._address,
     )
     if _status:
         raise _library.error(_status, "cusparseCcsrcolor")
-    ncolors = c_ncolors[0]
     _lane.use(
         handle,
         descrA,
         c_csrSortedValA,
         c_csrSortedRowPtrA,
         c_csrSortedColIndA,
+        c_ncolors.pointer,
         c_coloring,
         c_reordering,
         info,
     )
     if _device_mode:
         _lane.use(c_fractionToColor_memory)
-    return ncolors
+    return c_ncolors.load()
 
 
 def cusparseZcsrcolor(
@@ -11305,10 +11956,11 @@ def cusparseZcsrcolor(
     csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
     csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
     fractionToColor: float | _s.DeviceMemory,
+    ncolors: _s.DeviceMemory | None,
     coloring: _s.DeviceMemory | _s.HostPointer,
     reordering: _s.DeviceMemory | _s.HostPointer | None,
     info: cusparseColorInfo_t,
-) -> int:
+) -> Any:
     """cusparseStatus_t cusparseZcsrcolor(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const cuDoubleComplex *csrSortedValA, const int
         *csrSortedRowPtrA, const int *csrSortedColIndA, const double *fractionToColor, int
@@ -11322,7 +11974,7 @@ def cusparseZcsrcolor(
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     fractionToColor: input, 1 of f8, device memory if device_mode(handle).
-    ncolors: result, int32.
+    ncolors: result, 1 of i4, device memory if device_mode(handle).
     coloring: device memory, written, of i4, must hold vector(m) elements.
     reordering: device memory, written or None, of i4, must hold vector(m) elements.
     info: cusparseColorInfo_t.
@@ -11338,7 +11990,6 @@ def cusparseZcsrcolor(
         nnz = _s.INT32.accept(nnz, "cusparseZcsrcolor(nnz)")
     if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
         descrA = cusparseMatDescr_t._accept(descrA, "cusparseZcsrcolor(descrA)")
-    c_ncolors = _s.new_cell(_s.INT32.cell)
     if _type(info) is not cusparseColorInfo_t or not info._resource.live:
         info = cusparseColorInfo_t._accept(info, "cusparseZcsrcolor(info)")
     c_csrSortedValA: Any = csrSortedValA
@@ -11395,6 +12046,7 @@ def cusparseZcsrcolor(
         c_fractionToColor, c_fractionToColor_memory = _elements.scalar(
             fractionToColor, "cusparseZcsrcolor(fractionToColor)", "f8", _device_mode
         )
+    c_ncolors = _elements.ScalarResult(ncolors, "cusparseZcsrcolor(ncolors)", "i4", _device_mode)
     if (_needed := _math_rules.vector(m) * 4) > c_coloring._nbytes:
         c_coloring._require(_needed, "cusparseZcsrcolor(coloring)")
     if (_needed := _math_rules.vector(m) * 4) > c_reordering._nbytes:
@@ -11408,27 +12060,27 @@ def cusparseZcsrcolor(
         c_csrSortedRowPtrA._address,
         c_csrSortedColIndA._address,
         c_fractionToColor,
-        c_ncolors,
+        c_ncolors.cdata,
         c_coloring._address,
         c_reordering._address,
         info._address,
     )
     if _status:
         raise _library.error(_status, "cusparseZcsrcolor")
-    ncolors = c_ncolors[0]
     _lane.use(
         handle,
         descrA,
         c_csrSortedValA,
         c_csrSortedRowPtrA,
         c_csrSortedColIndA,
+        c_ncolors.pointer,
         c_coloring,
         c_reordering,
         info,
     )
     if _device_mode:
         _lane.use(c_fractionToColor_memory)
-    return ncolors
+    return c_ncolors.load()
 
 
 _library.instrument(globals())

@@ -4,7 +4,6 @@
 from __future__ import annotations
 
 from builtins import type as _type
-from typing import Any, NamedTuple
 
 from cubind import _support as _s
 from cubind._support import buffer_rules as _buffer_rules
@@ -13,8 +12,8 @@ from cubind._support import cusparse_state_rules as _cusparse_state_rules
 from cubind._support import elements as _elements
 from cubind._support import math_rules as _math_rules
 from cubind._support import settings as _settings
+from cubind._typing import Any, NamedTuple
 from cubind.cusparse._library import _lib, _library
-from cubind.cusparse.conversions import cudaDataType
 from cubind.cusparse.factors import cusparseOperation_t
 from cubind.cusparse.handles import (
     cusparseDnMatDescr_t,
@@ -28,6 +27,7 @@ from cubind.cusparse.handles import (
     cusparseSpSVDescr_t,
     cusparseSpVecDescr_t,
 )
+from cubind.runtime import cudaDataType
 
 __all__ = [
     "CUSPARSE_DENSETOSPARSE_ALG_DEFAULT",
@@ -315,7 +315,15 @@ def cusparseAxpby(
     _status = _lib.cusparseAxpby(handle._address, c_alpha, vecX._address, c_beta, vecY._address)
     if _status:
         raise _library.error(_status, "cusparseAxpby")
-    _lane.use(handle, vecX, vecY)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or vecX._resource.noted is not _lane
+        or vecY._resource.noted is not _lane
+    ):
+        _lane.use(handle, vecX, vecY)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -349,7 +357,15 @@ def cusparseGather(
     _status = _lib.cusparseGather(handle._address, vecY._address, vecX._address)
     if _status:
         raise _library.error(_status, "cusparseGather")
-    _lane.use(handle, vecY, vecX)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or vecY._resource.noted is not _lane
+        or vecX._resource.noted is not _lane
+    ):
+        _lane.use(handle, vecY, vecX)
+    else:
+        _lane.dirty = True
 
 
 def cusparseScatter(
@@ -379,7 +395,15 @@ def cusparseScatter(
     _status = _lib.cusparseScatter(handle._address, vecX._address, vecY._address)
     if _status:
         raise _library.error(_status, "cusparseScatter")
-    _lane.use(handle, vecX, vecY)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or vecX._resource.noted is not _lane
+        or vecY._resource.noted is not _lane
+    ):
+        _lane.use(handle, vecX, vecY)
+    else:
+        _lane.dirty = True
 
 
 def cusparseRot(
@@ -424,7 +448,15 @@ def cusparseRot(
     _status = _lib.cusparseRot(handle._address, c_c_coeff, c_s_coeff, vecX._address, vecY._address)
     if _status:
         raise _library.error(_status, "cusparseRot")
-    _lane.use(handle, vecX, vecY)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or vecX._resource.noted is not _lane
+        or vecY._resource.noted is not _lane
+    ):
+        _lane.use(handle, vecX, vecY)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_c_coeff_memory)
     if _device_mode:
@@ -625,7 +657,16 @@ def cusparseSparseToDense(
     )
     if _status:
         raise _library.error(_status, "cusparseSparseToDense")
-    _lane.use(handle, matA, matB, c_externalBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or matA._resource.noted is not _lane
+        or matB._resource.noted is not _lane
+        or c_externalBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, matA, matB, c_externalBuffer)
+    else:
+        _lane.dirty = True
 
 
 def cusparseDenseToSparse_bufferSize(
@@ -716,7 +757,16 @@ def cusparseDenseToSparse_analysis(
     )
     if _status:
         raise _library.error(_status, "cusparseDenseToSparse_analysis")
-    _lane.use(handle, matA, matB, c_externalBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or matA._resource.noted is not _lane
+        or matB._resource.noted is not _lane
+        or c_externalBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, matA, matB, c_externalBuffer)
+    else:
+        _lane.dirty = True
     _cusparse_rules.sp_counted(matB)
 
 
@@ -770,7 +820,16 @@ def cusparseDenseToSparse_convert(
     )
     if _status:
         raise _library.error(_status, "cusparseDenseToSparse_convert")
-    _lane.use(handle, matA, matB, c_externalBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or matA._resource.noted is not _lane
+        or matB._resource.noted is not _lane
+        or c_externalBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, matA, matB, c_externalBuffer)
+    else:
+        _lane.dirty = True
 
 
 def cusparseSpMV(
@@ -864,7 +923,17 @@ def cusparseSpMV(
     )
     if _status:
         raise _library.error(_status, "cusparseSpMV")
-    _lane.use(handle, matA, vecX, vecY, c_externalBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or matA._resource.noted is not _lane
+        or vecX._resource.noted is not _lane
+        or vecY._resource.noted is not _lane
+        or c_externalBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, matA, vecX, vecY, c_externalBuffer)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1040,7 +1109,17 @@ def cusparseSpMV_preprocess(
     )
     if _status:
         raise _library.error(_status, "cusparseSpMV_preprocess")
-    _lane.use(handle, matA, vecX, vecY, c_externalBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or matA._resource.noted is not _lane
+        or vecX._resource.noted is not _lane
+        or vecY._resource.noted is not _lane
+        or c_externalBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, matA, vecX, vecY, c_externalBuffer)
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(matA, c_externalBuffer)
     if _device_mode:
         _lane.use(c_alpha_memory)
@@ -1238,7 +1317,17 @@ def cusparseSpSV_analysis(
     if _status:
         raise _library.error(_status, "cusparseSpSV_analysis")
     _s.keep(spsvDescr, "externalBuffer", c_externalBuffer, replaces=True)
-    _lane.use(handle, matA, vecX, vecY, spsvDescr)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or matA._resource.noted is not _lane
+        or vecX._resource.noted is not _lane
+        or vecY._resource.noted is not _lane
+        or spsvDescr._resource.noted is not _lane
+    ):
+        _lane.use(handle, matA, vecX, vecY, spsvDescr)
+    else:
+        _lane.dirty = True
     _cusparse_rules.sp_analysed(spsvDescr, matA)
     if _device_mode:
         _lane.use(c_alpha_memory)
@@ -1316,7 +1405,17 @@ def cusparseSpSV_solve(
     )
     if _status:
         raise _library.error(_status, "cusparseSpSV_solve")
-    _lane.use(handle, matA, vecX, vecY, spsvDescr)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or matA._resource.noted is not _lane
+        or vecX._resource.noted is not _lane
+        or vecY._resource.noted is not _lane
+        or spsvDescr._resource.noted is not _lane
+    ):
+        _lane.use(handle, matA, vecX, vecY, spsvDescr)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -1363,7 +1462,15 @@ def cusparseSpSV_updateMatrix(
     )
     if _status:
         raise _library.error(_status, "cusparseSpSV_updateMatrix")
-    _lane.use(handle, spsvDescr, c_newValues)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or spsvDescr._resource.noted is not _lane
+        or c_newValues._resource.noted is not _lane
+    ):
+        _lane.use(handle, spsvDescr, c_newValues)
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(spsvDescr, c_newValues)
 
 
@@ -1567,7 +1674,17 @@ def cusparseSpSM_analysis(
     if _status:
         raise _library.error(_status, "cusparseSpSM_analysis")
     _s.keep(spsmDescr, "externalBuffer", c_externalBuffer, replaces=True)
-    _lane.use(handle, matA, matB, matC, spsmDescr)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or matA._resource.noted is not _lane
+        or matB._resource.noted is not _lane
+        or matC._resource.noted is not _lane
+        or spsmDescr._resource.noted is not _lane
+    ):
+        _lane.use(handle, matA, matB, matC, spsmDescr)
+    else:
+        _lane.dirty = True
     _cusparse_rules.sp_analysed(spsmDescr, matA)
     if _device_mode:
         _lane.use(c_alpha_memory)
@@ -1650,7 +1767,17 @@ def cusparseSpSM_solve(
     )
     if _status:
         raise _library.error(_status, "cusparseSpSM_solve")
-    _lane.use(handle, matA, matB, matC, spsmDescr)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or matA._resource.noted is not _lane
+        or matB._resource.noted is not _lane
+        or matC._resource.noted is not _lane
+        or spsmDescr._resource.noted is not _lane
+    ):
+        _lane.use(handle, matA, matB, matC, spsmDescr)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
 
@@ -1697,7 +1824,15 @@ def cusparseSpSM_updateMatrix(
     )
     if _status:
         raise _library.error(_status, "cusparseSpSM_updateMatrix")
-    _lane.use(handle, spsmDescr, c_newValues)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or spsmDescr._resource.noted is not _lane
+        or c_newValues._resource.noted is not _lane
+    ):
+        _lane.use(handle, spsmDescr, c_newValues)
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(spsmDescr, c_newValues)
 
 
@@ -1881,7 +2016,17 @@ def cusparseSpMM_preprocess(
     )
     if _status:
         raise _library.error(_status, "cusparseSpMM_preprocess")
-    _lane.use(handle, matA, matB, matC, c_externalBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or matA._resource.noted is not _lane
+        or matB._resource.noted is not _lane
+        or matC._resource.noted is not _lane
+        or c_externalBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, matA, matB, matC, c_externalBuffer)
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(matA, c_externalBuffer)
     if _device_mode:
         _lane.use(c_alpha_memory)
@@ -1986,7 +2131,17 @@ def cusparseSpMM(
     )
     if _status:
         raise _library.error(_status, "cusparseSpMM")
-    _lane.use(handle, matA, matB, matC, c_externalBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or matA._resource.noted is not _lane
+        or matB._resource.noted is not _lane
+        or matC._resource.noted is not _lane
+        or c_externalBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, matA, matB, matC, c_externalBuffer)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2140,7 +2295,18 @@ def cusparseSpGEMM_workEstimation(
     if _status:
         raise _library.error(_status, "cusparseSpGEMM_workEstimation")
     bufferSize1 = c_bufferSize1[0]
-    _lane.use(handle, matA, matB, matC, spgemmDescr, c_externalBuffer1)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or matA._resource.noted is not _lane
+        or matB._resource.noted is not _lane
+        or matC._resource.noted is not _lane
+        or spgemmDescr._resource.noted is not _lane
+        or c_externalBuffer1._resource.noted is not _lane
+    ):
+        _lane.use(handle, matA, matB, matC, spgemmDescr, c_externalBuffer1)
+    else:
+        _lane.dirty = True
     _cusparse_rules.sp_buffers_kept(spgemmDescr, 1, c_externalBuffer1)
     if _device_mode:
         _lane.use(c_alpha_memory)
@@ -2291,7 +2457,18 @@ def cusparseSpGEMM_estimateMemory(
         raise _library.error(_status, "cusparseSpGEMM_estimateMemory")
     bufferSize3 = c_bufferSize3[0]
     bufferSize2 = c_bufferSize2[0]
-    _lane.use(handle, matA, matB, matC, spgemmDescr, c_externalBuffer3)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or matA._resource.noted is not _lane
+        or matB._resource.noted is not _lane
+        or matC._resource.noted is not _lane
+        or spgemmDescr._resource.noted is not _lane
+        or c_externalBuffer3._resource.noted is not _lane
+    ):
+        _lane.use(handle, matA, matB, matC, spgemmDescr, c_externalBuffer3)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2405,7 +2582,18 @@ def cusparseSpGEMM_compute(
     if _status:
         raise _library.error(_status, "cusparseSpGEMM_compute")
     bufferSize2 = c_bufferSize2[0]
-    _lane.use(handle, matA, matB, matC, spgemmDescr, c_externalBuffer2)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or matA._resource.noted is not _lane
+        or matB._resource.noted is not _lane
+        or matC._resource.noted is not _lane
+        or spgemmDescr._resource.noted is not _lane
+        or c_externalBuffer2._resource.noted is not _lane
+    ):
+        _lane.use(handle, matA, matB, matC, spgemmDescr, c_externalBuffer2)
+    else:
+        _lane.dirty = True
     _cusparse_rules.sp_buffers_kept(spgemmDescr, 2, c_externalBuffer2)
     _cusparse_rules.sp_counted(matC)
     if _device_mode:
@@ -2499,7 +2687,17 @@ def cusparseSpGEMM_copy(
     )
     if _status:
         raise _library.error(_status, "cusparseSpGEMM_copy")
-    _lane.use(handle, matA, matB, matC, spgemmDescr)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or matA._resource.noted is not _lane
+        or matB._resource.noted is not _lane
+        or matC._resource.noted is not _lane
+        or spgemmDescr._resource.noted is not _lane
+    ):
+        _lane.use(handle, matA, matB, matC, spgemmDescr)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2592,7 +2790,18 @@ def cusparseSpGEMMreuse_workEstimation(
     if _status:
         raise _library.error(_status, "cusparseSpGEMMreuse_workEstimation")
     bufferSize1 = c_bufferSize1[0]
-    _lane.use(handle, matA, matB, matC, spgemmDescr, c_externalBuffer1)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or matA._resource.noted is not _lane
+        or matB._resource.noted is not _lane
+        or matC._resource.noted is not _lane
+        or spgemmDescr._resource.noted is not _lane
+        or c_externalBuffer1._resource.noted is not _lane
+    ):
+        _lane.use(handle, matA, matB, matC, spgemmDescr, c_externalBuffer1)
+    else:
+        _lane.dirty = True
     _cusparse_rules.sp_buffers_kept(spgemmDescr, 1, c_externalBuffer1)
     return bufferSize1
 
@@ -2728,16 +2937,29 @@ def cusparseSpGEMMreuse_nnz(
     bufferSize2 = c_bufferSize2[0]
     bufferSize3 = c_bufferSize3[0]
     bufferSize4 = c_bufferSize4[0]
-    _lane.use(
-        handle,
-        matA,
-        matB,
-        matC,
-        spgemmDescr,
-        c_externalBuffer2,
-        c_externalBuffer3,
-        c_externalBuffer4,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or matA._resource.noted is not _lane
+        or matB._resource.noted is not _lane
+        or matC._resource.noted is not _lane
+        or spgemmDescr._resource.noted is not _lane
+        or c_externalBuffer2._resource.noted is not _lane
+        or c_externalBuffer3._resource.noted is not _lane
+        or c_externalBuffer4._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            matA,
+            matB,
+            matC,
+            spgemmDescr,
+            c_externalBuffer2,
+            c_externalBuffer3,
+            c_externalBuffer4,
+        )
+    else:
+        _lane.dirty = True
     _cusparse_rules.sp_buffers_kept(
         spgemmDescr, 1, None, 3, c_externalBuffer3, 4, c_externalBuffer4
     )
@@ -2829,7 +3051,18 @@ def cusparseSpGEMMreuse_copy(
     if _status:
         raise _library.error(_status, "cusparseSpGEMMreuse_copy")
     bufferSize5 = c_bufferSize5[0]
-    _lane.use(handle, matA, matB, matC, spgemmDescr, c_externalBuffer5)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or matA._resource.noted is not _lane
+        or matB._resource.noted is not _lane
+        or matC._resource.noted is not _lane
+        or spgemmDescr._resource.noted is not _lane
+        or c_externalBuffer5._resource.noted is not _lane
+    ):
+        _lane.use(handle, matA, matB, matC, spgemmDescr, c_externalBuffer5)
+    else:
+        _lane.dirty = True
     _cusparse_rules.sp_buffers_kept(spgemmDescr, 3, None, 5, c_externalBuffer5)
     return bufferSize5
 
@@ -2921,7 +3154,17 @@ def cusparseSpGEMMreuse_compute(
     )
     if _status:
         raise _library.error(_status, "cusparseSpGEMMreuse_compute")
-    _lane.use(handle, matA, matB, matC, spgemmDescr)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or matA._resource.noted is not _lane
+        or matB._resource.noted is not _lane
+        or matC._resource.noted is not _lane
+        or spgemmDescr._resource.noted is not _lane
+    ):
+        _lane.use(handle, matA, matB, matC, spgemmDescr)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -3145,7 +3388,18 @@ def cusparseSpGEAM_nnz(
     )
     if _status:
         raise _library.error(_status, "cusparseSpGEAM_nnz")
-    _lane.use(handle, matA, matB, matC, spgeamDescr, c_externalBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or matA._resource.noted is not _lane
+        or matB._resource.noted is not _lane
+        or matC._resource.noted is not _lane
+        or spgeamDescr._resource.noted is not _lane
+        or c_externalBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, matA, matB, matC, spgeamDescr, c_externalBuffer)
+    else:
+        _lane.dirty = True
     _cusparse_rules.sp_counted(matC)
     _buffer_rules.buffer_held(spgeamDescr, c_externalBuffer)
     if _device_mode:
@@ -3243,7 +3497,18 @@ def cusparseSpGEAM(
     )
     if _status:
         raise _library.error(_status, "cusparseSpGEAM")
-    _lane.use(handle, matA, matB, matC, spgeamDescr, c_externalBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or matA._resource.noted is not _lane
+        or matB._resource.noted is not _lane
+        or matC._resource.noted is not _lane
+        or spgeamDescr._resource.noted is not _lane
+        or c_externalBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, matA, matB, matC, spgeamDescr, c_externalBuffer)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -3430,7 +3695,17 @@ def cusparseSDDMM_preprocess(
     )
     if _status:
         raise _library.error(_status, "cusparseSDDMM_preprocess")
-    _lane.use(handle, matA, matB, matC, c_externalBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or matA._resource.noted is not _lane
+        or matB._resource.noted is not _lane
+        or matC._resource.noted is not _lane
+        or c_externalBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, matA, matB, matC, c_externalBuffer)
+    else:
+        _lane.dirty = True
     _buffer_rules.buffer_held(matC, c_externalBuffer)
     if _device_mode:
         _lane.use(c_alpha_memory)
@@ -3535,7 +3810,17 @@ def cusparseSDDMM(
     )
     if _status:
         raise _library.error(_status, "cusparseSDDMM")
-    _lane.use(handle, matA, matB, matC, c_externalBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or matA._resource.noted is not _lane
+        or matB._resource.noted is not _lane
+        or matC._resource.noted is not _lane
+        or c_externalBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, matA, matB, matC, c_externalBuffer)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:

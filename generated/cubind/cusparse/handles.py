@@ -3,10 +3,9 @@
 
 from __future__ import annotations
 
-from typing import ClassVar
-
 from cubind import _support as _s
 from cubind._support import settings as _settings
+from cubind._typing import ClassVar
 from cubind.driver import CUstream
 
 __all__ = [

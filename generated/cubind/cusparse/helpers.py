@@ -5,11 +5,11 @@ from __future__ import annotations
 
 from builtins import type as _type
 from collections.abc import Callable
-from typing import Any, TypeAlias
 
 from cubind import _support as _s
 from cubind._support import cublas_rules as _cublas_rules
 from cubind._support import settings as _settings
+from cubind._typing import Any, TypeAlias
 from cubind.cusparse._library import _lib, _library
 from cubind.cusparse.errors import cusparseStatus_t
 from cubind.cusparse.handles import (

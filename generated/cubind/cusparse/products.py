@@ -4,7 +4,6 @@
 from __future__ import annotations
 
 from builtins import type as _type
-from typing import Any
 
 from cubind import _support as _s
 from cubind._support import buffer_rules as _buffer_rules
@@ -13,6 +12,7 @@ from cubind._support import cusparse_rules as _cusparse_rules
 from cubind._support import elements as _elements
 from cubind._support import math_rules as _math_rules
 from cubind._support import settings as _settings
+from cubind._typing import Any
 from cubind.cusparse._library import _lib, _library
 from cubind.cusparse.factors import cusparseDirection_t, cusparseOperation_t
 from cubind.cusparse.handles import cusparseHandle_t, cusparseMatDescr_t
@@ -169,7 +169,18 @@ def cusparseSgemvi(
     )
     if _status:
         raise _library.error(_status, "cusparseSgemvi")
-    _lane.use(handle, c_A, c_xVal, c_xInd, c_y, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_xVal._resource.noted is not _lane
+        or c_xInd._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_xVal, c_xInd, c_y, c_pBuffer)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -317,7 +328,18 @@ def cusparseDgemvi(
     )
     if _status:
         raise _library.error(_status, "cusparseDgemvi")
-    _lane.use(handle, c_A, c_xVal, c_xInd, c_y, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_xVal._resource.noted is not _lane
+        or c_xInd._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_xVal, c_xInd, c_y, c_pBuffer)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -466,7 +488,18 @@ def cusparseCgemvi(
     )
     if _status:
         raise _library.error(_status, "cusparseCgemvi")
-    _lane.use(handle, c_A, c_xVal, c_xInd, c_y, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_xVal._resource.noted is not _lane
+        or c_xInd._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_xVal, c_xInd, c_y, c_pBuffer)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -615,7 +648,18 @@ def cusparseZgemvi(
     )
     if _status:
         raise _library.error(_status, "cusparseZgemvi")
-    _lane.use(handle, c_A, c_xVal, c_xInd, c_y, c_pBuffer)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or c_xVal._resource.noted is not _lane
+        or c_xInd._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(handle, c_A, c_xVal, c_xInd, c_y, c_pBuffer)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -784,7 +828,19 @@ def cusparseSbsrmv(
     )
     if _status:
         raise _library.error(_status, "cusparseSbsrmv")
-    _lane.use(handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -919,7 +975,19 @@ def cusparseDbsrmv(
     )
     if _status:
         raise _library.error(_status, "cusparseDbsrmv")
-    _lane.use(handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1055,7 +1123,19 @@ def cusparseCbsrmv(
     )
     if _status:
         raise _library.error(_status, "cusparseCbsrmv")
-    _lane.use(handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1191,7 +1271,19 @@ def cusparseZbsrmv(
     )
     if _status:
         raise _library.error(_status, "cusparseZbsrmv")
-    _lane.use(handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, c_x, c_y)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, c_x, c_y)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1358,17 +1450,31 @@ def cusparseSbsrxmv(
     )
     if _status:
         raise _library.error(_status, "cusparseSbsrxmv")
-    _lane.use(
-        handle,
-        descrA,
-        c_bsrSortedValA,
-        c_bsrSortedMaskPtrA,
-        c_bsrSortedRowPtrA,
-        c_bsrSortedEndPtrA,
-        c_bsrSortedColIndA,
-        c_x,
-        c_y,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedMaskPtrA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedEndPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_bsrSortedValA,
+            c_bsrSortedMaskPtrA,
+            c_bsrSortedRowPtrA,
+            c_bsrSortedEndPtrA,
+            c_bsrSortedColIndA,
+            c_x,
+            c_y,
+        )
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1535,17 +1641,31 @@ def cusparseDbsrxmv(
     )
     if _status:
         raise _library.error(_status, "cusparseDbsrxmv")
-    _lane.use(
-        handle,
-        descrA,
-        c_bsrSortedValA,
-        c_bsrSortedMaskPtrA,
-        c_bsrSortedRowPtrA,
-        c_bsrSortedEndPtrA,
-        c_bsrSortedColIndA,
-        c_x,
-        c_y,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedMaskPtrA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedEndPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_bsrSortedValA,
+            c_bsrSortedMaskPtrA,
+            c_bsrSortedRowPtrA,
+            c_bsrSortedEndPtrA,
+            c_bsrSortedColIndA,
+            c_x,
+            c_y,
+        )
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1712,17 +1832,31 @@ def cusparseCbsrxmv(
     )
     if _status:
         raise _library.error(_status, "cusparseCbsrxmv")
-    _lane.use(
-        handle,
-        descrA,
-        c_bsrSortedValA,
-        c_bsrSortedMaskPtrA,
-        c_bsrSortedRowPtrA,
-        c_bsrSortedEndPtrA,
-        c_bsrSortedColIndA,
-        c_x,
-        c_y,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedMaskPtrA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedEndPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_bsrSortedValA,
+            c_bsrSortedMaskPtrA,
+            c_bsrSortedRowPtrA,
+            c_bsrSortedEndPtrA,
+            c_bsrSortedColIndA,
+            c_x,
+            c_y,
+        )
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1890,17 +2024,31 @@ def cusparseZbsrxmv(
     )
     if _status:
         raise _library.error(_status, "cusparseZbsrxmv")
-    _lane.use(
-        handle,
-        descrA,
-        c_bsrSortedValA,
-        c_bsrSortedMaskPtrA,
-        c_bsrSortedRowPtrA,
-        c_bsrSortedEndPtrA,
-        c_bsrSortedColIndA,
-        c_x,
-        c_y,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedMaskPtrA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedEndPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_y._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_bsrSortedValA,
+            c_bsrSortedMaskPtrA,
+            c_bsrSortedRowPtrA,
+            c_bsrSortedEndPtrA,
+            c_bsrSortedColIndA,
+            c_x,
+            c_y,
+        )
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2061,7 +2209,19 @@ def cusparseSbsrmm(
     )
     if _status:
         raise _library.error(_status, "cusparseSbsrmm")
-    _lane.use(handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2222,7 +2382,19 @@ def cusparseDbsrmm(
     )
     if _status:
         raise _library.error(_status, "cusparseDbsrmm")
-    _lane.use(handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2383,7 +2555,19 @@ def cusparseCbsrmm(
     )
     if _status:
         raise _library.error(_status, "cusparseCbsrmm")
-    _lane.use(handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2545,7 +2729,19 @@ def cusparseZbsrmm(
     )
     if _status:
         raise _library.error(_status, "cusparseZbsrmm")
-    _lane.use(handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, c_B, c_C)
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_bsrSortedValA._resource.noted is not _lane
+        or c_bsrSortedRowPtrA._resource.noted is not _lane
+        or c_bsrSortedColIndA._resource.noted is not _lane
+        or c_B._resource.noted is not _lane
+        or c_C._resource.noted is not _lane
+    ):
+        _lane.use(handle, descrA, c_bsrSortedValA, c_bsrSortedRowPtrA, c_bsrSortedColIndA, c_B, c_C)
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -3733,22 +3929,41 @@ def cusparseScsrgeam2(
     )
     if _status:
         raise _library.error(_status, "cusparseScsrgeam2")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        descrB,
-        c_csrSortedValB,
-        c_csrSortedRowPtrB,
-        c_csrSortedColIndB,
-        descrC,
-        c_csrSortedValC,
-        c_csrSortedRowPtrC,
-        c_csrSortedColIndC,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or descrB._resource.noted is not _lane
+        or c_csrSortedValB._resource.noted is not _lane
+        or c_csrSortedRowPtrB._resource.noted is not _lane
+        or c_csrSortedColIndB._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_csrSortedValC._resource.noted is not _lane
+        or c_csrSortedRowPtrC._resource.noted is not _lane
+        or c_csrSortedColIndC._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_csrSortedValA,
+            c_csrSortedRowPtrA,
+            c_csrSortedColIndA,
+            descrB,
+            c_csrSortedValB,
+            c_csrSortedRowPtrB,
+            c_csrSortedColIndB,
+            descrC,
+            c_csrSortedValC,
+            c_csrSortedRowPtrC,
+            c_csrSortedColIndC,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -3948,22 +4163,41 @@ def cusparseDcsrgeam2(
     )
     if _status:
         raise _library.error(_status, "cusparseDcsrgeam2")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        descrB,
-        c_csrSortedValB,
-        c_csrSortedRowPtrB,
-        c_csrSortedColIndB,
-        descrC,
-        c_csrSortedValC,
-        c_csrSortedRowPtrC,
-        c_csrSortedColIndC,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or descrB._resource.noted is not _lane
+        or c_csrSortedValB._resource.noted is not _lane
+        or c_csrSortedRowPtrB._resource.noted is not _lane
+        or c_csrSortedColIndB._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_csrSortedValC._resource.noted is not _lane
+        or c_csrSortedRowPtrC._resource.noted is not _lane
+        or c_csrSortedColIndC._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_csrSortedValA,
+            c_csrSortedRowPtrA,
+            c_csrSortedColIndA,
+            descrB,
+            c_csrSortedValB,
+            c_csrSortedRowPtrB,
+            c_csrSortedColIndB,
+            descrC,
+            c_csrSortedValC,
+            c_csrSortedRowPtrC,
+            c_csrSortedColIndC,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -4163,22 +4397,41 @@ def cusparseCcsrgeam2(
     )
     if _status:
         raise _library.error(_status, "cusparseCcsrgeam2")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        descrB,
-        c_csrSortedValB,
-        c_csrSortedRowPtrB,
-        c_csrSortedColIndB,
-        descrC,
-        c_csrSortedValC,
-        c_csrSortedRowPtrC,
-        c_csrSortedColIndC,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or descrB._resource.noted is not _lane
+        or c_csrSortedValB._resource.noted is not _lane
+        or c_csrSortedRowPtrB._resource.noted is not _lane
+        or c_csrSortedColIndB._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_csrSortedValC._resource.noted is not _lane
+        or c_csrSortedRowPtrC._resource.noted is not _lane
+        or c_csrSortedColIndC._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_csrSortedValA,
+            c_csrSortedRowPtrA,
+            c_csrSortedColIndA,
+            descrB,
+            c_csrSortedValB,
+            c_csrSortedRowPtrB,
+            c_csrSortedColIndB,
+            descrC,
+            c_csrSortedValC,
+            c_csrSortedRowPtrC,
+            c_csrSortedColIndC,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -4379,22 +4632,41 @@ def cusparseZcsrgeam2(
     )
     if _status:
         raise _library.error(_status, "cusparseZcsrgeam2")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        descrB,
-        c_csrSortedValB,
-        c_csrSortedRowPtrB,
-        c_csrSortedColIndB,
-        descrC,
-        c_csrSortedValC,
-        c_csrSortedRowPtrC,
-        c_csrSortedColIndC,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or descrB._resource.noted is not _lane
+        or c_csrSortedValB._resource.noted is not _lane
+        or c_csrSortedRowPtrB._resource.noted is not _lane
+        or c_csrSortedColIndB._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_csrSortedValC._resource.noted is not _lane
+        or c_csrSortedRowPtrC._resource.noted is not _lane
+        or c_csrSortedColIndC._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_csrSortedValA,
+            c_csrSortedRowPtrA,
+            c_csrSortedColIndA,
+            descrB,
+            c_csrSortedValB,
+            c_csrSortedRowPtrB,
+            c_csrSortedColIndB,
+            descrC,
+            c_csrSortedValC,
+            c_csrSortedRowPtrC,
+            c_csrSortedColIndC,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:

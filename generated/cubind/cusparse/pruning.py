@@ -4,7 +4,6 @@
 from __future__ import annotations
 
 from builtins import type as _type
-from typing import Any
 
 from cubind import _support as _s
 from cubind._support import buffer_rules as _buffer_rules
@@ -13,6 +12,7 @@ from cubind._support import cusparse_state_rules as _cusparse_state_rules
 from cubind._support import elements as _elements
 from cubind._support import math_rules as _math_rules
 from cubind._support import settings as _settings
+from cubind._typing import Any
 from cubind.cusparse._library import _lib, _library
 from cubind.cusparse.handles import cusparseHandle_t, cusparseMatDescr_t, pruneInfo_t
 from cubind.runtime import double2, float2
@@ -509,17 +509,31 @@ def cusparseScsr2csr_compress(
     )
     if _status:
         raise _library.error(_status, "cusparseScsr2csr_compress")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA,
-        c_csrSortedColIndA,
-        c_csrSortedRowPtrA,
-        c_nnzPerRow,
-        c_csrSortedValC,
-        c_csrSortedColIndC,
-        c_csrSortedRowPtrC,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_nnzPerRow._resource.noted is not _lane
+        or c_csrSortedValC._resource.noted is not _lane
+        or c_csrSortedColIndC._resource.noted is not _lane
+        or c_csrSortedRowPtrC._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_csrSortedValA,
+            c_csrSortedColIndA,
+            c_csrSortedRowPtrA,
+            c_nnzPerRow,
+            c_csrSortedValC,
+            c_csrSortedColIndC,
+            c_csrSortedRowPtrC,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cusparseDcsr2csr_compress(
@@ -652,17 +666,31 @@ def cusparseDcsr2csr_compress(
     )
     if _status:
         raise _library.error(_status, "cusparseDcsr2csr_compress")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA,
-        c_csrSortedColIndA,
-        c_csrSortedRowPtrA,
-        c_nnzPerRow,
-        c_csrSortedValC,
-        c_csrSortedColIndC,
-        c_csrSortedRowPtrC,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_nnzPerRow._resource.noted is not _lane
+        or c_csrSortedValC._resource.noted is not _lane
+        or c_csrSortedColIndC._resource.noted is not _lane
+        or c_csrSortedRowPtrC._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_csrSortedValA,
+            c_csrSortedColIndA,
+            c_csrSortedRowPtrA,
+            c_nnzPerRow,
+            c_csrSortedValC,
+            c_csrSortedColIndC,
+            c_csrSortedRowPtrC,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cusparseCcsr2csr_compress(
@@ -795,17 +823,31 @@ def cusparseCcsr2csr_compress(
     )
     if _status:
         raise _library.error(_status, "cusparseCcsr2csr_compress")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA,
-        c_csrSortedColIndA,
-        c_csrSortedRowPtrA,
-        c_nnzPerRow,
-        c_csrSortedValC,
-        c_csrSortedColIndC,
-        c_csrSortedRowPtrC,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_nnzPerRow._resource.noted is not _lane
+        or c_csrSortedValC._resource.noted is not _lane
+        or c_csrSortedColIndC._resource.noted is not _lane
+        or c_csrSortedRowPtrC._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_csrSortedValA,
+            c_csrSortedColIndA,
+            c_csrSortedRowPtrA,
+            c_nnzPerRow,
+            c_csrSortedValC,
+            c_csrSortedColIndC,
+            c_csrSortedRowPtrC,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cusparseZcsr2csr_compress(
@@ -939,17 +981,31 @@ def cusparseZcsr2csr_compress(
     )
     if _status:
         raise _library.error(_status, "cusparseZcsr2csr_compress")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA,
-        c_csrSortedColIndA,
-        c_csrSortedRowPtrA,
-        c_nnzPerRow,
-        c_csrSortedValC,
-        c_csrSortedColIndC,
-        c_csrSortedRowPtrC,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_nnzPerRow._resource.noted is not _lane
+        or c_csrSortedValC._resource.noted is not _lane
+        or c_csrSortedColIndC._resource.noted is not _lane
+        or c_csrSortedRowPtrC._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_csrSortedValA,
+            c_csrSortedColIndA,
+            c_csrSortedRowPtrA,
+            c_nnzPerRow,
+            c_csrSortedValC,
+            c_csrSortedColIndC,
+            c_csrSortedRowPtrC,
+        )
+    else:
+        _lane.dirty = True
 
 
 def cusparseSpruneDense2csr_bufferSizeExt(
@@ -1450,9 +1506,21 @@ def cusparseSpruneDense2csr(
     )
     if _status:
         raise _library.error(_status, "cusparseSpruneDense2csr")
-    _lane.use(
-        handle, c_A, descrC, c_csrSortedValC, c_csrSortedRowPtrC, c_csrSortedColIndC, c_pBuffer
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_csrSortedValC._resource.noted is not _lane
+        or c_csrSortedRowPtrC._resource.noted is not _lane
+        or c_csrSortedColIndC._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, c_A, descrC, c_csrSortedValC, c_csrSortedRowPtrC, c_csrSortedColIndC, c_pBuffer
+        )
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_threshold_memory)
 
@@ -1559,9 +1627,21 @@ def cusparseDpruneDense2csr(
     )
     if _status:
         raise _library.error(_status, "cusparseDpruneDense2csr")
-    _lane.use(
-        handle, c_A, descrC, c_csrSortedValC, c_csrSortedRowPtrC, c_csrSortedColIndC, c_pBuffer
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_csrSortedValC._resource.noted is not _lane
+        or c_csrSortedRowPtrC._resource.noted is not _lane
+        or c_csrSortedColIndC._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle, c_A, descrC, c_csrSortedValC, c_csrSortedRowPtrC, c_csrSortedColIndC, c_pBuffer
+        )
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_threshold_memory)
 
@@ -2262,18 +2342,33 @@ def cusparseSpruneCsr2csr(
     )
     if _status:
         raise _library.error(_status, "cusparseSpruneCsr2csr")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        descrC,
-        c_csrSortedValC,
-        c_csrSortedRowPtrC,
-        c_csrSortedColIndC,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_csrSortedValC._resource.noted is not _lane
+        or c_csrSortedRowPtrC._resource.noted is not _lane
+        or c_csrSortedColIndC._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_csrSortedValA,
+            c_csrSortedRowPtrA,
+            c_csrSortedColIndA,
+            descrC,
+            c_csrSortedValC,
+            c_csrSortedRowPtrC,
+            c_csrSortedColIndC,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_threshold_memory)
 
@@ -2414,18 +2509,33 @@ def cusparseDpruneCsr2csr(
     )
     if _status:
         raise _library.error(_status, "cusparseDpruneCsr2csr")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        descrC,
-        c_csrSortedValC,
-        c_csrSortedRowPtrC,
-        c_csrSortedColIndC,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_csrSortedValC._resource.noted is not _lane
+        or c_csrSortedRowPtrC._resource.noted is not _lane
+        or c_csrSortedColIndC._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_csrSortedValA,
+            c_csrSortedRowPtrA,
+            c_csrSortedColIndA,
+            descrC,
+            c_csrSortedValC,
+            c_csrSortedRowPtrC,
+            c_csrSortedColIndC,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
     if _device_mode:
         _lane.use(c_threshold_memory)
 
@@ -2973,16 +3083,29 @@ def cusparseSpruneDense2csrByPercentage(
     )
     if _status:
         raise _library.error(_status, "cusparseSpruneDense2csrByPercentage")
-    _lane.use(
-        handle,
-        c_A,
-        descrC,
-        c_csrSortedValC,
-        c_csrSortedRowPtrC,
-        c_csrSortedColIndC,
-        info,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_csrSortedValC._resource.noted is not _lane
+        or c_csrSortedRowPtrC._resource.noted is not _lane
+        or c_csrSortedColIndC._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            c_A,
+            descrC,
+            c_csrSortedValC,
+            c_csrSortedRowPtrC,
+            c_csrSortedColIndC,
+            info,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -3095,16 +3218,29 @@ def cusparseDpruneDense2csrByPercentage(
     )
     if _status:
         raise _library.error(_status, "cusparseDpruneDense2csrByPercentage")
-    _lane.use(
-        handle,
-        c_A,
-        descrC,
-        c_csrSortedValC,
-        c_csrSortedRowPtrC,
-        c_csrSortedColIndC,
-        info,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or c_A._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_csrSortedValC._resource.noted is not _lane
+        or c_csrSortedRowPtrC._resource.noted is not _lane
+        or c_csrSortedColIndC._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            c_A,
+            descrC,
+            c_csrSortedValC,
+            c_csrSortedRowPtrC,
+            c_csrSortedColIndC,
+            info,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -3867,19 +4003,35 @@ def cusparseSpruneCsr2csrByPercentage(
     )
     if _status:
         raise _library.error(_status, "cusparseSpruneCsr2csrByPercentage")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        descrC,
-        c_csrSortedValC,
-        c_csrSortedRowPtrC,
-        c_csrSortedColIndC,
-        info,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_csrSortedValC._resource.noted is not _lane
+        or c_csrSortedRowPtrC._resource.noted is not _lane
+        or c_csrSortedColIndC._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_csrSortedValA,
+            c_csrSortedRowPtrA,
+            c_csrSortedColIndA,
+            descrC,
+            c_csrSortedValC,
+            c_csrSortedRowPtrC,
+            c_csrSortedColIndC,
+            info,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -4024,19 +4176,35 @@ def cusparseDpruneCsr2csrByPercentage(
     )
     if _status:
         raise _library.error(_status, "cusparseDpruneCsr2csrByPercentage")
-    _lane.use(
-        handle,
-        descrA,
-        c_csrSortedValA,
-        c_csrSortedRowPtrA,
-        c_csrSortedColIndA,
-        descrC,
-        c_csrSortedValC,
-        c_csrSortedRowPtrC,
-        c_csrSortedColIndC,
-        info,
-        c_pBuffer,
-    )
+    if (
+        _lane.watched
+        or handle._resource.noted is not _lane
+        or descrA._resource.noted is not _lane
+        or c_csrSortedValA._resource.noted is not _lane
+        or c_csrSortedRowPtrA._resource.noted is not _lane
+        or c_csrSortedColIndA._resource.noted is not _lane
+        or descrC._resource.noted is not _lane
+        or c_csrSortedValC._resource.noted is not _lane
+        or c_csrSortedRowPtrC._resource.noted is not _lane
+        or c_csrSortedColIndC._resource.noted is not _lane
+        or info._resource.noted is not _lane
+        or c_pBuffer._resource.noted is not _lane
+    ):
+        _lane.use(
+            handle,
+            descrA,
+            c_csrSortedValA,
+            c_csrSortedRowPtrA,
+            c_csrSortedColIndA,
+            descrC,
+            c_csrSortedValC,
+            c_csrSortedRowPtrC,
+            c_csrSortedColIndC,
+            info,
+            c_pBuffer,
+        )
+    else:
+        _lane.dirty = True
     _cusparse_state_rules.sp_tied(info, handle)
 
 

@@ -13,11 +13,11 @@ from typing import Any
 from cubind._support.buffer_rules import buffer_fits
 from cubind._support.foreign import Layout
 from cubind._support.handles import Handle, keep
-from cubind._support.layout_rules import Axes, LayoutCheck
+from cubind._support.layout_rules import Axes
 from cubind._support.math_rules import data_type, op_matrix, repeated
 from cubind._support.pointers import Pointer
 from cubind._support.settings import bindings_of, may_be_stale, remember, setting
-from cubind._support.typed_memory import item_size, require_no_untold_gaps
+from cubind._support.typed_memory import LayoutCheck, item_size, require_no_untold_gaps
 
 _SLOTS = "offsets or row indices", "indices", "values"
 """Every descriptor has the last, or the last two, or all three of these arrays."""
@@ -67,8 +67,8 @@ def _require_order(order: int, rows: int, columns: int, ld: int, given: Layout, 
 
 
 @lru_cache(256)  # verdicts are remembered by the identity of the check
-def _order_check(*shape: int) -> LayoutCheck:
-    return partial(_require_order, *shape)
+def _order_check(order: int, rows: int, columns: int, ld: int) -> LayoutCheck:
+    return partial(_require_order, order, rows, columns, ld)
 
 
 def sp_dense_layout(order: int, rows: int, columns: int, ld: int) -> LayoutCheck:

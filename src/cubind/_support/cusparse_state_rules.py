@@ -40,7 +40,7 @@ def sp_tied(info: Handle, handle: Handle) -> None:
     if not (child.references and handle):
         return
     if "infos" not in parent.settings:
-        parent.settings["infos"] = infos = WeakSet()
+        infos: WeakSet[Resource] = parent.settings.setdefault("infos", WeakSet())
         parent.before_release = partial(_release_all, infos)
     if child not in parent.settings["infos"]:
         parent.settings["infos"].add(child)
