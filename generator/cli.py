@@ -115,6 +115,11 @@ def generate(
             pipeline.write(folder, packages[folder])
     for folder, paths in stale.items():
         click.echo(f"{folder}: {len(paths)} of {len(packages[folder])} files changed")
+    if release and not check:
+        others = {path.parent.name for path in out.glob("*/listing.txt")} - {f.name for f in stale}
+        if others:
+            warning = f"Not generated for {release}, and may no longer import"
+            click.echo(f"{warning}: {', '.join(sorted(others))}", err=True)
     if names := sorted({p.name for problems in builder.unreviewed.values() for p in problems}):
         click.echo(f"Not reviewed, and left out: {', '.join(names)}", err=True)
 

@@ -188,3 +188,10 @@ def test_a_newer_release_is_listed_until_it_is_pinned(kit, tmp_path):
     assert generate("--specs", kit, "--out", tmp_path / "out").exit_code == 0
     assert "BLUE" in (tmp_path / "out/tiny/listing.txt").read_text()
     assert "2.0 is pinned" in command("pin", "1.0", "--specs", kit).stderr
+
+
+def test_packages_that_stay_at_another_release_are_pointed_out(kit, tmp_path):
+    (tmp_path / "out/other").mkdir(parents=True)
+    (tmp_path / "out/other/listing.txt").touch()
+    result = generate("--specs", kit, "--cuda", "2.0", "--out", tmp_path / "out")
+    assert "Not generated for 2.0, and may no longer import: other\n" in result.stderr
