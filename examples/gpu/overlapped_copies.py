@@ -19,7 +19,7 @@ np.random.default_rng(0).random(dtype=np.float32, out=source)
 x = device.empty(source.shape, source.dtype)
 
 
-def run(streams):
+def run(streams: list[gpu.Stream]) -> float:
     """Return the milliseconds that the work takes on these streams."""
     result[...] = 0
     start = streams[0].record()

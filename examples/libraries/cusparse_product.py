@@ -18,8 +18,8 @@ with gpu.Device(0) as device, sp.cusparseCreate() as handle:
 
     # Each descriptor keeps its arrays alive.
     types = sp.CUSPARSE_INDEX_64I, sp.CUSPARSE_INDEX_64I, sp.CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F
-    arrays = (device.to_device(part, stream) for part in csr)
-    matrix = sp.cusparseCreateCsr(n, n, len(rows), *arrays, *types)
+    starts, indices, entries = (device.to_device(part, stream) for part in csr)
+    matrix = sp.cusparseCreateCsr(n, n, len(rows), starts, indices, entries, *types)
     vec_x = sp.cusparseCreateDnVec(n, device.to_device(x, stream), CUDA_R_64F)
     d_y = device.zeros(n, np.float64, stream)
     vec_y = sp.cusparseCreateDnVec(n, d_y, CUDA_R_64F)

@@ -8,7 +8,8 @@ from cubind import runtime as rt
 
 NBYTES = 1 << 20
 
-pinned, totals = rt.cudaMallocHost(NBYTES), {}
+pinned = rt.cudaMallocHost(NBYTES)
+totals: dict[int, int] = {}
 
 
 def arrived(batch: int) -> None:

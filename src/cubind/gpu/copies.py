@@ -8,9 +8,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from cubind import driver as cu
+from cubind._support import cuda
 from cubind._support import device as device_memory
+from cubind._support.blocks import address_of, from_buffer
 from cubind._support.foreign import Layout, layout_of
+from cubind._support.library import TRACE
 from cubind.gpu import ordering, shapes
+from cubind.gpu.handles import check
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -30,8 +34,31 @@ def foreign(source: Any) -> Layout | None:
     return layout and layout._replace(source=source)
 
 
+def _direct(array: Array, host: NDArray[Any], upward: bool) -> bool:
+    """Make the usual copy, of a whole block that only the default stream uses, in one call."""
+    device, access = array._device, array._access
+    lane = access.writing if upward else access.reading
+    if lane is None or lane is not array._resource.home or lane.watched or TRACE:
+        return False
+    if lane is not device.default_stream._resource.timeline or array._gaps:
+        return False
+    if not (0 < array._nbytes < STAGED_BYTES and host.flags.c_contiguous):
+        return False
+    address = address_of(from_buffer(host))
+    with device:
+        if upward:
+            status = cuda.lib.cuMemcpyHtoD_v2(array._address, address, array._nbytes)
+            lane.dirty = True  # the copy may still be under way, ahead of the lane's next work
+        else:
+            status = cuda.lib.cuMemcpyDtoH_v2(address, array._address, array._nbytes)
+    check(status, "cuMemcpyHtoD" if upward else "cuMemcpyDtoH")
+    return True
+
+
 def upload(target: Array, source: NDArray[Any], stream: StreamLike, where: str) -> None:
     """Copy from pageable memory."""
+    if stream is None and _direct(target, source, True):
+        return
     if not source.flags.c_contiguous:
         source = np.ascontiguousarray(source).reshape(source.shape)
     with target._device as device:
@@ -52,6 +79,8 @@ def upload(target: Array, source: NDArray[Any], stream: StreamLike, where: str) 
 
 def download(out: NDArray[Any], source: Array, stream: StreamLike, where: str) -> None:
     """Copy to pageable memory, and wait."""
+    if stream is None and _direct(source, out, False):
+        return
     target = out if out.flags.c_contiguous else np.empty(out.shape, out.dtype)
     with source._device:
         queue = _begin(source, False, stream, where)
