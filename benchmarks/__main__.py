@@ -9,6 +9,7 @@ import sys
 import traceback
 from importlib import import_module, metadata
 from pathlib import Path
+from time import perf_counter
 
 from cubind import driver as cu
 from cubind.errors import CudaError, LibraryNotFoundError
@@ -58,6 +59,7 @@ def main() -> int:
     print(machine(), end="\n\n")
     failed = False
     for name in chosen:
+        start = perf_counter()
         try:
             for table in import_module(f"benchmarks.{name}").tables():
                 print(table, end="\n\n", flush=True)
@@ -67,6 +69,7 @@ def main() -> int:
         except Exception:  # the other groups' figures are still worth having
             traceback.print_exc()
             failed = True
+        print(f"The group {name} took {perf_counter() - start:.0f} s.\n", file=sys.stderr)
     return int(failed)
 
 

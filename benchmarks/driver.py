@@ -1,6 +1,6 @@
 """Nine driver calls, from C, cuda.bindings, its `_v2` preview and cubind.
 
-All four use the same stream, event, kernels and memory. Each checks every status, starts every
+All use the same stream, event, kernels and memory. Each checks every status, starts every
 call from plain numbers, and builds its structs and arrays anew. What a program would do once,
 such as naming a kernel's parameter types or looking up an enum member, is not timed.
 """
@@ -13,10 +13,11 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
+from benchmarks import floors
 from benchmarks.harness import Samplers, Table, c_loops, checked, interleave, statements
 from cubind import driver as cu
 
-ROUNDS = 201
+ROUNDS = 101
 
 ATTRIBUTE = "device attribute"
 RECORD = "event record"
@@ -133,6 +134,20 @@ cu.cuTensorMapEncodeTiled(
     return statements({"cu": cu, **given._asdict(), **_constants(cu)}, rows)
 
 
+def _floor(given: Scene) -> Samplers[float]:
+    rows = {
+        ATTRIBUTE: "cu.attribute(COUNT, 0)",
+        ALLOCATE: "cu.free(cu.allocate(256, stream), stream)",
+        NESTED: """
+properties = cu.Properties(type=PINNED, location=cu.Location(type=DEVICE, id=0))
+cu.granularity(properties, MINIMUM)""",
+        TENSOR_MAP: """
+cu.tensor_map(
+    FLOAT32, x, (64, 64), (256,), (16, 16), (1, 1), INTERLEAVE, SWIZZLE, PROMOTION, FILL)""",
+    }
+    return statements({"cu": floors, **given._asdict(), **_constants(cu)}, rows)
+
+
 def _bindings(given: Scene) -> Samplers[float]:
     from cuda.bindings import driver
 
@@ -234,7 +249,8 @@ cu.tensor_map_encode_tiled(
 
 def tables() -> Iterator[Table]:
     given = scene()
-    contestants = {"C": _c, "cuda.bindings": _bindings, "_v2": _preview, "cubind": _cubind}
+    peers = {"cuda.bindings": _bindings, "_v2": _preview, "unchecked cffi": _floor}
+    contestants = {"C": _c, **peers, "cubind": _cubind}
     settle = partial(cu.cuStreamSynchronize, given.stream)
     readings = interleave(contestants, given, rounds=ROUNDS, settle=settle)
     yield Table("Driver calls, in nanoseconds", readings)

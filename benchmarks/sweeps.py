@@ -16,7 +16,7 @@ from benchmarks.driver import empty_kernel, scene
 from benchmarks.harness import Samplers, Table, interleave, statements
 from cubind import driver as cu
 
-ROUNDS = 15
+ROUNDS = 7
 _THREAD_BATCH = 800  # long enough for the threads to overlap
 
 

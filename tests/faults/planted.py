@@ -27,7 +27,21 @@ FAULTS = [
         f"{SUPPORT}/structs.py",
         "block.copy_in(offset, struct._block,",
         "block.copy_in(0, struct._block,",
-        r"cuMemSetAccess: in C, desc\[0\]\.location\.",
+        r"cuMemcpy3DBatchAsync: in C, opList\[0\]\.src\.",
+    ),
+    Fault(
+        "array item written over the first",
+        f"{SUPPORT}/structs.py",
+        "block.fill(at, source)",
+        "block.fill(0, source)",
+        r"cuMemSetAccess: in C, desc\[0\]\.",
+    ),
+    Fault(
+        "compiled constructor drops a field",
+        f"{SUPPORT}/builders.py",
+        "expressions.append(expression)",
+        "expressions.append(expression.replace('gridDimY', '0'))",
+        r"CUlaunchConfig\.gridDimY is 0",
     ),
     Fault(
         "nested output not written to the caller's object",

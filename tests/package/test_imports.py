@@ -24,11 +24,11 @@ def test_a_whole_binding_imports_nothing_heavy(library):
     assert not loaded & HEAVY
 
 
-def test_the_first_calls_do_not_need_the_statuses():
+def test_the_first_calls_need_neither_typing_nor_the_statuses():
     code = "from cubind.driver import cuInit, cuCtxSetCurrent, cuStreamCreate, cuMemAlloc"
     added = modules_after(code) - modules_after("")
     assert "cubind.driver.memory" in added
-    assert not added & {"cubind.driver.errors"}
+    assert not added & {"typing", "re", "cubind.driver.errors"}
 
 
 def test_several_results_are_a_named_tuple_that_pickles_and_has_type_hints():

@@ -117,7 +117,7 @@ class Reference(Kind):
         found: Block | None = block.kept.get(offset) or block.notes.get(offset)
         return found
 
-    def _point(self, block: Block, offset: int, target: Block | None) -> None:
+    def point(self, block: Block, offset: int, target: Block | None) -> None:
         if target and target.count:
             if block.notes:
                 block.notes.pop(offset, None)
@@ -133,7 +133,7 @@ class Reference(Kind):
         elif value is not None:
             target = self.item.allocate()
             self.item.store(target, 0, value, where)
-        self._point(block, offset, target)
+        self.point(block, offset, target)
 
     def load(self, block: Block, offset: int) -> Any:
         target = self.target(block, offset)
@@ -154,7 +154,7 @@ class Reference(Kind):
             written = written or isinstance(self.item, Reference)
         elif written:
             target = self.item.copy_from(address, count)
-            self._point(block, offset, target)
+            self.point(block, offset, target)
         if target:
             adopt_items(self.item, target, 0, target.count, owner, written)
 

@@ -324,9 +324,8 @@ class ArrayField(Field[Read, Written]):
         return ArrayView(self.reference.item, items, 0, min(items.count, self.counter.load(struct)))
 
     def store(self, struct: Record, value: Any) -> None:
-        block, offset = struct._block, struct._offset + self.offset
-        self.reference.store(block, offset, value, self.where)
-        items = block.kept.get(offset)
+        items = None if value is None else self.reference.item.pack(value, self.where)
+        self.reference.point(struct._block, struct._offset + self.offset, items)
         self.counter.store(struct, items.count if items else 0)
 
     def check(self, struct: Record, where: str) -> None:

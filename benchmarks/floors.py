@@ -1,0 +1,86 @@
+"""The least that Python on cffi can do for the rows in which cubind is furthest from its peer.
+
+These wrappers take and return the same sorts of values. They test the status and nothing else: no
+types, ranges, extents, unions or ownership.
+"""
+
+from __future__ import annotations
+
+from array import array
+from struct import Struct
+from typing import Any
+
+from cubind._support.blocks import ffi
+from cubind.driver._library import _lib
+
+_new, _cast = ffi.new, ffi.cast
+_INT, _WORD, _BYTES, _ADDRESS = map(ffi.typeof, ("int *", "uint64_t *", "char[]", "uintptr_t"))
+_pack_location, _pack_properties = Struct("=Ii").pack, Struct("=I4x8s16x").pack
+
+
+class Pointer:
+    __slots__ = ("_address",)
+
+    _address: int
+
+
+class Location:
+    __slots__ = ("data",)
+
+    def __init__(self, *, type: int, id: int) -> None:
+        self.data = _pack_location(type, id)
+
+
+class Properties:
+    __slots__ = ("data",)
+
+    def __init__(self, *, type: int, location: Location) -> None:
+        self.data = _pack_properties(type, location.data)
+
+
+def attribute(which: int, device: int) -> Any:
+    cell = _new(_INT)
+    status = _lib.cuDeviceGetAttribute(cell, which, device)
+    assert not status
+    return cell[0]
+
+
+def allocate(nbytes: int, stream: Any) -> Pointer:
+    cell = _new(_WORD)
+    status = _lib.cuMemAllocAsync(cell, nbytes, stream._address)
+    assert not status
+    pointer = Pointer()
+    pointer._address = cell[0]
+    return pointer
+
+
+def free(pointer: Pointer, stream: Any) -> None:
+    status = _lib.cuMemFreeAsync(pointer._address, stream._address)
+    assert not status
+
+
+def granularity(properties: Properties, option: int) -> Any:
+    cell = _new(_WORD)
+    status = _lib.cuMemGetAllocationGranularity(cell, properties.data, option)
+    assert not status
+    return cell[0]
+
+
+def tensor_map(
+    element: int, memory: Any, shape: Any, strides: Any, box: Any, steps: Any, *options: int
+) -> Any:
+    room = _new(_BYTES, 256)
+    aligned = room + (128 - int(_cast(_ADDRESS, room)) % 128)
+    status = _lib.cuTensorMapEncodeTiled(
+        aligned,
+        element,
+        len(shape),
+        memory._address,
+        array("Q", shape).tobytes(),
+        array("Q", strides).tobytes(),
+        array("I", box).tobytes(),
+        array("I", steps).tobytes(),
+        *options,
+    )
+    assert not status
+    return room, aligned
