@@ -6,7 +6,8 @@ Each module is named after the digest of its declarations, so that it can serve 
 from __future__ import annotations
 
 from importlib import import_module
-from typing import Any
+
+from cubind._typing import Any
 
 
 def load(name: str) -> Any:

@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
 
 from cubind._support.blocks import Block
 from cubind._support.handles import Handle
 from cubind._support.numbers import UINT64
 from cubind._support.operands import NUMBERS, choose
+from cubind._typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from cubind._support.signatures import Parameter

@@ -5,11 +5,11 @@ from __future__ import annotations
 import operator
 from array import array as _array
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from cubind._support.blocks import NULL, Block
 from cubind._support.kinds import Kind, sequence
 from cubind._support.numbers import UINT64, Integer
+from cubind._typing import TYPE_CHECKING, Any, TypeVar, overload
 
 if TYPE_CHECKING:
     from cubind._support.fields import Selection

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Mapping, MutableMapping
-from typing import Any, NamedTuple
 
 from cubind._support.arrays import ABSENT, Reference, array
 from cubind._support.blocks import Block
@@ -15,6 +14,7 @@ from cubind._support.numbers import UINT32, UINT64, Member, Number
 from cubind._support.resources import PYTHON_OBJECT, Resource
 from cubind._support.structs import StructKind
 from cubind._support.text import Text, bytes_at, decode
+from cubind._typing import Any, NamedTuple
 
 _LOG_BYTES = 16 << 10
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import struct
 from collections.abc import Callable, Sequence
 from itertools import repeat
-from typing import Any, ClassVar
 
 from cubind._support.blocks import NULL, ffi, pointer_to
 from cubind._support.contexts import context_at
@@ -14,6 +13,7 @@ from cubind._support.pointers import CUdeviceptr, Pointer
 from cubind._support.resources import PYTHON_OBJECT
 from cubind._support.state import cuda, relaxed_capture
 from cubind._support.typed_memory import typed_device
+from cubind._typing import Any, ClassVar
 
 _PORTABLE_AND_MAPPED = 3
 

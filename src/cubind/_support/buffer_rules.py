@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from functools import cache
-from typing import Any
 
 from cubind._support.handles import Handle
 from cubind._support.pointers import Pointer
 from cubind._support.settings import bindings_of, may_be_stale, remember, setting
+from cubind._typing import Any
 
 _STAGE = re.compile(r"(_preprocess|_analysis|_convert|ByRow|ByColumn|Host)$")
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import sys
-from typing import Any
 
 from cubind._support.blocks import address_of, ffi
 from cubind._support.kinds import mismatch
+from cubind._typing import Any
 
 _EXPECTED = "a buffer or a HostPointer"
 _BYTES = ffi.typeof("char[]")

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cached_property
 from itertools import count
-from typing import Any
 from weakref import WeakValueDictionary
 
 from cubind._support.blocks import Block, address_of, ffi
@@ -14,6 +13,7 @@ from cubind._support.kinds import Kind, mismatch
 from cubind._support.numbers import UINT64
 from cubind._support.resources import NOTHING, PYTHON_OBJECT, Resource
 from cubind._support.state import cuda, thread
+from cubind._typing import Any
 
 alive: WeakValueDictionary[int, Callback] = WeakValueDictionary()
 """Callbacks by the token that CUDA carries as user data. Their scope is what keeps them."""

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
 
 from cubind._support.blocks import ffi
 from cubind._support.numbers import UINT64
 from cubind._support.state import NOT_PERMITTED, cuda, query, thread
+from cubind._typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from weakref import ref

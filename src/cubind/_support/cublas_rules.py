@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from numbers import Complex
-from typing import Any
 
 from cubind._support.blocks import Block
 from cubind._support.callbacks import Callback
@@ -15,6 +14,7 @@ from cubind._support.handles import Handle
 from cubind._support.math_rules import data_type, matrix, op_matrix, repeated, vector
 from cubind._support.numbers import UINT32
 from cubind._support.pointers import Pointer
+from cubind._typing import Any
 
 _SCALES = {
     **dict.fromkeys((64, 65), "f2"),

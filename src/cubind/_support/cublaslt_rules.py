@@ -6,7 +6,6 @@ The library is asked for each attribute, and the answer kept until an attribute 
 from __future__ import annotations
 
 from functools import partial
-from typing import Any, NamedTuple
 
 from cubind._support import memory
 from cubind._support.handles import Handle
@@ -19,6 +18,7 @@ from cubind._support.typed_memory import (
     require_element,
     require_no_untold_gaps,
 )
+from cubind._typing import Any, NamedTuple
 
 _COLUMN_MAJOR, _ROW_MAJOR = 0, 1
 _TILE_ROWS = {2: 1, 3: 8, 4: 32}

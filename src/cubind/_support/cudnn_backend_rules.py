@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
 from cubind._support import elements
 from cubind._support.cudnn_rules import dnn_type
 from cubind._support.handles import Handle
 from cubind._support.layout_rules import Axes
 from cubind._support.settings import bindings_of, remember, setting
+from cubind._typing import Any
 
 _TENSOR, _PACK = "CUDNN_ATTR_TENSOR_", "CUDNN_ATTR_VARIANT_PACK_"
 _IRREGULAR = ("VECTOR_COUNT", "REORDERING_MODE", "RAGGED_OFFSET_DESC")

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from cubind._support.cudnn_rules import dnn_type
 from cubind._support.elements import item_size, require_element
 from cubind._support.pointers import Pointer
+from cubind._typing import Any
 
 
 def gnn_index(graph: Any) -> str | None:

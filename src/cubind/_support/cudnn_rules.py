@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from math import prod
-from typing import Any, NamedTuple
 
 from cubind._support import memory
 from cubind._support.elements import item_size
@@ -14,6 +13,7 @@ from cubind._support.pointers import Pointer
 from cubind._support.settings import bindings_of, may_be_stale, remember, setting
 from cubind._support.text import bytes_at
 from cubind._support.typed_memory import LayoutCheck
+from cubind._typing import Any, NamedTuple
 
 _DATA_TYPES = {0: "f4", 1: "f8", 2: "f2", 3: "i1", 4: "i4", 6: "u1", 9: "bfloat16", 10: "i8"}
 _DATA_TYPES |= {12: "float8_e4m3fn", 13: "float8_e5m2", 14: "f4", 15: "float8_e8m0fnu"}

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from cubind._support import memory
 from cubind._support.handles import Handle
 from cubind._support.lanes import Lane
 from cubind._support.pointers import HostPointer, Pointer
 from cubind._support.resources import Untracked
 from cubind._support.settings import remember, setting
+from cubind._typing import Any
 
 
 class _Immediate(Lane):

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from functools import lru_cache, partial
 from math import prod
-from typing import Any
 
 from cubind._support.buffer_rules import buffer_fits
 from cubind._support.foreign import Layout
@@ -18,6 +17,7 @@ from cubind._support.math_rules import data_type, op_matrix, repeated
 from cubind._support.pointers import Pointer
 from cubind._support.settings import bindings_of, may_be_stale, remember, setting
 from cubind._support.typed_memory import LayoutCheck, item_size, require_no_untold_gaps
+from cubind._typing import Any
 
 _SLOTS = "offsets or row indices", "indices", "values"
 """Every descriptor has the last, or the last two, or all three of these arrays."""

@@ -6,7 +6,6 @@ Destroying an info frees device memory through that handle, on the handle's curr
 from __future__ import annotations
 
 from functools import partial
-from typing import Any
 from weakref import WeakSet, ref
 
 from cubind._support.disposal import Release
@@ -14,6 +13,7 @@ from cubind._support.handles import Handle, keep
 from cubind._support.pointers import Pointer
 from cubind._support.resources import Resource
 from cubind._support.settings import bound_lane, require_parts, setting
+from cubind._typing import Any
 
 
 def _leave_released_stream(held: ref[Any], release: Release) -> None:

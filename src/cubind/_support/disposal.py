@@ -10,12 +10,12 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any
 
 from cubind._support import contexts
 from cubind._support.lanes import Deferred, Lane, holding
 from cubind._support.resources import RELEASED, Resource, pinned
 from cubind._support.state import NOT_PERMITTED, OUT_OF_MEMORY, cuda, housekeeping, thread
+from cubind._typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from cubind._support.handles import Handle

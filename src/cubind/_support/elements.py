@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from cubind._support.batches import Batch
 from cubind._support.scalars import PACKERS, ScalarResult, scalar
 from cubind._support.typed_memory import (
@@ -13,6 +11,7 @@ from cubind._support.typed_memory import (
     typed_either,
     typed_host,
 )
+from cubind._typing import Any
 
 __all__ = [
     "PACKERS",

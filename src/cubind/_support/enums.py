@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import enum
-from typing import Any, Self
 
 from cubind._support.numbers import INT32, UINT32, UINT64, Integer
+from cubind._typing import Any, Self
 
 
 class _Checked:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from cubind._support.blocks import Block
 from cubind._support.handles import Handle
@@ -11,6 +10,7 @@ from cubind._support.memory import span
 from cubind._support.numbers import UINT32
 from cubind._support.pointers import Pointer
 from cubind._support.state import cuda
+from cubind._typing import Any
 
 _DESCRIPTOR_BYTES, _FORMAT_OFFSET, _CHANNELS_OFFSET = 40, 24, 28
 _CHANNEL_BYTES = {0x01: 1, 0x02: 2, 0x03: 4, 0x08: 1, 0x09: 2, 0x0A: 4, 0x10: 2, 0x20: 4}

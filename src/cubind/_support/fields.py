@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
 
 from cubind._support.arrays import ABSENT, ArrayView, Reference, require_sizes
 from cubind._support.blocks import Block
@@ -11,6 +10,7 @@ from cubind._support.handles import HandleKind
 from cubind._support.kinds import Kind
 from cubind._support.memory import span
 from cubind._support.numbers import UINT32, Number
+from cubind._typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
 
 if TYPE_CHECKING:
     from cubind._support.resources import Resource

@@ -5,9 +5,9 @@ from __future__ import annotations
 import struct
 from collections.abc import Sequence
 from functools import cache
-from typing import Any, NamedTuple, Protocol
 
 from cubind._support.text import bytes_at
+from cubind._typing import Any, NamedTuple, Protocol
 
 DLPACK_CUDA, _DLPACK_PINNED, _DLPACK_MANAGED = _DLPACK_DEVICES = 2, 3, 13
 DLPACK_TYPES = {

@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 from collections.abc import Hashable, Iterable
 from functools import cache
-from typing import Any, ClassVar, Self
 
 from cubind._support.blocks import NULL, address_of, ffi
 from cubind._support.callbacks import Callback
@@ -15,6 +14,7 @@ from cubind._support.lanes import Lane
 from cubind._support.numbers import UINT64
 from cubind._support.resources import Resource, anchors, pinned
 from cubind._support.state import cuda, query
+from cubind._typing import Any, ClassVar, Self
 from cubind.errors import ReleasedError
 
 _NO_DESTRUCTOR_SYNC = 1

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any, ClassVar, NoReturn, Self
 from weakref import ref
 
 from cubind._support import disposal, shutdown
@@ -13,6 +12,7 @@ from cubind._support.lanes import deferred
 from cubind._support.numbers import UINT64, Integer
 from cubind._support.resources import NOTHING, Resource, pinned
 from cubind._support.state import cuda
+from cubind._typing import Any, ClassVar, NoReturn, Self
 from cubind.errors import ReleasedError
 
 _kinds: list[type[Handle]] = []

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from cubind._support.arguments import Arguments, Parameters
 from cubind._support.arrays import ABSENT
@@ -18,6 +17,7 @@ from cubind._support.pointers import HostPointer
 from cubind._support.resources import UNKNOWN, Resource
 from cubind._support.state import INVALID_VALUE, cuda
 from cubind._support.text import bytes_at
+from cubind._typing import TYPE_CHECKING, Any, ClassVar, Self
 
 if TYPE_CHECKING:
     from cubind._support.signatures import Parameter

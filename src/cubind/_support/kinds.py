@@ -6,9 +6,9 @@ One kind per type serves struct fields, array items, attributes, options and cal
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Set
-from typing import TYPE_CHECKING, Any
 
 from cubind._support.blocks import Block, allocator, ffi, pointer_to
+from cubind._typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from cubind._support.resources import Resource

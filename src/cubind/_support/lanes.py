@@ -9,12 +9,12 @@ from __future__ import annotations
 import time
 from collections import OrderedDict, deque
 from threading import RLock
-from typing import Any
 
 from cubind._support.blocks import DEBUG, ffi
 from cubind._support.contexts import Context, Event, known
 from cubind._support.numbers import UINT64
 from cubind._support.state import NOT_PERMITTED, NOT_READY, cuda, housekeeping, thread
+from cubind._typing import Any
 
 _CAPTURE_IMPLICIT = 906
 _UNFINISHED = {NOT_READY, NOT_PERMITTED, *range(900, 909)}

@@ -9,10 +9,10 @@ from functools import cached_property, partial
 from importlib import import_module
 from threading import RLock
 from types import ModuleType
-from typing import Any, NamedTuple
 
 from cubind import _compiled
 from cubind._support.blocks import DEBUG
+from cubind._typing import Any, NamedTuple
 from cubind.errors import CudaError, LibraryNotFoundError, UnavailableError
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import struct
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from cubind._support.foreign import SupportsCudaArray, SupportsDLPack, layout_of
 from cubind._support.handles import Handle, HandleKind
@@ -13,6 +12,7 @@ from cubind._support.numbers import UINT64
 from cubind._support.pointers import ArrayPointer, CUdeviceptr, HostPointer, Pointer, Registration
 from cubind._support.resources import NOTHING, PYTHON_OBJECT, UNKNOWN, Resource
 from cubind._support.text import bytes_at, encode
+from cubind._typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer

@@ -5,7 +5,6 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from cubind._support import memory
 from cubind._support.disposal import chores
@@ -14,6 +13,7 @@ from cubind._support.pointers import Pointer
 from cubind._support.resources import Resource
 from cubind._support.settings import bindings_of, remember, require_parts, setting
 from cubind._support.structs import Struct
+from cubind._typing import Any
 
 IN_PROGRESS = 7
 _DATA_TYPES = ("i1", "u1", "i4", "u4", "i8", "u8", "f2", "f4", "f8", "bfloat16")

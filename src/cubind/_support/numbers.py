@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import operator
 import struct
-from typing import Any
 
 from cubind._support.blocks import Block, ffi, new_cell
 from cubind._support.kinds import Kind, mismatch, sequence
+from cubind._typing import Any
 
 
 class Number(Kind):

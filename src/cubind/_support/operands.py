@@ -5,7 +5,6 @@ from __future__ import annotations
 import struct
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cubind._support import numbers
 from cubind._support.foreign import spell, typestr_of
@@ -14,6 +13,7 @@ from cubind._support.kinds import mismatch
 from cubind._support.memory import device, host, origin
 from cubind._support.pointers import CUdeviceptr, HostPointer, Pointer
 from cubind._support.structs import Record
+from cubind._typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from cubind._support.signatures import Parameter

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any, ClassVar, Self
-
 from cubind._support.blocks import ffi, pointer_to
 from cubind._support.buffers import export
 from cubind._support.disposal import Release
@@ -13,6 +11,7 @@ from cubind._support.handles import Handle
 from cubind._support.lanes import Lane
 from cubind._support.numbers import UINT64
 from cubind._support.resources import NOTHING, PYTHON_OBJECT, UNKNOWN, Resource
+from cubind._typing import Any, ClassVar, Self
 
 _new = object.__new__
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Hashable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any
 from weakref import ref
 
 from cubind._support.lanes import Deferred, Lane
 from cubind._support.state import cuda, housekeeping
+from cubind._typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from cubind._support.contexts import Context

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 from weakref import ref
 
 from cubind._support import contexts, disposal, graphs, streams
@@ -22,6 +21,7 @@ from cubind._support.pointers import CUdeviceptr, Pointer, Registration
 from cubind._support.resources import UNKNOWN, Resource, pinned, sheltered
 from cubind._support.shared import ContextHandle, refuse_if_viewed
 from cubind._support.state import cuda
+from cubind._typing import Any
 
 _MOVE = 1
 _REGISTER_READ_ONLY = 8

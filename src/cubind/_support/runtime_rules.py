@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from cubind._support import contexts, disposal, rules
 from cubind._support.callbacks import Callback
@@ -14,6 +13,7 @@ from cubind._support.memory import origin, span
 from cubind._support.pointers import CUdeviceptr, HostPointer, Pointer
 from cubind._support.resources import NOTHING, Resource
 from cubind._support.shared import refuse_if_viewed
+from cubind._typing import Any
 
 _SIDES = {
     0: ("host", "host"),

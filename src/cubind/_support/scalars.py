@@ -8,7 +8,6 @@ from __future__ import annotations
 import struct
 from collections.abc import Callable
 from numbers import Complex
-from typing import Any
 
 from cubind._support import numbers
 from cubind._support.blocks import NULL, Block, pointer_to
@@ -16,6 +15,7 @@ from cubind._support.foreign import layout_of, spell
 from cubind._support.kinds import mismatch, sequence
 from cubind._support.pointers import CUdeviceptr, Pointer
 from cubind._support.typed_memory import item_size, typed_device
+from cubind._typing import Any
 
 _REALS: dict[str, numbers.Number] = {
     **{f"i{size}": getattr(numbers, f"INT{8 * size}") for size in (1, 2, 4, 8)},

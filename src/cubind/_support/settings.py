@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
 from importlib import import_module
-from typing import Any, ClassVar
 
 from cubind._support.handles import Handle
 from cubind._support.lanes import Lane
 from cubind._support.resources import Resource
 from cubind._support.streams import Stream, lane_of
+from cubind._typing import Any, ClassVar
 from cubind.errors import ReleasedError
 
 

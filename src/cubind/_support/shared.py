@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from typing import ClassVar
-
 from cubind._support import contexts, disposal
 from cubind._support.handles import Handle
 from cubind._support.resources import Resource, pinned
 from cubind._support.state import cuda, query, thread
+from cubind._typing import ClassVar
 
 
 def refuse_if_viewed(context: contexts.Context | None, where: str) -> None:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 import sys
-from typing import NamedTuple
 
 from cubind._support.foreign import size_of
+from cubind._typing import NamedTuple
 
 _LONG = "4" if sys.platform == "win32" else "8"  # device code follows the host compiler
 _IGNORED = {

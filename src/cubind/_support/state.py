@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import threading
-from typing import TYPE_CHECKING, Any
 
 from cubind._support.blocks import ffi
 from cubind._support.numbers import INT32, UINT64
+from cubind._typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from cubind._support.library import Library

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any, ClassVar, Protocol, Self, TypeVar
 
 from cubind._support import graphs
 from cubind._support.blocks import DEBUG
@@ -18,6 +17,7 @@ from cubind._support.numbers import UINT64
 from cubind._support.pointers import HostPointer
 from cubind._support.resources import Resource, Untracked
 from cubind._support.state import cuda, housekeeping, query, thread
+from cubind._typing import Any, ClassVar, Protocol, Self, TypeVar
 
 _LEGACY, _PER_THREAD = 1, 2
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, Any, TypeAlias
 
 from cubind._support.blocks import Block, ffi, pointer_to
 from cubind._support.kinds import Kind, mismatch
 from cubind._support.numbers import UINT64
+from cubind._typing import TYPE_CHECKING, Any, TypeAlias
 
 if TYPE_CHECKING:
     from cubind._support.resources import Resource

@@ -8,11 +8,11 @@ from collections.abc import Callable
 from functools import wraps
 from inspect import isfunction
 from time import perf_counter
-from typing import Any
 
 from cubind._support.blocks import DEBUG, guarded
 from cubind._support.library import TRACE, Library
 from cubind._support.state import cuda, relaxed_capture, thread
+from cubind._typing import Any
 
 Function = Callable[..., Any]
 

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from cubind._support import memory
 from cubind._support.foreign import DLPACK_TYPES, Layout, layout_of, size_of, spell, typestr_of
 from cubind._support.pointers import ArrayPointer, CUdeviceptr, HostPointer, Pointer
+from cubind._typing import Any
 
 _FORMATS = {**dict.fromkeys("hilq", "i"), **dict.fromkeys("HILQ", "u"), "f": "f", "d": "f"}
 
