@@ -15,7 +15,7 @@ from cubind import driver as cu
 from cubind.errors import CudaError, LibraryNotFoundError
 
 _PACKAGES = ("cffi", "cuda-bindings", "cuda-core", "cupy-cuda13x", "nvmath-python", "torch")
-_ON_REQUEST = {"functions"}  # it takes minutes, and gains nothing from a GPU
+_ON_REQUEST = {"functions"}  # it needs the generator, and gains nothing from a GPU
 
 
 def groups() -> list[str]:
