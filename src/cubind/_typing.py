@@ -1,6 +1,6 @@
 """What the bindings use of `typing`, without its import.
 
-That import, with `re` and the compiler that reads string annotations, would be a quarter of the
+That import, with `re` and the compiler that reads string annotations, would add a quarter to the
 time to a program's first call. Type checkers see the real names.
 """
 
