@@ -118,8 +118,7 @@ def generate(
     if release and not check:
         others = {path.parent.name for path in out.glob("*/listing.txt")} - {f.name for f in stale}
         if others:
-            warning = f"Not generated for {release}, and may no longer import"
-            click.echo(f"{warning}: {', '.join(sorted(others))}", err=True)
+            click.echo(f"Not generated for {release}: {', '.join(sorted(others))}", err=True)
     if names := sorted({p.name for problems in builder.unreviewed.values() for p in problems}):
         click.echo(f"Not reviewed, and left out: {', '.join(names)}", err=True)
 

@@ -29,13 +29,11 @@ def view(
     """Return the name of the declaration's template, and the values that fill it."""
     match declaration:
         case model.EnumType(home=str(home)) | model.StructType(home=str(home)):
-            aliases = declaration.aliases
-            names = [name for name in exports(declaration) if name not in aliases]
             return {
                 "template": "imported",
                 "source": root + home,
-                "names": names,
-                "aliases": aliases,
+                "name": declaration.name,
+                "aliases": declaration.aliases,
             }
         case model.EnumType():
             return _enum(declaration)
@@ -51,15 +49,18 @@ def view(
 
 def exports(declaration: model.Declaration) -> list[str]:
     match declaration:
-        case model.EnumType():
-            members = [name for name, _ in (*declaration.members, *declaration.synonyms)]
-            return [declaration.name, *declaration.aliases, *members]
-        case model.StructType():
+        case model.EnumType(home=None):
+            return [declaration.name, *declaration.aliases, *members(declaration)]
+        case model.EnumType() | model.StructType():
             return [declaration.name, *declaration.aliases]
         case model.CallbackType():
             return [declaration.name]
         case _:
             return []
+
+
+def members(enum: model.EnumType) -> list[str]:
+    return [name for name, _ in (*enum.members, *enum.synonyms)]
 
 
 def _enum(enum: model.EnumType) -> dict[str, Any]:

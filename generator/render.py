@@ -103,10 +103,14 @@ def render(api: model.Api, package: str) -> dict[str, str]:
     # A struct by value has to be of the calling ffi's own type, so those calls are not compiled.
     calls = "".join(f"{w.declaration}\n" for w in wrappers.values() if "_flat" not in w.declaration)
     compiled = module_name(api.name, calls) if root and api.name in LIBRARIES else None
+    # Another library's enum members are looked up singly: it may be of a release that lacks some.
+    borrowed: dict[str, list[str]] = {}
+    for enum in enums.values():
+        if enum.home:
+            borrowed.setdefault(root + enum.home, []).extend(declarations.members(enum))
+    common = {"api": api, "package": package, "root": root, "compiled": compiled}
     for name in ("__init__.py", "_library.py", "raw.py"):
-        files[name] = _fill(
-            name, api=api, package=package, root=root, exports=exports, compiled=compiled
-        )
+        files[name] = _fill(name, exports=exports, borrowed=borrowed, **common)
     files = _format(files)
     files["_ffi.py"] = _ffi_module(
         f"{package}._ffi", _call_declarations(api, list(wrappers.values()))

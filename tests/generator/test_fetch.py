@@ -194,4 +194,4 @@ def test_packages_that_stay_at_another_release_are_pointed_out(kit, tmp_path):
     (tmp_path / "out/other").mkdir(parents=True)
     (tmp_path / "out/other/listing.txt").touch()
     result = generate("--specs", kit, "--cuda", "2.0", "--out", tmp_path / "out")
-    assert "Not generated for 2.0, and may no longer import: other\n" in result.stderr
+    assert "Not generated for 2.0: other\n" in result.stderr

@@ -3,6 +3,8 @@
 import os
 import re
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -37,6 +39,18 @@ def test_every_function_field_and_layout_conforms(release, out, library, tmp_pat
     assert report.functions_passed == report.functions > 20
     compilers = COMPILERS if os.environ.get("CI") else filter(shutil.which, COMPILERS)
     assert [error for compiler in compilers for error in report.layout_errors(compiler)] == []
+
+
+def test_the_other_libraries_import_beside_an_older_runtime(release, out):
+    if release.partition(".")[0] != str(TOOLKIT.releases[-1]).partition(".")[0]:
+        pytest.skip("the math libraries are bound for one major release")
+    committed = ROOT / "generated/cubind"
+    files = [p for p in committed.glob("*/*.py") if p.parent.name not in TOOLKIT.spec.libraries]
+    modules = [f"cubind.{path.parent.name}.{path.stem}" for path in files]
+    code = f"import {', '.join(modules)}, cubind.runtime as rt; print(rt.RELEASE)"
+    path = os.pathsep.join(map(str, [out.parent, ROOT / "src", committed.parent]))
+    printed = subprocess.check_output([sys.executable, "-c", code], env={"PYTHONPATH": path})
+    assert printed.decode().strip() == f"CUDA {release}"
 
 
 def test_the_symbols_that_hand_written_code_calls_are_the_same_in_every_release(release):

@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 RELEASE = ""
 
 _EXPORTS = {
-    "batched_gemm": """
+    "cubind.cublas.batched_gemm": """
         cublasCgemm3mBatched cublasCgemm3mBatched_64 cublasCgemm3mStridedBatched
         cublasCgemm3mStridedBatched_64 cublasCgemmBatched cublasCgemmBatched_64
         cublasCgemmStridedBatched cublasCgemmStridedBatched_64 cublasDgemmBatched
@@ -21,16 +21,16 @@ _EXPORTS = {
         cublasSgemmStridedBatched cublasSgemmStridedBatched_64 cublasZgemmBatched
         cublasZgemmBatched_64 cublasZgemmStridedBatched cublasZgemmStridedBatched_64
     """,
-    "constants": """
+    "cubind.cublas.constants": """
         CUBLAS_VERSION CUBLAS_VER_BUILD CUBLAS_VER_MAJOR CUBLAS_VER_MINOR CUBLAS_VER_PATCH
     """,
-    "copies": """
+    "cubind.cublas.copies": """
         cublasGetMatrix cublasGetMatrixAsync cublasGetMatrixAsync_64 cublasGetMatrix_64
         cublasGetVector cublasGetVectorAsync cublasGetVectorAsync_64 cublasGetVector_64
         cublasSetMatrix cublasSetMatrixAsync cublasSetMatrixAsync_64 cublasSetMatrix_64
         cublasSetVector cublasSetVectorAsync cublasSetVectorAsync_64 cublasSetVector_64
     """,
-    "errors": """
+    "cubind.cublas.errors": """
         AllocFailedError ArchMismatchError CUBLAS_STATUS_ALLOC_FAILED CUBLAS_STATUS_ARCH_MISMATCH
         CUBLAS_STATUS_EXECUTION_FAILED CUBLAS_STATUS_INTERNAL_ERROR CUBLAS_STATUS_INVALID_VALUE
         CUBLAS_STATUS_LICENSE_ERROR CUBLAS_STATUS_MAPPING_ERROR CUBLAS_STATUS_NOT_INITIALIZED
@@ -38,7 +38,7 @@ _EXPORTS = {
         InternalError InvalidValueError LicenseError MappingError NotInitializedError
         NotSupportedError cublasStatus_t
     """,
-    "extensions": """
+    "cubind.cublas.extensions": """
         cublasCdgmm cublasCdgmm_64 cublasCgeam cublasCgeam_64 cublasCgelsBatched cublasCgeqrfBatched
         cublasCgetrfBatched cublasCgetriBatched cublasCgetrsBatched cublasCmatinvBatched
         cublasCtpttr cublasCtrttp cublasDdgmm cublasDdgmm_64 cublasDgeam cublasDgeam_64
@@ -50,27 +50,24 @@ _EXPORTS = {
         cublasZgelsBatched cublasZgeqrfBatched cublasZgetrfBatched cublasZgetriBatched
         cublasZgetrsBatched cublasZmatinvBatched cublasZtpttr cublasZtrttp
     """,
-    "extras": """
+    "cubind.cublas.extras": """
         __half2_raw __half_raw __nv_bfloat162_raw __nv_bfloat16_raw
     """,
-    "gemm": """
+    "cubind.cublas.gemm": """
         cublasCgemm cublasCgemm3m cublasCgemm3mEx cublasCgemm3mEx_64 cublasCgemm3m_64 cublasCgemmEx
         cublasCgemmEx_64 cublasCgemm_64 cublasCgemm_v2 cublasCgemm_v2_64 cublasDgemm cublasDgemm_64
         cublasDgemm_v2 cublasDgemm_v2_64 cublasGemmEx cublasGemmEx_64 cublasSgemm cublasSgemmEx
         cublasSgemmEx_64 cublasSgemm_64 cublasSgemm_v2 cublasSgemm_v2_64 cublasUint8gemmBias
         cublasZgemm cublasZgemm3m cublasZgemm3m_64 cublasZgemm_64 cublasZgemm_v2 cublasZgemm_v2_64
     """,
-    "handles": """
+    "cubind.cublas.handles": """
         HostPointer cublasHandle_t cudaStream_t
     """,
-    "helpers": """
-        CUBLAS_ATOMICS_ALLOWED CUBLAS_ATOMICS_NOT_ALLOWED CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC
-        CUDA_EMULATION_MANTISSA_CONTROL_FIXED CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_DEFAULT
-        CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_INFINITY CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NAN
-        CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NONE MAJOR_VERSION MINOR_VERSION PATCH_LEVEL
-        cublasAtomicsMode_t cublasCreate cublasCreate_v2 cublasDestroy cublasDestroy_v2
-        cublasGetAtomicsMode cublasGetCudartVersion cublasGetEmulationSpecialValuesSupport
-        cublasGetEmulationStrategy cublasGetFixedPointEmulationMantissaBitCountPointer
+    "cubind.cublas.helpers": """
+        CUBLAS_ATOMICS_ALLOWED CUBLAS_ATOMICS_NOT_ALLOWED cublasAtomicsMode_t cublasCreate
+        cublasCreate_v2 cublasDestroy cublasDestroy_v2 cublasGetAtomicsMode cublasGetCudartVersion
+        cublasGetEmulationSpecialValuesSupport cublasGetEmulationStrategy
+        cublasGetFixedPointEmulationMantissaBitCountPointer
         cublasGetFixedPointEmulationMantissaBitOffset cublasGetFixedPointEmulationMantissaControl
         cublasGetFixedPointEmulationMaxMantissaBitCount cublasGetLoggerCallback cublasGetMathMode
         cublasGetPointerMode cublasGetPointerMode_v2 cublasGetProperty cublasGetSmCountTarget
@@ -86,55 +83,51 @@ _EXPORTS = {
         cudaEmulationSpecialValuesSupport cudaEmulationSpecialValuesSupport_t libraryPropertyType
         libraryPropertyType_t
     """,
-    "level1": """
-        CUDA_C_16BF CUDA_C_16F CUDA_C_16I CUDA_C_16U CUDA_C_32F CUDA_C_32I CUDA_C_32U CUDA_C_4I
-        CUDA_C_4U CUDA_C_64F CUDA_C_64I CUDA_C_64U CUDA_C_8I CUDA_C_8U CUDA_R_16BF CUDA_R_16F
-        CUDA_R_16I CUDA_R_16U CUDA_R_32F CUDA_R_32I CUDA_R_32U CUDA_R_4F_E2M1 CUDA_R_4I CUDA_R_4U
-        CUDA_R_64F CUDA_R_64I CUDA_R_64U CUDA_R_6F_E2M3 CUDA_R_6F_E3M2 CUDA_R_8F_E4M3 CUDA_R_8F_E5M2
-        CUDA_R_8F_UE4M3 CUDA_R_8F_UE5M3 CUDA_R_8F_UE8M0 CUDA_R_8I CUDA_R_8U cublasAsumEx
-        cublasAsumEx_64 cublasAxpyEx cublasAxpyEx_64 cublasCaxpy cublasCaxpy_64 cublasCaxpy_v2
-        cublasCaxpy_v2_64 cublasCcopy cublasCcopy_64 cublasCcopy_v2 cublasCcopy_v2_64 cublasCdotc
-        cublasCdotc_64 cublasCdotc_v2 cublasCdotc_v2_64 cublasCdotu cublasCdotu_64 cublasCdotu_v2
-        cublasCdotu_v2_64 cublasCopyEx cublasCopyEx_64 cublasCrot cublasCrot_64 cublasCrot_v2
-        cublasCrot_v2_64 cublasCrotg cublasCrotgResult cublasCrotg_v2 cublasCscal cublasCscal_64
-        cublasCscal_v2 cublasCscal_v2_64 cublasCsrot cublasCsrot_64 cublasCsrot_v2 cublasCsrot_v2_64
-        cublasCsscal cublasCsscal_64 cublasCsscal_v2 cublasCsscal_v2_64 cublasCswap cublasCswap_64
-        cublasCswap_v2 cublasCswap_v2_64 cublasDasum cublasDasum_64 cublasDasum_v2 cublasDasum_v2_64
-        cublasDaxpy cublasDaxpy_64 cublasDaxpy_v2 cublasDaxpy_v2_64 cublasDcopy cublasDcopy_64
-        cublasDcopy_v2 cublasDcopy_v2_64 cublasDdot cublasDdot_64 cublasDdot_v2 cublasDdot_v2_64
-        cublasDnrm2 cublasDnrm2_64 cublasDnrm2_v2 cublasDnrm2_v2_64 cublasDotEx cublasDotEx_64
-        cublasDotcEx cublasDotcEx_64 cublasDrot cublasDrot_64 cublasDrot_v2 cublasDrot_v2_64
-        cublasDrotg cublasDrotgResult cublasDrotg_v2 cublasDrotm cublasDrotm_64 cublasDrotm_v2
-        cublasDrotm_v2_64 cublasDrotmg cublasDrotmgResult cublasDrotmg_v2 cublasDscal cublasDscal_64
-        cublasDscal_v2 cublasDscal_v2_64 cublasDswap cublasDswap_64 cublasDswap_v2 cublasDswap_v2_64
-        cublasDzasum cublasDzasum_64 cublasDzasum_v2 cublasDzasum_v2_64 cublasDznrm2 cublasDznrm2_64
-        cublasDznrm2_v2 cublasDznrm2_v2_64 cublasIamaxEx cublasIamaxEx_64 cublasIaminEx
-        cublasIaminEx_64 cublasIcamax cublasIcamax_64 cublasIcamax_v2 cublasIcamax_v2_64
-        cublasIcamin cublasIcamin_64 cublasIcamin_v2 cublasIcamin_v2_64 cublasIdamax cublasIdamax_64
-        cublasIdamax_v2 cublasIdamax_v2_64 cublasIdamin cublasIdamin_64 cublasIdamin_v2
-        cublasIdamin_v2_64 cublasIsamax cublasIsamax_64 cublasIsamax_v2 cublasIsamax_v2_64
-        cublasIsamin cublasIsamin_64 cublasIsamin_v2 cublasIsamin_v2_64 cublasIzamax cublasIzamax_64
-        cublasIzamax_v2 cublasIzamax_v2_64 cublasIzamin cublasIzamin_64 cublasIzamin_v2
-        cublasIzamin_v2_64 cublasNrm2Ex cublasNrm2Ex_64 cublasRotEx cublasRotEx_64 cublasRotgEx
-        cublasRotgExResult cublasRotmEx cublasRotmEx_64 cublasRotmgEx cublasRotmgExResult
-        cublasSasum cublasSasum_64 cublasSasum_v2 cublasSasum_v2_64 cublasSaxpy cublasSaxpy_64
-        cublasSaxpy_v2 cublasSaxpy_v2_64 cublasScalEx cublasScalEx_64 cublasScasum cublasScasum_64
-        cublasScasum_v2 cublasScasum_v2_64 cublasScnrm2 cublasScnrm2_64 cublasScnrm2_v2
-        cublasScnrm2_v2_64 cublasScopy cublasScopy_64 cublasScopy_v2 cublasScopy_v2_64 cublasSdot
-        cublasSdot_64 cublasSdot_v2 cublasSdot_v2_64 cublasSnrm2 cublasSnrm2_64 cublasSnrm2_v2
-        cublasSnrm2_v2_64 cublasSrot cublasSrot_64 cublasSrot_v2 cublasSrot_v2_64 cublasSrotg
-        cublasSrotgResult cublasSrotg_v2 cublasSrotm cublasSrotm_64 cublasSrotm_v2 cublasSrotm_v2_64
-        cublasSrotmg cublasSrotmgResult cublasSrotmg_v2 cublasSscal cublasSscal_64 cublasSscal_v2
-        cublasSscal_v2_64 cublasSswap cublasSswap_64 cublasSswap_v2 cublasSswap_v2_64 cublasSwapEx
-        cublasSwapEx_64 cublasZaxpy cublasZaxpy_64 cublasZaxpy_v2 cublasZaxpy_v2_64 cublasZcopy
-        cublasZcopy_64 cublasZcopy_v2 cublasZcopy_v2_64 cublasZdotc cublasZdotc_64 cublasZdotc_v2
-        cublasZdotc_v2_64 cublasZdotu cublasZdotu_64 cublasZdotu_v2 cublasZdotu_v2_64 cublasZdrot
-        cublasZdrot_64 cublasZdrot_v2 cublasZdrot_v2_64 cublasZdscal cublasZdscal_64 cublasZdscal_v2
-        cublasZdscal_v2_64 cublasZrot cublasZrot_64 cublasZrot_v2 cublasZrot_v2_64 cublasZrotg
-        cublasZrotgResult cublasZrotg_v2 cublasZscal cublasZscal_64 cublasZscal_v2 cublasZscal_v2_64
-        cublasZswap cublasZswap_64 cublasZswap_v2 cublasZswap_v2_64 cudaDataType cudaDataType_t
+    "cubind.cublas.level1": """
+        cublasAsumEx cublasAsumEx_64 cublasAxpyEx cublasAxpyEx_64 cublasCaxpy cublasCaxpy_64
+        cublasCaxpy_v2 cublasCaxpy_v2_64 cublasCcopy cublasCcopy_64 cublasCcopy_v2 cublasCcopy_v2_64
+        cublasCdotc cublasCdotc_64 cublasCdotc_v2 cublasCdotc_v2_64 cublasCdotu cublasCdotu_64
+        cublasCdotu_v2 cublasCdotu_v2_64 cublasCopyEx cublasCopyEx_64 cublasCrot cublasCrot_64
+        cublasCrot_v2 cublasCrot_v2_64 cublasCrotg cublasCrotgResult cublasCrotg_v2 cublasCscal
+        cublasCscal_64 cublasCscal_v2 cublasCscal_v2_64 cublasCsrot cublasCsrot_64 cublasCsrot_v2
+        cublasCsrot_v2_64 cublasCsscal cublasCsscal_64 cublasCsscal_v2 cublasCsscal_v2_64
+        cublasCswap cublasCswap_64 cublasCswap_v2 cublasCswap_v2_64 cublasDasum cublasDasum_64
+        cublasDasum_v2 cublasDasum_v2_64 cublasDaxpy cublasDaxpy_64 cublasDaxpy_v2 cublasDaxpy_v2_64
+        cublasDcopy cublasDcopy_64 cublasDcopy_v2 cublasDcopy_v2_64 cublasDdot cublasDdot_64
+        cublasDdot_v2 cublasDdot_v2_64 cublasDnrm2 cublasDnrm2_64 cublasDnrm2_v2 cublasDnrm2_v2_64
+        cublasDotEx cublasDotEx_64 cublasDotcEx cublasDotcEx_64 cublasDrot cublasDrot_64
+        cublasDrot_v2 cublasDrot_v2_64 cublasDrotg cublasDrotgResult cublasDrotg_v2 cublasDrotm
+        cublasDrotm_64 cublasDrotm_v2 cublasDrotm_v2_64 cublasDrotmg cublasDrotmgResult
+        cublasDrotmg_v2 cublasDscal cublasDscal_64 cublasDscal_v2 cublasDscal_v2_64 cublasDswap
+        cublasDswap_64 cublasDswap_v2 cublasDswap_v2_64 cublasDzasum cublasDzasum_64 cublasDzasum_v2
+        cublasDzasum_v2_64 cublasDznrm2 cublasDznrm2_64 cublasDznrm2_v2 cublasDznrm2_v2_64
+        cublasIamaxEx cublasIamaxEx_64 cublasIaminEx cublasIaminEx_64 cublasIcamax cublasIcamax_64
+        cublasIcamax_v2 cublasIcamax_v2_64 cublasIcamin cublasIcamin_64 cublasIcamin_v2
+        cublasIcamin_v2_64 cublasIdamax cublasIdamax_64 cublasIdamax_v2 cublasIdamax_v2_64
+        cublasIdamin cublasIdamin_64 cublasIdamin_v2 cublasIdamin_v2_64 cublasIsamax cublasIsamax_64
+        cublasIsamax_v2 cublasIsamax_v2_64 cublasIsamin cublasIsamin_64 cublasIsamin_v2
+        cublasIsamin_v2_64 cublasIzamax cublasIzamax_64 cublasIzamax_v2 cublasIzamax_v2_64
+        cublasIzamin cublasIzamin_64 cublasIzamin_v2 cublasIzamin_v2_64 cublasNrm2Ex cublasNrm2Ex_64
+        cublasRotEx cublasRotEx_64 cublasRotgEx cublasRotgExResult cublasRotmEx cublasRotmEx_64
+        cublasRotmgEx cublasRotmgExResult cublasSasum cublasSasum_64 cublasSasum_v2
+        cublasSasum_v2_64 cublasSaxpy cublasSaxpy_64 cublasSaxpy_v2 cublasSaxpy_v2_64 cublasScalEx
+        cublasScalEx_64 cublasScasum cublasScasum_64 cublasScasum_v2 cublasScasum_v2_64 cublasScnrm2
+        cublasScnrm2_64 cublasScnrm2_v2 cublasScnrm2_v2_64 cublasScopy cublasScopy_64 cublasScopy_v2
+        cublasScopy_v2_64 cublasSdot cublasSdot_64 cublasSdot_v2 cublasSdot_v2_64 cublasSnrm2
+        cublasSnrm2_64 cublasSnrm2_v2 cublasSnrm2_v2_64 cublasSrot cublasSrot_64 cublasSrot_v2
+        cublasSrot_v2_64 cublasSrotg cublasSrotgResult cublasSrotg_v2 cublasSrotm cublasSrotm_64
+        cublasSrotm_v2 cublasSrotm_v2_64 cublasSrotmg cublasSrotmgResult cublasSrotmg_v2 cublasSscal
+        cublasSscal_64 cublasSscal_v2 cublasSscal_v2_64 cublasSswap cublasSswap_64 cublasSswap_v2
+        cublasSswap_v2_64 cublasSwapEx cublasSwapEx_64 cublasZaxpy cublasZaxpy_64 cublasZaxpy_v2
+        cublasZaxpy_v2_64 cublasZcopy cublasZcopy_64 cublasZcopy_v2 cublasZcopy_v2_64 cublasZdotc
+        cublasZdotc_64 cublasZdotc_v2 cublasZdotc_v2_64 cublasZdotu cublasZdotu_64 cublasZdotu_v2
+        cublasZdotu_v2_64 cublasZdrot cublasZdrot_64 cublasZdrot_v2 cublasZdrot_v2_64 cublasZdscal
+        cublasZdscal_64 cublasZdscal_v2 cublasZdscal_v2_64 cublasZrot cublasZrot_64 cublasZrot_v2
+        cublasZrot_v2_64 cublasZrotg cublasZrotgResult cublasZrotg_v2 cublasZscal cublasZscal_64
+        cublasZscal_v2 cublasZscal_v2_64 cublasZswap cublasZswap_64 cublasZswap_v2 cublasZswap_v2_64
+        cudaDataType cudaDataType_t
     """,
-    "level2": """
+    "cubind.cublas.level2": """
         cublasCgbmv cublasCgbmv_64 cublasCgbmv_v2 cublasCgbmv_v2_64 cublasCgemv cublasCgemvBatched
         cublasCgemvBatched_64 cublasCgemvStridedBatched cublasCgemvStridedBatched_64 cublasCgemv_64
         cublasCgemv_v2 cublasCgemv_v2_64 cublasCgerc cublasCgerc_64 cublasCgerc_v2 cublasCgerc_v2_64
@@ -189,7 +182,7 @@ _EXPORTS = {
         cublasZtpsv_64 cublasZtpsv_v2 cublasZtpsv_v2_64 cublasZtrmv cublasZtrmv_64 cublasZtrmv_v2
         cublasZtrmv_v2_64 cublasZtrsv cublasZtrsv_64 cublasZtrsv_v2 cublasZtrsv_v2_64
     """,
-    "level3": """
+    "cubind.cublas.level3": """
         cublasChemm cublasChemm_64 cublasChemm_v2 cublasChemm_v2_64 cublasCher2k cublasCher2k_64
         cublasCher2k_v2 cublasCher2k_v2_64 cublasCherk cublasCherk3mEx cublasCherk3mEx_64
         cublasCherkEx cublasCherkEx_64 cublasCherk_64 cublasCherk_v2 cublasCherk_v2_64 cublasCherkx
@@ -215,7 +208,7 @@ _EXPORTS = {
         cublasZtrmm_v2_64 cublasZtrsm cublasZtrsmBatched cublasZtrsmBatched_64 cublasZtrsm_64
         cublasZtrsm_v2 cublasZtrsm_v2_64
     """,
-    "options": """
+    "cubind.cublas.options": """
         CUBLAS_COMPUTE_16F CUBLAS_COMPUTE_16F_PEDANTIC CUBLAS_COMPUTE_32F
         CUBLAS_COMPUTE_32F_EMULATED_16BFX9 CUBLAS_COMPUTE_32F_FAST_16BF CUBLAS_COMPUTE_32F_FAST_16F
         CUBLAS_COMPUTE_32F_FAST_TF32 CUBLAS_COMPUTE_32F_PEDANTIC CUBLAS_COMPUTE_32I
@@ -243,6 +236,17 @@ _EXPORTS = {
         cublasEmulationStrategy_t cublasFillMode_t cublasGemmAlgo_t cublasMath_t cublasOperation_t
         cublasPointerMode_t cublasSideMode_t
     """,
+    "cubind.runtime": """
+        CUDA_R_16F CUDA_C_16F CUDA_R_16BF CUDA_C_16BF CUDA_R_32F CUDA_C_32F CUDA_R_64F CUDA_C_64F
+        CUDA_R_4I CUDA_C_4I CUDA_R_4U CUDA_C_4U CUDA_R_8I CUDA_C_8I CUDA_R_8U CUDA_C_8U CUDA_R_16I
+        CUDA_C_16I CUDA_R_16U CUDA_C_16U CUDA_R_32I CUDA_C_32I CUDA_R_32U CUDA_C_32U CUDA_R_64I
+        CUDA_C_64I CUDA_R_64U CUDA_C_64U CUDA_R_8F_E4M3 CUDA_R_8F_UE4M3 CUDA_R_8F_E5M2
+        CUDA_R_8F_UE8M0 CUDA_R_6F_E2M3 CUDA_R_6F_E3M2 CUDA_R_4F_E2M1 CUDA_R_8F_UE5M3
+        CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC CUDA_EMULATION_MANTISSA_CONTROL_FIXED
+        CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_DEFAULT CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NONE
+        CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_INFINITY CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NAN
+        MAJOR_VERSION MINOR_VERSION PATCH_LEVEL
+    """,
 }
 
 if TYPE_CHECKING:
@@ -260,6 +264,63 @@ if TYPE_CHECKING:
     from cubind.cublas.level2 import *  # noqa: F403
     from cubind.cublas.level3 import *  # noqa: F403
     from cubind.cublas.options import *  # noqa: F403
+    from cubind.runtime import CUDA_C_4I as CUDA_C_4I
+    from cubind.runtime import CUDA_C_4U as CUDA_C_4U
+    from cubind.runtime import CUDA_C_8I as CUDA_C_8I
+    from cubind.runtime import CUDA_C_8U as CUDA_C_8U
+    from cubind.runtime import CUDA_C_16BF as CUDA_C_16BF
+    from cubind.runtime import CUDA_C_16F as CUDA_C_16F
+    from cubind.runtime import CUDA_C_16I as CUDA_C_16I
+    from cubind.runtime import CUDA_C_16U as CUDA_C_16U
+    from cubind.runtime import CUDA_C_32F as CUDA_C_32F
+    from cubind.runtime import CUDA_C_32I as CUDA_C_32I
+    from cubind.runtime import CUDA_C_32U as CUDA_C_32U
+    from cubind.runtime import CUDA_C_64F as CUDA_C_64F
+    from cubind.runtime import CUDA_C_64I as CUDA_C_64I
+    from cubind.runtime import CUDA_C_64U as CUDA_C_64U
+    from cubind.runtime import (
+        CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC as CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC,
+    )
+    from cubind.runtime import (
+        CUDA_EMULATION_MANTISSA_CONTROL_FIXED as CUDA_EMULATION_MANTISSA_CONTROL_FIXED,
+    )
+    from cubind.runtime import (
+        CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_DEFAULT as CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_DEFAULT,
+    )
+    from cubind.runtime import (
+        CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_INFINITY as CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_INFINITY,
+    )
+    from cubind.runtime import (
+        CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NAN as CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NAN,
+    )
+    from cubind.runtime import (
+        CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NONE as CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NONE,
+    )
+    from cubind.runtime import CUDA_R_4F_E2M1 as CUDA_R_4F_E2M1
+    from cubind.runtime import CUDA_R_4I as CUDA_R_4I
+    from cubind.runtime import CUDA_R_4U as CUDA_R_4U
+    from cubind.runtime import CUDA_R_6F_E2M3 as CUDA_R_6F_E2M3
+    from cubind.runtime import CUDA_R_6F_E3M2 as CUDA_R_6F_E3M2
+    from cubind.runtime import CUDA_R_8F_E4M3 as CUDA_R_8F_E4M3
+    from cubind.runtime import CUDA_R_8F_E5M2 as CUDA_R_8F_E5M2
+    from cubind.runtime import CUDA_R_8F_UE4M3 as CUDA_R_8F_UE4M3
+    from cubind.runtime import CUDA_R_8F_UE5M3 as CUDA_R_8F_UE5M3
+    from cubind.runtime import CUDA_R_8F_UE8M0 as CUDA_R_8F_UE8M0
+    from cubind.runtime import CUDA_R_8I as CUDA_R_8I
+    from cubind.runtime import CUDA_R_8U as CUDA_R_8U
+    from cubind.runtime import CUDA_R_16BF as CUDA_R_16BF
+    from cubind.runtime import CUDA_R_16F as CUDA_R_16F
+    from cubind.runtime import CUDA_R_16I as CUDA_R_16I
+    from cubind.runtime import CUDA_R_16U as CUDA_R_16U
+    from cubind.runtime import CUDA_R_32F as CUDA_R_32F
+    from cubind.runtime import CUDA_R_32I as CUDA_R_32I
+    from cubind.runtime import CUDA_R_32U as CUDA_R_32U
+    from cubind.runtime import CUDA_R_64F as CUDA_R_64F
+    from cubind.runtime import CUDA_R_64I as CUDA_R_64I
+    from cubind.runtime import CUDA_R_64U as CUDA_R_64U
+    from cubind.runtime import MAJOR_VERSION as MAJOR_VERSION
+    from cubind.runtime import MINOR_VERSION as MINOR_VERSION
+    from cubind.runtime import PATCH_LEVEL as PATCH_LEVEL
 else:
     _MODULES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
     __all__ = list(_MODULES)
@@ -269,7 +330,7 @@ else:
             return __import__(f"{__name__}.raw", fromlist=["ffi"])
         if name not in _MODULES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        module = __import__(f"{__name__}.{_MODULES[name]}", fromlist=[name])
+        module = __import__(_MODULES[name], fromlist=[name])
         return globals().setdefault(name, getattr(module, name))
 
     def __dir__():

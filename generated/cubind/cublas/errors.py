@@ -99,19 +99,19 @@ class LicenseError(CublasError):
 STATUS = cublasStatus_t
 BASE = CublasError
 CLASSES: dict[int, type[CudaError]] = {
-    CUBLAS_STATUS_NOT_INITIALIZED: NotInitializedError,
-    CUBLAS_STATUS_ALLOC_FAILED: AllocFailedError,
-    CUBLAS_STATUS_INVALID_VALUE: InvalidValueError,
-    CUBLAS_STATUS_ARCH_MISMATCH: ArchMismatchError,
-    CUBLAS_STATUS_MAPPING_ERROR: MappingError,
-    CUBLAS_STATUS_EXECUTION_FAILED: ExecutionFailedError,
-    CUBLAS_STATUS_INTERNAL_ERROR: InternalError,
-    CUBLAS_STATUS_NOT_SUPPORTED: NotSupportedError,
-    CUBLAS_STATUS_LICENSE_ERROR: LicenseError,
+    cublasStatus_t.CUBLAS_STATUS_NOT_INITIALIZED: NotInitializedError,
+    cublasStatus_t.CUBLAS_STATUS_ALLOC_FAILED: AllocFailedError,
+    cublasStatus_t.CUBLAS_STATUS_INVALID_VALUE: InvalidValueError,
+    cublasStatus_t.CUBLAS_STATUS_ARCH_MISMATCH: ArchMismatchError,
+    cublasStatus_t.CUBLAS_STATUS_MAPPING_ERROR: MappingError,
+    cublasStatus_t.CUBLAS_STATUS_EXECUTION_FAILED: ExecutionFailedError,
+    cublasStatus_t.CUBLAS_STATUS_INTERNAL_ERROR: InternalError,
+    cublasStatus_t.CUBLAS_STATUS_NOT_SUPPORTED: NotSupportedError,
+    cublasStatus_t.CUBLAS_STATUS_LICENSE_ERROR: LicenseError,
 }
 HINTS: dict[int, str] = {
-    CUBLAS_STATUS_NOT_INITIALIZED: "cuBLAS could not start the runtime. Run `cubind doctor`.",
-    CUBLAS_STATUS_INVALID_VALUE: "Matrices are column-major, so a leading dimension is at least the number of rows.",
-    CUBLAS_STATUS_NOT_SUPPORTED: "See the manual's table of the types and alignments that go together.",
-    CUBLAS_STATUS_EXECUTION_FAILED: "An earlier kernel may have failed, or the handle may be of another device.",
+    cublasStatus_t.CUBLAS_STATUS_NOT_INITIALIZED: "cuBLAS could not start the runtime. Run `cubind doctor`.",
+    cublasStatus_t.CUBLAS_STATUS_INVALID_VALUE: "Matrices are column-major, so a leading dimension is at least the number of rows.",
+    cublasStatus_t.CUBLAS_STATUS_NOT_SUPPORTED: "See the manual's table of the types and alignments that go together.",
+    cublasStatus_t.CUBLAS_STATUS_EXECUTION_FAILED: "An earlier kernel may have failed, or the handle may be of another device.",
 }

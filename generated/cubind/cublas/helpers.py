@@ -16,15 +16,6 @@ from cubind.cublas.errors import cublasStatus_t
 from cubind.cublas.handles import cublasHandle_t, cudaStream_t
 from cubind.cublas.options import cublasEmulationStrategy_t, cublasMath_t, cublasPointerMode_t
 from cubind.runtime import (
-    CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC,
-    CUDA_EMULATION_MANTISSA_CONTROL_FIXED,
-    CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_DEFAULT,
-    CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_INFINITY,
-    CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NAN,
-    CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NONE,
-    MAJOR_VERSION,
-    MINOR_VERSION,
-    PATCH_LEVEL,
     cudaEmulationMantissaControl,
     cudaEmulationSpecialValuesSupport,
     libraryPropertyType,
@@ -33,15 +24,6 @@ from cubind.runtime import (
 __all__ = [
     "CUBLAS_ATOMICS_ALLOWED",
     "CUBLAS_ATOMICS_NOT_ALLOWED",
-    "CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC",
-    "CUDA_EMULATION_MANTISSA_CONTROL_FIXED",
-    "CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_DEFAULT",
-    "CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_INFINITY",
-    "CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NAN",
-    "CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NONE",
-    "MAJOR_VERSION",
-    "MINOR_VERSION",
-    "PATCH_LEVEL",
     "cublasAtomicsMode_t",
     "cublasCreate",
     "cublasCreate_v2",

@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 RELEASE = ""
 
 _EXPORTS = {
-    "algorithms": """
+    "cubind.cublaslt.algorithms": """
         CUBLASLT_ALGO_CAP_CTA_SWIZZLING_SUPPORT CUBLASLT_ALGO_CAP_CUSTOM_MEMORY_ORDER
         CUBLASLT_ALGO_CAP_CUSTOM_OPTION_MAX CUBLASLT_ALGO_CAP_EPILOGUE_MASK
         CUBLASLT_ALGO_CAP_FLOATING_POINT_EMULATION_SUPPORT CUBLASLT_ALGO_CAP_LD_NEGATIVE
@@ -314,33 +314,29 @@ _EXPORTS = {
         cublasLtMatmulSearch_t cublasLtMatmulStages_t cublasLtMatmulTile_t
         cublasLtNumericalImplFlags cublasLtPointerModeMask_t cublasLtReductionScheme_t
     """,
-    "errors": """
-        AllocFailedError ArchMismatchError CUBLAS_STATUS_ALLOC_FAILED CUBLAS_STATUS_ARCH_MISMATCH
-        CUBLAS_STATUS_EXECUTION_FAILED CUBLAS_STATUS_INTERNAL_ERROR CUBLAS_STATUS_INVALID_VALUE
-        CUBLAS_STATUS_LICENSE_ERROR CUBLAS_STATUS_MAPPING_ERROR CUBLAS_STATUS_NOT_INITIALIZED
-        CUBLAS_STATUS_NOT_SUPPORTED CUBLAS_STATUS_SUCCESS CublasLtError ExecutionFailedError
-        InternalError InvalidValueError LicenseError MappingError NotInitializedError
-        NotSupportedError cublasStatus_t
+    "cubind.cublaslt.errors": """
+        AllocFailedError ArchMismatchError CublasLtError ExecutionFailedError InternalError
+        InvalidValueError LicenseError MappingError NotInitializedError NotSupportedError
+        cublasStatus_t
     """,
-    "extras": """
+    "cubind.cublaslt.extras": """
         cublasLtEmulationDescOpaque_t cublasLtMatmulDescOpaque_t cublasLtMatmulPreferenceOpaque_t
         cublasLtMatrixLayoutOpaque_t cublasLtMatrixTransformDescOpaque_t
     """,
-    "handles": """
+    "cubind.cublaslt.handles": """
         HostPointer cublasLtEmulationDesc_t cublasLtHandle_t cublasLtMatmulDesc_t
         cublasLtMatmulPreference_t cublasLtMatrixLayout_t cublasLtMatrixTransformDesc_t
         cublasLtNumericalImplFlags_t cudaStream_t
     """,
-    "helpers": """
-        MAJOR_VERSION MINOR_VERSION PATCH_LEVEL cublasLtCreate cublasLtDestroy
-        cublasLtDisableCpuInstructionsSetMask cublasLtGetCudartVersion cublasLtGetProperty
-        cublasLtGetStatusName cublasLtGetStatusString cublasLtGetVersion
-        cublasLtHeuristicsCacheGetCapacity cublasLtHeuristicsCacheSetCapacity
+    "cubind.cublaslt.helpers": """
+        cublasLtCreate cublasLtDestroy cublasLtDisableCpuInstructionsSetMask
+        cublasLtGetCudartVersion cublasLtGetProperty cublasLtGetStatusName cublasLtGetStatusString
+        cublasLtGetVersion cublasLtHeuristicsCacheGetCapacity cublasLtHeuristicsCacheSetCapacity
         cublasLtLoggerCallback_t cublasLtLoggerForceDisable cublasLtLoggerOpenFile
         cublasLtLoggerSetCallback cublasLtLoggerSetFile cublasLtLoggerSetLevel cublasLtLoggerSetMask
         libraryPropertyType libraryPropertyType_t
     """,
-    "layouts": """
+    "cubind.cublaslt.layouts": """
         CUBLASLT_BATCH_MODE_GROUPED CUBLASLT_BATCH_MODE_POINTER_ARRAY CUBLASLT_BATCH_MODE_STRIDED
         CUBLASLT_GROUPED_MATRIX_LAYOUT_COLS_ARRAY CUBLASLT_GROUPED_MATRIX_LAYOUT_LD_ARRAY
         CUBLASLT_GROUPED_MATRIX_LAYOUT_LD_ARRAY_INTEGER_WIDTH
@@ -357,7 +353,7 @@ _EXPORTS = {
         cublasLtMatrixLayoutGetAttribute cublasLtMatrixLayoutInit_internal
         cublasLtMatrixLayoutSetAttribute cublasLtOrder_t
     """,
-    "matmul": """
+    "cubind.cublaslt.matmul": """
         CUBLASLT_BATCH_INVARIANCE_ALIGN_16B CUBLASLT_BATCH_INVARIANCE_ALIGN_2B
         CUBLASLT_BATCH_INVARIANCE_ALIGN_4B CUBLASLT_BATCH_INVARIANCE_ALIGN_8B
         CUBLASLT_BATCH_INVARIANCE_AUTO CUBLASLT_BATCH_INVARIANCE_DISABLED
@@ -396,17 +392,7 @@ _EXPORTS = {
         CUBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_32F
         CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_MN_K4_UE8M0 CUBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE4M3
         CUBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE5M3 CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_MN_K4_UE8M0
-        CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_UE8M0 CUBLAS_COMPUTE_16F CUBLAS_COMPUTE_16F_PEDANTIC
-        CUBLAS_COMPUTE_32F CUBLAS_COMPUTE_32F_EMULATED_16BFX9 CUBLAS_COMPUTE_32F_FAST_16BF
-        CUBLAS_COMPUTE_32F_FAST_16F CUBLAS_COMPUTE_32F_FAST_TF32 CUBLAS_COMPUTE_32F_PEDANTIC
-        CUBLAS_COMPUTE_32I CUBLAS_COMPUTE_32I_PEDANTIC CUBLAS_COMPUTE_64F
-        CUBLAS_COMPUTE_64F_EMULATED_FIXEDPOINT CUBLAS_COMPUTE_64F_PEDANTIC
-        CUBLAS_EMULATION_STRATEGY_DEFAULT CUBLAS_EMULATION_STRATEGY_EAGER
-        CUBLAS_EMULATION_STRATEGY_PERFORMANT CUBLAS_FILL_MODE_FULL CUBLAS_FILL_MODE_LOWER
-        CUBLAS_FILL_MODE_UPPER CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC
-        CUDA_EMULATION_MANTISSA_CONTROL_FIXED CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_DEFAULT
-        CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_INFINITY CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NAN
-        CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NONE cublasComputeType_t cublasEmulationStrategy_t
+        CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_UE8M0 cublasComputeType_t cublasEmulationStrategy_t
         cublasFillMode_t cublasLtEmulationDescAttributes_t cublasLtEmulationDescCreate
         cublasLtEmulationDescDestroy cublasLtEmulationDescGetAttribute
         cublasLtEmulationDescInit_internal cublasLtEmulationDescSetAttribute cublasLtEpilogue_t
@@ -417,26 +403,84 @@ _EXPORTS = {
         cudaEmulationMantissaControl_t cudaEmulationSpecialValuesSupport
         cudaEmulationSpecialValuesSupport_t
     """,
-    "transform": """
+    "cubind.cublaslt.transform": """
         CUBLASLT_MATRIX_TRANSFORM_DESC_POINTER_MODE CUBLASLT_MATRIX_TRANSFORM_DESC_SCALE_TYPE
         CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSA CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSB
         CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST
         CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_ZERO CUBLASLT_POINTER_MODE_DEVICE
-        CUBLASLT_POINTER_MODE_DEVICE_VECTOR CUBLASLT_POINTER_MODE_HOST CUBLAS_OP_C CUBLAS_OP_CONJG
-        CUBLAS_OP_HERMITAN CUBLAS_OP_N CUBLAS_OP_T CUDA_C_16BF CUDA_C_16F CUDA_C_16I CUDA_C_16U
-        CUDA_C_32F CUDA_C_32I CUDA_C_32U CUDA_C_4I CUDA_C_4U CUDA_C_64F CUDA_C_64I CUDA_C_64U
-        CUDA_C_8I CUDA_C_8U CUDA_R_16BF CUDA_R_16F CUDA_R_16I CUDA_R_16U CUDA_R_32F CUDA_R_32I
-        CUDA_R_32U CUDA_R_4F_E2M1 CUDA_R_4I CUDA_R_4U CUDA_R_64F CUDA_R_64I CUDA_R_64U
-        CUDA_R_6F_E2M3 CUDA_R_6F_E3M2 CUDA_R_8F_E4M3 CUDA_R_8F_E5M2 CUDA_R_8F_UE4M3 CUDA_R_8F_UE5M3
-        CUDA_R_8F_UE8M0 CUDA_R_8I CUDA_R_8U cublasLtMatrixTransform
+        CUBLASLT_POINTER_MODE_DEVICE_VECTOR CUBLASLT_POINTER_MODE_HOST cublasLtMatrixTransform
         cublasLtMatrixTransformDescAttributes_t cublasLtMatrixTransformDescCreate
         cublasLtMatrixTransformDescDestroy cublasLtMatrixTransformDescGetAttribute
         cublasLtMatrixTransformDescInit_internal cublasLtMatrixTransformDescSetAttribute
         cublasLtPointerMode_t cublasOperation_t cudaDataType cudaDataType_t
     """,
+    "cubind.runtime": """
+        CUDA_R_16F CUDA_C_16F CUDA_R_16BF CUDA_C_16BF CUDA_R_32F CUDA_C_32F CUDA_R_64F CUDA_C_64F
+        CUDA_R_4I CUDA_C_4I CUDA_R_4U CUDA_C_4U CUDA_R_8I CUDA_C_8I CUDA_R_8U CUDA_C_8U CUDA_R_16I
+        CUDA_C_16I CUDA_R_16U CUDA_C_16U CUDA_R_32I CUDA_C_32I CUDA_R_32U CUDA_C_32U CUDA_R_64I
+        CUDA_C_64I CUDA_R_64U CUDA_C_64U CUDA_R_8F_E4M3 CUDA_R_8F_UE4M3 CUDA_R_8F_E5M2
+        CUDA_R_8F_UE8M0 CUDA_R_6F_E2M3 CUDA_R_6F_E3M2 CUDA_R_4F_E2M1 CUDA_R_8F_UE5M3
+        CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC CUDA_EMULATION_MANTISSA_CONTROL_FIXED
+        CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_DEFAULT CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NONE
+        CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_INFINITY CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NAN
+        MAJOR_VERSION MINOR_VERSION PATCH_LEVEL
+    """,
+    "cubind.cublas": """
+        CUBLAS_STATUS_SUCCESS CUBLAS_STATUS_NOT_INITIALIZED CUBLAS_STATUS_ALLOC_FAILED
+        CUBLAS_STATUS_INVALID_VALUE CUBLAS_STATUS_ARCH_MISMATCH CUBLAS_STATUS_MAPPING_ERROR
+        CUBLAS_STATUS_EXECUTION_FAILED CUBLAS_STATUS_INTERNAL_ERROR CUBLAS_STATUS_NOT_SUPPORTED
+        CUBLAS_STATUS_LICENSE_ERROR CUBLAS_FILL_MODE_LOWER CUBLAS_FILL_MODE_UPPER
+        CUBLAS_FILL_MODE_FULL CUBLAS_OP_N CUBLAS_OP_T CUBLAS_OP_C CUBLAS_OP_HERMITAN CUBLAS_OP_CONJG
+        CUBLAS_COMPUTE_16F CUBLAS_COMPUTE_16F_PEDANTIC CUBLAS_COMPUTE_32F
+        CUBLAS_COMPUTE_32F_PEDANTIC CUBLAS_COMPUTE_32F_FAST_16F CUBLAS_COMPUTE_32F_FAST_16BF
+        CUBLAS_COMPUTE_32F_FAST_TF32 CUBLAS_COMPUTE_32F_EMULATED_16BFX9 CUBLAS_COMPUTE_64F
+        CUBLAS_COMPUTE_64F_PEDANTIC CUBLAS_COMPUTE_64F_EMULATED_FIXEDPOINT CUBLAS_COMPUTE_32I
+        CUBLAS_COMPUTE_32I_PEDANTIC CUBLAS_EMULATION_STRATEGY_DEFAULT
+        CUBLAS_EMULATION_STRATEGY_PERFORMANT CUBLAS_EMULATION_STRATEGY_EAGER
+    """,
 }
 
 if TYPE_CHECKING:
+    from cubind.cublas import CUBLAS_COMPUTE_16F as CUBLAS_COMPUTE_16F
+    from cubind.cublas import CUBLAS_COMPUTE_16F_PEDANTIC as CUBLAS_COMPUTE_16F_PEDANTIC
+    from cubind.cublas import CUBLAS_COMPUTE_32F as CUBLAS_COMPUTE_32F
+    from cubind.cublas import (
+        CUBLAS_COMPUTE_32F_EMULATED_16BFX9 as CUBLAS_COMPUTE_32F_EMULATED_16BFX9,
+    )
+    from cubind.cublas import CUBLAS_COMPUTE_32F_FAST_16BF as CUBLAS_COMPUTE_32F_FAST_16BF
+    from cubind.cublas import CUBLAS_COMPUTE_32F_FAST_16F as CUBLAS_COMPUTE_32F_FAST_16F
+    from cubind.cublas import CUBLAS_COMPUTE_32F_FAST_TF32 as CUBLAS_COMPUTE_32F_FAST_TF32
+    from cubind.cublas import CUBLAS_COMPUTE_32F_PEDANTIC as CUBLAS_COMPUTE_32F_PEDANTIC
+    from cubind.cublas import CUBLAS_COMPUTE_32I as CUBLAS_COMPUTE_32I
+    from cubind.cublas import CUBLAS_COMPUTE_32I_PEDANTIC as CUBLAS_COMPUTE_32I_PEDANTIC
+    from cubind.cublas import CUBLAS_COMPUTE_64F as CUBLAS_COMPUTE_64F
+    from cubind.cublas import (
+        CUBLAS_COMPUTE_64F_EMULATED_FIXEDPOINT as CUBLAS_COMPUTE_64F_EMULATED_FIXEDPOINT,
+    )
+    from cubind.cublas import CUBLAS_COMPUTE_64F_PEDANTIC as CUBLAS_COMPUTE_64F_PEDANTIC
+    from cubind.cublas import CUBLAS_EMULATION_STRATEGY_DEFAULT as CUBLAS_EMULATION_STRATEGY_DEFAULT
+    from cubind.cublas import CUBLAS_EMULATION_STRATEGY_EAGER as CUBLAS_EMULATION_STRATEGY_EAGER
+    from cubind.cublas import (
+        CUBLAS_EMULATION_STRATEGY_PERFORMANT as CUBLAS_EMULATION_STRATEGY_PERFORMANT,
+    )
+    from cubind.cublas import CUBLAS_FILL_MODE_FULL as CUBLAS_FILL_MODE_FULL
+    from cubind.cublas import CUBLAS_FILL_MODE_LOWER as CUBLAS_FILL_MODE_LOWER
+    from cubind.cublas import CUBLAS_FILL_MODE_UPPER as CUBLAS_FILL_MODE_UPPER
+    from cubind.cublas import CUBLAS_OP_C as CUBLAS_OP_C
+    from cubind.cublas import CUBLAS_OP_CONJG as CUBLAS_OP_CONJG
+    from cubind.cublas import CUBLAS_OP_HERMITAN as CUBLAS_OP_HERMITAN
+    from cubind.cublas import CUBLAS_OP_N as CUBLAS_OP_N
+    from cubind.cublas import CUBLAS_OP_T as CUBLAS_OP_T
+    from cubind.cublas import CUBLAS_STATUS_ALLOC_FAILED as CUBLAS_STATUS_ALLOC_FAILED
+    from cubind.cublas import CUBLAS_STATUS_ARCH_MISMATCH as CUBLAS_STATUS_ARCH_MISMATCH
+    from cubind.cublas import CUBLAS_STATUS_EXECUTION_FAILED as CUBLAS_STATUS_EXECUTION_FAILED
+    from cubind.cublas import CUBLAS_STATUS_INTERNAL_ERROR as CUBLAS_STATUS_INTERNAL_ERROR
+    from cubind.cublas import CUBLAS_STATUS_INVALID_VALUE as CUBLAS_STATUS_INVALID_VALUE
+    from cubind.cublas import CUBLAS_STATUS_LICENSE_ERROR as CUBLAS_STATUS_LICENSE_ERROR
+    from cubind.cublas import CUBLAS_STATUS_MAPPING_ERROR as CUBLAS_STATUS_MAPPING_ERROR
+    from cubind.cublas import CUBLAS_STATUS_NOT_INITIALIZED as CUBLAS_STATUS_NOT_INITIALIZED
+    from cubind.cublas import CUBLAS_STATUS_NOT_SUPPORTED as CUBLAS_STATUS_NOT_SUPPORTED
+    from cubind.cublas import CUBLAS_STATUS_SUCCESS as CUBLAS_STATUS_SUCCESS
     from cubind.cublaslt import raw as raw
     from cubind.cublaslt.algorithms import *  # noqa: F403
     from cubind.cublaslt.errors import *  # noqa: F403
@@ -446,6 +490,63 @@ if TYPE_CHECKING:
     from cubind.cublaslt.layouts import *  # noqa: F403
     from cubind.cublaslt.matmul import *  # noqa: F403
     from cubind.cublaslt.transform import *  # noqa: F403
+    from cubind.runtime import CUDA_C_4I as CUDA_C_4I
+    from cubind.runtime import CUDA_C_4U as CUDA_C_4U
+    from cubind.runtime import CUDA_C_8I as CUDA_C_8I
+    from cubind.runtime import CUDA_C_8U as CUDA_C_8U
+    from cubind.runtime import CUDA_C_16BF as CUDA_C_16BF
+    from cubind.runtime import CUDA_C_16F as CUDA_C_16F
+    from cubind.runtime import CUDA_C_16I as CUDA_C_16I
+    from cubind.runtime import CUDA_C_16U as CUDA_C_16U
+    from cubind.runtime import CUDA_C_32F as CUDA_C_32F
+    from cubind.runtime import CUDA_C_32I as CUDA_C_32I
+    from cubind.runtime import CUDA_C_32U as CUDA_C_32U
+    from cubind.runtime import CUDA_C_64F as CUDA_C_64F
+    from cubind.runtime import CUDA_C_64I as CUDA_C_64I
+    from cubind.runtime import CUDA_C_64U as CUDA_C_64U
+    from cubind.runtime import (
+        CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC as CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC,
+    )
+    from cubind.runtime import (
+        CUDA_EMULATION_MANTISSA_CONTROL_FIXED as CUDA_EMULATION_MANTISSA_CONTROL_FIXED,
+    )
+    from cubind.runtime import (
+        CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_DEFAULT as CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_DEFAULT,
+    )
+    from cubind.runtime import (
+        CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_INFINITY as CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_INFINITY,
+    )
+    from cubind.runtime import (
+        CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NAN as CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NAN,
+    )
+    from cubind.runtime import (
+        CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NONE as CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NONE,
+    )
+    from cubind.runtime import CUDA_R_4F_E2M1 as CUDA_R_4F_E2M1
+    from cubind.runtime import CUDA_R_4I as CUDA_R_4I
+    from cubind.runtime import CUDA_R_4U as CUDA_R_4U
+    from cubind.runtime import CUDA_R_6F_E2M3 as CUDA_R_6F_E2M3
+    from cubind.runtime import CUDA_R_6F_E3M2 as CUDA_R_6F_E3M2
+    from cubind.runtime import CUDA_R_8F_E4M3 as CUDA_R_8F_E4M3
+    from cubind.runtime import CUDA_R_8F_E5M2 as CUDA_R_8F_E5M2
+    from cubind.runtime import CUDA_R_8F_UE4M3 as CUDA_R_8F_UE4M3
+    from cubind.runtime import CUDA_R_8F_UE5M3 as CUDA_R_8F_UE5M3
+    from cubind.runtime import CUDA_R_8F_UE8M0 as CUDA_R_8F_UE8M0
+    from cubind.runtime import CUDA_R_8I as CUDA_R_8I
+    from cubind.runtime import CUDA_R_8U as CUDA_R_8U
+    from cubind.runtime import CUDA_R_16BF as CUDA_R_16BF
+    from cubind.runtime import CUDA_R_16F as CUDA_R_16F
+    from cubind.runtime import CUDA_R_16I as CUDA_R_16I
+    from cubind.runtime import CUDA_R_16U as CUDA_R_16U
+    from cubind.runtime import CUDA_R_32F as CUDA_R_32F
+    from cubind.runtime import CUDA_R_32I as CUDA_R_32I
+    from cubind.runtime import CUDA_R_32U as CUDA_R_32U
+    from cubind.runtime import CUDA_R_64F as CUDA_R_64F
+    from cubind.runtime import CUDA_R_64I as CUDA_R_64I
+    from cubind.runtime import CUDA_R_64U as CUDA_R_64U
+    from cubind.runtime import MAJOR_VERSION as MAJOR_VERSION
+    from cubind.runtime import MINOR_VERSION as MINOR_VERSION
+    from cubind.runtime import PATCH_LEVEL as PATCH_LEVEL
 else:
     _MODULES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
     __all__ = list(_MODULES)
@@ -455,7 +556,7 @@ else:
             return __import__(f"{__name__}.raw", fromlist=["ffi"])
         if name not in _MODULES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        module = __import__(f"{__name__}.{_MODULES[name]}", fromlist=[name])
+        module = __import__(_MODULES[name], fromlist=[name])
         return globals().setdefault(name, getattr(module, name))
 
     def __dir__():

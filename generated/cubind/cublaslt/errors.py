@@ -3,32 +3,10 @@
 
 from __future__ import annotations
 
-from cubind.cublas import (
-    CUBLAS_STATUS_ALLOC_FAILED,
-    CUBLAS_STATUS_ARCH_MISMATCH,
-    CUBLAS_STATUS_EXECUTION_FAILED,
-    CUBLAS_STATUS_INTERNAL_ERROR,
-    CUBLAS_STATUS_INVALID_VALUE,
-    CUBLAS_STATUS_LICENSE_ERROR,
-    CUBLAS_STATUS_MAPPING_ERROR,
-    CUBLAS_STATUS_NOT_INITIALIZED,
-    CUBLAS_STATUS_NOT_SUPPORTED,
-    CUBLAS_STATUS_SUCCESS,
-    cublasStatus_t,
-)
+from cubind.cublas import cublasStatus_t
 from cubind.errors import CudaError
 
 __all__ = [
-    "CUBLAS_STATUS_ALLOC_FAILED",
-    "CUBLAS_STATUS_ARCH_MISMATCH",
-    "CUBLAS_STATUS_EXECUTION_FAILED",
-    "CUBLAS_STATUS_INTERNAL_ERROR",
-    "CUBLAS_STATUS_INVALID_VALUE",
-    "CUBLAS_STATUS_LICENSE_ERROR",
-    "CUBLAS_STATUS_MAPPING_ERROR",
-    "CUBLAS_STATUS_NOT_INITIALIZED",
-    "CUBLAS_STATUS_NOT_SUPPORTED",
-    "CUBLAS_STATUS_SUCCESS",
     "AllocFailedError",
     "ArchMismatchError",
     "CublasLtError",
@@ -86,17 +64,17 @@ class LicenseError(CublasLtError):
 STATUS = cublasStatus_t
 BASE = CublasLtError
 CLASSES: dict[int, type[CudaError]] = {
-    CUBLAS_STATUS_NOT_INITIALIZED: NotInitializedError,
-    CUBLAS_STATUS_ALLOC_FAILED: AllocFailedError,
-    CUBLAS_STATUS_INVALID_VALUE: InvalidValueError,
-    CUBLAS_STATUS_ARCH_MISMATCH: ArchMismatchError,
-    CUBLAS_STATUS_MAPPING_ERROR: MappingError,
-    CUBLAS_STATUS_EXECUTION_FAILED: ExecutionFailedError,
-    CUBLAS_STATUS_INTERNAL_ERROR: InternalError,
-    CUBLAS_STATUS_NOT_SUPPORTED: NotSupportedError,
-    CUBLAS_STATUS_LICENSE_ERROR: LicenseError,
+    cublasStatus_t.CUBLAS_STATUS_NOT_INITIALIZED: NotInitializedError,
+    cublasStatus_t.CUBLAS_STATUS_ALLOC_FAILED: AllocFailedError,
+    cublasStatus_t.CUBLAS_STATUS_INVALID_VALUE: InvalidValueError,
+    cublasStatus_t.CUBLAS_STATUS_ARCH_MISMATCH: ArchMismatchError,
+    cublasStatus_t.CUBLAS_STATUS_MAPPING_ERROR: MappingError,
+    cublasStatus_t.CUBLAS_STATUS_EXECUTION_FAILED: ExecutionFailedError,
+    cublasStatus_t.CUBLAS_STATUS_INTERNAL_ERROR: InternalError,
+    cublasStatus_t.CUBLAS_STATUS_NOT_SUPPORTED: NotSupportedError,
+    cublasStatus_t.CUBLAS_STATUS_LICENSE_ERROR: LicenseError,
 }
 HINTS: dict[int, str] = {
-    CUBLAS_STATUS_INVALID_VALUE: "Set CUBLASLT_LOG_LEVEL=1 to have the library say why.",
-    CUBLAS_STATUS_NOT_SUPPORTED: "Set CUBLASLT_LOG_LEVEL=1 to have the library say why.",
+    cublasStatus_t.CUBLAS_STATUS_INVALID_VALUE: "Set CUBLASLT_LOG_LEVEL=1 to have the library say why.",
+    cublasStatus_t.CUBLAS_STATUS_NOT_SUPPORTED: "Set CUBLASLT_LOG_LEVEL=1 to have the library say why.",
 }

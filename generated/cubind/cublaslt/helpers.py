@@ -12,12 +12,9 @@ from cubind._typing import Any, TypeAlias
 from cubind.cublas import cublasStatus_t
 from cubind.cublaslt._library import _lib, _library
 from cubind.cublaslt.handles import cublasLtHandle_t
-from cubind.runtime import MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL, libraryPropertyType
+from cubind.runtime import libraryPropertyType
 
 __all__ = [
-    "MAJOR_VERSION",
-    "MINOR_VERSION",
-    "PATCH_LEVEL",
     "cublasLtCreate",
     "cublasLtDestroy",
     "cublasLtDisableCpuInstructionsSetMask",

@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 RELEASE = ""
 
 _EXPORTS = {
-    "attention": """
+    "cubind.cudnn.attention": """
         CUDNN_ATTN_DISABLE_PROJ_BIASES CUDNN_ATTN_ENABLE_PROJ_BIASES CUDNN_ATTN_QUERYMAP_ALL_TO_ONE
         CUDNN_ATTN_QUERYMAP_ONE_TO_ONE CUDNN_DEFAULT_MATH CUDNN_FMA_MATH CUDNN_MH_ATTN_K_BIASES
         CUDNN_MH_ATTN_K_WEIGHTS CUDNN_MH_ATTN_O_BIASES CUDNN_MH_ATTN_O_WEIGHTS
@@ -25,7 +25,7 @@ _EXPORTS = {
         cudnnMultiHeadAttnForward cudnnMultiHeadAttnWeightKind_t cudnnSeqDataAxis_t
         cudnnSetAttnDescriptor cudnnSetSeqDataDescriptor cudnnWgradMode_t
     """,
-    "backend": """
+    "cubind.cudnn.backend": """
         CUDNN_ADA_LAYER_NORM CUDNN_ATTR_CONVOLUTION_COMP_TYPE CUDNN_ATTR_CONVOLUTION_CONV_MODE
         CUDNN_ATTR_CONVOLUTION_DILATIONS CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES
         CUDNN_ATTR_CONVOLUTION_POST_PADDINGS CUDNN_ATTR_CONVOLUTION_PRE_PADDINGS
@@ -385,7 +385,7 @@ _EXPORTS = {
         cudnnGetExecutionPlanWorkspaceSize cudnnMoeGroupedMatmulMode_t cudnnPaddingMode_t
         cudnnPointwiseMode_t cudnnResampleMode_t cudnnRngDistribution_t cudnnSignalMode_t
     """,
-    "causal": """
+    "cubind.cudnn.causal": """
         CUDNN_CAUSAL_CONV1D_ACTIVATION_IDENTITY CUDNN_CAUSAL_CONV1D_ACTIVATION_SILU
         CUDNN_DATA_BFLOAT16 CUDNN_DATA_BOOLEAN CUDNN_DATA_BYTE_BOOLEAN CUDNN_DATA_COMPLEX_FP32
         CUDNN_DATA_COMPLEX_FP64 CUDNN_DATA_DOUBLE CUDNN_DATA_FAST_FLOAT_FOR_FP8 CUDNN_DATA_FLOAT
@@ -399,7 +399,7 @@ _EXPORTS = {
         cudnnLongFFTCausalConv1dForward cudnnLongFFTCausalConv1dGetBufferSizes
         cudnnLongFFTCausalConv1dGetBufferSizesResult
     """,
-    "constants": """
+    "cubind.cudnn.constants": """
         CUDNN_ADV_MAJOR CUDNN_ADV_MINOR CUDNN_ADV_PATCH CUDNN_ATTN_WKIND_COUNT CUDNN_CNN_MAJOR
         CUDNN_CNN_MINOR CUDNN_CNN_PATCH CUDNN_DIM_MAX CUDNN_GRAPH_MAJOR CUDNN_GRAPH_MINOR
         CUDNN_GRAPH_PATCH CUDNN_HAS_FULL_PRECISION_MATH_NUMERICAL_NOTE CUDNN_LRN_MAX_N
@@ -407,17 +407,16 @@ _EXPORTS = {
         CUDNN_MAX_SM_MINOR_NUMBER CUDNN_MINOR CUDNN_OPS_MAJOR CUDNN_OPS_MINOR CUDNN_OPS_PATCH
         CUDNN_PATCHLEVEL CUDNN_SEQDATA_DIM_COUNT CUDNN_VERSION
     """,
-    "context": """
+    "cubind.cudnn.context": """
         CUDNN_ERRQUERY_BLOCKING CUDNN_ERRQUERY_NONBLOCKING CUDNN_ERRQUERY_RAWCODE CUDNN_SEV_ERROR_EN
-        CUDNN_SEV_INFO_EN CUDNN_SEV_WARNING_EN MAJOR_VERSION MINOR_VERSION PATCH_LEVEL
-        cudnnAdvVersionCheck cudnnCnnVersionCheck cudnnCreate cudnnDestroy cudnnErrQueryMode_t
-        cudnnGetCallback cudnnGetCallbackResult cudnnGetCudartVersion cudnnGetErrorString
-        cudnnGetLastErrorString cudnnGetMaxDeviceVersion cudnnGetProperty cudnnGetStream
-        cudnnGetVersion cudnnGraphVersionCheck cudnnOpsVersionCheck cudnnQueryRuntimeError
-        cudnnSetStream cudnnSeverity_flags cudnnSubquadraticOpsVersionCheck libraryPropertyType
-        libraryPropertyType_t
+        CUDNN_SEV_INFO_EN CUDNN_SEV_WARNING_EN cudnnAdvVersionCheck cudnnCnnVersionCheck cudnnCreate
+        cudnnDestroy cudnnErrQueryMode_t cudnnGetCallback cudnnGetCallbackResult
+        cudnnGetCudartVersion cudnnGetErrorString cudnnGetLastErrorString cudnnGetMaxDeviceVersion
+        cudnnGetProperty cudnnGetStream cudnnGetVersion cudnnGraphVersionCheck cudnnOpsVersionCheck
+        cudnnQueryRuntimeError cudnnSetStream cudnnSeverity_flags cudnnSubquadraticOpsVersionCheck
+        libraryPropertyType libraryPropertyType_t
     """,
-    "convolution": """
+    "cubind.cudnn.convolution": """
         CUDNN_CONVOLUTION CUDNN_CONVOLUTION_BWD_DATA_ALGO_0 CUDNN_CONVOLUTION_BWD_DATA_ALGO_1
         CUDNN_CONVOLUTION_BWD_DATA_ALGO_COUNT CUDNN_CONVOLUTION_BWD_DATA_ALGO_FFT
         CUDNN_CONVOLUTION_BWD_DATA_ALGO_FFT_TILING CUDNN_CONVOLUTION_BWD_DATA_ALGO_WINOGRAD
@@ -456,7 +455,7 @@ _EXPORTS = {
         cudnnSetConvolutionGroupCount cudnnSetConvolutionMathType cudnnSetConvolutionNdDescriptor
         cudnnSetConvolutionReorderType
     """,
-    "ctc": """
+    "cubind.cudnn.ctc": """
         CUDNN_CTC_LOSS_ALGO_DETERMINISTIC CUDNN_CTC_LOSS_ALGO_NON_DETERMINISTIC
         CUDNN_CTC_SKIP_OOB_GRADIENTS CUDNN_CTC_ZERO_OOB_GRADIENTS CUDNN_LOSS_NORMALIZATION_NONE
         CUDNN_LOSS_NORMALIZATION_SOFTMAX CUDNN_NOT_PROPAGATE_NAN CUDNN_PROPAGATE_NAN
@@ -469,7 +468,7 @@ _EXPORTS = {
         cudnnSetCTCLossDescriptor cudnnSetCTCLossDescriptorEx cudnnSetCTCLossDescriptor_v8
         cudnnSetCTCLossDescriptor_v9
     """,
-    "errors": """
+    "cubind.cudnn.errors": """
         BadParamAttributeTypeError BadParamCudaGraphMismatchError BadParamDescriptorTypeError
         BadParamDuplicatedEntriesError BadParamError BadParamMisalignedPointerError
         BadParamNotFinalizedError BadParamNullPointerError BadParamOutOfBoundError
@@ -517,11 +516,11 @@ _EXPORTS = {
         RuntimeFpOverflowError RuntimeInProgressError SerializationVersionMismatchError
         SublibraryLoadingFailedError SublibraryVersionMismatchError cudnnStatus_t
     """,
-    "extras": """
+    "cubind.cudnn.extras": """
         CUDNN_SEV_ERROR CUDNN_SEV_FATAL CUDNN_SEV_INFO CUDNN_SEV_WARNING cudnnCallback_t
         cudnnDebugStruct cudnnDebug_t cudnnSeverity_t
     """,
-    "fused": """
+    "cubind.cudnn.fused": """
         CUDNN_FUSED_BN_FINALIZE_STATISTICS_INFERENCE CUDNN_FUSED_BN_FINALIZE_STATISTICS_TRAINING
         CUDNN_FUSED_CONV_SCALE_BIAS_ADD_ACTIVATION CUDNN_FUSED_DACTIVATION_FORK_DBATCHNORM
         CUDNN_FUSED_SCALE_BIAS_ACTIVATION_CONV_BNSTATS CUDNN_FUSED_SCALE_BIAS_ACTIVATION_WGRAD
@@ -557,7 +556,7 @@ _EXPORTS = {
         cudnnGetFusedOpsVariantParamPackAttribute cudnnMakeFusedOpsPlan
         cudnnSetFusedOpsConstParamPackAttribute cudnnSetFusedOpsVariantParamPackAttribute
     """,
-    "gnn": """
+    "cubind.cudnn.gnn": """
         CUDNN_GNN_ACT_ELU CUDNN_GNN_ACT_LEAKY_RELU CUDNN_GNN_ACT_LINEAR CUDNN_GNN_ACT_RELU
         CUDNN_GNN_ACT_SCALAR CUDNN_GNN_ACT_SIGMOID CUDNN_GNN_ACT_TANH CUDNN_GNN_AGG_MAX
         CUDNN_GNN_AGG_MEAN CUDNN_GNN_AGG_MIN CUDNN_GNN_AGG_SUM cudnnGnnActivationOp_t
@@ -566,7 +565,7 @@ _EXPORTS = {
         cudnnGnnMhaGatForward cudnnGnnMhaGatV2Backward cudnnGnnMhaGatV2Forward cudnnGnnMhaParams_t
         cudnnGnnMhaSimpleBackward cudnnGnnMhaSimpleForward
     """,
-    "handles": """
+    "cubind.cudnn.handles": """
         HostPointer cudaGraph_t cudaStream_t cudnnActivationDescriptor_t cudnnAttnDescriptor_t
         cudnnBackendDescriptor_t cudnnCTCLossDescriptor_t cudnnConvolutionDescriptor_t
         cudnnDropoutDescriptor_t cudnnFilterDescriptor_t cudnnFusedOpsConstParamPack_t
@@ -575,7 +574,7 @@ _EXPORTS = {
         cudnnRNNDescriptor_t cudnnReduceTensorDescriptor_t cudnnSeqDataDescriptor_t
         cudnnSpatialTransformerDescriptor_t cudnnTensorDescriptor_t cudnnTensorTransformDescriptor_t
     """,
-    "layers": """
+    "cubind.cudnn.layers": """
         CUDNN_ACTIVATION_CLIPPED_RELU CUDNN_ACTIVATION_ELU CUDNN_ACTIVATION_IDENTITY
         CUDNN_ACTIVATION_RELU CUDNN_ACTIVATION_SIGMOID CUDNN_ACTIVATION_SWISH CUDNN_ACTIVATION_TANH
         CUDNN_DIVNORM_PRECOMPUTED_MEANS CUDNN_LRN_CROSS_CHANNEL_DIM1
@@ -606,10 +605,10 @@ _EXPORTS = {
         cudnnSpatialTfGridGeneratorForward cudnnSpatialTfSamplerBackward
         cudnnSpatialTfSamplerForward
     """,
-    "manual": """
+    "cubind.cudnn.manual": """
         cudnnBackendGetAttribute cudnnGetFusedOpsConstParamPackAttribute cudnnSetCallback
     """,
-    "normalization": """
+    "cubind.cudnn.normalization": """
         CUDNN_BATCHNORM_OPS_BN CUDNN_BATCHNORM_OPS_BN_ACTIVATION
         CUDNN_BATCHNORM_OPS_BN_ADD_ACTIVATION CUDNN_BATCHNORM_PER_ACTIVATION CUDNN_BATCHNORM_SPATIAL
         CUDNN_BATCHNORM_SPATIAL_PERSISTENT CUDNN_NORM_ALGO_PERSIST CUDNN_NORM_ALGO_STANDARD
@@ -626,7 +625,7 @@ _EXPORTS = {
         cudnnNormalizationBackward cudnnNormalizationForwardInference
         cudnnNormalizationForwardTraining
     """,
-    "recurrent": """
+    "cubind.cudnn.recurrent": """
         CUDNN_BIDIRECTIONAL CUDNN_FWD_MODE_INFERENCE CUDNN_FWD_MODE_TRAINING CUDNN_GRU
         CUDNN_LINEAR_INPUT CUDNN_LSTM CUDNN_RNN_ALGO_COUNT CUDNN_RNN_ALGO_PERSIST_DYNAMIC
         CUDNN_RNN_ALGO_PERSIST_STATIC CUDNN_RNN_ALGO_PERSIST_STATIC_SMALL_H CUDNN_RNN_ALGO_STANDARD
@@ -646,7 +645,7 @@ _EXPORTS = {
         cudnnRNNInputMode_t cudnnRNNMode_t cudnnRNNSetClip_v8 cudnnRNNSetClip_v9 cudnnRNN_flags
         cudnnSetRNNDataDescriptor cudnnSetRNNDescriptor_v8
     """,
-    "tensors": """
+    "cubind.cudnn.tensors": """
         CUDNN_16BIT_INDICES CUDNN_32BIT_INDICES CUDNN_64BIT_INDICES CUDNN_8BIT_INDICES
         CUDNN_OP_TENSOR_ADD CUDNN_OP_TENSOR_MAX CUDNN_OP_TENSOR_MIN CUDNN_OP_TENSOR_MUL
         CUDNN_OP_TENSOR_NOT CUDNN_OP_TENSOR_SQRT CUDNN_REDUCE_TENSOR_ADD CUDNN_REDUCE_TENSOR_AMAX
@@ -673,6 +672,9 @@ _EXPORTS = {
         cudnnSetTensorNdDescriptor cudnnSetTensorNdDescriptorEx cudnnSetTensorTransformDescriptor
         cudnnTensorFormat_t cudnnTransformFilter cudnnTransformTensor cudnnTransformTensorEx
     """,
+    "cubind.runtime": """
+        MAJOR_VERSION MINOR_VERSION PATCH_LEVEL
+    """,
 }
 
 if TYPE_CHECKING:
@@ -694,6 +696,9 @@ if TYPE_CHECKING:
     from cubind.cudnn.normalization import *  # noqa: F403
     from cubind.cudnn.recurrent import *  # noqa: F403
     from cubind.cudnn.tensors import *  # noqa: F403
+    from cubind.runtime import MAJOR_VERSION as MAJOR_VERSION
+    from cubind.runtime import MINOR_VERSION as MINOR_VERSION
+    from cubind.runtime import PATCH_LEVEL as PATCH_LEVEL
 else:
     _MODULES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
     __all__ = list(_MODULES)
@@ -703,7 +708,7 @@ else:
             return __import__(f"{__name__}.raw", fromlist=["ffi"])
         if name not in _MODULES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        module = __import__(f"{__name__}.{_MODULES[name]}", fromlist=[name])
+        module = __import__(_MODULES[name], fromlist=[name])
         return globals().setdefault(name, getattr(module, name))
 
     def __dir__():

@@ -11,7 +11,7 @@ from cubind._typing import NamedTuple
 from cubind.cudnn._library import _lib, _library
 from cubind.cudnn.errors import cudnnStatus_t
 from cubind.cudnn.handles import cudaStream_t, cudnnHandle_t
-from cubind.runtime import MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL, libraryPropertyType
+from cubind.runtime import libraryPropertyType
 
 __all__ = [
     "CUDNN_ERRQUERY_BLOCKING",
@@ -20,9 +20,6 @@ __all__ = [
     "CUDNN_SEV_ERROR_EN",
     "CUDNN_SEV_INFO_EN",
     "CUDNN_SEV_WARNING_EN",
-    "MAJOR_VERSION",
-    "MINOR_VERSION",
-    "PATCH_LEVEL",
     "cudnnAdvVersionCheck",
     "cudnnCnnVersionCheck",
     "cudnnCreate",

@@ -9,11 +9,11 @@ TYPE_CHECKING = False
 RELEASE = ""
 
 _EXPORTS = {
-    "constants": """
+    "cubind.cufft.constants": """
         CUFFT_PLAN_NULL CUFFT_VERSION CUFFT_VER_BUILD CUFFT_VER_MAJOR CUFFT_VER_MINOR
         CUFFT_VER_PATCH MAX_CUFFT_ERROR MAX_SHIM_RANK
     """,
-    "errors": """
+    "cubind.cufft.errors": """
         AllocFailedError CUFFT_ALLOC_FAILED CUFFT_EXEC_FAILED CUFFT_INTERNAL_ERROR
         CUFFT_INVALID_DEVICE CUFFT_INVALID_PLAN CUFFT_INVALID_SIZE CUFFT_INVALID_TYPE
         CUFFT_INVALID_VALUE CUFFT_MISSING_DEPENDENCY CUFFT_NOT_IMPLEMENTED CUFFT_NOT_SUPPORTED
@@ -24,26 +24,28 @@ _EXPORTS = {
         NotSupportedError NvjitlinkFailureError NvrtcFailureError NvshmemFailureError
         SetupFailedError UnalignedDataError cufftResult cufftResult_t
     """,
-    "extras": """
+    "cubind.cufft.extras": """
         CUFFT_COMPATIBILITY_DEFAULT CUFFT_COMPATIBILITY_FFTW_PADDING cufftCompatibility
         cufftCompatibility_t
     """,
-    "handles": """
+    "cubind.cufft.handles": """
         HostPointer cudaStream_t cufftHandle
     """,
-    "transforms": """
+    "cubind.cufft.transforms": """
         CUFFT_C2C CUFFT_C2R CUFFT_D2Z CUFFT_FORWARD CUFFT_INVERSE CUFFT_R2C CUFFT_Z2D CUFFT_Z2Z
-        MAJOR_VERSION MINOR_VERSION NVFFT_PLAN_PROPERTY_INT64_BLUESTEIN_ONLY
-        NVFFT_PLAN_PROPERTY_INT64_DISABLE_FMA NVFFT_PLAN_PROPERTY_INT64_MAX_NUM_HOST_THREADS
-        NVFFT_PLAN_PROPERTY_INT64_PATIENT_JIT PATCH_LEVEL cufftCreate cufftDestroy cufftDirection
-        cufftEstimate1d cufftEstimate2d cufftEstimate3d cufftEstimateMany cufftExecC2C cufftExecC2R
-        cufftExecD2Z cufftExecR2C cufftExecZ2D cufftExecZ2Z cufftGetPlanPropertyInt64
-        cufftGetProperty cufftGetSize cufftGetSize1d cufftGetSize2d cufftGetSize3d cufftGetSizeMany
-        cufftGetSizeMany64 cufftGetVersion cufftMakePlan1d cufftMakePlan2d cufftMakePlan3d
-        cufftMakePlanMany cufftMakePlanMany64 cufftPlan1d cufftPlan2d cufftPlan3d cufftPlanMany
-        cufftProperty cufftProperty_t cufftResetPlanProperty cufftSetAutoAllocation
-        cufftSetPlanPropertyInt64 cufftSetStream cufftSetWorkArea cufftType cufftType_t
-        libraryPropertyType libraryPropertyType_t
+        NVFFT_PLAN_PROPERTY_INT64_BLUESTEIN_ONLY NVFFT_PLAN_PROPERTY_INT64_DISABLE_FMA
+        NVFFT_PLAN_PROPERTY_INT64_MAX_NUM_HOST_THREADS NVFFT_PLAN_PROPERTY_INT64_PATIENT_JIT
+        cufftCreate cufftDestroy cufftDirection cufftEstimate1d cufftEstimate2d cufftEstimate3d
+        cufftEstimateMany cufftExecC2C cufftExecC2R cufftExecD2Z cufftExecR2C cufftExecZ2D
+        cufftExecZ2Z cufftGetPlanPropertyInt64 cufftGetProperty cufftGetSize cufftGetSize1d
+        cufftGetSize2d cufftGetSize3d cufftGetSizeMany cufftGetSizeMany64 cufftGetVersion
+        cufftMakePlan1d cufftMakePlan2d cufftMakePlan3d cufftMakePlanMany cufftMakePlanMany64
+        cufftPlan1d cufftPlan2d cufftPlan3d cufftPlanMany cufftProperty cufftProperty_t
+        cufftResetPlanProperty cufftSetAutoAllocation cufftSetPlanPropertyInt64 cufftSetStream
+        cufftSetWorkArea cufftType cufftType_t libraryPropertyType libraryPropertyType_t
+    """,
+    "cubind.runtime": """
+        MAJOR_VERSION MINOR_VERSION PATCH_LEVEL
     """,
 }
 
@@ -54,6 +56,9 @@ if TYPE_CHECKING:
     from cubind.cufft.extras import *  # noqa: F403
     from cubind.cufft.handles import *  # noqa: F403
     from cubind.cufft.transforms import *  # noqa: F403
+    from cubind.runtime import MAJOR_VERSION as MAJOR_VERSION
+    from cubind.runtime import MINOR_VERSION as MINOR_VERSION
+    from cubind.runtime import PATCH_LEVEL as PATCH_LEVEL
 else:
     _MODULES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
     __all__ = list(_MODULES)
@@ -63,7 +68,7 @@ else:
             return __import__(f"{__name__}.raw", fromlist=["ffi"])
         if name not in _MODULES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        module = __import__(f"{__name__}.{_MODULES[name]}", fromlist=[name])
+        module = __import__(_MODULES[name], fromlist=[name])
         return globals().setdefault(name, getattr(module, name))
 
     def __dir__():

@@ -13,7 +13,7 @@ from cubind._support import elements as _elements
 from cubind._support import settings as _settings
 from cubind.cufft._library import _lib, _library
 from cubind.cufft.handles import cudaStream_t, cufftHandle
-from cubind.runtime import MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL, libraryPropertyType
+from cubind.runtime import libraryPropertyType
 
 __all__ = [
     "CUFFT_C2C",
@@ -24,13 +24,10 @@ __all__ = [
     "CUFFT_R2C",
     "CUFFT_Z2D",
     "CUFFT_Z2Z",
-    "MAJOR_VERSION",
-    "MINOR_VERSION",
     "NVFFT_PLAN_PROPERTY_INT64_BLUESTEIN_ONLY",
     "NVFFT_PLAN_PROPERTY_INT64_DISABLE_FMA",
     "NVFFT_PLAN_PROPERTY_INT64_MAX_NUM_HOST_THREADS",
     "NVFFT_PLAN_PROPERTY_INT64_PATIENT_JIT",
-    "PATCH_LEVEL",
     "cufftCreate",
     "cufftDestroy",
     "cufftDirection",

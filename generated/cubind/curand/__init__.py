@@ -9,10 +9,10 @@ TYPE_CHECKING = False
 RELEASE = ""
 
 _EXPORTS = {
-    "constants": """
+    "cubind.curand.constants": """
         CURAND_VERSION CURAND_VER_BUILD CURAND_VER_MAJOR CURAND_VER_MINOR CURAND_VER_PATCH
     """,
-    "errors": """
+    "cubind.curand.errors": """
         AllocationFailedError ArchMismatchError CURAND_STATUS_ALLOCATION_FAILED
         CURAND_STATUS_ARCH_MISMATCH CURAND_STATUS_DOUBLE_PRECISION_REQUIRED
         CURAND_STATUS_INITIALIZATION_FAILED CURAND_STATUS_INTERNAL_ERROR
@@ -23,7 +23,7 @@ _EXPORTS = {
         LengthNotMultipleError NotInitializedError OutOfRangeError PreexistingFailureError TypeError
         VersionMismatchError curandStatus curandStatus_t
     """,
-    "generators": """
+    "cubind.curand.generators": """
         CURAND_3RD CURAND_BINARY_SEARCH CURAND_CHOOSE_BEST CURAND_DEFINITION CURAND_DEVICE_API
         CURAND_DIRECTION_VECTORS_32_JOEKUO6 CURAND_DIRECTION_VECTORS_64_JOEKUO6
         CURAND_DISCRETE_GAUSS CURAND_FAST_REJECTION CURAND_HITR CURAND_ITR CURAND_KNUTH CURAND_M1
@@ -35,9 +35,9 @@ _EXPORTS = {
         CURAND_RNG_QUASI_SCRAMBLED_SOBOL32 CURAND_RNG_QUASI_SCRAMBLED_SOBOL64
         CURAND_RNG_QUASI_SOBOL32 CURAND_RNG_QUASI_SOBOL64 CURAND_RNG_TEST
         CURAND_SCRAMBLED_DIRECTION_VECTORS_32_JOEKUO6 CURAND_SCRAMBLED_DIRECTION_VECTORS_64_JOEKUO6
-        MAJOR_VERSION MINOR_VERSION PATCH_LEVEL curandCreateGenerator curandCreateGeneratorHost
-        curandCreatePoissonDistribution curandDestroyDistribution curandDestroyGenerator
-        curandDirectionVectorSet curandDirectionVectorSet_t curandGenerate curandGenerateBinomial
+        curandCreateGenerator curandCreateGeneratorHost curandCreatePoissonDistribution
+        curandDestroyDistribution curandDestroyGenerator curandDirectionVectorSet
+        curandDirectionVectorSet_t curandGenerate curandGenerateBinomial
         curandGenerateBinomialMethod curandGenerateLogNormal curandGenerateLogNormalDouble
         curandGenerateLongLong curandGenerateNormal curandGenerateNormalDouble curandGeneratePoisson
         curandGeneratePoissonMethod curandGenerateSeeds curandGenerateUniform
@@ -48,9 +48,12 @@ _EXPORTS = {
         curandSetQuasiRandomGeneratorDimensions curandSetStream libraryPropertyType
         libraryPropertyType_t
     """,
-    "handles": """
+    "cubind.curand.handles": """
         HostPointer cudaStream_t curandDiscreteDistribution_t curandGenerator_t
         curandHistogramM2K_st
+    """,
+    "cubind.runtime": """
+        MAJOR_VERSION MINOR_VERSION PATCH_LEVEL
     """,
 }
 
@@ -60,6 +63,9 @@ if TYPE_CHECKING:
     from cubind.curand.errors import *  # noqa: F403
     from cubind.curand.generators import *  # noqa: F403
     from cubind.curand.handles import *  # noqa: F403
+    from cubind.runtime import MAJOR_VERSION as MAJOR_VERSION
+    from cubind.runtime import MINOR_VERSION as MINOR_VERSION
+    from cubind.runtime import PATCH_LEVEL as PATCH_LEVEL
 else:
     _MODULES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
     __all__ = list(_MODULES)
@@ -69,7 +75,7 @@ else:
             return __import__(f"{__name__}.raw", fromlist=["ffi"])
         if name not in _MODULES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        module = __import__(f"{__name__}.{_MODULES[name]}", fromlist=[name])
+        module = __import__(_MODULES[name], fromlist=[name])
         return globals().setdefault(name, getattr(module, name))
 
     def __dir__():

@@ -125,20 +125,20 @@ class InternalError(CurandError):
 STATUS = curandStatus_t
 BASE = CurandError
 CLASSES: dict[int, type[CudaError]] = {
-    CURAND_STATUS_VERSION_MISMATCH: VersionMismatchError,
-    CURAND_STATUS_NOT_INITIALIZED: NotInitializedError,
-    CURAND_STATUS_ALLOCATION_FAILED: AllocationFailedError,
-    CURAND_STATUS_TYPE_ERROR: TypeError,
-    CURAND_STATUS_OUT_OF_RANGE: OutOfRangeError,
-    CURAND_STATUS_LENGTH_NOT_MULTIPLE: LengthNotMultipleError,
-    CURAND_STATUS_DOUBLE_PRECISION_REQUIRED: DoublePrecisionRequiredError,
-    CURAND_STATUS_LAUNCH_FAILURE: LaunchFailureError,
-    CURAND_STATUS_PREEXISTING_FAILURE: PreexistingFailureError,
-    CURAND_STATUS_INITIALIZATION_FAILED: InitializationFailedError,
-    CURAND_STATUS_ARCH_MISMATCH: ArchMismatchError,
-    CURAND_STATUS_INTERNAL_ERROR: InternalError,
+    curandStatus_t.CURAND_STATUS_VERSION_MISMATCH: VersionMismatchError,
+    curandStatus_t.CURAND_STATUS_NOT_INITIALIZED: NotInitializedError,
+    curandStatus_t.CURAND_STATUS_ALLOCATION_FAILED: AllocationFailedError,
+    curandStatus_t.CURAND_STATUS_TYPE_ERROR: TypeError,
+    curandStatus_t.CURAND_STATUS_OUT_OF_RANGE: OutOfRangeError,
+    curandStatus_t.CURAND_STATUS_LENGTH_NOT_MULTIPLE: LengthNotMultipleError,
+    curandStatus_t.CURAND_STATUS_DOUBLE_PRECISION_REQUIRED: DoublePrecisionRequiredError,
+    curandStatus_t.CURAND_STATUS_LAUNCH_FAILURE: LaunchFailureError,
+    curandStatus_t.CURAND_STATUS_PREEXISTING_FAILURE: PreexistingFailureError,
+    curandStatus_t.CURAND_STATUS_INITIALIZATION_FAILED: InitializationFailedError,
+    curandStatus_t.CURAND_STATUS_ARCH_MISMATCH: ArchMismatchError,
+    curandStatus_t.CURAND_STATUS_INTERNAL_ERROR: InternalError,
 }
 HINTS: dict[int, str] = {
-    CURAND_STATUS_LENGTH_NOT_MULTIPLE: "Ask a pseudorandom generator for an even number of normal or log-normal values, and a quasirandom one for a multiple of its dimensions.",
-    CURAND_STATUS_TYPE_ERROR: "This sort of generator does not offer the call.",
+    curandStatus_t.CURAND_STATUS_LENGTH_NOT_MULTIPLE: "Ask a pseudorandom generator for an even number of normal or log-normal values, and a quasirandom one for a multiple of its dimensions.",
+    curandStatus_t.CURAND_STATUS_TYPE_ERROR: "This sort of generator does not offer the call.",
 }

@@ -12,7 +12,7 @@ from cubind._support import math_rules as _math_rules
 from cubind._support import settings as _settings
 from cubind.curand._library import _lib, _library
 from cubind.curand.handles import cudaStream_t, curandDiscreteDistribution_t, curandGenerator_t
-from cubind.runtime import MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL, libraryPropertyType
+from cubind.runtime import libraryPropertyType
 
 __all__ = [
     "CURAND_3RD",
@@ -51,9 +51,6 @@ __all__ = [
     "CURAND_RNG_TEST",
     "CURAND_SCRAMBLED_DIRECTION_VECTORS_32_JOEKUO6",
     "CURAND_SCRAMBLED_DIRECTION_VECTORS_64_JOEKUO6",
-    "MAJOR_VERSION",
-    "MINOR_VERSION",
-    "PATCH_LEVEL",
     "curandCreateGenerator",
     "curandCreateGeneratorHost",
     "curandCreatePoissonDistribution",

@@ -9,10 +9,10 @@ TYPE_CHECKING = False
 RELEASE = ""
 
 _EXPORTS = {
-    "constants": """
+    "cubind.cusolver.constants": """
         CUSOLVER_VERSION CUSOLVER_VER_BUILD CUSOLVER_VER_MAJOR CUSOLVER_VER_MINOR CUSOLVER_VER_PATCH
     """,
-    "eigen": """
+    "cubind.cusolver.eigen": """
         CUSOLVER_EIG_COMP_I CUSOLVER_EIG_COMP_N CUSOLVER_EIG_COMP_V CUSOLVER_EIG_RANGE_ALL
         CUSOLVER_EIG_RANGE_I CUSOLVER_EIG_RANGE_V CUSOLVER_EIG_TYPE_1 CUSOLVER_EIG_TYPE_2
         CUSOLVER_EIG_TYPE_3 cusolverDnCheevd cusolverDnCheevd_bufferSize cusolverDnCheevdx
@@ -42,7 +42,7 @@ _EXPORTS = {
         cusolverDnZhegvdx_bufferSize cusolverDnZhegvj cusolverDnZhegvj_bufferSize cusolverEigComp_t
         cusolverEigRange_t cusolverEigType_t
     """,
-    "errors": """
+    "cubind.cusolver.errors": """
         AllocFailedError ArchMismatchError CUSOLVER_STATUS_ALLOC_FAILED
         CUSOLVER_STATUS_ARCH_MISMATCH CUSOLVER_STATUS_EXECUTION_FAILED
         CUSOLVER_STATUS_INTERNAL_ERROR CUSOLVER_STATUS_INVALID_LICENSE CUSOLVER_STATUS_INVALID_VALUE
@@ -63,25 +63,21 @@ _EXPORTS = {
         MappingError MatrixTypeNotSupportedError NotInitializedError NotSupportedError
         ZeroPivotError cusolverStatus_t
     """,
-    "extras": """
+    "cubind.cusolver.extras": """
         CUSOLVER_FRO_NORM CUSOLVER_INF_NORM CUSOLVER_MAX_NORM CUSOLVER_ONE_NORM cusolverNorm_t
     """,
-    "handles": """
+    "cubind.cusolver.handles": """
         HostPointer csrqrInfo_t cudaStream_t cusolverDnHandle_t cusolverDnIRSInfos_t
         cusolverDnIRSParams_t cusolverDnParams_t cusolverSpHandle_t cusolver_int_t
         cusparseMatDescr_t gesvdjInfo_t syevjInfo_t
     """,
-    "helpers": """
-        CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC CUDA_EMULATION_MANTISSA_CONTROL_FIXED
-        CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_DEFAULT CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_INFINITY
-        CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NAN CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NONE
-        CUDA_EMULATION_STRATEGY_DEFAULT CUDA_EMULATION_STRATEGY_EAGER
-        CUDA_EMULATION_STRATEGY_PERFORMANT CUSOLVERDN_GEEV CUSOLVERDN_GEQRF CUSOLVERDN_GESVD
-        CUSOLVERDN_GETRF CUSOLVERDN_POTRF CUSOLVERDN_SYEVBATCHED CUSOLVERDN_SYEVD CUSOLVER_ALG_0
-        CUSOLVER_ALG_1 CUSOLVER_ALG_2 CUSOLVER_ALLOW_NON_DETERMINISTIC_RESULTS CUSOLVER_DEFAULT_MATH
+    "cubind.cusolver.helpers": """
+        CUSOLVERDN_GEEV CUSOLVERDN_GEQRF CUSOLVERDN_GESVD CUSOLVERDN_GETRF CUSOLVERDN_POTRF
+        CUSOLVERDN_SYEVBATCHED CUSOLVERDN_SYEVD CUSOLVER_ALG_0 CUSOLVER_ALG_1 CUSOLVER_ALG_2
+        CUSOLVER_ALLOW_NON_DETERMINISTIC_RESULTS CUSOLVER_DEFAULT_MATH
         CUSOLVER_DETERMINISTIC_RESULTS CUSOLVER_FP32_EMULATED_BF16X9_MATH
-        CUSOLVER_FP32_FP64_EMULATED_MATH CUSOLVER_FP64_EMULATED_FIXEDPOINT_MATH MAJOR_VERSION
-        MINOR_VERSION PATCH_LEVEL cudaEmulationMantissaControl cudaEmulationMantissaControl_t
+        CUSOLVER_FP32_FP64_EMULATED_MATH CUSOLVER_FP64_EMULATED_FIXEDPOINT_MATH
+        cudaEmulationMantissaControl cudaEmulationMantissaControl_t
         cudaEmulationSpecialValuesSupport cudaEmulationSpecialValuesSupport_t cudaEmulationStrategy
         cudaEmulationStrategy_t cusolverAlgMode_t cusolverDeterministicMode_t cusolverDnCreate
         cusolverDnCreateGesvdjInfo cusolverDnCreateParams cusolverDnCreateSyevjInfo
@@ -105,60 +101,57 @@ _EXPORTS = {
         cusolverGetVersion cusolverMathMode_t cusolverSpCreate cusolverSpDestroy cusolverSpGetStream
         cusolverSpSetStream libraryPropertyType libraryPropertyType_t
     """,
-    "linear": """
-        CUBLAS_DIAG_NON_UNIT CUBLAS_DIAG_UNIT CUBLAS_OP_C CUBLAS_OP_CONJG CUBLAS_OP_HERMITAN
-        CUBLAS_OP_N CUBLAS_OP_T cublasDiagType_t cublasOperation_t cusolverDnCgetrf
-        cusolverDnCgetrf_bufferSize cusolverDnCgetrs cusolverDnClaswp cusolverDnClauum
-        cusolverDnClauum_bufferSize cusolverDnCpotrf cusolverDnCpotrfBatched
-        cusolverDnCpotrf_bufferSize cusolverDnCpotri cusolverDnCpotri_bufferSize cusolverDnCpotrs
-        cusolverDnCpotrsBatched cusolverDnCsytrf cusolverDnCsytrf_bufferSize cusolverDnCsytri
-        cusolverDnCsytri_bufferSize cusolverDnDgetrf cusolverDnDgetrf_bufferSize cusolverDnDgetrs
-        cusolverDnDlaswp cusolverDnDlauum cusolverDnDlauum_bufferSize cusolverDnDpotrf
-        cusolverDnDpotrfBatched cusolverDnDpotrf_bufferSize cusolverDnDpotri
-        cusolverDnDpotri_bufferSize cusolverDnDpotrs cusolverDnDpotrsBatched cusolverDnDsytrf
-        cusolverDnDsytrf_bufferSize cusolverDnDsytri cusolverDnDsytri_bufferSize cusolverDnSgetrf
-        cusolverDnSgetrf_bufferSize cusolverDnSgetrs cusolverDnSlaswp cusolverDnSlauum
-        cusolverDnSlauum_bufferSize cusolverDnSpotrf cusolverDnSpotrfBatched
-        cusolverDnSpotrf_bufferSize cusolverDnSpotri cusolverDnSpotri_bufferSize cusolverDnSpotrs
-        cusolverDnSpotrsBatched cusolverDnSsytrf cusolverDnSsytrf_bufferSize cusolverDnSsytri
-        cusolverDnSsytri_bufferSize cusolverDnXgetrf cusolverDnXgetrf_bufferSize
-        cusolverDnXgetrf_bufferSizeResult cusolverDnXgetrs cusolverDnXhetrf
-        cusolverDnXhetrf_bufferSize cusolverDnXhetrf_bufferSizeResult cusolverDnXhetrs
-        cusolverDnXhetrs_bufferSize cusolverDnXhetrs_bufferSizeResult cusolverDnXpotrf
-        cusolverDnXpotrf_bufferSize cusolverDnXpotrf_bufferSizeResult cusolverDnXpotrs
-        cusolverDnXsytrf cusolverDnXsytrf_bufferSize cusolverDnXsytrf_bufferSizeResult
-        cusolverDnXsytrs cusolverDnXsytrs_bufferSize cusolverDnXsytrs_bufferSizeResult
-        cusolverDnXtrtri cusolverDnXtrtri_bufferSize cusolverDnXtrtri_bufferSizeResult
-        cusolverDnZgetrf cusolverDnZgetrf_bufferSize cusolverDnZgetrs cusolverDnZlaswp
-        cusolverDnZlauum cusolverDnZlauum_bufferSize cusolverDnZpotrf cusolverDnZpotrfBatched
-        cusolverDnZpotrf_bufferSize cusolverDnZpotri cusolverDnZpotri_bufferSize cusolverDnZpotrs
-        cusolverDnZpotrsBatched cusolverDnZsytrf cusolverDnZsytrf_bufferSize cusolverDnZsytri
-        cusolverDnZsytri_bufferSize
+    "cubind.cusolver.linear": """
+        cublasDiagType_t cublasOperation_t cusolverDnCgetrf cusolverDnCgetrf_bufferSize
+        cusolverDnCgetrs cusolverDnClaswp cusolverDnClauum cusolverDnClauum_bufferSize
+        cusolverDnCpotrf cusolverDnCpotrfBatched cusolverDnCpotrf_bufferSize cusolverDnCpotri
+        cusolverDnCpotri_bufferSize cusolverDnCpotrs cusolverDnCpotrsBatched cusolverDnCsytrf
+        cusolverDnCsytrf_bufferSize cusolverDnCsytri cusolverDnCsytri_bufferSize cusolverDnDgetrf
+        cusolverDnDgetrf_bufferSize cusolverDnDgetrs cusolverDnDlaswp cusolverDnDlauum
+        cusolverDnDlauum_bufferSize cusolverDnDpotrf cusolverDnDpotrfBatched
+        cusolverDnDpotrf_bufferSize cusolverDnDpotri cusolverDnDpotri_bufferSize cusolverDnDpotrs
+        cusolverDnDpotrsBatched cusolverDnDsytrf cusolverDnDsytrf_bufferSize cusolverDnDsytri
+        cusolverDnDsytri_bufferSize cusolverDnSgetrf cusolverDnSgetrf_bufferSize cusolverDnSgetrs
+        cusolverDnSlaswp cusolverDnSlauum cusolverDnSlauum_bufferSize cusolverDnSpotrf
+        cusolverDnSpotrfBatched cusolverDnSpotrf_bufferSize cusolverDnSpotri
+        cusolverDnSpotri_bufferSize cusolverDnSpotrs cusolverDnSpotrsBatched cusolverDnSsytrf
+        cusolverDnSsytrf_bufferSize cusolverDnSsytri cusolverDnSsytri_bufferSize cusolverDnXgetrf
+        cusolverDnXgetrf_bufferSize cusolverDnXgetrf_bufferSizeResult cusolverDnXgetrs
+        cusolverDnXhetrf cusolverDnXhetrf_bufferSize cusolverDnXhetrf_bufferSizeResult
+        cusolverDnXhetrs cusolverDnXhetrs_bufferSize cusolverDnXhetrs_bufferSizeResult
+        cusolverDnXpotrf cusolverDnXpotrf_bufferSize cusolverDnXpotrf_bufferSizeResult
+        cusolverDnXpotrs cusolverDnXsytrf cusolverDnXsytrf_bufferSize
+        cusolverDnXsytrf_bufferSizeResult cusolverDnXsytrs cusolverDnXsytrs_bufferSize
+        cusolverDnXsytrs_bufferSizeResult cusolverDnXtrtri cusolverDnXtrtri_bufferSize
+        cusolverDnXtrtri_bufferSizeResult cusolverDnZgetrf cusolverDnZgetrf_bufferSize
+        cusolverDnZgetrs cusolverDnZlaswp cusolverDnZlauum cusolverDnZlauum_bufferSize
+        cusolverDnZpotrf cusolverDnZpotrfBatched cusolverDnZpotrf_bufferSize cusolverDnZpotri
+        cusolverDnZpotri_bufferSize cusolverDnZpotrs cusolverDnZpotrsBatched cusolverDnZsytrf
+        cusolverDnZsytrf_bufferSize cusolverDnZsytri cusolverDnZsytri_bufferSize
     """,
-    "orthogonal": """
-        CUBLAS_DIRECT_BACKWARD CUBLAS_DIRECT_FORWARD CUBLAS_SIDE_LEFT CUBLAS_SIDE_RIGHT
-        CUBLAS_STOREV_COLUMNWISE CUBLAS_STOREV_ROWWISE cublasSideMode_t cusolverDirectMode_t
-        cusolverDnCgebrd cusolverDnCgebrd_bufferSize cusolverDnCgeqrf cusolverDnCgeqrf_bufferSize
-        cusolverDnChetrd cusolverDnChetrd_bufferSize cusolverDnCungbr cusolverDnCungbr_bufferSize
-        cusolverDnCungqr cusolverDnCungqr_bufferSize cusolverDnCungtr cusolverDnCungtr_bufferSize
-        cusolverDnCunmqr cusolverDnCunmqr_bufferSize cusolverDnCunmtr cusolverDnCunmtr_bufferSize
-        cusolverDnDgebrd cusolverDnDgebrd_bufferSize cusolverDnDgeqrf cusolverDnDgeqrf_bufferSize
-        cusolverDnDorgbr cusolverDnDorgbr_bufferSize cusolverDnDorgqr cusolverDnDorgqr_bufferSize
-        cusolverDnDorgtr cusolverDnDorgtr_bufferSize cusolverDnDormqr cusolverDnDormqr_bufferSize
-        cusolverDnDormtr cusolverDnDormtr_bufferSize cusolverDnDsytrd cusolverDnDsytrd_bufferSize
-        cusolverDnSgebrd cusolverDnSgebrd_bufferSize cusolverDnSgeqrf cusolverDnSgeqrf_bufferSize
-        cusolverDnSorgbr cusolverDnSorgbr_bufferSize cusolverDnSorgqr cusolverDnSorgqr_bufferSize
-        cusolverDnSorgtr cusolverDnSorgtr_bufferSize cusolverDnSormqr cusolverDnSormqr_bufferSize
-        cusolverDnSormtr cusolverDnSormtr_bufferSize cusolverDnSsytrd cusolverDnSsytrd_bufferSize
-        cusolverDnXgeqrf cusolverDnXgeqrf_bufferSize cusolverDnXgeqrf_bufferSizeResult
-        cusolverDnXlarft cusolverDnXlarft_bufferSize cusolverDnXlarft_bufferSizeResult
-        cusolverDnZgebrd cusolverDnZgebrd_bufferSize cusolverDnZgeqrf cusolverDnZgeqrf_bufferSize
-        cusolverDnZhetrd cusolverDnZhetrd_bufferSize cusolverDnZungbr cusolverDnZungbr_bufferSize
-        cusolverDnZungqr cusolverDnZungqr_bufferSize cusolverDnZungtr cusolverDnZungtr_bufferSize
-        cusolverDnZunmqr cusolverDnZunmqr_bufferSize cusolverDnZunmtr cusolverDnZunmtr_bufferSize
-        cusolverStorevMode_t
+    "cubind.cusolver.orthogonal": """
+        CUBLAS_DIRECT_BACKWARD CUBLAS_DIRECT_FORWARD CUBLAS_STOREV_COLUMNWISE CUBLAS_STOREV_ROWWISE
+        cublasSideMode_t cusolverDirectMode_t cusolverDnCgebrd cusolverDnCgebrd_bufferSize
+        cusolverDnCgeqrf cusolverDnCgeqrf_bufferSize cusolverDnChetrd cusolverDnChetrd_bufferSize
+        cusolverDnCungbr cusolverDnCungbr_bufferSize cusolverDnCungqr cusolverDnCungqr_bufferSize
+        cusolverDnCungtr cusolverDnCungtr_bufferSize cusolverDnCunmqr cusolverDnCunmqr_bufferSize
+        cusolverDnCunmtr cusolverDnCunmtr_bufferSize cusolverDnDgebrd cusolverDnDgebrd_bufferSize
+        cusolverDnDgeqrf cusolverDnDgeqrf_bufferSize cusolverDnDorgbr cusolverDnDorgbr_bufferSize
+        cusolverDnDorgqr cusolverDnDorgqr_bufferSize cusolverDnDorgtr cusolverDnDorgtr_bufferSize
+        cusolverDnDormqr cusolverDnDormqr_bufferSize cusolverDnDormtr cusolverDnDormtr_bufferSize
+        cusolverDnDsytrd cusolverDnDsytrd_bufferSize cusolverDnSgebrd cusolverDnSgebrd_bufferSize
+        cusolverDnSgeqrf cusolverDnSgeqrf_bufferSize cusolverDnSorgbr cusolverDnSorgbr_bufferSize
+        cusolverDnSorgqr cusolverDnSorgqr_bufferSize cusolverDnSorgtr cusolverDnSorgtr_bufferSize
+        cusolverDnSormqr cusolverDnSormqr_bufferSize cusolverDnSormtr cusolverDnSormtr_bufferSize
+        cusolverDnSsytrd cusolverDnSsytrd_bufferSize cusolverDnXgeqrf cusolverDnXgeqrf_bufferSize
+        cusolverDnXgeqrf_bufferSizeResult cusolverDnXlarft cusolverDnXlarft_bufferSize
+        cusolverDnXlarft_bufferSizeResult cusolverDnZgebrd cusolverDnZgebrd_bufferSize
+        cusolverDnZgeqrf cusolverDnZgeqrf_bufferSize cusolverDnZhetrd cusolverDnZhetrd_bufferSize
+        cusolverDnZungbr cusolverDnZungbr_bufferSize cusolverDnZungqr cusolverDnZungqr_bufferSize
+        cusolverDnZungtr cusolverDnZungtr_bufferSize cusolverDnZunmqr cusolverDnZunmqr_bufferSize
+        cusolverDnZunmtr cusolverDnZunmtr_bufferSize cusolverStorevMode_t
     """,
-    "refinement": """
+    "cubind.cusolver.refinement": """
         CUSOLVER_C_16BF CUSOLVER_C_16F CUSOLVER_C_32F CUSOLVER_C_64F CUSOLVER_C_8I CUSOLVER_C_8U
         CUSOLVER_C_AP CUSOLVER_C_TF32 CUSOLVER_IRS_REFINE_CLASSICAL
         CUSOLVER_IRS_REFINE_CLASSICAL_GMRES CUSOLVER_IRS_REFINE_GMRES
@@ -195,7 +188,7 @@ _EXPORTS = {
         cusolverDnZZgels cusolverDnZZgels_bufferSize cusolverDnZZgesv cusolverDnZZgesv_bufferSize
         cusolverIRSRefinement_t cusolverPrecType_t
     """,
-    "sparse": """
+    "cubind.cusolver.sparse": """
         cuComplex cuDoubleComplex cuFloatComplex cusolverSpCcsreigsHost cusolverSpCcsreigvsi
         cusolverSpCcsreigvsiHost cusolverSpCcsrlsqvqrHost cusolverSpCcsrlsqvqrHostResult
         cusolverSpCcsrlsvchol cusolverSpCcsrlsvcholHost cusolverSpCcsrlsvluHost cusolverSpCcsrlsvqr
@@ -220,15 +213,9 @@ _EXPORTS = {
         cusolverSpZcsrqrBufferInfoBatched cusolverSpZcsrqrBufferInfoBatchedResult
         cusolverSpZcsrqrsvBatched cusolverSpZcsrzfdHost double2 float2
     """,
-    "svd": """
-        CUBLAS_FILL_MODE_FULL CUBLAS_FILL_MODE_LOWER CUBLAS_FILL_MODE_UPPER CUDA_C_16BF CUDA_C_16F
-        CUDA_C_16I CUDA_C_16U CUDA_C_32F CUDA_C_32I CUDA_C_32U CUDA_C_4I CUDA_C_4U CUDA_C_64F
-        CUDA_C_64I CUDA_C_64U CUDA_C_8I CUDA_C_8U CUDA_R_16BF CUDA_R_16F CUDA_R_16I CUDA_R_16U
-        CUDA_R_32F CUDA_R_32I CUDA_R_32U CUDA_R_4F_E2M1 CUDA_R_4I CUDA_R_4U CUDA_R_64F CUDA_R_64I
-        CUDA_R_64U CUDA_R_6F_E2M3 CUDA_R_6F_E3M2 CUDA_R_8F_E4M3 CUDA_R_8F_E5M2 CUDA_R_8F_UE4M3
-        CUDA_R_8F_UE5M3 CUDA_R_8F_UE8M0 CUDA_R_8I CUDA_R_8U CUSOLVER_EIG_MODE_NOVECTOR
-        CUSOLVER_EIG_MODE_VECTOR cublasFillMode_t cudaDataType cudaDataType_t cusolverDnCgesvd
-        cusolverDnCgesvd_bufferSize cusolverDnCgesvdaStridedBatched
+    "cubind.cusolver.svd": """
+        CUSOLVER_EIG_MODE_NOVECTOR CUSOLVER_EIG_MODE_VECTOR cublasFillMode_t cudaDataType
+        cudaDataType_t cusolverDnCgesvd cusolverDnCgesvd_bufferSize cusolverDnCgesvdaStridedBatched
         cusolverDnCgesvdaStridedBatched_bufferSize cusolverDnCgesvdj cusolverDnCgesvdjBatched
         cusolverDnCgesvdjBatched_bufferSize cusolverDnCgesvdj_bufferSize cusolverDnDgesvd
         cusolverDnDgesvd_bufferSize cusolverDnDgesvdaStridedBatched
@@ -245,9 +232,38 @@ _EXPORTS = {
         cusolverDnZgesvdaStridedBatched_bufferSize cusolverDnZgesvdj cusolverDnZgesvdjBatched
         cusolverDnZgesvdjBatched_bufferSize cusolverDnZgesvdj_bufferSize cusolverEigMode_t
     """,
+    "cubind.runtime": """
+        CUDA_R_16F CUDA_C_16F CUDA_R_16BF CUDA_C_16BF CUDA_R_32F CUDA_C_32F CUDA_R_64F CUDA_C_64F
+        CUDA_R_4I CUDA_C_4I CUDA_R_4U CUDA_C_4U CUDA_R_8I CUDA_C_8I CUDA_R_8U CUDA_C_8U CUDA_R_16I
+        CUDA_C_16I CUDA_R_16U CUDA_C_16U CUDA_R_32I CUDA_C_32I CUDA_R_32U CUDA_C_32U CUDA_R_64I
+        CUDA_C_64I CUDA_R_64U CUDA_C_64U CUDA_R_8F_E4M3 CUDA_R_8F_UE4M3 CUDA_R_8F_E5M2
+        CUDA_R_8F_UE8M0 CUDA_R_6F_E2M3 CUDA_R_6F_E3M2 CUDA_R_4F_E2M1 CUDA_R_8F_UE5M3
+        CUDA_EMULATION_STRATEGY_DEFAULT CUDA_EMULATION_STRATEGY_PERFORMANT
+        CUDA_EMULATION_STRATEGY_EAGER CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC
+        CUDA_EMULATION_MANTISSA_CONTROL_FIXED CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_DEFAULT
+        CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NONE CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_INFINITY
+        CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NAN MAJOR_VERSION MINOR_VERSION PATCH_LEVEL
+    """,
+    "cubind.cublas": """
+        CUBLAS_FILL_MODE_LOWER CUBLAS_FILL_MODE_UPPER CUBLAS_FILL_MODE_FULL CUBLAS_DIAG_NON_UNIT
+        CUBLAS_DIAG_UNIT CUBLAS_SIDE_LEFT CUBLAS_SIDE_RIGHT CUBLAS_OP_N CUBLAS_OP_T CUBLAS_OP_C
+        CUBLAS_OP_HERMITAN CUBLAS_OP_CONJG
+    """,
 }
 
 if TYPE_CHECKING:
+    from cubind.cublas import CUBLAS_DIAG_NON_UNIT as CUBLAS_DIAG_NON_UNIT
+    from cubind.cublas import CUBLAS_DIAG_UNIT as CUBLAS_DIAG_UNIT
+    from cubind.cublas import CUBLAS_FILL_MODE_FULL as CUBLAS_FILL_MODE_FULL
+    from cubind.cublas import CUBLAS_FILL_MODE_LOWER as CUBLAS_FILL_MODE_LOWER
+    from cubind.cublas import CUBLAS_FILL_MODE_UPPER as CUBLAS_FILL_MODE_UPPER
+    from cubind.cublas import CUBLAS_OP_C as CUBLAS_OP_C
+    from cubind.cublas import CUBLAS_OP_CONJG as CUBLAS_OP_CONJG
+    from cubind.cublas import CUBLAS_OP_HERMITAN as CUBLAS_OP_HERMITAN
+    from cubind.cublas import CUBLAS_OP_N as CUBLAS_OP_N
+    from cubind.cublas import CUBLAS_OP_T as CUBLAS_OP_T
+    from cubind.cublas import CUBLAS_SIDE_LEFT as CUBLAS_SIDE_LEFT
+    from cubind.cublas import CUBLAS_SIDE_RIGHT as CUBLAS_SIDE_RIGHT
     from cubind.cusolver import raw as raw
     from cubind.cusolver.constants import *  # noqa: F403
     from cubind.cusolver.eigen import *  # noqa: F403
@@ -260,6 +276,68 @@ if TYPE_CHECKING:
     from cubind.cusolver.refinement import *  # noqa: F403
     from cubind.cusolver.sparse import *  # noqa: F403
     from cubind.cusolver.svd import *  # noqa: F403
+    from cubind.runtime import CUDA_C_4I as CUDA_C_4I
+    from cubind.runtime import CUDA_C_4U as CUDA_C_4U
+    from cubind.runtime import CUDA_C_8I as CUDA_C_8I
+    from cubind.runtime import CUDA_C_8U as CUDA_C_8U
+    from cubind.runtime import CUDA_C_16BF as CUDA_C_16BF
+    from cubind.runtime import CUDA_C_16F as CUDA_C_16F
+    from cubind.runtime import CUDA_C_16I as CUDA_C_16I
+    from cubind.runtime import CUDA_C_16U as CUDA_C_16U
+    from cubind.runtime import CUDA_C_32F as CUDA_C_32F
+    from cubind.runtime import CUDA_C_32I as CUDA_C_32I
+    from cubind.runtime import CUDA_C_32U as CUDA_C_32U
+    from cubind.runtime import CUDA_C_64F as CUDA_C_64F
+    from cubind.runtime import CUDA_C_64I as CUDA_C_64I
+    from cubind.runtime import CUDA_C_64U as CUDA_C_64U
+    from cubind.runtime import (
+        CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC as CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC,
+    )
+    from cubind.runtime import (
+        CUDA_EMULATION_MANTISSA_CONTROL_FIXED as CUDA_EMULATION_MANTISSA_CONTROL_FIXED,
+    )
+    from cubind.runtime import (
+        CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_DEFAULT as CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_DEFAULT,
+    )
+    from cubind.runtime import (
+        CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_INFINITY as CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_INFINITY,
+    )
+    from cubind.runtime import (
+        CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NAN as CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NAN,
+    )
+    from cubind.runtime import (
+        CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NONE as CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NONE,
+    )
+    from cubind.runtime import CUDA_EMULATION_STRATEGY_DEFAULT as CUDA_EMULATION_STRATEGY_DEFAULT
+    from cubind.runtime import CUDA_EMULATION_STRATEGY_EAGER as CUDA_EMULATION_STRATEGY_EAGER
+    from cubind.runtime import (
+        CUDA_EMULATION_STRATEGY_PERFORMANT as CUDA_EMULATION_STRATEGY_PERFORMANT,
+    )
+    from cubind.runtime import CUDA_R_4F_E2M1 as CUDA_R_4F_E2M1
+    from cubind.runtime import CUDA_R_4I as CUDA_R_4I
+    from cubind.runtime import CUDA_R_4U as CUDA_R_4U
+    from cubind.runtime import CUDA_R_6F_E2M3 as CUDA_R_6F_E2M3
+    from cubind.runtime import CUDA_R_6F_E3M2 as CUDA_R_6F_E3M2
+    from cubind.runtime import CUDA_R_8F_E4M3 as CUDA_R_8F_E4M3
+    from cubind.runtime import CUDA_R_8F_E5M2 as CUDA_R_8F_E5M2
+    from cubind.runtime import CUDA_R_8F_UE4M3 as CUDA_R_8F_UE4M3
+    from cubind.runtime import CUDA_R_8F_UE5M3 as CUDA_R_8F_UE5M3
+    from cubind.runtime import CUDA_R_8F_UE8M0 as CUDA_R_8F_UE8M0
+    from cubind.runtime import CUDA_R_8I as CUDA_R_8I
+    from cubind.runtime import CUDA_R_8U as CUDA_R_8U
+    from cubind.runtime import CUDA_R_16BF as CUDA_R_16BF
+    from cubind.runtime import CUDA_R_16F as CUDA_R_16F
+    from cubind.runtime import CUDA_R_16I as CUDA_R_16I
+    from cubind.runtime import CUDA_R_16U as CUDA_R_16U
+    from cubind.runtime import CUDA_R_32F as CUDA_R_32F
+    from cubind.runtime import CUDA_R_32I as CUDA_R_32I
+    from cubind.runtime import CUDA_R_32U as CUDA_R_32U
+    from cubind.runtime import CUDA_R_64F as CUDA_R_64F
+    from cubind.runtime import CUDA_R_64I as CUDA_R_64I
+    from cubind.runtime import CUDA_R_64U as CUDA_R_64U
+    from cubind.runtime import MAJOR_VERSION as MAJOR_VERSION
+    from cubind.runtime import MINOR_VERSION as MINOR_VERSION
+    from cubind.runtime import PATCH_LEVEL as PATCH_LEVEL
 else:
     _MODULES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
     __all__ = list(_MODULES)
@@ -269,7 +347,7 @@ else:
             return __import__(f"{__name__}.raw", fromlist=["ffi"])
         if name not in _MODULES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        module = __import__(f"{__name__}.{_MODULES[name]}", fromlist=[name])
+        module = __import__(_MODULES[name], fromlist=[name])
         return globals().setdefault(name, getattr(module, name))
 
     def __dir__():

@@ -14,30 +14,12 @@ from cubind._support import elements as _elements
 from cubind._support import math_rules as _math_rules
 from cubind._support import settings as _settings
 from cubind._typing import Any, NamedTuple
-from cubind.cublas import (
-    CUBLAS_DIAG_NON_UNIT,
-    CUBLAS_DIAG_UNIT,
-    CUBLAS_OP_C,
-    CUBLAS_OP_CONJG,
-    CUBLAS_OP_HERMITAN,
-    CUBLAS_OP_N,
-    CUBLAS_OP_T,
-    cublasDiagType_t,
-    cublasFillMode_t,
-    cublasOperation_t,
-)
+from cubind.cublas import cublasDiagType_t, cublasFillMode_t, cublasOperation_t
 from cubind.cusolver._library import _lib, _library
 from cubind.cusolver.handles import cusolverDnHandle_t, cusolverDnParams_t
 from cubind.runtime import cudaDataType
 
 __all__ = [
-    "CUBLAS_DIAG_NON_UNIT",
-    "CUBLAS_DIAG_UNIT",
-    "CUBLAS_OP_C",
-    "CUBLAS_OP_CONJG",
-    "CUBLAS_OP_HERMITAN",
-    "CUBLAS_OP_N",
-    "CUBLAS_OP_T",
     "cublasDiagType_t",
     "cublasOperation_t",
     "cusolverDnCgetrf",

@@ -13,13 +13,7 @@ from cubind._support import elements as _elements
 from cubind._support import math_rules as _math_rules
 from cubind._support import settings as _settings
 from cubind._typing import Any, NamedTuple
-from cubind.cublas import (
-    CUBLAS_SIDE_LEFT,
-    CUBLAS_SIDE_RIGHT,
-    cublasFillMode_t,
-    cublasOperation_t,
-    cublasSideMode_t,
-)
+from cubind.cublas import cublasFillMode_t, cublasOperation_t, cublasSideMode_t
 from cubind.cusolver._library import _lib, _library
 from cubind.cusolver.handles import cusolverDnHandle_t, cusolverDnParams_t
 from cubind.runtime import cudaDataType
@@ -27,8 +21,6 @@ from cubind.runtime import cudaDataType
 __all__ = [
     "CUBLAS_DIRECT_BACKWARD",
     "CUBLAS_DIRECT_FORWARD",
-    "CUBLAS_SIDE_LEFT",
-    "CUBLAS_SIDE_RIGHT",
     "CUBLAS_STOREV_COLUMNWISE",
     "CUBLAS_STOREV_ROWWISE",
     "cublasSideMode_t",

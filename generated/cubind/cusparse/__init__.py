@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 RELEASE = ""
 
 _EXPORTS = {
-    "banded": """
+    "cubind.cusparse.banded": """
         cusparseCgpsvInterleavedBatch cusparseCgpsvInterleavedBatch_bufferSizeExt cusparseCgtsv2
         cusparseCgtsv2StridedBatch cusparseCgtsv2StridedBatch_bufferSizeExt
         cusparseCgtsv2_bufferSizeExt cusparseCgtsv2_nopivot cusparseCgtsv2_nopivot_bufferSizeExt
@@ -27,43 +27,38 @@ _EXPORTS = {
         cusparseZgtsv2_bufferSizeExt cusparseZgtsv2_nopivot cusparseZgtsv2_nopivot_bufferSizeExt
         cusparseZgtsvInterleavedBatch cusparseZgtsvInterleavedBatch_bufferSizeExt
     """,
-    "constants": """
+    "cubind.cusparse.constants": """
         CUSPARSE_VERSION CUSPARSE_VER_BUILD CUSPARSE_VER_MAJOR CUSPARSE_VER_MINOR CUSPARSE_VER_PATCH
     """,
-    "conversions": """
-        CUDA_C_16BF CUDA_C_16F CUDA_C_16I CUDA_C_16U CUDA_C_32F CUDA_C_32I CUDA_C_32U CUDA_C_4I
-        CUDA_C_4U CUDA_C_64F CUDA_C_64I CUDA_C_64U CUDA_C_8I CUDA_C_8U CUDA_R_16BF CUDA_R_16F
-        CUDA_R_16I CUDA_R_16U CUDA_R_32F CUDA_R_32I CUDA_R_32U CUDA_R_4F_E2M1 CUDA_R_4I CUDA_R_4U
-        CUDA_R_64F CUDA_R_64I CUDA_R_64U CUDA_R_6F_E2M3 CUDA_R_6F_E3M2 CUDA_R_8F_E4M3 CUDA_R_8F_E5M2
-        CUDA_R_8F_UE4M3 CUDA_R_8F_UE5M3 CUDA_R_8F_UE8M0 CUDA_R_8I CUDA_R_8U CUSPARSE_ACTION_NUMERIC
-        CUSPARSE_ACTION_SYMBOLIC CUSPARSE_CSR2CSC_ALG1 CUSPARSE_CSR2CSC_ALG_DEFAULT cudaDataType
-        cudaDataType_t cusparseAction_t cusparseCbsr2csr cusparseCcsr2bsr cusparseCcsr2csru
-        cusparseCcsr2gebsr cusparseCcsr2gebsr_bufferSize cusparseCcsr2gebsr_bufferSizeExt
-        cusparseCcsru2csr cusparseCcsru2csr_bufferSizeExt cusparseCgebsr2csr cusparseCgebsr2gebsc
-        cusparseCgebsr2gebsc_bufferSize cusparseCgebsr2gebsc_bufferSizeExt cusparseCgebsr2gebsr
-        cusparseCgebsr2gebsr_bufferSize cusparseCgebsr2gebsr_bufferSizeExt cusparseCnnz
-        cusparseCreateIdentityPermutation cusparseCsr2CscAlg_t cusparseCsr2cscEx2
-        cusparseCsr2cscEx2_bufferSize cusparseDbsr2csr cusparseDcsr2bsr cusparseDcsr2csru
-        cusparseDcsr2gebsr cusparseDcsr2gebsr_bufferSize cusparseDcsr2gebsr_bufferSizeExt
-        cusparseDcsru2csr cusparseDcsru2csr_bufferSizeExt cusparseDgebsr2csr cusparseDgebsr2gebsc
-        cusparseDgebsr2gebsc_bufferSize cusparseDgebsr2gebsc_bufferSizeExt cusparseDgebsr2gebsr
-        cusparseDgebsr2gebsr_bufferSize cusparseDgebsr2gebsr_bufferSizeExt cusparseDnnz
-        cusparseSbsr2csr cusparseScsr2bsr cusparseScsr2csru cusparseScsr2gebsr
-        cusparseScsr2gebsr_bufferSize cusparseScsr2gebsr_bufferSizeExt cusparseScsru2csr
-        cusparseScsru2csr_bufferSizeExt cusparseSgebsr2csr cusparseSgebsr2gebsc
-        cusparseSgebsr2gebsc_bufferSize cusparseSgebsr2gebsc_bufferSizeExt cusparseSgebsr2gebsr
-        cusparseSgebsr2gebsr_bufferSize cusparseSgebsr2gebsr_bufferSizeExt cusparseSnnz
-        cusparseXcoo2csr cusparseXcoosortByColumn cusparseXcoosortByRow
-        cusparseXcoosort_bufferSizeExt cusparseXcscsort cusparseXcscsort_bufferSizeExt
-        cusparseXcsr2bsrNnz cusparseXcsr2coo cusparseXcsr2gebsrNnz cusparseXcsrsort
-        cusparseXcsrsort_bufferSizeExt cusparseXgebsr2csr cusparseXgebsr2gebsrNnz cusparseZbsr2csr
-        cusparseZcsr2bsr cusparseZcsr2csru cusparseZcsr2gebsr cusparseZcsr2gebsr_bufferSize
-        cusparseZcsr2gebsr_bufferSizeExt cusparseZcsru2csr cusparseZcsru2csr_bufferSizeExt
-        cusparseZgebsr2csr cusparseZgebsr2gebsc cusparseZgebsr2gebsc_bufferSize
-        cusparseZgebsr2gebsc_bufferSizeExt cusparseZgebsr2gebsr cusparseZgebsr2gebsr_bufferSize
-        cusparseZgebsr2gebsr_bufferSizeExt cusparseZnnz
+    "cubind.cusparse.conversions": """
+        CUSPARSE_ACTION_NUMERIC CUSPARSE_ACTION_SYMBOLIC CUSPARSE_CSR2CSC_ALG1
+        CUSPARSE_CSR2CSC_ALG_DEFAULT cudaDataType cudaDataType_t cusparseAction_t cusparseCbsr2csr
+        cusparseCcsr2bsr cusparseCcsr2csru cusparseCcsr2gebsr cusparseCcsr2gebsr_bufferSize
+        cusparseCcsr2gebsr_bufferSizeExt cusparseCcsru2csr cusparseCcsru2csr_bufferSizeExt
+        cusparseCgebsr2csr cusparseCgebsr2gebsc cusparseCgebsr2gebsc_bufferSize
+        cusparseCgebsr2gebsc_bufferSizeExt cusparseCgebsr2gebsr cusparseCgebsr2gebsr_bufferSize
+        cusparseCgebsr2gebsr_bufferSizeExt cusparseCnnz cusparseCreateIdentityPermutation
+        cusparseCsr2CscAlg_t cusparseCsr2cscEx2 cusparseCsr2cscEx2_bufferSize cusparseDbsr2csr
+        cusparseDcsr2bsr cusparseDcsr2csru cusparseDcsr2gebsr cusparseDcsr2gebsr_bufferSize
+        cusparseDcsr2gebsr_bufferSizeExt cusparseDcsru2csr cusparseDcsru2csr_bufferSizeExt
+        cusparseDgebsr2csr cusparseDgebsr2gebsc cusparseDgebsr2gebsc_bufferSize
+        cusparseDgebsr2gebsc_bufferSizeExt cusparseDgebsr2gebsr cusparseDgebsr2gebsr_bufferSize
+        cusparseDgebsr2gebsr_bufferSizeExt cusparseDnnz cusparseSbsr2csr cusparseScsr2bsr
+        cusparseScsr2csru cusparseScsr2gebsr cusparseScsr2gebsr_bufferSize
+        cusparseScsr2gebsr_bufferSizeExt cusparseScsru2csr cusparseScsru2csr_bufferSizeExt
+        cusparseSgebsr2csr cusparseSgebsr2gebsc cusparseSgebsr2gebsc_bufferSize
+        cusparseSgebsr2gebsc_bufferSizeExt cusparseSgebsr2gebsr cusparseSgebsr2gebsr_bufferSize
+        cusparseSgebsr2gebsr_bufferSizeExt cusparseSnnz cusparseXcoo2csr cusparseXcoosortByColumn
+        cusparseXcoosortByRow cusparseXcoosort_bufferSizeExt cusparseXcscsort
+        cusparseXcscsort_bufferSizeExt cusparseXcsr2bsrNnz cusparseXcsr2coo cusparseXcsr2gebsrNnz
+        cusparseXcsrsort cusparseXcsrsort_bufferSizeExt cusparseXgebsr2csr cusparseXgebsr2gebsrNnz
+        cusparseZbsr2csr cusparseZcsr2bsr cusparseZcsr2csru cusparseZcsr2gebsr
+        cusparseZcsr2gebsr_bufferSize cusparseZcsr2gebsr_bufferSizeExt cusparseZcsru2csr
+        cusparseZcsru2csr_bufferSizeExt cusparseZgebsr2csr cusparseZgebsr2gebsc
+        cusparseZgebsr2gebsc_bufferSize cusparseZgebsr2gebsc_bufferSizeExt cusparseZgebsr2gebsr
+        cusparseZgebsr2gebsr_bufferSize cusparseZgebsr2gebsr_bufferSizeExt cusparseZnnz
     """,
-    "descriptors": """
+    "cubind.cusparse.descriptors": """
         CUSPARSE_FORMAT_BLOCKED_ELL CUSPARSE_FORMAT_BSR CUSPARSE_FORMAT_COO CUSPARSE_FORMAT_CSC
         CUSPARSE_FORMAT_CSR CUSPARSE_FORMAT_SLICED_ELLPACK CUSPARSE_GENERAL CUSPARSE_HERMITIAN
         CUSPARSE_INDEX_16U CUSPARSE_INDEX_32I CUSPARSE_INDEX_64I CUSPARSE_ORDER_COL
@@ -95,7 +90,7 @@ _EXPORTS = {
         cusparseSpVecGetIndexBase cusparseSpVecGetResult cusparseSpVecGetValues
         cusparseSpVecSetValues cusparseSymmetryType_t
     """,
-    "errors": """
+    "cubind.cusparse.errors": """
         AllocFailedError ArchMismatchError CUSPARSE_STATUS_ALLOC_FAILED
         CUSPARSE_STATUS_ARCH_MISMATCH CUSPARSE_STATUS_EXECUTION_FAILED
         CUSPARSE_STATUS_INSUFFICIENT_RESOURCES CUSPARSE_STATUS_INTERNAL_ERROR
@@ -106,10 +101,10 @@ _EXPORTS = {
         InvalidValueError MappingError MatrixTypeNotSupportedError NotInitializedError
         NotSupportedError ZeroPivotError cusparseStatus_t
     """,
-    "extras": """
+    "cubind.cusparse.extras": """
         CUSPARSE_COLOR_ALG0 CUSPARSE_COLOR_ALG1 cusparseColorAlg_t
     """,
-    "factors": """
+    "cubind.cusparse.factors": """
         CUSPARSE_DIRECTION_COLUMN CUSPARSE_DIRECTION_ROW CUSPARSE_OPERATION_CONJUGATE_TRANSPOSE
         CUSPARSE_OPERATION_NON_TRANSPOSE CUSPARSE_OPERATION_TRANSPOSE CUSPARSE_SOLVE_POLICY_NO_LEVEL
         CUSPARSE_SOLVE_POLICY_USE_LEVEL cusparseCbsric02 cusparseCbsric02_analysis
@@ -151,7 +146,7 @@ _EXPORTS = {
         cusparseZcsrilu02 cusparseZcsrilu02_analysis cusparseZcsrilu02_bufferSize
         cusparseZcsrilu02_bufferSizeExt cusparseZcsrilu02_numericBoost
     """,
-    "generic": """
+    "cubind.cusparse.generic": """
         CUSPARSE_DENSETOSPARSE_ALG_DEFAULT CUSPARSE_SDDMM_ALG_DEFAULT
         CUSPARSE_SPARSETODENSE_ALG_DEFAULT CUSPARSE_SPGEAM_ALG1 CUSPARSE_SPGEAM_ALG_DEFAULT
         CUSPARSE_SPGEMM_ALG1 CUSPARSE_SPGEMM_ALG2 CUSPARSE_SPGEMM_ALG3
@@ -184,7 +179,7 @@ _EXPORTS = {
         cusparseSpVV_bufferSize cusparseSparseToDense cusparseSparseToDenseAlg_t
         cusparseSparseToDense_bufferSize
     """,
-    "handles": """
+    "cubind.cusparse.handles": """
         HostPointer bsric02Info_t bsrilu02Info_t bsrsm2Info_t bsrsv2Info_t csric02Info_t
         csrilu02Info_t csru2csrInfo_t cudaStream_t cusparseColorInfo_t cusparseConstDnMatDescr_t
         cusparseConstDnVecDescr_t cusparseConstSpMatDescr_t cusparseConstSpVecDescr_t
@@ -192,28 +187,27 @@ _EXPORTS = {
         cusparseSpGEAMDescr_t cusparseSpGEMMDescr_t cusparseSpMMOpPlan_t cusparseSpMatDescr_t
         cusparseSpSMDescr_t cusparseSpSVDescr_t cusparseSpVecDescr_t pruneInfo_t
     """,
-    "helpers": """
+    "cubind.cusparse.helpers": """
         CUSPARSE_DIAG_TYPE_NON_UNIT CUSPARSE_DIAG_TYPE_UNIT CUSPARSE_FILL_MODE_LOWER
         CUSPARSE_FILL_MODE_UPPER CUSPARSE_MATRIX_TYPE_GENERAL CUSPARSE_MATRIX_TYPE_HERMITIAN
         CUSPARSE_MATRIX_TYPE_SYMMETRIC CUSPARSE_MATRIX_TYPE_TRIANGULAR CUSPARSE_POINTER_MODE_DEVICE
-        CUSPARSE_POINTER_MODE_HOST MAJOR_VERSION MINOR_VERSION PATCH_LEVEL cusparseCreate
-        cusparseCreateBsric02Info cusparseCreateBsrilu02Info cusparseCreateBsrsm2Info
-        cusparseCreateBsrsv2Info cusparseCreateColorInfo cusparseCreateCsric02Info
-        cusparseCreateCsrilu02Info cusparseCreateCsru2csrInfo cusparseCreateMatDescr
-        cusparseCreatePruneInfo cusparseDestroy cusparseDestroyBsric02Info
-        cusparseDestroyBsrilu02Info cusparseDestroyBsrsm2Info cusparseDestroyBsrsv2Info
-        cusparseDestroyColorInfo cusparseDestroyCsric02Info cusparseDestroyCsrilu02Info
-        cusparseDestroyCsru2csrInfo cusparseDestroyMatDescr cusparseDestroyPruneInfo
-        cusparseDiagType_t cusparseFillMode_t cusparseGetErrorName cusparseGetErrorString
-        cusparseGetMatDiagType cusparseGetMatFillMode cusparseGetMatIndexBase cusparseGetMatType
-        cusparseGetPointerMode cusparseGetProperty cusparseGetStream cusparseGetVersion
-        cusparseLoggerCallback_t cusparseLoggerForceDisable cusparseLoggerOpenFile
-        cusparseLoggerSetCallback cusparseLoggerSetFile cusparseLoggerSetLevel cusparseLoggerSetMask
-        cusparseMatrixType_t cusparsePointerMode_t cusparseSetMatDiagType cusparseSetMatFillMode
-        cusparseSetMatIndexBase cusparseSetMatType cusparseSetPointerMode cusparseSetStream
-        libraryPropertyType libraryPropertyType_t
+        CUSPARSE_POINTER_MODE_HOST cusparseCreate cusparseCreateBsric02Info
+        cusparseCreateBsrilu02Info cusparseCreateBsrsm2Info cusparseCreateBsrsv2Info
+        cusparseCreateColorInfo cusparseCreateCsric02Info cusparseCreateCsrilu02Info
+        cusparseCreateCsru2csrInfo cusparseCreateMatDescr cusparseCreatePruneInfo cusparseDestroy
+        cusparseDestroyBsric02Info cusparseDestroyBsrilu02Info cusparseDestroyBsrsm2Info
+        cusparseDestroyBsrsv2Info cusparseDestroyColorInfo cusparseDestroyCsric02Info
+        cusparseDestroyCsrilu02Info cusparseDestroyCsru2csrInfo cusparseDestroyMatDescr
+        cusparseDestroyPruneInfo cusparseDiagType_t cusparseFillMode_t cusparseGetErrorName
+        cusparseGetErrorString cusparseGetMatDiagType cusparseGetMatFillMode cusparseGetMatIndexBase
+        cusparseGetMatType cusparseGetPointerMode cusparseGetProperty cusparseGetStream
+        cusparseGetVersion cusparseLoggerCallback_t cusparseLoggerForceDisable
+        cusparseLoggerOpenFile cusparseLoggerSetCallback cusparseLoggerSetFile
+        cusparseLoggerSetLevel cusparseLoggerSetMask cusparseMatrixType_t cusparsePointerMode_t
+        cusparseSetMatDiagType cusparseSetMatFillMode cusparseSetMatIndexBase cusparseSetMatType
+        cusparseSetPointerMode cusparseSetStream libraryPropertyType libraryPropertyType_t
     """,
-    "products": """
+    "cubind.cusparse.products": """
         CUSPARSE_INDEX_BASE_ONE CUSPARSE_INDEX_BASE_ZERO cusparseCbsrmm cusparseCbsrmv
         cusparseCbsrxmv cusparseCcsrgeam2 cusparseCcsrgeam2_bufferSizeExt cusparseCgemvi
         cusparseCgemvi_bufferSize cusparseDbsrmm cusparseDbsrmv cusparseDbsrxmv cusparseDcsrgeam2
@@ -223,7 +217,7 @@ _EXPORTS = {
         cusparseXcsrgeam2Nnz cusparseZbsrmm cusparseZbsrmv cusparseZbsrxmv cusparseZcsrgeam2
         cusparseZcsrgeam2_bufferSizeExt cusparseZgemvi cusparseZgemvi_bufferSize
     """,
-    "pruning": """
+    "cubind.cusparse.pruning": """
         cuComplex cuDoubleComplex cuFloatComplex cusparseCcsr2csr_compress cusparseCnnz_compress
         cusparseDcsr2csr_compress cusparseDnnz_compress cusparseDpruneCsr2csr
         cusparseDpruneCsr2csrByPercentage cusparseDpruneCsr2csrByPercentage_bufferSizeExt
@@ -239,6 +233,14 @@ _EXPORTS = {
         cusparseSpruneDense2csrByPercentage_bufferSizeExt cusparseSpruneDense2csrNnz
         cusparseSpruneDense2csrNnzByPercentage cusparseSpruneDense2csr_bufferSizeExt
         cusparseZcsr2csr_compress cusparseZnnz_compress double2 float2
+    """,
+    "cubind.runtime": """
+        CUDA_R_16F CUDA_C_16F CUDA_R_16BF CUDA_C_16BF CUDA_R_32F CUDA_C_32F CUDA_R_64F CUDA_C_64F
+        CUDA_R_4I CUDA_C_4I CUDA_R_4U CUDA_C_4U CUDA_R_8I CUDA_C_8I CUDA_R_8U CUDA_C_8U CUDA_R_16I
+        CUDA_C_16I CUDA_R_16U CUDA_C_16U CUDA_R_32I CUDA_C_32I CUDA_R_32U CUDA_C_32U CUDA_R_64I
+        CUDA_C_64I CUDA_R_64U CUDA_C_64U CUDA_R_8F_E4M3 CUDA_R_8F_UE4M3 CUDA_R_8F_E5M2
+        CUDA_R_8F_UE8M0 CUDA_R_6F_E2M3 CUDA_R_6F_E3M2 CUDA_R_4F_E2M1 CUDA_R_8F_UE5M3 MAJOR_VERSION
+        MINOR_VERSION PATCH_LEVEL
     """,
 }
 
@@ -256,6 +258,45 @@ if TYPE_CHECKING:
     from cubind.cusparse.helpers import *  # noqa: F403
     from cubind.cusparse.products import *  # noqa: F403
     from cubind.cusparse.pruning import *  # noqa: F403
+    from cubind.runtime import CUDA_C_4I as CUDA_C_4I
+    from cubind.runtime import CUDA_C_4U as CUDA_C_4U
+    from cubind.runtime import CUDA_C_8I as CUDA_C_8I
+    from cubind.runtime import CUDA_C_8U as CUDA_C_8U
+    from cubind.runtime import CUDA_C_16BF as CUDA_C_16BF
+    from cubind.runtime import CUDA_C_16F as CUDA_C_16F
+    from cubind.runtime import CUDA_C_16I as CUDA_C_16I
+    from cubind.runtime import CUDA_C_16U as CUDA_C_16U
+    from cubind.runtime import CUDA_C_32F as CUDA_C_32F
+    from cubind.runtime import CUDA_C_32I as CUDA_C_32I
+    from cubind.runtime import CUDA_C_32U as CUDA_C_32U
+    from cubind.runtime import CUDA_C_64F as CUDA_C_64F
+    from cubind.runtime import CUDA_C_64I as CUDA_C_64I
+    from cubind.runtime import CUDA_C_64U as CUDA_C_64U
+    from cubind.runtime import CUDA_R_4F_E2M1 as CUDA_R_4F_E2M1
+    from cubind.runtime import CUDA_R_4I as CUDA_R_4I
+    from cubind.runtime import CUDA_R_4U as CUDA_R_4U
+    from cubind.runtime import CUDA_R_6F_E2M3 as CUDA_R_6F_E2M3
+    from cubind.runtime import CUDA_R_6F_E3M2 as CUDA_R_6F_E3M2
+    from cubind.runtime import CUDA_R_8F_E4M3 as CUDA_R_8F_E4M3
+    from cubind.runtime import CUDA_R_8F_E5M2 as CUDA_R_8F_E5M2
+    from cubind.runtime import CUDA_R_8F_UE4M3 as CUDA_R_8F_UE4M3
+    from cubind.runtime import CUDA_R_8F_UE5M3 as CUDA_R_8F_UE5M3
+    from cubind.runtime import CUDA_R_8F_UE8M0 as CUDA_R_8F_UE8M0
+    from cubind.runtime import CUDA_R_8I as CUDA_R_8I
+    from cubind.runtime import CUDA_R_8U as CUDA_R_8U
+    from cubind.runtime import CUDA_R_16BF as CUDA_R_16BF
+    from cubind.runtime import CUDA_R_16F as CUDA_R_16F
+    from cubind.runtime import CUDA_R_16I as CUDA_R_16I
+    from cubind.runtime import CUDA_R_16U as CUDA_R_16U
+    from cubind.runtime import CUDA_R_32F as CUDA_R_32F
+    from cubind.runtime import CUDA_R_32I as CUDA_R_32I
+    from cubind.runtime import CUDA_R_32U as CUDA_R_32U
+    from cubind.runtime import CUDA_R_64F as CUDA_R_64F
+    from cubind.runtime import CUDA_R_64I as CUDA_R_64I
+    from cubind.runtime import CUDA_R_64U as CUDA_R_64U
+    from cubind.runtime import MAJOR_VERSION as MAJOR_VERSION
+    from cubind.runtime import MINOR_VERSION as MINOR_VERSION
+    from cubind.runtime import PATCH_LEVEL as PATCH_LEVEL
 else:
     _MODULES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
     __all__ = list(_MODULES)
@@ -265,7 +306,7 @@ else:
             return __import__(f"{__name__}.raw", fromlist=["ffi"])
         if name not in _MODULES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        module = __import__(f"{__name__}.{_MODULES[name]}", fromlist=[name])
+        module = __import__(_MODULES[name], fromlist=[name])
         return globals().setdefault(name, getattr(module, name))
 
     def __dir__():

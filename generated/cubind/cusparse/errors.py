@@ -117,20 +117,20 @@ class InsufficientResourcesError(CusparseError):
 STATUS = cusparseStatus_t
 BASE = CusparseError
 CLASSES: dict[int, type[CudaError]] = {
-    CUSPARSE_STATUS_NOT_INITIALIZED: NotInitializedError,
-    CUSPARSE_STATUS_ALLOC_FAILED: AllocFailedError,
-    CUSPARSE_STATUS_INVALID_VALUE: InvalidValueError,
-    CUSPARSE_STATUS_ARCH_MISMATCH: ArchMismatchError,
-    CUSPARSE_STATUS_MAPPING_ERROR: MappingError,
-    CUSPARSE_STATUS_EXECUTION_FAILED: ExecutionFailedError,
-    CUSPARSE_STATUS_INTERNAL_ERROR: InternalError,
-    CUSPARSE_STATUS_MATRIX_TYPE_NOT_SUPPORTED: MatrixTypeNotSupportedError,
-    CUSPARSE_STATUS_ZERO_PIVOT: ZeroPivotError,
-    CUSPARSE_STATUS_NOT_SUPPORTED: NotSupportedError,
-    CUSPARSE_STATUS_INSUFFICIENT_RESOURCES: InsufficientResourcesError,
+    cusparseStatus_t.CUSPARSE_STATUS_NOT_INITIALIZED: NotInitializedError,
+    cusparseStatus_t.CUSPARSE_STATUS_ALLOC_FAILED: AllocFailedError,
+    cusparseStatus_t.CUSPARSE_STATUS_INVALID_VALUE: InvalidValueError,
+    cusparseStatus_t.CUSPARSE_STATUS_ARCH_MISMATCH: ArchMismatchError,
+    cusparseStatus_t.CUSPARSE_STATUS_MAPPING_ERROR: MappingError,
+    cusparseStatus_t.CUSPARSE_STATUS_EXECUTION_FAILED: ExecutionFailedError,
+    cusparseStatus_t.CUSPARSE_STATUS_INTERNAL_ERROR: InternalError,
+    cusparseStatus_t.CUSPARSE_STATUS_MATRIX_TYPE_NOT_SUPPORTED: MatrixTypeNotSupportedError,
+    cusparseStatus_t.CUSPARSE_STATUS_ZERO_PIVOT: ZeroPivotError,
+    cusparseStatus_t.CUSPARSE_STATUS_NOT_SUPPORTED: NotSupportedError,
+    cusparseStatus_t.CUSPARSE_STATUS_INSUFFICIENT_RESOURCES: InsufficientResourcesError,
 }
 HINTS: dict[int, str] = {
-    CUSPARSE_STATUS_NOT_INITIALIZED: "cuSPARSE could not start the runtime. Run `cubind doctor`.",
-    CUSPARSE_STATUS_INVALID_VALUE: "Set CUSPARSE_LOG_LEVEL=1 to have the library say why.",
-    CUSPARSE_STATUS_NOT_SUPPORTED: "Set CUSPARSE_LOG_LEVEL=1 to have the library say why.",
+    cusparseStatus_t.CUSPARSE_STATUS_NOT_INITIALIZED: "cuSPARSE could not start the runtime. Run `cubind doctor`.",
+    cusparseStatus_t.CUSPARSE_STATUS_INVALID_VALUE: "Set CUSPARSE_LOG_LEVEL=1 to have the library say why.",
+    cusparseStatus_t.CUSPARSE_STATUS_NOT_SUPPORTED: "Set CUSPARSE_LOG_LEVEL=1 to have the library say why.",
 }

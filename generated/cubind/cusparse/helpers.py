@@ -27,7 +27,7 @@ from cubind.cusparse.handles import (
     pruneInfo_t,
 )
 from cubind.cusparse.products import cusparseIndexBase_t
-from cubind.runtime import MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL, libraryPropertyType
+from cubind.runtime import libraryPropertyType
 
 __all__ = [
     "CUSPARSE_DIAG_TYPE_NON_UNIT",
@@ -40,9 +40,6 @@ __all__ = [
     "CUSPARSE_MATRIX_TYPE_TRIANGULAR",
     "CUSPARSE_POINTER_MODE_DEVICE",
     "CUSPARSE_POINTER_MODE_HOST",
-    "MAJOR_VERSION",
-    "MINOR_VERSION",
-    "PATCH_LEVEL",
     "cusparseCreate",
     "cusparseCreateBsric02Info",
     "cusparseCreateBsrilu02Info",

@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 RELEASE = "CUDA 13.5"
 
 _EXPORTS = {
-    "arrays": """
+    "cubind.driver.arrays": """
         CUDA_ARRAY3D_2DARRAY CUDA_ARRAY3D_COLOR_ATTACHMENT CUDA_ARRAY3D_CUBEMAP
         CUDA_ARRAY3D_DEFERRED_MAPPING CUDA_ARRAY3D_DEPTH_TEXTURE CUDA_ARRAY3D_DESCRIPTOR
         CUDA_ARRAY3D_DESCRIPTOR_v2 CUDA_ARRAY3D_LAYERED CUDA_ARRAY3D_SPARSE
@@ -29,14 +29,14 @@ _EXPORTS = {
         cuMipmappedArrayDestroy cuMipmappedArrayGetLevel cuMipmappedArrayGetMemoryRequirements
         cuMipmappedArrayGetSparseProperties
     """,
-    "callbacks": """
+    "cubind.driver.callbacks": """
         CU_ASYNC_NOTIFICATION_TYPE_OVER_BUDGET CU_HOST_TASK_BLOCKING CU_HOST_TASK_SPINWAIT
         CUasyncCallback CUasyncNotificationInfo CUasyncNotificationInfo_info
         CUasyncNotificationInfo_info_overBudget CUasyncNotificationType CUhostTaskSyncMode
         CUstreamCallback cuDeviceRegisterAsyncNotification cuDeviceUnregisterAsyncNotification
         cuLaunchHostFunc cuLaunchHostFunc_v2 cuStreamAddCallback
     """,
-    "capabilities": """
+    "cubind.driver.capabilities": """
         CUDA_NVSCISYNC_ATTR_SIGNAL CUDA_NVSCISYNC_ATTR_WAIT CU_AD_FORMAT_AYUV CU_AD_FORMAT_BC1_UNORM
         CU_AD_FORMAT_BC1_UNORM_SRGB CU_AD_FORMAT_BC2_UNORM CU_AD_FORMAT_BC2_UNORM_SRGB
         CU_AD_FORMAT_BC3_UNORM CU_AD_FORMAT_BC3_UNORM_SRGB CU_AD_FORMAT_BC4_SNORM
@@ -86,7 +86,7 @@ _EXPORTS = {
         cuDeviceGetTexture1DLinearMaxWidth cuFlushGPUDirectRDMAWrites cuGetExportTable
         cuGetProcAddress cuGetProcAddressResult cuGetProcAddress_v2
     """,
-    "capture": """
+    "cubind.driver.capture": """
         CU_GRAPH_DEPENDENCY_TYPE_DEFAULT CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC
         CU_STREAM_ADD_CAPTURE_DEPENDENCIES CU_STREAM_CAPTURE_MODE_GLOBAL
         CU_STREAM_CAPTURE_MODE_RELAXED CU_STREAM_CAPTURE_MODE_THREAD_LOCAL
@@ -101,7 +101,7 @@ _EXPORTS = {
         cuStreamUpdateCaptureDependencies cuStreamUpdateCaptureDependencies_v2
         cuThreadExchangeStreamCaptureMode
     """,
-    "checkpoint": """
+    "cubind.driver.checkpoint": """
         CU_PROCESS_STATE_CHECKPOINTED CU_PROCESS_STATE_CHECKPOINTING CU_PROCESS_STATE_FAILED
         CU_PROCESS_STATE_LOCKED CU_PROCESS_STATE_RESTORING CU_PROCESS_STATE_RUNNING
         CUcheckpointCheckpointArgs CUcheckpointCustomStorageInfo
@@ -111,7 +111,7 @@ _EXPORTS = {
         cuCheckpointProcessGetState cuCheckpointProcessLock cuCheckpointProcessRestore
         cuCheckpointProcessUnlock
     """,
-    "constants": """
+    "cubind.driver.constants": """
         CUDA_VERSION CU_COMPUTE_ACCELERATED_TARGET_BASE CU_COMPUTE_FAMILY_TARGET_BASE CU_DEVICE_CPU
         CU_DEVICE_INVALID CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_ID_ANY
         CU_GRAPH_KERNEL_NODE_PORT_DEFAULT CU_GRAPH_KERNEL_NODE_PORT_LAUNCH_ORDER
@@ -121,7 +121,7 @@ _EXPORTS = {
         CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT CU_LAUNCH_PARAM_END CU_LAUNCH_PARAM_END_AS_INT
         CU_PARAM_TR_DEFAULT CU_STREAM_LEGACY CU_STREAM_PER_THREAD CU_TENSOR_MAP_NUM_QWORDS
     """,
-    "context": """
+    "cubind.driver.context": """
         CIG_DATA_TYPE_D3D12_COMMAND_QUEUE CIG_DATA_TYPE_NV_BLOB CU_CTX_BLOCKING_SYNC
         CU_CTX_COREDUMP_ENABLE CU_CTX_FLAGS_MASK CU_CTX_LMEM_RESIZE_TO_MAX CU_CTX_MAP_HOST
         CU_CTX_SCHED_AUTO CU_CTX_SCHED_BLOCKING_SYNC CU_CTX_SCHED_MASK CU_CTX_SCHED_SPIN
@@ -145,7 +145,7 @@ _EXPORTS = {
         cuDevicePrimaryCtxRetain cuDevicePrimaryCtxSetFlags cuDevicePrimaryCtxSetFlags_v2
         cuGLCtxCreate cuGLCtxCreate_v2
     """,
-    "copies": """
+    "cubind.driver.copies": """
         CUDA_FABRIC_COPY_BATCH_OP CUDA_FABRIC_COPY_BATCH_OP_v1 CUDA_MEMCPY2D CUDA_MEMCPY2D_v2
         CUDA_MEMCPY3D CUDA_MEMCPY3D_BATCH_OP CUDA_MEMCPY3D_BATCH_OP_v1 CUDA_MEMCPY3D_PEER
         CUDA_MEMCPY3D_PEER_v1 CUDA_MEMCPY3D_v2 CU_FABRIC_COPY_OPERAND_TYPE_LOGICAL_ENDPOINT
@@ -167,7 +167,7 @@ _EXPORTS = {
         cuMemcpy3DWithAttributesAsync cuMemcpy3D_v2 cuMemcpyBatchAsync cuMemcpyBatchAsync_v2
         cuMemcpyWithAttributesAsync
     """,
-    "device": """
+    "cubind.driver.device": """
         CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT CU_DEVICE_ATTRIBUTE_ATOMIC_REDUCTION_SUPPORTED
         CU_DEVICE_ATTRIBUTE_CAN_FLUSH_REMOTE_WRITES CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY
         CU_DEVICE_ATTRIBUTE_CAN_TEX2D_GATHER CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS
@@ -298,7 +298,7 @@ _EXPORTS = {
         cuDeviceGetUuid cuDeviceGetUuid_v2 cuDeviceTotalMem cuDeviceTotalMem_v2 cuDriverGetVersion
         cuInit
     """,
-    "diagnostics": """
+    "cubind.driver.diagnostics": """
         CUCoredumpGenerationFlags CU_COREDUMP_DEFAULT_FLAGS CU_COREDUMP_ENABLE_ON_EXCEPTION
         CU_COREDUMP_ENABLE_USER_TRIGGER CU_COREDUMP_FAULTED_CONTEXTS_ONLY CU_COREDUMP_FILE
         CU_COREDUMP_GENERATION_FLAGS CU_COREDUMP_GZIP_COMPRESS CU_COREDUMP_LIGHTWEIGHT
@@ -314,7 +314,7 @@ _EXPORTS = {
         cuCoredumpSetAttributeGlobal cuLogsCurrent cuLogsDumpToFile cuLogsDumpToMemory
         cuLogsDumpToMemoryResult cuLogsRegisterCallback cuLogsUnregisterCallback
     """,
-    "endpoints": """
+    "cubind.driver.endpoints": """
         CU_LOGICAL_ENDPOINT_FLAG_COUNTED_OPS CU_LOGICAL_ENDPOINT_FLAG_NONE
         CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_FABRIC CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_NONE
         CU_LOGICAL_ENDPOINT_TYPE_INVALID CU_LOGICAL_ENDPOINT_TYPE_MULTICAST
@@ -326,7 +326,7 @@ _EXPORTS = {
         cuLogicalEndpointGetLimitsResult cuLogicalEndpointIdRelease cuLogicalEndpointIdReserve
         cuLogicalEndpointImport cuLogicalEndpointQuery cuLogicalEndpointUnbind
     """,
-    "errors": """
+    "cubind.driver.errors": """
         AlreadyAcquiredError AlreadyMappedError ArrayIsMappedError AssertError
         CUDA_ERROR_ALREADY_ACQUIRED CUDA_ERROR_ALREADY_MAPPED CUDA_ERROR_ARRAY_IS_MAPPED
         CUDA_ERROR_ASSERT CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER CUDA_ERROR_CAPTURED_EVENT
@@ -401,13 +401,13 @@ _EXPORTS = {
         TimeoutError TooManyPeersError UnknownError UnmapFailedError UnsupportedDevsideSyncError
         UnsupportedExecAffinityError UnsupportedLimitError UnsupportedPtxVersionError
     """,
-    "event": """
+    "cubind.driver.event": """
         CU_EVENT_BLOCKING_SYNC CU_EVENT_DEFAULT CU_EVENT_DISABLE_TIMING CU_EVENT_INTERPROCESS
         CU_EVENT_RECORD_DEFAULT CU_EVENT_RECORD_EXTERNAL CUevent_flags CUevent_record_flags
         cuEventCreate cuEventDestroy cuEventDestroy_v2 cuEventElapsedTime cuEventElapsedTime_v2
         cuEventQuery cuEventRecord cuEventRecordWithFlags cuEventSynchronize
     """,
-    "extras": """
+    "cubind.driver.extras": """
         CUDA_KERNEL_NODE_PARAMS_v1 CUGPUDirectRDMAWritesOrdering CU_COMPUTEMODE_DEFAULT
         CU_COMPUTEMODE_EXCLUSIVE_PROCESS CU_COMPUTEMODE_PROHIBITED CU_CUBEMAP_FACE_NEGATIVE_X
         CU_CUBEMAP_FACE_NEGATIVE_Y CU_CUBEMAP_FACE_NEGATIVE_Z CU_CUBEMAP_FACE_POSITIVE_X
@@ -423,7 +423,7 @@ _EXPORTS = {
         NVCL_EVENT_SCHED_BLOCKING_SYNC NVCL_EVENT_SCHED_SPIN NVCL_EVENT_SCHED_YIELD cl_context_flags
         cl_event_flags
     """,
-    "function": """
+    "cubind.driver.function": """
         CU_FUNCTION_LOADING_STATE_LOADED CU_FUNCTION_LOADING_STATE_MAX
         CU_FUNCTION_LOADING_STATE_UNLOADED CU_FUNC_ATTRIBUTE_BINARY_VERSION
         CU_FUNC_ATTRIBUTE_CACHE_MODE_CA CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE
@@ -445,7 +445,7 @@ _EXPORTS = {
         cuKernelGetName cuKernelGetParamCount cuKernelGetParamInfo cuKernelGetParamInfoResult
         cuKernelSetAttribute cuKernelSetCacheConfig
     """,
-    "graph": """
+    "cubind.driver.graph": """
         CUDA_GRAPH_INSTANTIATE_CONDITIONAL_HANDLE_UNUSED CUDA_GRAPH_INSTANTIATE_ERROR
         CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH
         CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY
@@ -493,7 +493,7 @@ _EXPORTS = {
         cuGraphNodeGetLocalId cuGraphNodeGetToolsId cuGraphNodeGetType cuGraphNodeSetEnabled
         cuGraphRemoveDependencies cuGraphRemoveDependencies_v2 cuGraphUpload
     """,
-    "graph_nodes": """
+    "cubind.driver.graph_nodes": """
         CUDA_BATCH_MEM_OP_NODE_PARAMS CUDA_BATCH_MEM_OP_NODE_PARAMS_v1
         CUDA_BATCH_MEM_OP_NODE_PARAMS_v2 CUDA_CHILD_GRAPH_NODE_PARAMS CUDA_CONDITIONAL_NODE_PARAMS
         CUDA_EVENT_RECORD_NODE_PARAMS CUDA_EVENT_WAIT_NODE_PARAMS CUDA_EXT_SEM_SIGNAL_NODE_PARAMS
@@ -534,7 +534,7 @@ _EXPORTS = {
         cuGraphNodeGetParams cuGraphNodeSetParams cuGraphNodeSetParams_v2
         cuStreamBeginRecaptureToGraph
     """,
-    "green_context": """
+    "cubind.driver.green_context": """
         CU_DEV_RESOURCE_TYPE_INVALID CU_DEV_RESOURCE_TYPE_SM CU_DEV_RESOURCE_TYPE_WORKQUEUE
         CU_DEV_RESOURCE_TYPE_WORKQUEUE_CONFIG CU_DEV_SM_RESOURCE_GROUP_BACKFILL
         CU_DEV_SM_RESOURCE_GROUP_DEFAULT CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_ID
@@ -551,7 +551,7 @@ _EXPORTS = {
         cuGreenCtxRecordEvent cuGreenCtxStreamCreate cuGreenCtxWaitEvent cuStreamGetDevResource
         cuStreamGetGreenCtx
     """,
-    "handles": """
+    "cubind.driver.handles": """
         CUarray CUasyncCallbackHandle CUcheckpointOperationHandle CUcontext CUcoredumpCallbackHandle
         CUdevResourceDesc CUdevice CUdevice_v1 CUdeviceptr CUdeviceptr_v2 CUevent CUexternalMemory
         CUexternalSemaphore CUfunction CUgraph CUgraphConditionalHandle CUgraphDeviceNode
@@ -561,7 +561,7 @@ _EXPORTS = {
         CUsurfObject_v1 CUsurfref CUtexObject CUtexObject_v1 CUtexref CUuserObject HostPointer
         cuuint32_t cuuint64_t
     """,
-    "interop": """
+    "cubind.driver.interop": """
         CUDA_EXTERNAL_MEMORY_BUFFER_DESC CUDA_EXTERNAL_MEMORY_BUFFER_DESC_v1
         CUDA_EXTERNAL_MEMORY_DEDICATED CUDA_EXTERNAL_MEMORY_HANDLE_DESC
         CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle_win32
@@ -605,12 +605,12 @@ _EXPORTS = {
         cuImportExternalMemory cuImportExternalSemaphore cuSignalExternalSemaphoresAsync
         cuWaitExternalSemaphoresAsync
     """,
-    "ipc": """
+    "cubind.driver.ipc": """
         CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS CUipcEventHandle CUipcEventHandle_v1 CUipcMemHandle
         CUipcMemHandle_v1 CUipcMem_flags cuIpcCloseMemHandle cuIpcGetEventHandle cuIpcGetMemHandle
         cuIpcOpenEventHandle cuIpcOpenMemHandle cuIpcOpenMemHandle_v2
     """,
-    "launch": """
+    "cubind.driver.launch": """
         CU_ACCESS_PROPERTY_NORMAL CU_ACCESS_PROPERTY_PERSISTING CU_ACCESS_PROPERTY_STREAMING
         CU_CLUSTER_SCHEDULING_POLICY_DEFAULT CU_CLUSTER_SCHEDULING_POLICY_LOAD_BALANCING
         CU_CLUSTER_SCHEDULING_POLICY_RUBIN_DSMEM_LOCALITY CU_CLUSTER_SCHEDULING_POLICY_SPREAD
@@ -649,14 +649,14 @@ _EXPORTS = {
         CUstreamAttrValue_v1 CUsynchronizationPolicy cuLaunchCooperativeKernel cuLaunchKernel
         cuLaunchKernelEx cuStreamGetAttribute cuStreamSetAttribute
     """,
-    "legacy_launch": """
+    "cubind.driver.legacy_launch": """
         CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_POST_LAUNCH_SYNC
         CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_PRE_LAUNCH_SYNC CUDA_LAUNCH_PARAMS
         CUDA_LAUNCH_PARAMS_v1 CUmultiDeviceLaunch_flags cuFuncSetBlockShape cuFuncSetSharedSize
         cuLaunch cuLaunchCooperativeKernelMultiDevice cuLaunchGrid cuLaunchGridAsync cuParamSetSize
         cuParamSetTexRef cuParamSetf cuParamSeti cuParamSetv
     """,
-    "memory": """
+    "cubind.driver.memory": """
         CU_MEMHOSTALLOC_DEVICEMAP CU_MEMHOSTALLOC_PORTABLE CU_MEMHOSTALLOC_WRITECOMBINED
         CU_MEMHOSTREGISTER_DEVICEMAP CU_MEMHOSTREGISTER_IOMEMORY CU_MEMHOSTREGISTER_PORTABLE
         CU_MEMHOSTREGISTER_READ_ONLY CU_MEM_ATTACH_GLOBAL CU_MEM_ATTACH_HOST CU_MEM_ATTACH_SINGLE
@@ -677,10 +677,10 @@ _EXPORTS = {
         cuMemsetD2D8 cuMemsetD2D8Async cuMemsetD2D8_v2 cuMemsetD32 cuMemsetD32Async cuMemsetD32_v2
         cuMemsetD8 cuMemsetD8Async cuMemsetD8_v2
     """,
-    "messages": """
+    "cubind.driver.messages": """
         cuGetErrorName cuGetErrorString
     """,
-    "module": """
+    "cubind.driver.module": """
         CU_JIT_BINARY_LOADER_THREAD_COUNT CU_JIT_CACHE_MODE CU_JIT_CACHE_OPTION_CA
         CU_JIT_CACHE_OPTION_CG CU_JIT_CACHE_OPTION_NONE CU_JIT_ERROR_LOG_BUFFER
         CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES CU_JIT_FALLBACK_STRATEGY CU_JIT_FAST_COMPILE CU_JIT_FMA
@@ -718,7 +718,7 @@ _EXPORTS = {
         cuModuleGetLoadingMode cuModuleGetSurfRef cuModuleGetTexRef cuModuleLoad cuModuleLoadData
         cuModuleLoadDataEx cuModuleLoadFatBinary cuModuleUnload
     """,
-    "occupancy": """
+    "cubind.driver.occupancy": """
         CU_OCCUPANCY_DEFAULT CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE CUoccupancyB2DSize
         CUoccupancy_flags cuOccupancyAvailableDynamicSMemPerBlock
         cuOccupancyMaxActiveBlocksPerMultiprocessor
@@ -727,7 +727,7 @@ _EXPORTS = {
         cuOccupancyMaxPotentialBlockSizeWithFlags cuOccupancyMaxPotentialBlockSizeWithFlagsResult
         cuOccupancyMaxPotentialClusterSize
     """,
-    "opengl": """
+    "cubind.driver.opengl": """
         CUGLDeviceList CUGLmap_flags CU_GL_DEVICE_LIST_ALL CU_GL_DEVICE_LIST_CURRENT_FRAME
         CU_GL_DEVICE_LIST_NEXT_FRAME CU_GL_MAP_RESOURCE_FLAGS_NONE
         CU_GL_MAP_RESOURCE_FLAGS_READ_ONLY CU_GL_MAP_RESOURCE_FLAGS_WRITE_DISCARD
@@ -740,7 +740,7 @@ _EXPORTS = {
         cuGLUnmapBufferObject cuGLUnmapBufferObjectAsync cuGLUnregisterBufferObject
         cuGraphicsGLRegisterBuffer cuGraphicsGLRegisterImage
     """,
-    "pools": """
+    "cubind.driver.pools": """
         CU_MEMPOOL_ATTR_ALLOCATION_TYPE CU_MEMPOOL_ATTR_EXPORT_HANDLE_TYPES
         CU_MEMPOOL_ATTR_HW_DECOMPRESS_ENABLED CU_MEMPOOL_ATTR_LOCALITY_DOMAIN_ID
         CU_MEMPOOL_ATTR_LOCATION_ID CU_MEMPOOL_ATTR_LOCATION_TYPE CU_MEMPOOL_ATTR_MAX_POOL_SIZE
@@ -760,18 +760,18 @@ _EXPORTS = {
         cuMemPoolImportFromShareableHandle cuMemPoolImportPointer cuMemPoolSetAccess
         cuMemPoolSetAttribute cuMemPoolTrimTo cuMemSetMemPool
     """,
-    "profiler": """
+    "cubind.driver.profiler": """
         CU_OUT_CSV CU_OUT_KEY_VALUE_PAIR CUoutput_mode cuProfilerInitialize cuProfilerStart
         cuProfilerStop
     """,
-    "stream": """
+    "cubind.driver.stream": """
         CU_EVENT_WAIT_DEFAULT CU_EVENT_WAIT_EXTERNAL CU_STREAM_DEFAULT CU_STREAM_NON_BLOCKING
         CUevent_wait_flags CUstream_flags cuStreamCopyAttributes cuStreamCreate
         cuStreamCreateWithPriority cuStreamDestroy cuStreamDestroy_v2 cuStreamGetCtx
         cuStreamGetCtx_v2 cuStreamGetCtx_v2Result cuStreamGetDevice cuStreamGetFlags cuStreamGetId
         cuStreamGetPriority cuStreamQuery cuStreamSynchronize cuStreamWaitEvent
     """,
-    "stream_memory": """
+    "cubind.driver.stream_memory": """
         CU_STREAM_ATOMIC_REDUCTION_OP_ADD CU_STREAM_ATOMIC_REDUCTION_OP_AND
         CU_STREAM_ATOMIC_REDUCTION_OP_OR CU_STREAM_ATOMIC_REDUCTION_UNSIGNED_32
         CU_STREAM_ATOMIC_REDUCTION_UNSIGNED_64 CU_STREAM_MEMORY_BARRIER_TYPE_GPU
@@ -790,7 +790,7 @@ _EXPORTS = {
         cuStreamWaitValue32_v2 cuStreamWaitValue64 cuStreamWaitValue64_v2 cuStreamWriteValue32
         cuStreamWriteValue32_v2 cuStreamWriteValue64 cuStreamWriteValue64_v2
     """,
-    "tensor_maps": """
+    "cubind.driver.tensor_maps": """
         CU_TENSOR_MAP_ALLOC_CLASS_AUTO CU_TENSOR_MAP_ALLOC_CLASS_LARGE
         CU_TENSOR_MAP_ALLOC_CLASS_SMALL CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN16B
         CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN8B CU_TENSOR_MAP_DATA_TYPE_16U6_ALIGN16B
@@ -813,7 +813,7 @@ _EXPORTS = {
         cuTensorMapEncodeIm2colWide cuTensorMapEncodeTiled cuTensorMapReplaceAddress
         cuTensorMapSetAllocationClass
     """,
-    "textures": """
+    "cubind.driver.textures": """
         CUDA_ARRAY_DESCRIPTOR CUDA_ARRAY_DESCRIPTOR_v2 CUDA_RESOURCE_DESC CUDA_RESOURCE_DESC_res
         CUDA_RESOURCE_DESC_res_array CUDA_RESOURCE_DESC_res_linear CUDA_RESOURCE_DESC_res_mipmap
         CUDA_RESOURCE_DESC_res_pitch2D CUDA_RESOURCE_DESC_v1 CUDA_RESOURCE_VIEW_DESC
@@ -850,7 +850,7 @@ _EXPORTS = {
         cuTexRefSetMipmapFilterMode cuTexRefSetMipmapLevelBias cuTexRefSetMipmapLevelClamp
         cuTexRefSetMipmappedArray
     """,
-    "unified": """
+    "cubind.driver.unified": """
         CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS CUDA_POINTER_ATTRIBUTE_P2P_TOKENS
         CUDA_POINTER_ATTRIBUTE_P2P_TOKENS_v1 CU_MEMORYTYPE_ARRAY CU_MEMORYTYPE_DEVICE
         CU_MEMORYTYPE_HOST CU_MEMORYTYPE_UNIFIED CU_MEM_ADVISE_SET_ACCESSED_BY
@@ -887,12 +887,12 @@ _EXPORTS = {
         cuMemPrefetchBatchAsync cuMemRangeGetAttribute cuMemRangeGetAttributes cuPointerGetAttribute
         cuPointerGetAttributes cuPointerSetAttribute cuStreamAttachMemAsync
     """,
-    "user_objects": """
+    "cubind.driver.user_objects": """
         CU_GRAPH_USER_OBJECT_MOVE CU_USER_OBJECT_NO_DESTRUCTOR_SYNC CUhostFn
         CUuserObjectRetain_flags CUuserObject_flags cuGraphReleaseUserObject cuGraphRetainUserObject
         cuUserObjectCreate cuUserObjectRelease cuUserObjectRetain
     """,
-    "virtual_memory": """
+    "cubind.driver.virtual_memory": """
         CU_MEM_ALLOCATION_COMP_GENERIC CU_MEM_ALLOCATION_COMP_NONE CU_MEM_ALLOC_GRANULARITY_MINIMUM
         CU_MEM_ALLOC_GRANULARITY_RECOMMENDED CU_MEM_CREATE_USAGE_GPU_DIRECT_RDMA_OVER_PCIE
         CU_MEM_CREATE_USAGE_HW_DECOMPRESS CU_MEM_CREATE_USAGE_TILE_POOL
@@ -959,7 +959,7 @@ else:
             return __import__(f"{__name__}.raw", fromlist=["ffi"])
         if name not in _MODULES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        module = __import__(f"{__name__}.{_MODULES[name]}", fromlist=[name])
+        module = __import__(_MODULES[name], fromlist=[name])
         return globals().setdefault(name, getattr(module, name))
 
     def __dir__():

@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 RELEASE = ""
 
 _EXPORTS = {
-    "collectives": """
+    "cubind.nccl.collectives": """
         ncclAllGather ncclAllGatherConfig ncclAllReduce ncclAllReduceConfig ncclAlltoAll
         ncclAlltoAllConfig ncclAvg ncclBcast ncclBfloat16 ncclBroadcast ncclBroadcastConfig ncclChar
         ncclCollConfig_t ncclCollConfig_v23200 ncclConfigExt ncclConfigExt_t ncclConfigExt_t_key
@@ -22,7 +22,7 @@ _EXPORTS = {
         ncclScatter ncclScatterConfig ncclSend ncclSignal ncclSimInfo_t ncclSimInfo_v22200 ncclSum
         ncclUint32 ncclUint64 ncclUint8 ncclWaitSignal ncclWaitSignalDesc_t
     """,
-    "communicators": """
+    "cubind.nccl.communicators": """
         NCCL_ENCRYPTION_MODE_NONE NCCL_ENCRYPTION_MODE_PSK NCCL_REVOKE_DEFAULT NCCL_SUSPEND_MEM
         ncclCommAbort ncclCommCount ncclCommCuDevice ncclCommDeregister ncclCommDestroy
         ncclCommFinalize ncclCommGetAsyncError ncclCommGetUniqueId ncclCommInitAll ncclCommInitRank
@@ -33,19 +33,19 @@ _EXPORTS = {
         ncclStatGpuMemPersist ncclStatGpuMemSuspend ncclStatGpuMemSuspended ncclStatGpuMemTotal
         ncclSuspend_flags ncclUniqueId ncclWinGetUserPtr
     """,
-    "constants": """
+    "cubind.nccl.constants": """
         NCCL_API_MAGIC NCCL_COMM_NULL NCCL_CONFIG_UNDEF_INT NCCL_CONFIG_UNDEF_PTR
         NCCL_CTA_POLICY_DEFAULT NCCL_CTA_POLICY_EFFICIENCY NCCL_CTA_POLICY_ZERO NCCL_MAJOR
         NCCL_MINOR NCCL_PATCH NCCL_SPLIT_NOCOLOR NCCL_UNIQUE_ID_BYTES NCCL_VERSION_CODE
         NCCL_WIN_REQUIRED_ALIGNMENT
     """,
-    "errors": """
+    "cubind.nccl.errors": """
         InProgressError InternalError InvalidArgumentError InvalidUsageError NcclError
         NumResultsError RemoteError SystemError TimeoutError UnhandledCudaError ncclInProgress
         ncclInternalError ncclInvalidArgument ncclInvalidUsage ncclNumResults ncclRemoteError
         ncclResult_t ncclSuccess ncclSystemError ncclTimeout ncclUnhandledCudaError
     """,
-    "extras": """
+    "cubind.nccl.extras": """
         NCCL_SHRINK_ABORT NCCL_SHRINK_DEFAULT NCCL_WIN_CFT_COUNTED NCCL_WIN_COLL_SYMMETRIC
         NCCL_WIN_DEFAULT NCCL_WIN_GIN_ONLY NCCL_WIN_STRICT_ORDERING __half2_raw __half_raw
         __nv_bfloat162_raw __nv_bfloat16_raw ncclConfig_t ncclConfig_v23100 ncclHostCftDefault
@@ -54,14 +54,14 @@ _EXPORTS = {
         ncclNvlsHostModeDisableTransport ncclNvlsHostModeEnable ncclNvlsHostMode_t ncclRedOp_dummy_t
         ncclShrink_flags ncclWindow_flags
     """,
-    "handles": """
+    "cubind.nccl.handles": """
         HostPointer cudaEvent_t cudaStream_t ncclComm_t ncclParamHandle_t ncclWindow_t
     """,
-    "manual": """
+    "cubind.nccl.manual": """
         ncclCommGrow ncclCommInitRankConfig ncclCommInitRankScalable ncclCommShrink ncclCommSplit
         ncclCommWindowRegister
     """,
-    "parameters": """
+    "cubind.nccl.parameters": """
         ncclParamBind ncclParamDumpAll ncclParamGet ncclParamGetAllParameterKeys ncclParamGetI16
         ncclParamGetI32 ncclParamGetI64 ncclParamGetI8 ncclParamGetParameter ncclParamGetStr
         ncclParamGetU16 ncclParamGetU32 ncclParamGetU64 ncclParamGetU8
@@ -87,7 +87,7 @@ else:
             return __import__(f"{__name__}.raw", fromlist=["ffi"])
         if name not in _MODULES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        module = __import__(f"{__name__}.{_MODULES[name]}", fromlist=[name])
+        module = __import__(_MODULES[name], fromlist=[name])
         return globals().setdefault(name, getattr(module, name))
 
     def __dir__():

@@ -99,21 +99,21 @@ class NumResultsError(NcclError):
 STATUS = ncclResult_t
 BASE = NcclError
 CLASSES: dict[int, type[CudaError]] = {
-    ncclUnhandledCudaError: UnhandledCudaError,
-    ncclSystemError: SystemError,
-    ncclInternalError: InternalError,
-    ncclInvalidArgument: InvalidArgumentError,
-    ncclInvalidUsage: InvalidUsageError,
-    ncclRemoteError: RemoteError,
-    ncclInProgress: InProgressError,
-    ncclTimeout: TimeoutError,
-    ncclNumResults: NumResultsError,
+    ncclResult_t.ncclUnhandledCudaError: UnhandledCudaError,
+    ncclResult_t.ncclSystemError: SystemError,
+    ncclResult_t.ncclInternalError: InternalError,
+    ncclResult_t.ncclInvalidArgument: InvalidArgumentError,
+    ncclResult_t.ncclInvalidUsage: InvalidUsageError,
+    ncclResult_t.ncclRemoteError: RemoteError,
+    ncclResult_t.ncclInProgress: InProgressError,
+    ncclResult_t.ncclTimeout: TimeoutError,
+    ncclResult_t.ncclNumResults: NumResultsError,
 }
 HINTS: dict[int, str] = {
-    ncclUnhandledCudaError: "ncclGetLastError() gives the cause; for more, run with NCCL_DEBUG=INFO.",
-    ncclSystemError: "ncclGetLastError() gives the cause; for more, run with NCCL_DEBUG=INFO.",
-    ncclInternalError: "ncclGetLastError() gives the cause; for more, run with NCCL_DEBUG=INFO.",
-    ncclInvalidArgument: "ncclGetLastError() gives the cause; for more, run with NCCL_DEBUG=INFO.",
-    ncclInvalidUsage: "ncclGetLastError() gives the cause; for more, run with NCCL_DEBUG=INFO.",
-    ncclRemoteError: "ncclGetLastError() gives the cause; for more, run with NCCL_DEBUG=INFO.",
+    ncclResult_t.ncclUnhandledCudaError: "ncclGetLastError() gives the cause; for more, run with NCCL_DEBUG=INFO.",
+    ncclResult_t.ncclSystemError: "ncclGetLastError() gives the cause; for more, run with NCCL_DEBUG=INFO.",
+    ncclResult_t.ncclInternalError: "ncclGetLastError() gives the cause; for more, run with NCCL_DEBUG=INFO.",
+    ncclResult_t.ncclInvalidArgument: "ncclGetLastError() gives the cause; for more, run with NCCL_DEBUG=INFO.",
+    ncclResult_t.ncclInvalidUsage: "ncclGetLastError() gives the cause; for more, run with NCCL_DEBUG=INFO.",
+    ncclResult_t.ncclRemoteError: "ncclGetLastError() gives the cause; for more, run with NCCL_DEBUG=INFO.",
 }

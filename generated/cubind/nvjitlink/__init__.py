@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 RELEASE = ""
 
 _EXPORTS = {
-    "errors": """
+    "cubind.nvjitlink.errors": """
         ArchMismatchError FinalizeError IncompatibleOptionsError IncorrectInputTypeError
         InternalError InvalidInputError LtoNotEnabledError MissingArchError MissingFatbinError
         NVJITLINK_ERROR_ARCH_MISMATCH NVJITLINK_ERROR_FINALIZE NVJITLINK_ERROR_INCOMPATIBLE_OPTIONS
@@ -22,10 +22,10 @@ _EXPORTS = {
         NvvmCompileError OutdatedLibraryError PtxCompileError ThreadpoolError UnrecognizedArchError
         UnrecognizedInputError UnrecognizedOptionError UnsupportedArchError nvJitLinkResult
     """,
-    "handles": """
+    "cubind.nvjitlink.handles": """
         HostPointer nvJitLinkHandle
     """,
-    "link": """
+    "cubind.nvjitlink.link": """
         NVJITLINK_INPUT_ANY NVJITLINK_INPUT_CUBIN NVJITLINK_INPUT_FATBIN NVJITLINK_INPUT_INDEX
         NVJITLINK_INPUT_LIBRARY NVJITLINK_INPUT_LTOIR NVJITLINK_INPUT_NONE NVJITLINK_INPUT_OBJECT
         NVJITLINK_INPUT_PTX nvJitLinkAddData nvJitLinkAddFile nvJitLinkComplete nvJitLinkCreate
@@ -50,7 +50,7 @@ else:
             return __import__(f"{__name__}.raw", fromlist=["ffi"])
         if name not in _MODULES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        module = __import__(f"{__name__}.{_MODULES[name]}", fromlist=[name])
+        module = __import__(_MODULES[name], fromlist=[name])
         return globals().setdefault(name, getattr(module, name))
 
     def __dir__():

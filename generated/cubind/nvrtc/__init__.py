@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 RELEASE = "CUDA 13.5"
 
 _EXPORTS = {
-    "errors": """
+    "cubind.nvrtc.errors": """
         BuiltinOperationFailureError BusyError CancelledError CompilationError InternalError
         InvalidInputError InvalidOptionError InvalidProgramError
         NVRTC_ERROR_BUILTIN_OPERATION_FAILURE NVRTC_ERROR_BUSY NVRTC_ERROR_CANCELLED
@@ -25,10 +25,10 @@ _EXPORTS = {
         PchCreateHeapExhaustedError ProgramCreationFailureError TimeFileWriteFailedError
         TimeTraceFileWriteFailedError nvrtcResult
     """,
-    "handles": """
+    "cubind.nvrtc.handles": """
         HostPointer nvrtcProgram
     """,
-    "program": """
+    "cubind.nvrtc.program": """
         NVRTC_INSTALL_HEADERS_FORCE_OVERWRITE NVRTC_INSTALL_HEADERS_NO_WAIT
         NVRTC_INSTALL_HEADERS_SKIP_IF_EXISTS nvrtcAddNameExpression nvrtcBundledHeadersInfo
         nvrtcCompileProgram nvrtcCreateProgram nvrtcDestroyProgram nvrtcGetBundledHeadersInfo
@@ -56,7 +56,7 @@ else:
             return __import__(f"{__name__}.raw", fromlist=["ffi"])
         if name not in _MODULES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        module = __import__(f"{__name__}.{_MODULES[name]}", fromlist=[name])
+        module = __import__(_MODULES[name], fromlist=[name])
         return globals().setdefault(name, getattr(module, name))
 
     def __dir__():

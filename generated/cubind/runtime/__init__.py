@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 RELEASE = "CUDA 13.5"
 
 _EXPORTS = {
-    "arrays": """
+    "cubind.runtime.arrays": """
         cudaAddressModeBorder cudaAddressModeClamp cudaAddressModeMirror cudaAddressModeWrap
         cudaArrayColorAttachment cudaArrayCubemap cudaArrayDefault cudaArrayDeferredMapping
         cudaArrayGetInfo cudaArrayGetInfoResult cudaArrayGetMemoryRequirements cudaArrayGetPlane
@@ -71,7 +71,7 @@ _EXPORTS = {
         cudaResourceTypePitch2D cudaResourceViewDesc cudaResourceViewFormat cudaTextureAddressMode
         cudaTextureDesc cudaTextureFilterMode cudaTextureReadMode
     """,
-    "callbacks": """
+    "cubind.runtime.callbacks": """
         cudaAsyncCallback cudaAsyncNotificationInfo cudaAsyncNotificationInfo_t
         cudaAsyncNotificationInfo_t_info cudaAsyncNotificationInfo_t_info_overBudget
         cudaAsyncNotificationType cudaAsyncNotificationTypeOverBudget
@@ -84,7 +84,7 @@ _EXPORTS = {
         cudaStreamCallback_t cudaUserObjectCreate cudaUserObjectFlags cudaUserObjectNoDestructorSync
         cudaUserObjectRelease cudaUserObjectRetain cudaUserObjectRetainFlags
     """,
-    "capabilities": """
+    "cubind.runtime.capabilities": """
         cudaAtomicCapabilityReduction cudaAtomicCapabilityScalar128 cudaAtomicCapabilityScalar32
         cudaAtomicCapabilityScalar64 cudaAtomicCapabilitySigned cudaAtomicCapabilityUnsigned
         cudaAtomicCapabilityVector32x4 cudaAtomicOperation cudaAtomicOperationAnd
@@ -117,7 +117,7 @@ _EXPORTS = {
         cudaNvSciSyncAttr_flags cudaProfilerStart cudaProfilerStop cudaSharedMemBankSizeDefault
         cudaSharedMemBankSizeEightByte cudaSharedMemBankSizeFourByte cudaSharedMemConfig
     """,
-    "constants": """
+    "cubind.runtime.constants": """
         CUDART_VERSION CUDA_IPC_HANDLE_SIZE cudaCpuDeviceId
         cudaDevSmResourceGroupLocalityDomainIdAny cudaGraphKernelNodePortDefault
         cudaGraphKernelNodePortLaunchCompletion cudaGraphKernelNodePortProgrammatic
@@ -127,7 +127,7 @@ _EXPORTS = {
         cudaTextureType1DLayered cudaTextureType2D cudaTextureType2DLayered cudaTextureType3D
         cudaTextureTypeCubemap cudaTextureTypeCubemapLayered
     """,
-    "contexts": """
+    "cubind.runtime.contexts": """
         cudaDevResource cudaDevResourceGenerateDesc cudaDevResourceType cudaDevResourceTypeInvalid
         cudaDevResourceTypeSm cudaDevResourceTypeWorkqueue cudaDevResourceTypeWorkqueueConfig
         cudaDevSmResource cudaDevSmResourceGroupBackfill cudaDevSmResourceGroupDefault
@@ -144,7 +144,7 @@ _EXPORTS = {
         cudaExecutionCtxSynchronize cudaExecutionCtxWaitEvent cudaGreenCtxCreate
         cudaStreamGetDevResource
     """,
-    "copies": """
+    "cubind.runtime.copies": """
         cudaExtent cudaMalloc3D cudaMemcpy2D cudaMemcpy2DArrayToArray cudaMemcpy2DAsync
         cudaMemcpy2DFromArray cudaMemcpy2DFromArrayAsync cudaMemcpy2DToArray
         cudaMemcpy2DToArrayAsync cudaMemcpy3D cudaMemcpy3DAsync cudaMemcpy3DBatchAsync
@@ -160,7 +160,7 @@ _EXPORTS = {
         cudaMemcpyToArrayAsync cudaMemcpyWithAttributesAsync cudaMemset3D cudaMemset3DAsync
         cudaOffset3D cudaPitchedPtr cudaPos
     """,
-    "data_types": """
+    "cubind.runtime.data_types": """
         CUDA_C_16BF CUDA_C_16F CUDA_C_16I CUDA_C_16U CUDA_C_32F CUDA_C_32I CUDA_C_32U CUDA_C_4I
         CUDA_C_4U CUDA_C_64F CUDA_C_64I CUDA_C_64U CUDA_C_8I CUDA_C_8U
         CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC CUDA_EMULATION_MANTISSA_CONTROL_FIXED
@@ -175,7 +175,7 @@ _EXPORTS = {
         cudaEmulationSpecialValuesSupport cudaEmulationSpecialValuesSupport_t cudaEmulationStrategy
         cudaEmulationStrategy_t libraryPropertyType libraryPropertyType_t
     """,
-    "device": """
+    "cubind.runtime.device": """
         CUuuid cudaChooseDevice cudaDevAttrAsyncEngineCount cudaDevAttrAtomicReductionSupported
         cudaDevAttrCanFlushRemoteWrites cudaDevAttrCanMapHostMemory
         cudaDevAttrCanUseHostPointerForRegisteredMem cudaDevAttrCigStreamsSupported
@@ -245,7 +245,7 @@ _EXPORTS = {
         cudaInitDeviceFlagsAreValid cudaInitDevice_flags cudaPeekAtLastError cudaRuntimeGetVersion
         cudaSetDevice cudaSetDeviceFlags cudaSetValidDevices cudaUUID_t
     """,
-    "errors": """
+    "cubind.runtime.errors": """
         AddressOfConstantError AlreadyAcquiredError AlreadyMappedError ApiFailureBaseError
         ArrayIsMappedError AssertError CallRequiresNewerDriverError CapturedEventError
         CdpNotSupportedError CdpVersionMismatchError CompatNotSupportedOnDeviceError ContainedError
@@ -336,7 +336,7 @@ _EXPORTS = {
         cudaErrorUnsupportedExecAffinity cudaErrorUnsupportedLimit cudaErrorUnsupportedPtxVersion
         cudaErrorVersionTranslation cudaError_t cudaSuccess
     """,
-    "extras": """
+    "cubind.runtime.extras": """
         char1 char2 char3 char4 cudaBoundaryModeClamp cudaBoundaryModeTrap cudaBoundaryModeZero
         cudaCGScope cudaCGScopeGrid cudaCGScopeInvalid cudaCGScopeReserved cudaComputeMode
         cudaComputeModeDefault cudaComputeModeExclusive cudaComputeModeExclusiveProcess
@@ -361,7 +361,7 @@ _EXPORTS = {
         short4 uchar1 uchar2 uchar3 uchar4 uint1 uint2 uint3 uint4 ulonglong1 ulonglong2 ulonglong3
         ulonglong4 ulonglong4_16a ulonglong4_32a ushort1 ushort2 ushort3 ushort4
     """,
-    "graph": """
+    "cubind.runtime.graph": """
         cudaDeviceGetGraphMemAttribute cudaDeviceGraphMemTrim cudaDeviceSetGraphMemAttribute
         cudaGraphAddDependencies cudaGraphClone cudaGraphCondAssignDefault
         cudaGraphConditionalHandleCreate cudaGraphConditionalHandleCreate_v2
@@ -409,7 +409,7 @@ _EXPORTS = {
         cudaStreamUpdateCaptureDependencies cudaStreamUpdateCaptureDependenciesFlags
         cudaThreadExchangeStreamCaptureMode
     """,
-    "graph_nodes": """
+    "cubind.runtime.graph_nodes": """
         cudaChildGraphNodeParams cudaConditionalNodeParams cudaEventRecordNodeParams
         cudaEventWaitNodeParams cudaExternalSemaphoreSignalNodeParams
         cudaExternalSemaphoreSignalNodeParamsV2 cudaExternalSemaphoreWaitNodeParams
@@ -450,7 +450,7 @@ _EXPORTS = {
         cudaMemcpyBatchNodeParams cudaMemcpyNodeParams cudaMemsetParams cudaMemsetParamsV2
         cudaStreamBeginRecaptureToGraph
     """,
-    "handles": """
+    "cubind.runtime.handles": """
         HostPointer cudaArray_const_t cudaArray_t cudaAsyncCallbackHandle_t cudaDevResourceDesc_t
         cudaEvent_t cudaExecutionContext_t cudaExternalMemory_t cudaExternalSemaphore_t
         cudaFunction_t cudaGraphConditionalHandle cudaGraphDeviceNode_t cudaGraphExec_t
@@ -458,7 +458,7 @@ _EXPORTS = {
         cudaLogIterator cudaLogsCallbackHandle cudaMemPool_t cudaMipmappedArray_const_t
         cudaMipmappedArray_t cudaStream_t cudaSurfaceObject_t cudaTextureObject_t cudaUserObject_t
     """,
-    "interop": """
+    "cubind.runtime.interop": """
         cudaDestroyExternalMemory cudaDestroyExternalSemaphore cudaExternalMemoryBufferDesc
         cudaExternalMemoryDedicated cudaExternalMemoryGetMappedBuffer
         cudaExternalMemoryGetMappedMipmappedArray cudaExternalMemoryHandleDesc
@@ -502,7 +502,7 @@ _EXPORTS = {
         cudaGraphicsUnregisterResource cudaImportExternalMemory cudaImportExternalSemaphore
         cudaSignalExternalSemaphoresAsync cudaWaitExternalSemaphoresAsync
     """,
-    "kernels": """
+    "cubind.runtime.kernels": """
         cudaFuncAttribute cudaFuncAttributeClusterDimMustBeSet
         cudaFuncAttributeClusterSchedulingPolicyPreference cudaFuncAttributeMax
         cudaFuncAttributeMaxDynamicSharedMemorySize cudaFuncAttributeNonPortableClusterSizeAllowed
@@ -527,7 +527,7 @@ _EXPORTS = {
         cudaSharedMemoryModeDefault cudaSharedMemoryModePreferOversizedSharedMemory
         cudaSharedMemoryModeRequirePortable cudalibraryHostUniversalFunctionAndDataTable
     """,
-    "launch": """
+    "cubind.runtime.launch": """
         cudaAccessPolicyWindow cudaAccessProperty cudaAccessPropertyNormal
         cudaAccessPropertyPersisting cudaAccessPropertyStreaming cudaClusterSchedulingPolicy
         cudaClusterSchedulingPolicyDefault cudaClusterSchedulingPolicyLoadBalancing
@@ -566,7 +566,7 @@ _EXPORTS = {
         cudaSyncPolicyAuto cudaSyncPolicyBlockingSync cudaSyncPolicySpin cudaSyncPolicyYield
         cudaSynchronizationPolicy dim3
     """,
-    "memory": """
+    "cubind.runtime.memory": """
         cudaFree cudaFreeAsync cudaFreeHost cudaGetSymbolAddress cudaGetSymbolSize cudaHostAlloc
         cudaHostAllocDefault cudaHostAllocMapped cudaHostAllocPortable cudaHostAllocWriteCombined
         cudaHostAlloc_flags cudaHostGetDevicePointer cudaHostGetFlags cudaHostRegister
@@ -580,7 +580,7 @@ _EXPORTS = {
         cudaMemcpyKind cudaMemcpyPeer cudaMemcpyPeerAsync cudaMemcpyToSymbol cudaMemcpyToSymbolAsync
         cudaMemset cudaMemset2D cudaMemset2DAsync cudaMemsetAsync
     """,
-    "pools": """
+    "cubind.runtime.pools": """
         cudaDeviceGetDefaultMemPool cudaDeviceGetMemPool cudaDeviceSetMemPool cudaIpcCloseMemHandle
         cudaIpcEventHandle_t cudaIpcGetEventHandle cudaIpcGetMemHandle cudaIpcMemHandle_t
         cudaIpcMemLazyEnablePeerAccess cudaIpcMem_flags cudaIpcOpenEventHandle cudaIpcOpenMemHandle
@@ -603,7 +603,7 @@ _EXPORTS = {
         cudaMemPoolSetAccess cudaMemPoolSetAttribute cudaMemPoolTrimTo cudaMemPoolUsage_flags
         cudaMemSetMemPool
     """,
-    "stream": """
+    "cubind.runtime.stream": """
         cudaEventBlockingSync cudaEventCreate cudaEventCreateWithFlags cudaEventDefault
         cudaEventDestroy cudaEventDisableTiming cudaEventElapsedTime cudaEventInterprocess
         cudaEventQuery cudaEventRecord cudaEventRecordDefault cudaEventRecordExternal
@@ -614,7 +614,7 @@ _EXPORTS = {
         cudaStreamGetPriority cudaStreamNonBlocking cudaStreamQuery cudaStreamSynchronize
         cudaStreamWaitEvent cudaStream_flags
     """,
-    "unified": """
+    "cubind.runtime.unified": """
         cudaMemAdvise cudaMemAdviseSetAccessedBy cudaMemAdviseSetPreferredLocation
         cudaMemAdviseSetReadMostly cudaMemAdviseUnsetAccessedBy cudaMemAdviseUnsetPreferredLocation
         cudaMemAdviseUnsetReadMostly cudaMemDiscardAndPrefetchBatchAsync cudaMemDiscardBatchAsync
@@ -664,7 +664,7 @@ else:
             return __import__(f"{__name__}.raw", fromlist=["ffi"])
         if name not in _MODULES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        module = __import__(f"{__name__}.{_MODULES[name]}", fromlist=[name])
+        module = __import__(_MODULES[name], fromlist=[name])
         return globals().setdefault(name, getattr(module, name))
 
     def __dir__():

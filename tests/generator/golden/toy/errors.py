@@ -43,9 +43,9 @@ class NotReadyError(ToyError):
 STATUS = toyStatus
 BASE = ToyError
 CLASSES: dict[int, type[CudaError]] = {
-    TOY_ERROR_BAD_VALUE: BadValueError,
-    TOY_ERROR_NOT_READY: NotReadyError,
+    toyStatus.TOY_ERROR_BAD_VALUE: BadValueError,
+    toyStatus.TOY_ERROR_NOT_READY: NotReadyError,
 }
 HINTS: dict[int, str] = {
-    TOY_ERROR_BAD_VALUE: "Try another.",
+    toyStatus.TOY_ERROR_BAD_VALUE: "Try another.",
 }
