@@ -41,8 +41,8 @@ class Scene(NamedTuple):
 def _c(given: Scene) -> Samplers[float]:
     values = given.addresses().values()
     return {
-        **c_loops("math.c", "cublas", {GEMM: "gemm", AXPY: "axpy"}, *values),
-        **c_loops("math.c", "cufft", {FFT: "fft"}, *values),
+        **c_loops("blas.c", "cublas", {GEMM: "gemm", AXPY: "axpy"}, *values),
+        **c_loops("fft.c", "cufft", {FFT: "fft"}, *values),
     }
 
 

@@ -76,3 +76,4 @@ functions:
     ncolors: total
     coloring: per_row_out
     reordering: {like: per_row_out, nullable: true}
+    before: {sp_blocking_stream: [handle]}

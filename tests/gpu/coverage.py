@@ -45,7 +45,7 @@ def exported(package):
             name, symbol = line.split()[1], re.search(r"\bsymbol (\w+)", line)
             if library.exports(symbol[1] if symbol else name):
                 names.add(name)
-    return library.path, names
+    return recorder.chosen_file(library), names
 
 
 def share(called, everything, noun):

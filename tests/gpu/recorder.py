@@ -24,6 +24,11 @@ def install():
     Library.instrument = instrument_and_record
 
 
+def chosen_file(library):
+    """This tells a stand-in apart. The loaded path does not: PyTorch brings its own runtime."""
+    return repr(os.environ.get(library.variable))
+
+
 def _recorded(library, function):
     noted_in = None
 
@@ -37,7 +42,7 @@ def _recorded(library, function):
             if not (caller and caller.f_globals.get("__name__", "").startswith("cubind.")):
                 noted_in = path
                 with open(path, "a") as calls:
-                    calls.write(f"{library.package} {function.__name__} {library.path}\n")
+                    calls.write(f"{library.package} {function.__name__} {chosen_file(library)}\n")
         return result
 
     return call

@@ -11643,6 +11643,7 @@ def cusparseScsrcolor(
         c_coloring._require(_needed, "cusparseScsrcolor(coloring)")
     if (_needed := _math_rules.vector(m) * 4) > c_reordering._nbytes:
         c_reordering._require(_needed, "cusparseScsrcolor(reordering)")
+    _cusparse_rules.sp_blocking_stream(handle, "cusparseScsrcolor")
     _status = _lib.cusparseScsrcolor(
         handle._address,
         m,
@@ -11779,6 +11780,7 @@ def cusparseDcsrcolor(
         c_coloring._require(_needed, "cusparseDcsrcolor(coloring)")
     if (_needed := _math_rules.vector(m) * 4) > c_reordering._nbytes:
         c_reordering._require(_needed, "cusparseDcsrcolor(reordering)")
+    _cusparse_rules.sp_blocking_stream(handle, "cusparseDcsrcolor")
     _status = _lib.cusparseDcsrcolor(
         handle._address,
         m,
@@ -11915,6 +11917,7 @@ def cusparseCcsrcolor(
         c_coloring._require(_needed, "cusparseCcsrcolor(coloring)")
     if (_needed := _math_rules.vector(m) * 4) > c_reordering._nbytes:
         c_reordering._require(_needed, "cusparseCcsrcolor(reordering)")
+    _cusparse_rules.sp_blocking_stream(handle, "cusparseCcsrcolor")
     _status = _lib.cusparseCcsrcolor(
         handle._address,
         m,
@@ -12051,6 +12054,7 @@ def cusparseZcsrcolor(
         c_coloring._require(_needed, "cusparseZcsrcolor(coloring)")
     if (_needed := _math_rules.vector(m) * 4) > c_reordering._nbytes:
         c_reordering._require(_needed, "cusparseZcsrcolor(reordering)")
+    _cusparse_rules.sp_blocking_stream(handle, "cusparseZcsrcolor")
     _status = _lib.cusparseZcsrcolor(
         handle._address,
         m,

@@ -16,6 +16,7 @@ from cubind._support.layout_rules import Axes
 from cubind._support.math_rules import data_type, op_matrix, repeated
 from cubind._support.pointers import Pointer
 from cubind._support.settings import bindings_of, may_be_stale, remember, setting
+from cubind._support.state import cuda, query
 from cubind._support.typed_memory import LayoutCheck, item_size, require_no_untold_gaps
 from cubind._typing import Any
 
@@ -27,6 +28,7 @@ _ROW_MAJOR = 2
 _WIDENED = {2: "f4", 14: "f4", 6: "c8", 15: "c8"}
 """Data types of 16 bits compute in 32."""
 _UPDATE_DIAGONAL = 1
+_NON_BLOCKING = 1
 
 
 def sp_index(member: int) -> str | None:
@@ -278,3 +280,13 @@ def sp_dot_buffer_fits(
 ) -> None:
     """The size query wants a `result` in host mode too."""
     buffer_fits(buffer, 1, handle, op, x, y, 0 if result is None else result, *rest)
+
+
+def sp_blocking_stream(handle: Handle, where: str) -> None:
+    """Coloring does not wait for a non-blocking stream, and may then crash the process."""
+    stream = setting(handle, "stream")
+    if stream and query(cuda.lib.cuStreamGetFlags, stream._address)[1] & _NON_BLOCKING:
+        raise ValueError(
+            f"{where} is not safe on a non-blocking stream: "
+            "give the handle the default stream, or one created without flags"
+        )

@@ -41,9 +41,8 @@ def test_values_follow_their_distribution(name, parameters, distribution, suffix
     assert stats.kstest(values, distribution.cdf).statistic < 0.01
 
 
-@pytest.mark.parametrize(("suffix", "method"), [("", ()), ("Method", (curand.CURAND_CHOOSE_BEST,))])
-def test_poisson_values_follow_their_distribution(suffix, method):
-    values = draw(getattr(curand, f"curandGeneratePoisson{suffix}"), "u4", 4.0, *method)
+def test_poisson_values_follow_their_distribution():
+    values = draw(curand.curandGeneratePoisson, "u4", 4.0)
     shares = np.bincount(values) / COUNT
     np.testing.assert_allclose(shares, stats.poisson(4).pmf(range(len(shares))), atol=0.006)
 

@@ -183,11 +183,16 @@ def test_block_triangular_solves_match_numpy(call, general, name):
     call.check(x, np.linalg.solve(a, call.alpha * b))
 
 
-@precisions()
+@both_modes
 def test_neighbours_get_different_colors(call, general):
     a, info = call.dominant(8), sp.cusparseCreateColorInfo()
     stored, colors, order = scipy.sparse.csr_matrix(a), integers(8), integers(8)
-    count = call("?csrcolor", 8, stored.nnz, general, *arrays(stored), 1, None, colors, order, info)
+    place = call.place("i4")
+    arguments = 8, stored.nnz, general, *arrays(stored), call.factor(1, call.real), place
+    with pytest.raises(ValueError, match="not safe on a non-blocking stream"):
+        call.ask("?csrcolor", *arguments, colors, order, info)
+    sp.cusparseSetStream(call.handle, cu.cuStreamCreate())
+    count = call.result(call("?csrcolor", *arguments, colors, order, info), place)
     sp.cusparseDestroyColorInfo(info)
     rows, columns = np.tril(a, -1).nonzero()
     assert (colors.read()[rows] != colors.read()[columns]).all()

@@ -1,11 +1,8 @@
-#include "rows.h"
+#include "math_scene.h"
 
 int cublasSgemm_v2(void *, int, int, int, int, int, const float *, const float *, int,
                    const float *, int, const float *, float *, int);
 int cublasSaxpy_v2(void *, int, const float *, const float *, int, float *, int);
-int cufftExecC2C(int, void *, void *, int);
-
-struct given { void *handle; intptr_t plan; float *a, *b, *c; void *signal, *spectrum; };
 
 static const float one = 1, zero = 0;
 
@@ -13,5 +10,3 @@ ROW(gemm, CHECK(cublasSgemm_v2(given->handle, 0, 0, 16, 16, 16, &one, given->a, 
                                given->b, 16, &zero, given->c, 16)))
 
 ROW(axpy, CHECK(cublasSaxpy_v2(given->handle, 256, &one, given->a, 1, given->c, 1)))
-
-ROW(fft, CHECK(cufftExecC2C(given->plan, given->signal, given->spectrum, -1)))
