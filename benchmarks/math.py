@@ -2,8 +2,8 @@
 
 All write into an existing array on a stream that does not block. cubind and CuPy are given their
 own arrays, and C and nvmath's bindings the addresses of cubind's.
-CuPy is timed through `cupy.cublas` and a
-prepared plan, which cost less than `cupy.matmul` and `cupy.fft`.
+CuPy is timed through `cupy.cublas` and a prepared plan, which cost less than `cupy.matmul` and
+`cupy.fft`.
 """
 
 from __future__ import annotations
