@@ -20,13 +20,11 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.driver import LAUNCH_4, LAUNCH_16, LAUNCH_EX
 from benchmarks.harness import Samplers, Table, c_loops, checked, interleave, statements
 from cubind import driver as cu
 from cubind import gpu
 
-LAUNCH_4 = "launch, 4 arguments"
-LAUNCH_16 = "launch, 16 arguments"
-LAUNCH_EX = "launch with an attribute"
 ALLOCATE = "allocate and drop 256 bytes"
 
 SIZES = {"4 B": 4, "64 KiB": 1 << 16, **{f"{n} MiB": n << 20 for n in (1, 12, 65, 128, 1024)}}

@@ -202,9 +202,6 @@ class Lane:
             marks = list(self.marks)[0 if self.foreign else -1 :]
         return [event for event, _ in marks if event.context.identity in known]
 
-    def last_event(self) -> Event | None:
-        return next(reversed(self.events()), None)
-
     def wait(self) -> None:
         if self._busy():
             with housekeeping() as allowed:
