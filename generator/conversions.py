@@ -166,6 +166,8 @@ def accept(
                 else "_accept"
             )
             cls, slow = value.name, call(f"{value.name}.{method}", name, where, nullable=nullable)
+            if nullable and value.stream:  # the default, and so the usual argument
+                slow = f"{cls}._null if {name} is None else {cls}.{method}({name}, {where})"
         case model.Memory(image=True):
             return [f"{name} = _s.image({name}, {where})"]
         case model.Memory():
@@ -190,6 +192,10 @@ def accept(
         case _:
             return [f"{name} = {returned_type(value)}._accept({name}, {where})"]
     usual = f"_type({name}) is not {cls} or not {name}._resource.live"
+    if isinstance(value, model.Memory) and value.space == "either" and not releases:
+        other = f"_type({name}) is not _s.HostPointer" + f" or {name}._readonly" * value.writable
+        other = f"({other})" if value.writable else other
+        usual = f"(_type({name}) is not {cls} and {other}) or not {name}._resource.live"
     if isinstance(value, model.Memory) and value.writable and value.space == "host":
         usual += f" or {name}._readonly"
     return [f"if {usual}:", f"    {name} = {slow}"]

@@ -177,9 +177,9 @@ class Rules:
         if role.releases:
             slots.annotation = f"{returned_type(value)} | int" + " | None" * role.nullable
             slots.claim = [
-                f"_claim = {call('_s.Claim', name, literal(where), *filter(None, [self.lane]))}"
+                f"_claim = {call('_s.claim', name, literal(where), *filter(None, [self.lane]))}"
             ]
-            slots.settle = ["_claim.settle(_status)"]
+            slots.settle = ["_s.settle(_claim, _status)"]
         if parameter.default == model.Default("allocating"):
             released = self.find(lambda other: isinstance(other, model.Input) and other.releases)
             home = f"    {name} = _s.home_stream({returned_type(value)}, {released})"

@@ -6,7 +6,16 @@ import re
 from dataclasses import dataclass
 
 from cubind.generator import model
-from cubind.generator.conversions import c_type, call, from_c, literal, returned_type, storage, to_c
+from cubind.generator.conversions import (
+    c_type,
+    call,
+    from_c,
+    literal,
+    returned_type,
+    storage,
+    to_c,
+    tuple_of,
+)
 from cubind.generator.descriptions import function_doc
 from cubind.generator.marshal import Rules
 from cubind.generator.slots import indent, local
@@ -57,7 +66,8 @@ class _Builder:
         returned = [f"return {values.get(results[0][0], results[0][0])}"] if results else []
         if len(results) > 1:
             returns = f"{function.name}Result"
-            returned = [f"return {call(returns, *(values.get(name, name) for name, _ in results))}"]
+            listed = tuple_of([values.get(name, name) for name, _ in results])
+            returned = [f"return _s.named({returns}, {listed})"]
         made = [
             *self.lines("claim"),
             *self.invoke(),

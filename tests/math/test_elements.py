@@ -7,11 +7,11 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from cubind import gpu
 from cubind._support import elements
 from cubind._support.math_rules import data_type
 from cubind._support.typed_memory import require_no_untold_gaps
 from cubind.driver import CUdeviceptr
+from cubind.gpu.array import over
 
 
 def device_array(typestr="f4", shape=(4,), strides=None, dtype=None):
@@ -88,7 +88,7 @@ def test_gaps_pass_only_if_the_call_is_told_of_them(shape, strides, steps, nbyte
 
 
 def test_a_view_from_cubind_gpu_is_judged_by_its_own_strides():
-    whole = gpu.Array._over(None, CUdeviceptr(1 << 40), (8,), np.dtype("f4"))
+    whole = over(None, CUdeviceptr(1 << 40), (8,), np.dtype("f4"))
     assert elements.typed_device(whole[::2], "x", "f4", (2,)).size == 4
     with pytest.raises(ValueError, match="not told of"):
         elements.typed_device(whole[::2], "x", "f4", (1,))

@@ -15,7 +15,7 @@ from cubind._support.foreign import Layout
 from cubind._support.lanes import Lane
 from cubind.gpu import copies, shapes
 from cubind.gpu.kernel import CONFIG
-from cubind.gpu.ordering import History
+from cubind.gpu.ordering import record
 
 SHAPES = arrays.array_shapes(min_dims=0, max_dims=4, min_side=1, max_side=5)
 
@@ -75,11 +75,11 @@ ACCESS = st.tuples(st.integers(0, 2), st.integers(0, 90), st.integers(1, 9), st.
 
 @given(st.lists(ACCESS, max_size=40) | st.lists(ACCESS, min_size=150, max_size=200))
 def test_conflicting_accesses_are_always_ordered(accesses):
-    lanes, history = [Lane(0, None) for _ in range(3)], History()
+    lanes, history = [Lane(0, None) for _ in range(3)], []
     follows = {lane: set() for lane in lanes}
     for turn, (which, start, size, writes) in enumerate(accesses):
         lane = lanes[which]
-        for earlier in history.add(lane, start, start + size, writes)[1]:
+        for earlier in record(history, lane, start, start + size, writes)[1]:
             follows[lane] |= follows[earlier]
         for past, (_, other, length, wrote) in enumerate(accesses[:turn]):
             if (writes or wrote) and other < start + size and start < other + length:
@@ -89,11 +89,11 @@ def test_conflicting_accesses_are_always_ordered(accesses):
 
 def test_readers_and_separate_ranges_do_not_wait_for_each_other():
     home, one, two = (Lane(0, None) for _ in range(3))
-    history = History()
-    history.add(home, 0, 100, True)
-    assert history.add(one, 0, 50, False)[1] == history.add(two, 0, 50, False)[1] == {home}
-    assert history.add(one, 50, 60, True)[1] == history.add(two, 60, 70, True)[1] == set()
-    assert history.add(home, 0, 100, False)[1] == {one, two}
+    history = []
+    record(history, home, 0, 100, True)
+    assert record(history, one, 0, 50, False)[1] == record(history, two, 0, 50, False)[1] == {home}
+    assert record(history, one, 50, 60, True)[1] == record(history, two, 60, 70, True)[1] == set()
+    assert record(history, home, 0, 100, False)[1] == {one, two}
 
 
 def test_the_launch_configuration_has_the_layout_of_the_header():

@@ -412,7 +412,11 @@ def cublasSetVectorAsync(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasSetVectorAsync(incy)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cublasSetVectorAsync(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cublasSetVectorAsync(stream)")
+        )
     c_hostPtr = _elements.typed_host(hostPtr, "cublasSetVectorAsync(hostPtr)", None, (incx,))
     c_devicePtr = _elements.typed_device(
         devicePtr, "cublasSetVectorAsync(devicePtr)", None, (incy,), writable=True
@@ -470,7 +474,11 @@ def cublasSetVectorAsync_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasSetVectorAsync_64(incy)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cublasSetVectorAsync_64(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cublasSetVectorAsync_64(stream)")
+        )
     c_hostPtr = _elements.typed_host(hostPtr, "cublasSetVectorAsync_64(hostPtr)", None, (incx,))
     c_devicePtr = _elements.typed_device(
         devicePtr, "cublasSetVectorAsync_64(devicePtr)", None, (incy,), writable=True
@@ -528,7 +536,11 @@ def cublasGetVectorAsync(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasGetVectorAsync(incy)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cublasGetVectorAsync(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cublasGetVectorAsync(stream)")
+        )
     c_devicePtr = _elements.typed_device(
         devicePtr, "cublasGetVectorAsync(devicePtr)", None, (incx,)
     )
@@ -588,7 +600,11 @@ def cublasGetVectorAsync_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasGetVectorAsync_64(incy)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cublasGetVectorAsync_64(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cublasGetVectorAsync_64(stream)")
+        )
     c_devicePtr = _elements.typed_device(
         devicePtr, "cublasGetVectorAsync_64(devicePtr)", None, (incx,)
     )
@@ -652,7 +668,11 @@ def cublasSetMatrixAsync(
     if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
         ldb = _s.INT32.accept(ldb, "cublasSetMatrixAsync(ldb)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cublasSetMatrixAsync(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cublasSetMatrixAsync(stream)")
+        )
     c_A = _elements.typed_host(A, "cublasSetMatrixAsync(A)", None, (lda,))
     c_B = _elements.typed_device(B, "cublasSetMatrixAsync(B)", None, (ldb,), writable=True)
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, lda, elemSize)) > c_A._nbytes:
@@ -708,7 +728,11 @@ def cublasSetMatrixAsync_64(
     if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
         ldb = _s.INT64.accept(ldb, "cublasSetMatrixAsync_64(ldb)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cublasSetMatrixAsync_64(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cublasSetMatrixAsync_64(stream)")
+        )
     c_A = _elements.typed_host(A, "cublasSetMatrixAsync_64(A)", None, (lda,))
     c_B = _elements.typed_device(B, "cublasSetMatrixAsync_64(B)", None, (ldb,), writable=True)
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, lda, elemSize)) > c_A._nbytes:
@@ -764,7 +788,11 @@ def cublasGetMatrixAsync(
     if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
         ldb = _s.INT32.accept(ldb, "cublasGetMatrixAsync(ldb)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cublasGetMatrixAsync(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cublasGetMatrixAsync(stream)")
+        )
     c_A = _elements.typed_device(A, "cublasGetMatrixAsync(A)", None, (lda,))
     c_B = _elements.typed_host(B, "cublasGetMatrixAsync(B)", None, (ldb,), writable=True)
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, lda, elemSize)) > c_A._nbytes:
@@ -820,7 +848,11 @@ def cublasGetMatrixAsync_64(
     if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
         ldb = _s.INT64.accept(ldb, "cublasGetMatrixAsync_64(ldb)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cublasGetMatrixAsync_64(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cublasGetMatrixAsync_64(stream)")
+        )
     c_A = _elements.typed_device(A, "cublasGetMatrixAsync_64(A)", None, (lda,))
     c_B = _elements.typed_host(B, "cublasGetMatrixAsync_64(B)", None, (ldb,), writable=True)
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, lda, elemSize)) > c_A._nbytes:

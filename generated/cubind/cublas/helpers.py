@@ -133,9 +133,9 @@ def cublasDestroy(handle: cublasHandle_t | int) -> None:
     """
     if _type(handle) is not cublasHandle_t or not handle._resource.live:
         handle = cublasHandle_t._accept_for_release(handle, "cublasDestroy(handle)")
-    _claim = _s.Claim(handle, "cublasDestroy(handle)")
+    _claim = _s.claim(handle, "cublasDestroy(handle)")
     _status = _lib.cublasDestroy_v2(handle._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cublasDestroy")
 
@@ -242,7 +242,11 @@ def cublasSetStream(
     if _type(handle) is not cublasHandle_t or not handle._resource.live:
         handle = cublasHandle_t._accept(handle, "cublasSetStream(handle)")
     if _type(streamId) is not cudaStream_t or not streamId._resource.live:
-        streamId = cudaStream_t._accept(streamId, "cublasSetStream(streamId)", nullable=True)
+        streamId = (
+            cudaStream_t._null
+            if streamId is None
+            else cudaStream_t._accept(streamId, "cublasSetStream(streamId)")
+        )
     _status = _lib.cublasSetStream_v2(handle._address, streamId._address)
     if _status:
         raise _library.error(_status, "cublasSetStream")

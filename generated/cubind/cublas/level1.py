@@ -6849,7 +6849,7 @@ def cublasSrotg(
     if _status:
         raise _library.error(_status, "cublasSrotg")
     _lane.use(handle, c_a.pointer, c_b.pointer, c_c.pointer, c_s.pointer)
-    return cublasSrotgResult(c_a.load(), c_b.load(), c_c.load(), c_s.load())
+    return _s.named(cublasSrotgResult, (c_a.load(), c_b.load(), c_c.load(), c_s.load()))
 
 
 cublasSrotg_v2 = cublasSrotg
@@ -6892,7 +6892,7 @@ def cublasDrotg(
     if _status:
         raise _library.error(_status, "cublasDrotg")
     _lane.use(handle, c_a.pointer, c_b.pointer, c_c.pointer, c_s.pointer)
-    return cublasDrotgResult(c_a.load(), c_b.load(), c_c.load(), c_s.load())
+    return _s.named(cublasDrotgResult, (c_a.load(), c_b.load(), c_c.load(), c_s.load()))
 
 
 cublasDrotg_v2 = cublasDrotg
@@ -6936,7 +6936,7 @@ def cublasCrotg(
     if _status:
         raise _library.error(_status, "cublasCrotg")
     _lane.use(handle, c_a.pointer, c_b.pointer, c_c.pointer, c_s.pointer)
-    return cublasCrotgResult(c_a.load(), c_b.load(), c_c.load(), c_s.load())
+    return _s.named(cublasCrotgResult, (c_a.load(), c_b.load(), c_c.load(), c_s.load()))
 
 
 cublasCrotg_v2 = cublasCrotg
@@ -6980,7 +6980,7 @@ def cublasZrotg(
     if _status:
         raise _library.error(_status, "cublasZrotg")
     _lane.use(handle, c_a.pointer, c_b.pointer, c_c.pointer, c_s.pointer)
-    return cublasZrotgResult(c_a.load(), c_b.load(), c_c.load(), c_s.load())
+    return _s.named(cublasZrotgResult, (c_a.load(), c_b.load(), c_c.load(), c_s.load()))
 
 
 cublasZrotg_v2 = cublasZrotg
@@ -7044,7 +7044,7 @@ def cublasRotgEx(
     if _status:
         raise _library.error(_status, "cublasRotgEx")
     _lane.use(handle, c_a.pointer, c_b.pointer, c_c.pointer, c_s.pointer)
-    return cublasRotgExResult(c_a.load(), c_b.load(), c_c.load(), c_s.load())
+    return _s.named(cublasRotgExResult, (c_a.load(), c_b.load(), c_c.load(), c_s.load()))
 
 
 def cublasSrotm(
@@ -7551,7 +7551,7 @@ def cublasSrotmg(
     _lane.use(handle, c_d1.pointer, c_d2.pointer, c_x1.pointer, c_param.pointer)
     if _device_mode:
         _lane.use(c_y1_memory)
-    return cublasSrotmgResult(c_d1.load(), c_d2.load(), c_x1.load(), c_param.load())
+    return _s.named(cublasSrotmgResult, (c_d1.load(), c_d2.load(), c_x1.load(), c_param.load()))
 
 
 cublasSrotmg_v2 = cublasSrotmg
@@ -7605,7 +7605,7 @@ def cublasDrotmg(
     _lane.use(handle, c_d1.pointer, c_d2.pointer, c_x1.pointer, c_param.pointer)
     if _device_mode:
         _lane.use(c_y1_memory)
-    return cublasDrotmgResult(c_d1.load(), c_d2.load(), c_x1.load(), c_param.load())
+    return _s.named(cublasDrotmgResult, (c_d1.load(), c_d2.load(), c_x1.load(), c_param.load()))
 
 
 cublasDrotmg_v2 = cublasDrotmg
@@ -7701,7 +7701,7 @@ def cublasRotmgEx(
     _lane.use(handle, c_d1.pointer, c_d2.pointer, c_x1.pointer, c_param.pointer)
     if _device_mode:
         _lane.use(c_y1_memory)
-    return cublasRotmgExResult(c_d1.load(), c_d2.load(), c_x1.load(), c_param.load())
+    return _s.named(cublasRotmgExResult, (c_d1.load(), c_d2.load(), c_x1.load(), c_param.load()))
 
 
 _library.instrument(globals())

@@ -2877,9 +2877,9 @@ def cublasLtMatmulPreferenceDestroy(pref: cublasLtMatmulPreference_t | int) -> N
         pref = cublasLtMatmulPreference_t._accept_for_release(
             pref, "cublasLtMatmulPreferenceDestroy(pref)"
         )
-    _claim = _s.Claim(pref, "cublasLtMatmulPreferenceDestroy(pref)")
+    _claim = _s.claim(pref, "cublasLtMatmulPreferenceDestroy(pref)")
     _status = _lib.cublasLtMatmulPreferenceDestroy(pref._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cublasLtMatmulPreferenceDestroy")
 
@@ -3092,8 +3092,10 @@ def cublasLtMatmulAlgoGetHeuristicForStream(
         )
     c_returnAlgoCount = _s.new_cell(_s.INT32.cell)
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(
-            stream, "cublasLtMatmulAlgoGetHeuristicForStream(stream)", nullable=True
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cublasLtMatmulAlgoGetHeuristicForStream(stream)")
         )
     c_heuristicResultsArray = _s.output_array(
         cublasLtMatmulHeuristicResult_t._kind, requestedAlgoCount
@@ -3372,8 +3374,10 @@ def cublasLtMatmulAlgoCheckForStream(
     c_algo = algo._pass("cublasLtMatmulAlgoCheckForStream(algo)")
     result = cublasLtMatmulHeuristicResult_t._blank()
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(
-            stream, "cublasLtMatmulAlgoCheckForStream(stream)", nullable=True
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cublasLtMatmulAlgoCheckForStream(stream)")
         )
     if out is not None:
         cublasLtMatmulHeuristicResult_t._accept_output(out, "cublasLtMatmulAlgoCheckForStream(out)")

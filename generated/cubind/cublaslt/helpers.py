@@ -83,9 +83,9 @@ def cublasLtDestroy(lightHandle: cublasLtHandle_t | int) -> None:
         lightHandle = cublasLtHandle_t._accept_for_release(
             lightHandle, "cublasLtDestroy(lightHandle)"
         )
-    _claim = _s.Claim(lightHandle, "cublasLtDestroy(lightHandle)")
+    _claim = _s.claim(lightHandle, "cublasLtDestroy(lightHandle)")
     _status = _lib.cublasLtDestroy(lightHandle._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cublasLtDestroy")
 

@@ -381,9 +381,9 @@ def cublasLtMatrixLayoutDestroy(matLayout: cublasLtMatrixLayout_t | int) -> None
         matLayout = cublasLtMatrixLayout_t._accept_for_release(
             matLayout, "cublasLtMatrixLayoutDestroy(matLayout)"
         )
-    _claim = _s.Claim(matLayout, "cublasLtMatrixLayoutDestroy(matLayout)")
+    _claim = _s.claim(matLayout, "cublasLtMatrixLayoutDestroy(matLayout)")
     _status = _lib.cublasLtMatrixLayoutDestroy(matLayout._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cublasLtMatrixLayoutDestroy")
 

@@ -606,7 +606,11 @@ def cublasLtMatmul(
             workspaceSizeInBytes, "cublasLtMatmul(workspaceSizeInBytes)"
         )
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cublasLtMatmul(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cublasLtMatmul(stream)")
+        )
     c_alpha_element = _cublaslt_rules.lt_scale(computeDesc)
     _lt_alpha_on_device = _cublaslt_rules.lt_alpha_on_device(computeDesc)
     c_A_element = _cublaslt_rules.lt_element(Adesc)
@@ -786,9 +790,9 @@ def cublasLtMatmulDescDestroy(matmulDesc: cublasLtMatmulDesc_t | int) -> None:
         matmulDesc = cublasLtMatmulDesc_t._accept_for_release(
             matmulDesc, "cublasLtMatmulDescDestroy(matmulDesc)"
         )
-    _claim = _s.Claim(matmulDesc, "cublasLtMatmulDescDestroy(matmulDesc)")
+    _claim = _s.claim(matmulDesc, "cublasLtMatmulDescDestroy(matmulDesc)")
     _status = _lib.cublasLtMatmulDescDestroy(matmulDesc._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cublasLtMatmulDescDestroy")
 
@@ -912,9 +916,9 @@ def cublasLtEmulationDescDestroy(emulationDesc: cublasLtEmulationDesc_t | int) -
         emulationDesc = cublasLtEmulationDesc_t._accept_for_release(
             emulationDesc, "cublasLtEmulationDescDestroy(emulationDesc)"
         )
-    _claim = _s.Claim(emulationDesc, "cublasLtEmulationDescDestroy(emulationDesc)")
+    _claim = _s.claim(emulationDesc, "cublasLtEmulationDescDestroy(emulationDesc)")
     _status = _lib.cublasLtEmulationDescDestroy(emulationDesc._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cublasLtEmulationDescDestroy")
 

@@ -163,7 +163,11 @@ def cublasLtMatrixTransform(
     if _type(Cdesc) is not cublasLtMatrixLayout_t or not Cdesc._resource.live:
         Cdesc = cublasLtMatrixLayout_t._accept(Cdesc, "cublasLtMatrixTransform(Cdesc)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cublasLtMatrixTransform(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cublasLtMatrixTransform(stream)")
+        )
     c_alpha_element = _cublaslt_rules.lt_scale(transformDesc)
     _lt_alpha_on_device = _cublaslt_rules.lt_alpha_on_device(transformDesc)
     c_A_element = _cublaslt_rules.lt_element(Adesc)
@@ -326,9 +330,9 @@ def cublasLtMatrixTransformDescDestroy(transformDesc: cublasLtMatrixTransformDes
         transformDesc = cublasLtMatrixTransformDesc_t._accept_for_release(
             transformDesc, "cublasLtMatrixTransformDescDestroy(transformDesc)"
         )
-    _claim = _s.Claim(transformDesc, "cublasLtMatrixTransformDescDestroy(transformDesc)")
+    _claim = _s.claim(transformDesc, "cublasLtMatrixTransformDescDestroy(transformDesc)")
     _status = _lib.cublasLtMatrixTransformDescDestroy(transformDesc._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cublasLtMatrixTransformDescDestroy")
 

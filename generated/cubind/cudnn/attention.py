@@ -173,9 +173,9 @@ def cudnnDestroySeqDataDescriptor(seqDataDesc: cudnnSeqDataDescriptor_t | int) -
         seqDataDesc = cudnnSeqDataDescriptor_t._accept_for_release(
             seqDataDesc, "cudnnDestroySeqDataDescriptor(seqDataDesc)"
         )
-    _claim = _s.Claim(seqDataDesc, "cudnnDestroySeqDataDescriptor(seqDataDesc)")
+    _claim = _s.claim(seqDataDesc, "cudnnDestroySeqDataDescriptor(seqDataDesc)")
     _status = _lib.cudnnDestroySeqDataDescriptor(seqDataDesc._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudnnDestroySeqDataDescriptor")
 
@@ -322,8 +322,9 @@ def cudnnGetSeqDataDescriptor(
     dimA: list[int] = _s.INT32.unpack(c_dimA, c_nbDims[0])
     axes: list[cudnnSeqDataAxis_t] = _cudnnGetSeqDataDescriptor_axes.unpack(c_axes, c_nbDims[0])
     seqLengthArray: list[int] = _s.INT32.unpack(c_seqLengthArray, c_seqLengthArraySize[0])
-    return cudnnGetSeqDataDescriptorResult(
-        dataType, dimA, axes, seqLengthArray, c_paddingFill.load()
+    return _s.named(
+        cudnnGetSeqDataDescriptorResult,
+        (dataType, dimA, axes, seqLengthArray, c_paddingFill.load()),
     )
 
 
@@ -363,9 +364,9 @@ def cudnnDestroyAttnDescriptor(attnDesc: cudnnAttnDescriptor_t | int) -> None:
         attnDesc = cudnnAttnDescriptor_t._accept_for_release(
             attnDesc, "cudnnDestroyAttnDescriptor(attnDesc)"
         )
-    _claim = _s.Claim(attnDesc, "cudnnDestroyAttnDescriptor(attnDesc)")
+    _claim = _s.claim(attnDesc, "cudnnDestroyAttnDescriptor(attnDesc)")
     _status = _lib.cudnnDestroyAttnDescriptor(attnDesc._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudnnDestroyAttnDescriptor")
 
@@ -617,26 +618,29 @@ def cudnnGetAttnDescriptor(attnDesc: cudnnAttnDescriptor_t) -> cudnnGetAttnDescr
     kvMaxSeqLength = c_kvMaxSeqLength[0]
     maxBatchSize = c_maxBatchSize[0]
     maxBeamSize = c_maxBeamSize[0]
-    return cudnnGetAttnDescriptorResult(
-        attnMode,
-        nHeads,
-        smScaler,
-        dataType,
-        computePrec,
-        mathType,
-        attnDropoutDesc,
-        postDropoutDesc,
-        qSize,
-        kSize,
-        vSize,
-        qProjSize,
-        kProjSize,
-        vProjSize,
-        oProjSize,
-        qoMaxSeqLength,
-        kvMaxSeqLength,
-        maxBatchSize,
-        maxBeamSize,
+    return _s.named(
+        cudnnGetAttnDescriptorResult,
+        (
+            attnMode,
+            nHeads,
+            smScaler,
+            dataType,
+            computePrec,
+            mathType,
+            attnDropoutDesc,
+            postDropoutDesc,
+            qSize,
+            kSize,
+            vSize,
+            qProjSize,
+            kProjSize,
+            vProjSize,
+            oProjSize,
+            qoMaxSeqLength,
+            kvMaxSeqLength,
+            maxBatchSize,
+            maxBeamSize,
+        ),
     )
 
 
@@ -681,8 +685,9 @@ def cudnnGetMultiHeadAttnBuffers(
     weightSizeInBytes = c_weightSizeInBytes[0]
     workSpaceSizeInBytes = c_workSpaceSizeInBytes[0]
     reserveSpaceSizeInBytes = c_reserveSpaceSizeInBytes[0]
-    return cudnnGetMultiHeadAttnBuffersResult(
-        weightSizeInBytes, workSpaceSizeInBytes, reserveSpaceSizeInBytes
+    return _s.named(
+        cudnnGetMultiHeadAttnBuffersResult,
+        (weightSizeInBytes, workSpaceSizeInBytes, reserveSpaceSizeInBytes),
     )
 
 

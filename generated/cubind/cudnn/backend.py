@@ -3022,9 +3022,9 @@ def cudnnBackendDestroyDescriptor(descriptor: cudnnBackendDescriptor_t | int) ->
         descriptor = cudnnBackendDescriptor_t._accept_for_release(
             descriptor, "cudnnBackendDestroyDescriptor(descriptor)"
         )
-    _claim = _s.Claim(descriptor, "cudnnBackendDestroyDescriptor(descriptor)")
+    _claim = _s.claim(descriptor, "cudnnBackendDestroyDescriptor(descriptor)")
     _status = _lib.cudnnBackendDestroyDescriptor(descriptor._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudnnBackendDestroyDescriptor")
 

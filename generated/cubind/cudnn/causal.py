@@ -159,7 +159,11 @@ def cudnnCausalConv1dForward(
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudnnCausalConv1dForward(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudnnCausalConv1dForward(stream)")
+        )
     if _type(batch) is not int or not 0 <= batch < 0x20000000:
         batch = _s.INT32.accept(batch, "cudnnCausalConv1dForward(batch)")
     if _type(dim) is not int or not 0 <= dim < 0x20000000:
@@ -291,7 +295,11 @@ def cudnnCausalConv1dBackward(
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudnnCausalConv1dBackward(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudnnCausalConv1dBackward(stream)")
+        )
     if _type(batch) is not int or not 0 <= batch < 0x20000000:
         batch = _s.INT32.accept(batch, "cudnnCausalConv1dBackward(batch)")
     if _type(dim) is not int or not 0 <= dim < 0x20000000:
@@ -455,7 +463,11 @@ def cudnnCausalConv1dNwhForward(
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudnnCausalConv1dNwhForward(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudnnCausalConv1dNwhForward(stream)")
+        )
     if _type(batch) is not int or not 0 <= batch < 0x20000000:
         batch = _s.INT32.accept(batch, "cudnnCausalConv1dNwhForward(batch)")
     if _type(dim) is not int or not 0 <= dim < 0x20000000:
@@ -587,7 +599,11 @@ def cudnnCausalConv1dNwhBackward(
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudnnCausalConv1dNwhBackward(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudnnCausalConv1dNwhBackward(stream)")
+        )
     if _type(batch) is not int or not 0 <= batch < 0x20000000:
         batch = _s.INT32.accept(batch, "cudnnCausalConv1dNwhBackward(batch)")
     if _type(dim) is not int or not 0 <= dim < 0x20000000:
@@ -758,7 +774,11 @@ def cudnnB2BCausalConv1dForward(
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudnnB2BCausalConv1dForward(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudnnB2BCausalConv1dForward(stream)")
+        )
     if _type(batch) is not int or not 0 <= batch < 0x20000000:
         batch = _s.INT32.accept(batch, "cudnnB2BCausalConv1dForward(batch)")
     if _type(dim) is not int or not 0 <= dim < 0x20000000:
@@ -936,7 +956,11 @@ def cudnnB2BCausalConv1dBackward(
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudnnB2BCausalConv1dBackward(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudnnB2BCausalConv1dBackward(stream)")
+        )
     if _type(batch) is not int or not 0 <= batch < 0x20000000:
         batch = _s.INT32.accept(batch, "cudnnB2BCausalConv1dBackward(batch)")
     if _type(dim) is not int or not 0 <= dim < 0x20000000:
@@ -1153,7 +1177,11 @@ def cudnnFFTCausalConv1dForward(
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudnnFFTCausalConv1dForward(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudnnFFTCausalConv1dForward(stream)")
+        )
     if _type(batch) is not int or not 0 <= batch < 0x20000000:
         batch = _s.INT32.accept(batch, "cudnnFFTCausalConv1dForward(batch)")
     if _type(dim) is not int or not 0 <= dim < 0x20000000:
@@ -1259,7 +1287,11 @@ def cudnnFFTCausalConv1dBackward(
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudnnFFTCausalConv1dBackward(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudnnFFTCausalConv1dBackward(stream)")
+        )
     if _type(batch) is not int or not 0 <= batch < 0x20000000:
         batch = _s.INT32.accept(batch, "cudnnFFTCausalConv1dBackward(batch)")
     if _type(dim) is not int or not 0 <= dim < 0x20000000:
@@ -1398,8 +1430,9 @@ def cudnnLongFFTCausalConv1dGetBufferSizes(
         raise _library.error(_status, "cudnnLongFFTCausalConv1dGetBufferSizes")
     workspaceSizeInBytes = c_workspaceSizeInBytes[0]
     reserveSpaceSizeInBytes = c_reserveSpaceSizeInBytes[0]
-    return cudnnLongFFTCausalConv1dGetBufferSizesResult(
-        workspaceSizeInBytes, reserveSpaceSizeInBytes
+    return _s.named(
+        cudnnLongFFTCausalConv1dGetBufferSizesResult,
+        (workspaceSizeInBytes, reserveSpaceSizeInBytes),
     )
 
 
@@ -1443,8 +1476,10 @@ def cudnnLongFFTCausalConv1dForward(
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(
-            stream, "cudnnLongFFTCausalConv1dForward(stream)", nullable=True
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudnnLongFFTCausalConv1dForward(stream)")
         )
     if _type(batch) is not int or not 0 <= batch < 0x20000000:
         batch = _s.INT32.accept(batch, "cudnnLongFFTCausalConv1dForward(batch)")
@@ -1582,8 +1617,10 @@ def cudnnLongFFTCausalConv1dBackward(
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(
-            stream, "cudnnLongFFTCausalConv1dBackward(stream)", nullable=True
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudnnLongFFTCausalConv1dBackward(stream)")
         )
     if _type(batch) is not int or not 0 <= batch < 0x20000000:
         batch = _s.INT32.accept(batch, "cudnnLongFFTCausalConv1dBackward(batch)")

@@ -202,9 +202,9 @@ def cudnnDestroy(handle: cudnnHandle_t | int) -> None:
     """
     if _type(handle) is not cudnnHandle_t or not handle._resource.live:
         handle = cudnnHandle_t._accept_for_release(handle, "cudnnDestroy(handle)")
-    _claim = _s.Claim(handle, "cudnnDestroy(handle)")
+    _claim = _s.claim(handle, "cudnnDestroy(handle)")
     _status = _lib.cudnnDestroy(handle._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudnnDestroy")
 
@@ -222,7 +222,11 @@ def cudnnSetStream(
     if _type(handle) is not cudnnHandle_t or not handle._resource.live:
         handle = cudnnHandle_t._accept(handle, "cudnnSetStream(handle)")
     if _type(streamId) is not cudaStream_t or not streamId._resource.live:
-        streamId = cudaStream_t._accept(streamId, "cudnnSetStream(streamId)", nullable=True)
+        streamId = (
+            cudaStream_t._null
+            if streamId is None
+            else cudaStream_t._accept(streamId, "cudnnSetStream(streamId)")
+        )
     _status = _lib.cudnnSetStream(handle._address, streamId._address)
     if _status:
         raise _library.error(_status, "cudnnSetStream")
@@ -271,7 +275,7 @@ def cudnnGetCallback() -> cudnnGetCallbackResult:
     mask = cudnnSeverity_flags(c_mask[0])
     udata = c_udata[0]
     fptr = c_fptr[0]
-    return cudnnGetCallbackResult(mask, udata, fptr)
+    return _s.named(cudnnGetCallbackResult, (mask, udata, fptr))
 
 
 def cudnnGraphVersionCheck() -> None:

@@ -367,9 +367,9 @@ def cudnnDestroyConvolutionDescriptor(convDesc: cudnnConvolutionDescriptor_t | i
         convDesc = cudnnConvolutionDescriptor_t._accept_for_release(
             convDesc, "cudnnDestroyConvolutionDescriptor(convDesc)"
         )
-    _claim = _s.Claim(convDesc, "cudnnDestroyConvolutionDescriptor(convDesc)")
+    _claim = _s.claim(convDesc, "cudnnDestroyConvolutionDescriptor(convDesc)")
     _status = _lib.cudnnDestroyConvolutionDescriptor(convDesc._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudnnDestroyConvolutionDescriptor")
 
@@ -634,8 +634,9 @@ def cudnnGetConvolution2dDescriptor(
     dilation_w = c_dilation_w[0]
     mode = cudnnConvolutionMode_t(c_mode[0])
     computeType = cudnnDataType_t(c_computeType[0])
-    return cudnnGetConvolution2dDescriptorResult(
-        pad_h, pad_w, u, v, dilation_h, dilation_w, mode, computeType
+    return _s.named(
+        cudnnGetConvolution2dDescriptorResult,
+        (pad_h, pad_w, u, v, dilation_h, dilation_w, mode, computeType),
     )
 
 
@@ -759,7 +760,9 @@ def cudnnGetConvolutionNdDescriptor(
     dilationA: list[int] = _s.INT32.unpack(c_dilationA, c_arrayLength[0])
     mode = cudnnConvolutionMode_t(c_mode[0])
     computeType = cudnnDataType_t(c_computeType[0])
-    return cudnnGetConvolutionNdDescriptorResult(padA, strideA, dilationA, mode, computeType)
+    return _s.named(
+        cudnnGetConvolutionNdDescriptorResult, (padA, strideA, dilationA, mode, computeType)
+    )
 
 
 class cudnnGetConvolution2dForwardOutputDimResult(NamedTuple):
@@ -814,7 +817,7 @@ def cudnnGetConvolution2dForwardOutputDim(
     c = c_c[0]
     h = c_h[0]
     w = c_w[0]
-    return cudnnGetConvolution2dForwardOutputDimResult(n, c, h, w)
+    return _s.named(cudnnGetConvolution2dForwardOutputDimResult, (n, c, h, w))
 
 
 def cudnnGetConvolutionNdForwardOutputDim(

@@ -320,7 +320,7 @@ def cudnnGetCTCLossDescriptorEx(
     compType = cudnnDataType_t(c_compType[0])
     normMode = cudnnLossNormalizationMode_t(c_normMode[0])
     gradMode = cudnnNanPropagation_t(c_gradMode[0])
-    return cudnnGetCTCLossDescriptorExResult(compType, normMode, gradMode)
+    return _s.named(cudnnGetCTCLossDescriptorExResult, (compType, normMode, gradMode))
 
 
 class cudnnGetCTCLossDescriptor_v8Result(NamedTuple):
@@ -363,7 +363,9 @@ def cudnnGetCTCLossDescriptor_v8(
     normMode = cudnnLossNormalizationMode_t(c_normMode[0])
     gradMode = cudnnNanPropagation_t(c_gradMode[0])
     maxLabelLength = c_maxLabelLength[0]
-    return cudnnGetCTCLossDescriptor_v8Result(compType, normMode, gradMode, maxLabelLength)
+    return _s.named(
+        cudnnGetCTCLossDescriptor_v8Result, (compType, normMode, gradMode, maxLabelLength)
+    )
 
 
 class cudnnGetCTCLossDescriptor_v9Result(NamedTuple):
@@ -405,7 +407,9 @@ def cudnnGetCTCLossDescriptor_v9(
     normMode = cudnnLossNormalizationMode_t(c_normMode[0])
     ctcGradMode = cudnnCTCGradMode_t(c_ctcGradMode[0])
     maxLabelLength = c_maxLabelLength[0]
-    return cudnnGetCTCLossDescriptor_v9Result(compType, normMode, ctcGradMode, maxLabelLength)
+    return _s.named(
+        cudnnGetCTCLossDescriptor_v9Result, (compType, normMode, ctcGradMode, maxLabelLength)
+    )
 
 
 def cudnnDestroyCTCLossDescriptor(ctcLossDesc: cudnnCTCLossDescriptor_t | int) -> None:
@@ -419,9 +423,9 @@ def cudnnDestroyCTCLossDescriptor(ctcLossDesc: cudnnCTCLossDescriptor_t | int) -
         ctcLossDesc = cudnnCTCLossDescriptor_t._accept_for_release(
             ctcLossDesc, "cudnnDestroyCTCLossDescriptor(ctcLossDesc)"
         )
-    _claim = _s.Claim(ctcLossDesc, "cudnnDestroyCTCLossDescriptor(ctcLossDesc)")
+    _claim = _s.claim(ctcLossDesc, "cudnnDestroyCTCLossDescriptor(ctcLossDesc)")
     _status = _lib.cudnnDestroyCTCLossDescriptor(ctcLossDesc._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudnnDestroyCTCLossDescriptor")
 

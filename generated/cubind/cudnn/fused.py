@@ -550,9 +550,9 @@ def cudnnDestroyFusedOpsConstParamPack(constPack: cudnnFusedOpsConstParamPack_t 
         constPack = cudnnFusedOpsConstParamPack_t._accept_for_release(
             constPack, "cudnnDestroyFusedOpsConstParamPack(constPack)"
         )
-    _claim = _s.Claim(constPack, "cudnnDestroyFusedOpsConstParamPack(constPack)")
+    _claim = _s.claim(constPack, "cudnnDestroyFusedOpsConstParamPack(constPack)")
     _status = _lib.cudnnDestroyFusedOpsConstParamPack(constPack._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudnnDestroyFusedOpsConstParamPack")
 
@@ -632,9 +632,9 @@ def cudnnDestroyFusedOpsVariantParamPack(varPack: cudnnFusedOpsVariantParamPack_
         varPack = cudnnFusedOpsVariantParamPack_t._accept_for_release(
             varPack, "cudnnDestroyFusedOpsVariantParamPack(varPack)"
         )
-    _claim = _s.Claim(varPack, "cudnnDestroyFusedOpsVariantParamPack(varPack)")
+    _claim = _s.claim(varPack, "cudnnDestroyFusedOpsVariantParamPack(varPack)")
     _status = _lib.cudnnDestroyFusedOpsVariantParamPack(varPack._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudnnDestroyFusedOpsVariantParamPack")
 
@@ -738,9 +738,9 @@ def cudnnDestroyFusedOpsPlan(plan: cudnnFusedOpsPlan_t | int) -> None:
     """
     if _type(plan) is not cudnnFusedOpsPlan_t or not plan._resource.live:
         plan = cudnnFusedOpsPlan_t._accept_for_release(plan, "cudnnDestroyFusedOpsPlan(plan)")
-    _claim = _s.Claim(plan, "cudnnDestroyFusedOpsPlan(plan)")
+    _claim = _s.claim(plan, "cudnnDestroyFusedOpsPlan(plan)")
     _status = _lib.cudnnDestroyFusedOpsPlan(plan._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudnnDestroyFusedOpsPlan")
 

@@ -169,8 +169,10 @@ def cudnnGnnAggHgBasisPostForward(
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(
-            stream, "cudnnGnnAggHgBasisPostForward(stream)", nullable=True
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudnnGnnAggHgBasisPostForward(stream)")
         )
     if _type(graph) is not cudnnGnnCscGraph_t or graph._guard:
         graph = cudnnGnnCscGraph_t._accept(graph, "cudnnGnnAggHgBasisPostForward(graph)")
@@ -285,8 +287,10 @@ def cudnnGnnAggHgBasisPostBackward(
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(
-            stream, "cudnnGnnAggHgBasisPostBackward(stream)", nullable=True
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudnnGnnAggHgBasisPostBackward(stream)")
         )
     if _type(graph) is not cudnnGnnCscGraph_t or graph._guard:
         graph = cudnnGnnCscGraph_t._accept(graph, "cudnnGnnAggHgBasisPostBackward(graph)")
@@ -426,7 +430,11 @@ def cudnnGnnAggSimpleForward(
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudnnGnnAggSimpleForward(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudnnGnnAggSimpleForward(stream)")
+        )
     if _type(graph) is not cudnnGnnCscGraph_t or graph._guard:
         graph = cudnnGnnCscGraph_t._accept(graph, "cudnnGnnAggSimpleForward(graph)")
     c_graph = graph._pass("cudnnGnnAggSimpleForward(graph)")
@@ -573,7 +581,11 @@ def cudnnGnnAggSimpleBackward(
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudnnGnnAggSimpleBackward(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudnnGnnAggSimpleBackward(stream)")
+        )
     if _type(graph) is not cudnnGnnCscGraph_t or graph._guard:
         graph = cudnnGnnCscGraph_t._accept(graph, "cudnnGnnAggSimpleBackward(graph)")
     c_graph = graph._pass("cudnnGnnAggSimpleBackward(graph)")
@@ -725,7 +737,11 @@ def cudnnGnnMhaGatForward(
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudnnGnnMhaGatForward(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudnnGnnMhaGatForward(stream)")
+        )
     if _type(graph) is not cudnnGnnCscGraph_t or graph._guard:
         graph = cudnnGnnCscGraph_t._accept(graph, "cudnnGnnMhaGatForward(graph)")
     c_graph = graph._pass("cudnnGnnMhaGatForward(graph)")
@@ -923,7 +939,11 @@ def cudnnGnnMhaGatBackward(
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudnnGnnMhaGatBackward(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudnnGnnMhaGatBackward(stream)")
+        )
     if _type(graph) is not cudnnGnnCscGraph_t or graph._guard:
         graph = cudnnGnnCscGraph_t._accept(graph, "cudnnGnnMhaGatBackward(graph)")
     c_graph = graph._pass("cudnnGnnMhaGatBackward(graph)")
@@ -1211,7 +1231,11 @@ def cudnnGnnMhaGatV2Forward(
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudnnGnnMhaGatV2Forward(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudnnGnnMhaGatV2Forward(stream)")
+        )
     if _type(graph) is not cudnnGnnCscGraph_t or graph._guard:
         graph = cudnnGnnCscGraph_t._accept(graph, "cudnnGnnMhaGatV2Forward(graph)")
     c_graph = graph._pass("cudnnGnnMhaGatV2Forward(graph)")
@@ -1419,7 +1443,11 @@ def cudnnGnnMhaGatV2Backward(
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudnnGnnMhaGatV2Backward(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudnnGnnMhaGatV2Backward(stream)")
+        )
     if _type(graph) is not cudnnGnnCscGraph_t or graph._guard:
         graph = cudnnGnnCscGraph_t._accept(graph, "cudnnGnnMhaGatV2Backward(graph)")
     c_graph = graph._pass("cudnnGnnMhaGatV2Backward(graph)")
@@ -1720,7 +1748,11 @@ def cudnnGnnMhaSimpleForward(
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudnnGnnMhaSimpleForward(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudnnGnnMhaSimpleForward(stream)")
+        )
     if _type(graph) is not cudnnGnnCscGraph_t or graph._guard:
         graph = cudnnGnnCscGraph_t._accept(graph, "cudnnGnnMhaSimpleForward(graph)")
     c_graph = graph._pass("cudnnGnnMhaSimpleForward(graph)")
@@ -1948,7 +1980,11 @@ def cudnnGnnMhaSimpleBackward(
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudnnGnnMhaSimpleBackward(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudnnGnnMhaSimpleBackward(stream)")
+        )
     if _type(graph) is not cudnnGnnCscGraph_t or graph._guard:
         graph = cudnnGnnCscGraph_t._accept(graph, "cudnnGnnMhaSimpleBackward(graph)")
     c_graph = graph._pass("cudnnGnnMhaSimpleBackward(graph)")

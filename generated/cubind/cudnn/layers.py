@@ -435,15 +435,18 @@ def cudnnGetPooling2dDescriptor(
     horizontalPadding = c_horizontalPadding[0]
     verticalStride = c_verticalStride[0]
     horizontalStride = c_horizontalStride[0]
-    return cudnnGetPooling2dDescriptorResult(
-        mode,
-        maxpoolingNanOpt,
-        windowHeight,
-        windowWidth,
-        verticalPadding,
-        horizontalPadding,
-        verticalStride,
-        horizontalStride,
+    return _s.named(
+        cudnnGetPooling2dDescriptorResult,
+        (
+            mode,
+            maxpoolingNanOpt,
+            windowHeight,
+            windowWidth,
+            verticalPadding,
+            horizontalPadding,
+            verticalStride,
+            horizontalStride,
+        ),
     )
 
 
@@ -559,7 +562,9 @@ def cudnnGetPoolingNdDescriptor(
     windowDimA: list[int] = _s.INT32.unpack(c_windowDimA, c_nbDims[0])
     paddingA: list[int] = _s.INT32.unpack(c_paddingA, c_nbDims[0])
     strideA: list[int] = _s.INT32.unpack(c_strideA, c_nbDims[0])
-    return cudnnGetPoolingNdDescriptorResult(mode, maxpoolingNanOpt, windowDimA, paddingA, strideA)
+    return _s.named(
+        cudnnGetPoolingNdDescriptorResult, (mode, maxpoolingNanOpt, windowDimA, paddingA, strideA)
+    )
 
 
 def cudnnGetPoolingNdForwardOutputDim(
@@ -640,7 +645,7 @@ def cudnnGetPooling2dForwardOutputDim(
     c = c_c[0]
     h = c_h[0]
     w = c_w[0]
-    return cudnnGetPooling2dForwardOutputDimResult(n, c, h, w)
+    return _s.named(cudnnGetPooling2dForwardOutputDimResult, (n, c, h, w))
 
 
 def cudnnDestroyPoolingDescriptor(poolingDesc: cudnnPoolingDescriptor_t | int) -> None:
@@ -655,9 +660,9 @@ def cudnnDestroyPoolingDescriptor(poolingDesc: cudnnPoolingDescriptor_t | int) -
         poolingDesc = cudnnPoolingDescriptor_t._accept_for_release(
             poolingDesc, "cudnnDestroyPoolingDescriptor(poolingDesc)"
         )
-    _claim = _s.Claim(poolingDesc, "cudnnDestroyPoolingDescriptor(poolingDesc)")
+    _claim = _s.claim(poolingDesc, "cudnnDestroyPoolingDescriptor(poolingDesc)")
     _status = _lib.cudnnDestroyPoolingDescriptor(poolingDesc._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudnnDestroyPoolingDescriptor")
 
@@ -848,7 +853,7 @@ def cudnnGetActivationDescriptor(
     mode = cudnnActivationMode_t(c_mode[0])
     reluNanOpt = cudnnNanPropagation_t(c_reluNanOpt[0])
     coef = c_coef[0]
-    return cudnnGetActivationDescriptorResult(mode, reluNanOpt, coef)
+    return _s.named(cudnnGetActivationDescriptorResult, (mode, reluNanOpt, coef))
 
 
 def cudnnSetActivationDescriptorSwishBeta(
@@ -916,9 +921,9 @@ def cudnnDestroyActivationDescriptor(activationDesc: cudnnActivationDescriptor_t
         activationDesc = cudnnActivationDescriptor_t._accept_for_release(
             activationDesc, "cudnnDestroyActivationDescriptor(activationDesc)"
         )
-    _claim = _s.Claim(activationDesc, "cudnnDestroyActivationDescriptor(activationDesc)")
+    _claim = _s.claim(activationDesc, "cudnnDestroyActivationDescriptor(activationDesc)")
     _status = _lib.cudnnDestroyActivationDescriptor(activationDesc._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudnnDestroyActivationDescriptor")
 
@@ -1095,7 +1100,7 @@ def cudnnGetLRNDescriptor(normDesc: cudnnLRNDescriptor_t) -> cudnnGetLRNDescript
     lrnAlpha = c_lrnAlpha[0]
     lrnBeta = c_lrnBeta[0]
     lrnK = c_lrnK[0]
-    return cudnnGetLRNDescriptorResult(lrnN, lrnAlpha, lrnBeta, lrnK)
+    return _s.named(cudnnGetLRNDescriptorResult, (lrnN, lrnAlpha, lrnBeta, lrnK))
 
 
 def cudnnDestroyLRNDescriptor(lrnDesc: cudnnLRNDescriptor_t | int) -> None:
@@ -1109,9 +1114,9 @@ def cudnnDestroyLRNDescriptor(lrnDesc: cudnnLRNDescriptor_t | int) -> None:
         lrnDesc = cudnnLRNDescriptor_t._accept_for_release(
             lrnDesc, "cudnnDestroyLRNDescriptor(lrnDesc)"
         )
-    _claim = _s.Claim(lrnDesc, "cudnnDestroyLRNDescriptor(lrnDesc)")
+    _claim = _s.claim(lrnDesc, "cudnnDestroyLRNDescriptor(lrnDesc)")
     _status = _lib.cudnnDestroyLRNDescriptor(lrnDesc._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudnnDestroyLRNDescriptor")
 
@@ -1440,9 +1445,9 @@ def cudnnDestroySpatialTransformerDescriptor(
         stDesc = cudnnSpatialTransformerDescriptor_t._accept_for_release(
             stDesc, "cudnnDestroySpatialTransformerDescriptor(stDesc)"
         )
-    _claim = _s.Claim(stDesc, "cudnnDestroySpatialTransformerDescriptor(stDesc)")
+    _claim = _s.claim(stDesc, "cudnnDestroySpatialTransformerDescriptor(stDesc)")
     _status = _lib.cudnnDestroySpatialTransformerDescriptor(stDesc._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudnnDestroySpatialTransformerDescriptor")
 
@@ -1652,9 +1657,9 @@ def cudnnDestroyDropoutDescriptor(dropoutDesc: cudnnDropoutDescriptor_t | int) -
         dropoutDesc = cudnnDropoutDescriptor_t._accept_for_release(
             dropoutDesc, "cudnnDestroyDropoutDescriptor(dropoutDesc)"
         )
-    _claim = _s.Claim(dropoutDesc, "cudnnDestroyDropoutDescriptor(dropoutDesc)")
+    _claim = _s.claim(dropoutDesc, "cudnnDestroyDropoutDescriptor(dropoutDesc)")
     _status = _lib.cudnnDestroyDropoutDescriptor(dropoutDesc._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudnnDestroyDropoutDescriptor")
 
@@ -1853,7 +1858,7 @@ def cudnnGetDropoutDescriptor(
     states = _s.DevicePointer._borrow(c_states[0]) if c_states[0] else None
     seed = c_seed[0]
     _cudnn_rules.dnn_states_lent(dropoutDesc, states)
-    return cudnnGetDropoutDescriptorResult(dropout, states, seed)
+    return _s.named(cudnnGetDropoutDescriptorResult, (dropout, states, seed))
 
 
 def cudnnDropoutForward(

@@ -222,9 +222,9 @@ def cudnnDestroyRNNDescriptor(rnnDesc: cudnnRNNDescriptor_t | int) -> None:
         rnnDesc = cudnnRNNDescriptor_t._accept_for_release(
             rnnDesc, "cudnnDestroyRNNDescriptor(rnnDesc)"
         )
-    _claim = _s.Claim(rnnDesc, "cudnnDestroyRNNDescriptor(rnnDesc)")
+    _claim = _s.claim(rnnDesc, "cudnnDestroyRNNDescriptor(rnnDesc)")
     _status = _lib.cudnnDestroyRNNDescriptor(rnnDesc._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudnnDestroyRNNDescriptor")
 
@@ -427,21 +427,24 @@ def cudnnGetRNNDescriptor_v8(rnnDesc: cudnnRNNDescriptor_t) -> cudnnGetRNNDescri
     numLayers = c_numLayers[0]
     dropoutDesc = cudnnDropoutDescriptor_t._borrow(c_dropoutDesc[0]) if c_dropoutDesc[0] else None
     auxFlags = cudnnRNN_flags(c_auxFlags[0])
-    return cudnnGetRNNDescriptor_v8Result(
-        algo,
-        cellMode,
-        biasMode,
-        dirMode,
-        inputMode,
-        dataType,
-        mathPrec,
-        mathType,
-        inputSize,
-        hiddenSize,
-        projSize,
-        numLayers,
-        dropoutDesc,
-        auxFlags,
+    return _s.named(
+        cudnnGetRNNDescriptor_v8Result,
+        (
+            algo,
+            cellMode,
+            biasMode,
+            dirMode,
+            inputMode,
+            dataType,
+            mathPrec,
+            mathType,
+            inputSize,
+            hiddenSize,
+            projSize,
+            numLayers,
+            dropoutDesc,
+            auxFlags,
+        ),
     )
 
 
@@ -536,7 +539,7 @@ def cudnnRNNGetClip_v8(rnnDesc: cudnnRNNDescriptor_t) -> cudnnRNNGetClip_v8Resul
     clipNanOpt = cudnnNanPropagation_t(c_clipNanOpt[0])
     lclip = c_lclip[0]
     rclip = c_rclip[0]
-    return cudnnRNNGetClip_v8Result(clipMode, clipNanOpt, lclip, rclip)
+    return _s.named(cudnnRNNGetClip_v8Result, (clipMode, clipNanOpt, lclip, rclip))
 
 
 class cudnnRNNGetClip_v9Result(NamedTuple):
@@ -567,7 +570,7 @@ def cudnnRNNGetClip_v9(rnnDesc: cudnnRNNDescriptor_t) -> cudnnRNNGetClip_v9Resul
     clipMode = cudnnRNNClipMode_t(c_clipMode[0])
     lclip = c_lclip[0]
     rclip = c_rclip[0]
-    return cudnnRNNGetClip_v9Result(clipMode, lclip, rclip)
+    return _s.named(cudnnRNNGetClip_v9Result, (clipMode, lclip, rclip))
 
 
 def cudnnBuildRNNDynamic(
@@ -641,7 +644,7 @@ def cudnnGetRNNTempSpaceSizes(
         raise _library.error(_status, "cudnnGetRNNTempSpaceSizes")
     workSpaceSize = c_workSpaceSize[0]
     reserveSpaceSize = c_reserveSpaceSize[0]
-    return cudnnGetRNNTempSpaceSizesResult(workSpaceSize, reserveSpaceSize)
+    return _s.named(cudnnGetRNNTempSpaceSizesResult, (workSpaceSize, reserveSpaceSize))
 
 
 def cudnnGetRNNWeightSpaceSize(handle: cudnnHandle_t, rnnDesc: cudnnRNNDescriptor_t) -> int:
@@ -743,7 +746,7 @@ def cudnnGetRNNWeightParams(
     bAddr = _s.DevicePointer._borrow(c_bAddr[0]) if c_bAddr[0] else None
     _cudnn_rules.dnn_changed(mDesc, bDesc)
     _cudnn_rules.dnn_within(c_weightSpace, mAddr, bAddr)
-    return cudnnGetRNNWeightParamsResult(mAddr, bAddr)
+    return _s.named(cudnnGetRNNWeightParamsResult, (mAddr, bAddr))
 
 
 _cudnnCreateRNNDataDescriptor_cudnnDestroyRNNDataDescriptor = _s.Release(
@@ -780,9 +783,9 @@ def cudnnDestroyRNNDataDescriptor(rnnDataDesc: cudnnRNNDataDescriptor_t | int) -
         rnnDataDesc = cudnnRNNDataDescriptor_t._accept_for_release(
             rnnDataDesc, "cudnnDestroyRNNDataDescriptor(rnnDataDesc)"
         )
-    _claim = _s.Claim(rnnDataDesc, "cudnnDestroyRNNDataDescriptor(rnnDataDesc)")
+    _claim = _s.claim(rnnDataDesc, "cudnnDestroyRNNDataDescriptor(rnnDataDesc)")
     _status = _lib.cudnnDestroyRNNDataDescriptor(rnnDataDesc._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudnnDestroyRNNDataDescriptor")
 
@@ -922,8 +925,17 @@ def cudnnGetRNNDataDescriptor(
     batchSize = c_batchSize[0]
     vectorSize = c_vectorSize[0]
     seqLengthArray: list[int] = _s.INT32.unpack(c_seqLengthArray, arrayLengthRequested)
-    return cudnnGetRNNDataDescriptorResult(
-        dataType, layout, maxSeqLength, batchSize, vectorSize, seqLengthArray, c_paddingFill.load()
+    return _s.named(
+        cudnnGetRNNDataDescriptorResult,
+        (
+            dataType,
+            layout,
+            maxSeqLength,
+            batchSize,
+            vectorSize,
+            seqLengthArray,
+            c_paddingFill.load(),
+        ),
     )
 
 

@@ -388,8 +388,8 @@ def cudnnGetTensor4dDescriptor(
     cStride = c_cStride[0]
     hStride = c_hStride[0]
     wStride = c_wStride[0]
-    return cudnnGetTensor4dDescriptorResult(
-        dataType, n, c, h, w, nStride, cStride, hStride, wStride
+    return _s.named(
+        cudnnGetTensor4dDescriptorResult, (dataType, n, c, h, w, nStride, cStride, hStride, wStride)
     )
 
 
@@ -515,7 +515,7 @@ def cudnnGetTensorNdDescriptor(
     dataType = cudnnDataType_t(c_dataType[0])
     dimA: list[int] = _s.INT32.unpack(c_dimA, c_nbDims[0])
     strideA: list[int] = _s.INT32.unpack(c_strideA, c_nbDims[0])
-    return cudnnGetTensorNdDescriptorResult(dataType, dimA, strideA)
+    return _s.named(cudnnGetTensorNdDescriptorResult, (dataType, dimA, strideA))
 
 
 def cudnnGetTensorSizeInBytes(tensorDesc: cudnnTensorDescriptor_t) -> int:
@@ -550,9 +550,9 @@ def cudnnDestroyTensorDescriptor(tensorDesc: cudnnTensorDescriptor_t | int) -> N
         tensorDesc = cudnnTensorDescriptor_t._accept_for_release(
             tensorDesc, "cudnnDestroyTensorDescriptor(tensorDesc)"
         )
-    _claim = _s.Claim(tensorDesc, "cudnnDestroyTensorDescriptor(tensorDesc)")
+    _claim = _s.claim(tensorDesc, "cudnnDestroyTensorDescriptor(tensorDesc)")
     _status = _lib.cudnnDestroyTensorDescriptor(tensorDesc._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudnnDestroyTensorDescriptor")
 
@@ -752,8 +752,9 @@ def cudnnGetTensorTransformDescriptor(
     padAfterA: list[int] = _s.INT32.unpack(c_padAfterA, nbDimsRequested)
     foldA: list[int] = _s.UINT32.unpack(c_foldA, nbDimsRequested)
     direction = cudnnFoldingDirection_t(c_direction[0])
-    return cudnnGetTensorTransformDescriptorResult(
-        destFormat, padBeforeA, padAfterA, foldA, direction
+    return _s.named(
+        cudnnGetTensorTransformDescriptorResult,
+        (destFormat, padBeforeA, padAfterA, foldA, direction),
     )
 
 
@@ -775,9 +776,9 @@ def cudnnDestroyTensorTransformDescriptor(
         transformDesc = cudnnTensorTransformDescriptor_t._accept_for_release(
             transformDesc, "cudnnDestroyTensorTransformDescriptor(transformDesc)"
         )
-    _claim = _s.Claim(transformDesc, "cudnnDestroyTensorTransformDescriptor(transformDesc)")
+    _claim = _s.claim(transformDesc, "cudnnDestroyTensorTransformDescriptor(transformDesc)")
     _status = _lib.cudnnDestroyTensorTransformDescriptor(transformDesc._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudnnDestroyTensorTransformDescriptor")
 
@@ -1123,7 +1124,9 @@ def cudnnGetOpTensorDescriptor(
     opTensorOp = cudnnOpTensorOp_t(c_opTensorOp[0])
     opTensorCompType = cudnnDataType_t(c_opTensorCompType[0])
     opTensorNanOpt = cudnnNanPropagation_t(c_opTensorNanOpt[0])
-    return cudnnGetOpTensorDescriptorResult(opTensorOp, opTensorCompType, opTensorNanOpt)
+    return _s.named(
+        cudnnGetOpTensorDescriptorResult, (opTensorOp, opTensorCompType, opTensorNanOpt)
+    )
 
 
 def cudnnDestroyOpTensorDescriptor(opTensorDesc: cudnnOpTensorDescriptor_t | int) -> None:
@@ -1138,9 +1141,9 @@ def cudnnDestroyOpTensorDescriptor(opTensorDesc: cudnnOpTensorDescriptor_t | int
         opTensorDesc = cudnnOpTensorDescriptor_t._accept_for_release(
             opTensorDesc, "cudnnDestroyOpTensorDescriptor(opTensorDesc)"
         )
-    _claim = _s.Claim(opTensorDesc, "cudnnDestroyOpTensorDescriptor(opTensorDesc)")
+    _claim = _s.claim(opTensorDesc, "cudnnDestroyOpTensorDescriptor(opTensorDesc)")
     _status = _lib.cudnnDestroyOpTensorDescriptor(opTensorDesc._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudnnDestroyOpTensorDescriptor")
 
@@ -1396,12 +1399,15 @@ def cudnnGetReduceTensorDescriptor(
     reduceTensorNanOpt = cudnnNanPropagation_t(c_reduceTensorNanOpt[0])
     reduceTensorIndices = cudnnReduceTensorIndices_t(c_reduceTensorIndices[0])
     reduceTensorIndicesType = cudnnIndicesType_t(c_reduceTensorIndicesType[0])
-    return cudnnGetReduceTensorDescriptorResult(
-        reduceTensorOp,
-        reduceTensorCompType,
-        reduceTensorNanOpt,
-        reduceTensorIndices,
-        reduceTensorIndicesType,
+    return _s.named(
+        cudnnGetReduceTensorDescriptorResult,
+        (
+            reduceTensorOp,
+            reduceTensorCompType,
+            reduceTensorNanOpt,
+            reduceTensorIndices,
+            reduceTensorIndicesType,
+        ),
     )
 
 
@@ -1423,9 +1429,9 @@ def cudnnDestroyReduceTensorDescriptor(
         reduceTensorDesc = cudnnReduceTensorDescriptor_t._accept_for_release(
             reduceTensorDesc, "cudnnDestroyReduceTensorDescriptor(reduceTensorDesc)"
         )
-    _claim = _s.Claim(reduceTensorDesc, "cudnnDestroyReduceTensorDescriptor(reduceTensorDesc)")
+    _claim = _s.claim(reduceTensorDesc, "cudnnDestroyReduceTensorDescriptor(reduceTensorDesc)")
     _status = _lib.cudnnDestroyReduceTensorDescriptor(reduceTensorDesc._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudnnDestroyReduceTensorDescriptor")
 
@@ -1849,7 +1855,7 @@ def cudnnGetFilter4dDescriptor(
     c = c_c[0]
     h = c_h[0]
     w = c_w[0]
-    return cudnnGetFilter4dDescriptorResult(dataType, format, k, c, h, w)
+    return _s.named(cudnnGetFilter4dDescriptorResult, (dataType, format, k, c, h, w))
 
 
 def cudnnSetFilterNdDescriptor(
@@ -1935,7 +1941,7 @@ def cudnnGetFilterNdDescriptor(
     dataType = cudnnDataType_t(c_dataType[0])
     format = cudnnTensorFormat_t(c_format[0])
     filterDimA: list[int] = _s.INT32.unpack(c_filterDimA, c_nbDims[0])
-    return cudnnGetFilterNdDescriptorResult(dataType, format, filterDimA)
+    return _s.named(cudnnGetFilterNdDescriptorResult, (dataType, format, filterDimA))
 
 
 def cudnnGetFilterSizeInBytes(filterDesc: cudnnFilterDescriptor_t) -> int:
@@ -2068,9 +2074,9 @@ def cudnnDestroyFilterDescriptor(filterDesc: cudnnFilterDescriptor_t | int) -> N
         filterDesc = cudnnFilterDescriptor_t._accept_for_release(
             filterDesc, "cudnnDestroyFilterDescriptor(filterDesc)"
         )
-    _claim = _s.Claim(filterDesc, "cudnnDestroyFilterDescriptor(filterDesc)")
+    _claim = _s.claim(filterDesc, "cudnnDestroyFilterDescriptor(filterDesc)")
     _status = _lib.cudnnDestroyFilterDescriptor(filterDesc._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudnnDestroyFilterDescriptor")
 

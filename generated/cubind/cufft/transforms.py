@@ -1284,7 +1284,11 @@ def cufftSetStream(
     if _type(plan) is not cufftHandle or not plan._resource.live:
         plan = cufftHandle._accept(plan, "cufftSetStream(plan)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cufftSetStream(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cufftSetStream(stream)")
+        )
     _status = _lib.cufftSetStream(plan._address, stream._address)
     if _status:
         raise _library.error(_status, "cufftSetStream")
@@ -1300,9 +1304,9 @@ def cufftDestroy(plan: cufftHandle | int) -> None:
     """
     if _type(plan) is not cufftHandle or not plan._resource.live:
         plan = cufftHandle._accept_for_release(plan, "cufftDestroy(plan)")
-    _claim = _s.Claim(plan, "cufftDestroy(plan)")
+    _claim = _s.claim(plan, "cufftDestroy(plan)")
     _status = _lib.cufftDestroy(plan._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cufftDestroy")
 

@@ -261,9 +261,9 @@ def curandDestroyGenerator(generator: curandGenerator_t | int) -> None:
         generator = curandGenerator_t._accept_for_release(
             generator, "curandDestroyGenerator(generator)"
         )
-    _claim = _s.Claim(generator, "curandDestroyGenerator(generator)")
+    _claim = _s.claim(generator, "curandDestroyGenerator(generator)")
     _status = _lib.curandDestroyGenerator(generator._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "curandDestroyGenerator")
 
@@ -314,7 +314,11 @@ def curandSetStream(
     if _type(generator) is not curandGenerator_t or not generator._resource.live:
         generator = curandGenerator_t._accept(generator, "curandSetStream(generator)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "curandSetStream(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "curandSetStream(stream)")
+        )
     _status = _lib.curandSetStream(generator._address, stream._address)
     if _status:
         raise _library.error(_status, "curandSetStream")
@@ -774,9 +778,9 @@ def curandDestroyDistribution(discrete_distribution: curandDiscreteDistribution_
         discrete_distribution = curandDiscreteDistribution_t._accept_for_release(
             discrete_distribution, "curandDestroyDistribution(discrete_distribution)"
         )
-    _claim = _s.Claim(discrete_distribution, "curandDestroyDistribution(discrete_distribution)")
+    _claim = _s.claim(discrete_distribution, "curandDestroyDistribution(discrete_distribution)")
     _status = _lib.curandDestroyDistribution(discrete_distribution._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "curandDestroyDistribution")
 

@@ -3353,7 +3353,9 @@ def cusolverDnXsygvd_bufferSize(
         raise _library.error(_status, "cusolverDnXsygvd_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return cusolverDnXsygvd_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    return _s.named(
+        cusolverDnXsygvd_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    )
 
 
 def cusolverDnXsygvd(
@@ -3677,8 +3679,9 @@ def cusolverDnXsygvStridedBatched_bufferSize(
         raise _library.error(_status, "cusolverDnXsygvStridedBatched_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return cusolverDnXsygvStridedBatched_bufferSizeResult(
-        workspaceInBytesOnDevice, workspaceInBytesOnHost
+    return _s.named(
+        cusolverDnXsygvStridedBatched_bufferSizeResult,
+        (workspaceInBytesOnDevice, workspaceInBytesOnHost),
     )
 
 
@@ -4039,7 +4042,9 @@ def cusolverDnXsygvdx_bufferSize(
         raise _library.error(_status, "cusolverDnXsygvdx_bufferSize", meig=c_meig[0])
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return cusolverDnXsygvdx_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    return _s.named(
+        cusolverDnXsygvdx_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    )
 
 
 def cusolverDnXsygvdx(
@@ -6434,7 +6439,9 @@ def cusolverDnXsyevd_bufferSize(
         raise _library.error(_status, "cusolverDnXsyevd_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return cusolverDnXsyevd_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    return _s.named(
+        cusolverDnXsyevd_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    )
 
 
 def cusolverDnXsyevd(
@@ -6661,7 +6668,9 @@ def cusolverDnXstedc_bufferSize(
         raise _library.error(_status, "cusolverDnXstedc_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return cusolverDnXstedc_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    return _s.named(
+        cusolverDnXstedc_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    )
 
 
 def cusolverDnXstedc(
@@ -6910,7 +6919,9 @@ def cusolverDnXsyevBatched_bufferSize(
         raise _library.error(_status, "cusolverDnXsyevBatched_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return cusolverDnXsyevBatched_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    return _s.named(
+        cusolverDnXsyevBatched_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    )
 
 
 def cusolverDnXsyevBatched(
@@ -7181,7 +7192,9 @@ def cusolverDnXsyevdx_bufferSize(
         raise _library.error(_status, "cusolverDnXsyevdx_bufferSize", h_meig=c_h_meig[0])
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return cusolverDnXsyevdx_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    return _s.named(
+        cusolverDnXsyevdx_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    )
 
 
 def cusolverDnXsyevdx(
@@ -7474,7 +7487,9 @@ def cusolverDnXgeev_bufferSize(
         raise _library.error(_status, "cusolverDnXgeev_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return cusolverDnXgeev_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    return _s.named(
+        cusolverDnXgeev_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    )
 
 
 def cusolverDnXgeev(

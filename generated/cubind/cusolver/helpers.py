@@ -244,9 +244,9 @@ def cusolverDnDestroy(handle: cusolverDnHandle_t | int) -> None:
     """
     if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
         handle = cusolverDnHandle_t._accept_for_release(handle, "cusolverDnDestroy(handle)")
-    _claim = _s.Claim(handle, "cusolverDnDestroy(handle)")
+    _claim = _s.claim(handle, "cusolverDnDestroy(handle)")
     _status = _lib.cusolverDnDestroy(handle._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cusolverDnDestroy")
 
@@ -264,7 +264,11 @@ def cusolverDnSetStream(
     if _type(handle) is not cusolverDnHandle_t or not handle._resource.live:
         handle = cusolverDnHandle_t._accept(handle, "cusolverDnSetStream(handle)")
     if _type(streamId) is not cudaStream_t or not streamId._resource.live:
-        streamId = cudaStream_t._accept(streamId, "cusolverDnSetStream(streamId)", nullable=True)
+        streamId = (
+            cudaStream_t._null
+            if streamId is None
+            else cudaStream_t._accept(streamId, "cusolverDnSetStream(streamId)")
+        )
     _status = _lib.cusolverDnSetStream(handle._address, streamId._address)
     if _status:
         raise _library.error(_status, "cusolverDnSetStream")
@@ -629,9 +633,9 @@ def cusolverDnDestroySyevjInfo(info: syevjInfo_t | int) -> None:
     """
     if _type(info) is not syevjInfo_t or not info._resource.live:
         info = syevjInfo_t._accept_for_release(info, "cusolverDnDestroySyevjInfo(info)")
-    _claim = _s.Claim(info, "cusolverDnDestroySyevjInfo(info)")
+    _claim = _s.claim(info, "cusolverDnDestroySyevjInfo(info)")
     _status = _lib.cusolverDnDestroySyevjInfo(info._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cusolverDnDestroySyevjInfo")
 
@@ -758,9 +762,9 @@ def cusolverDnDestroyGesvdjInfo(info: gesvdjInfo_t | int) -> None:
     """
     if _type(info) is not gesvdjInfo_t or not info._resource.live:
         info = gesvdjInfo_t._accept_for_release(info, "cusolverDnDestroyGesvdjInfo(info)")
-    _claim = _s.Claim(info, "cusolverDnDestroyGesvdjInfo(info)")
+    _claim = _s.claim(info, "cusolverDnDestroyGesvdjInfo(info)")
     _status = _lib.cusolverDnDestroyGesvdjInfo(info._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cusolverDnDestroyGesvdjInfo")
 
@@ -887,9 +891,9 @@ def cusolverDnDestroyParams(params: cusolverDnParams_t | int) -> None:
     """
     if _type(params) is not cusolverDnParams_t or not params._resource.live:
         params = cusolverDnParams_t._accept_for_release(params, "cusolverDnDestroyParams(params)")
-    _claim = _s.Claim(params, "cusolverDnDestroyParams(params)")
+    _claim = _s.claim(params, "cusolverDnDestroyParams(params)")
     _status = _lib.cusolverDnDestroyParams(params._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cusolverDnDestroyParams")
 
@@ -1032,9 +1036,9 @@ def cusolverSpDestroy(handle: cusolverSpHandle_t | int) -> None:
     """
     if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
         handle = cusolverSpHandle_t._accept_for_release(handle, "cusolverSpDestroy(handle)")
-    _claim = _s.Claim(handle, "cusolverSpDestroy(handle)")
+    _claim = _s.claim(handle, "cusolverSpDestroy(handle)")
     _status = _lib.cusolverSpDestroy(handle._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cusolverSpDestroy")
 
@@ -1053,7 +1057,11 @@ def cusolverSpSetStream(
     if _type(handle) is not cusolverSpHandle_t or not handle._resource.live:
         handle = cusolverSpHandle_t._accept(handle, "cusolverSpSetStream(handle)")
     if _type(streamId) is not cudaStream_t or not streamId._resource.live:
-        streamId = cudaStream_t._accept(streamId, "cusolverSpSetStream(streamId)", nullable=True)
+        streamId = (
+            cudaStream_t._null
+            if streamId is None
+            else cudaStream_t._accept(streamId, "cusolverSpSetStream(streamId)")
+        )
     _status = _lib.cusolverSpSetStream(handle._address, streamId._address)
     if _status:
         raise _library.error(_status, "cusolverSpSetStream")

@@ -1955,7 +1955,9 @@ def cusolverDnXtrtri_bufferSize(
         raise _library.error(_status, "cusolverDnXtrtri_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return cusolverDnXtrtri_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    return _s.named(
+        cusolverDnXtrtri_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    )
 
 
 def cusolverDnXtrtri(
@@ -4253,7 +4255,9 @@ def cusolverDnXsytrf_bufferSize(
         raise _library.error(_status, "cusolverDnXsytrf_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return cusolverDnXsytrf_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    return _s.named(
+        cusolverDnXsytrf_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    )
 
 
 def cusolverDnXsytrf(
@@ -4465,7 +4469,9 @@ def cusolverDnXhetrf_bufferSize(
         raise _library.error(_status, "cusolverDnXhetrf_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return cusolverDnXhetrf_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    return _s.named(
+        cusolverDnXhetrf_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    )
 
 
 def cusolverDnXhetrf(
@@ -4684,7 +4690,9 @@ def cusolverDnXsytrs_bufferSize(
         raise _library.error(_status, "cusolverDnXsytrs_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return cusolverDnXsytrs_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    return _s.named(
+        cusolverDnXsytrs_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    )
 
 
 def cusolverDnXsytrs(
@@ -4923,7 +4931,9 @@ def cusolverDnXhetrs_bufferSize(
         raise _library.error(_status, "cusolverDnXhetrs_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return cusolverDnXhetrs_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    return _s.named(
+        cusolverDnXhetrs_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    )
 
 
 def cusolverDnXhetrs(
@@ -5358,7 +5368,9 @@ def cusolverDnXpotrf_bufferSize(
         raise _library.error(_status, "cusolverDnXpotrf_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return cusolverDnXpotrf_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    return _s.named(
+        cusolverDnXpotrf_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    )
 
 
 def cusolverDnXpotrf(
@@ -5650,7 +5662,9 @@ def cusolverDnXgetrf_bufferSize(
         raise _library.error(_status, "cusolverDnXgetrf_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return cusolverDnXgetrf_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    return _s.named(
+        cusolverDnXgetrf_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    )
 
 
 def cusolverDnXgetrf(

@@ -5255,7 +5255,9 @@ def cusolverDnXgeqrf_bufferSize(
         raise _library.error(_status, "cusolverDnXgeqrf_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return cusolverDnXgeqrf_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    return _s.named(
+        cusolverDnXgeqrf_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    )
 
 
 def cusolverDnXgeqrf(
@@ -5508,7 +5510,9 @@ def cusolverDnXlarft_bufferSize(
         raise _library.error(_status, "cusolverDnXlarft_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return cusolverDnXlarft_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    return _s.named(
+        cusolverDnXlarft_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    )
 
 
 def cusolverDnXlarft(

@@ -237,9 +237,9 @@ def cusolverDnIRSParamsDestroy(params: cusolverDnIRSParams_t | int) -> None:
         params = cusolverDnIRSParams_t._accept_for_release(
             params, "cusolverDnIRSParamsDestroy(params)"
         )
-    _claim = _s.Claim(params, "cusolverDnIRSParamsDestroy(params)")
+    _claim = _s.claim(params, "cusolverDnIRSParamsDestroy(params)")
     _status = _lib.cusolverDnIRSParamsDestroy(params._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cusolverDnIRSParamsDestroy")
 
@@ -491,9 +491,9 @@ def cusolverDnIRSInfosDestroy(infos: cusolverDnIRSInfos_t | int) -> None:
     """
     if _type(infos) is not cusolverDnIRSInfos_t or not infos._resource.live:
         infos = cusolverDnIRSInfos_t._accept_for_release(infos, "cusolverDnIRSInfosDestroy(infos)")
-    _claim = _s.Claim(infos, "cusolverDnIRSInfosDestroy(infos)")
+    _claim = _s.claim(infos, "cusolverDnIRSInfosDestroy(infos)")
     _status = _lib.cusolverDnIRSInfosDestroy(infos._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cusolverDnIRSInfosDestroy")
 

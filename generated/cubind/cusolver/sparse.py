@@ -2052,7 +2052,7 @@ def cusolverSpScsrlsqvqrHost(
         raise _library.error(_status, "cusolverSpScsrlsqvqrHost")
     rankA = c_rankA[0]
     min_norm = c_min_norm[0]
-    return cusolverSpScsrlsqvqrHostResult(rankA, min_norm)
+    return _s.named(cusolverSpScsrlsqvqrHostResult, (rankA, min_norm))
 
 
 class cusolverSpDcsrlsqvqrHostResult(NamedTuple):
@@ -2147,7 +2147,7 @@ def cusolverSpDcsrlsqvqrHost(
         raise _library.error(_status, "cusolverSpDcsrlsqvqrHost")
     rankA = c_rankA[0]
     min_norm = c_min_norm[0]
-    return cusolverSpDcsrlsqvqrHostResult(rankA, min_norm)
+    return _s.named(cusolverSpDcsrlsqvqrHostResult, (rankA, min_norm))
 
 
 class cusolverSpCcsrlsqvqrHostResult(NamedTuple):
@@ -2243,7 +2243,7 @@ def cusolverSpCcsrlsqvqrHost(
         raise _library.error(_status, "cusolverSpCcsrlsqvqrHost")
     rankA = c_rankA[0]
     min_norm = c_min_norm[0]
-    return cusolverSpCcsrlsqvqrHostResult(rankA, min_norm)
+    return _s.named(cusolverSpCcsrlsqvqrHostResult, (rankA, min_norm))
 
 
 class cusolverSpZcsrlsqvqrHostResult(NamedTuple):
@@ -2339,7 +2339,7 @@ def cusolverSpZcsrlsqvqrHost(
         raise _library.error(_status, "cusolverSpZcsrlsqvqrHost")
     rankA = c_rankA[0]
     min_norm = c_min_norm[0]
-    return cusolverSpZcsrlsqvqrHostResult(rankA, min_norm)
+    return _s.named(cusolverSpZcsrlsqvqrHostResult, (rankA, min_norm))
 
 
 def cusolverSpScsreigvsiHost(
@@ -4129,9 +4129,9 @@ def cusolverSpDestroyCsrqrInfo(info: csrqrInfo_t | int) -> None:
     """
     if _type(info) is not csrqrInfo_t or not info._resource.live:
         info = csrqrInfo_t._accept_for_release(info, "cusolverSpDestroyCsrqrInfo(info)")
-    _claim = _s.Claim(info, "cusolverSpDestroyCsrqrInfo(info)")
+    _claim = _s.claim(info, "cusolverSpDestroyCsrqrInfo(info)")
     _status = _lib.cusolverSpDestroyCsrqrInfo(info._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cusolverSpDestroyCsrqrInfo")
 
@@ -4323,7 +4323,9 @@ def cusolverSpScsrqrBufferInfoBatched(
     else:
         _lane.dirty = True
     _buffer_rules.buffer_measured(info, workspaceInBytes)
-    return cusolverSpScsrqrBufferInfoBatchedResult(internalDataInBytes, workspaceInBytes)
+    return _s.named(
+        cusolverSpScsrqrBufferInfoBatchedResult, (internalDataInBytes, workspaceInBytes)
+    )
 
 
 class cusolverSpDcsrqrBufferInfoBatchedResult(NamedTuple):
@@ -4433,7 +4435,9 @@ def cusolverSpDcsrqrBufferInfoBatched(
     else:
         _lane.dirty = True
     _buffer_rules.buffer_measured(info, workspaceInBytes)
-    return cusolverSpDcsrqrBufferInfoBatchedResult(internalDataInBytes, workspaceInBytes)
+    return _s.named(
+        cusolverSpDcsrqrBufferInfoBatchedResult, (internalDataInBytes, workspaceInBytes)
+    )
 
 
 class cusolverSpCcsrqrBufferInfoBatchedResult(NamedTuple):
@@ -4543,7 +4547,9 @@ def cusolverSpCcsrqrBufferInfoBatched(
     else:
         _lane.dirty = True
     _buffer_rules.buffer_measured(info, workspaceInBytes)
-    return cusolverSpCcsrqrBufferInfoBatchedResult(internalDataInBytes, workspaceInBytes)
+    return _s.named(
+        cusolverSpCcsrqrBufferInfoBatchedResult, (internalDataInBytes, workspaceInBytes)
+    )
 
 
 class cusolverSpZcsrqrBufferInfoBatchedResult(NamedTuple):
@@ -4653,7 +4659,9 @@ def cusolverSpZcsrqrBufferInfoBatched(
     else:
         _lane.dirty = True
     _buffer_rules.buffer_measured(info, workspaceInBytes)
-    return cusolverSpZcsrqrBufferInfoBatchedResult(internalDataInBytes, workspaceInBytes)
+    return _s.named(
+        cusolverSpZcsrqrBufferInfoBatchedResult, (internalDataInBytes, workspaceInBytes)
+    )
 
 
 def cusolverSpScsrqrsvBatched(

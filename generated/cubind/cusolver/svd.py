@@ -4000,7 +4000,9 @@ def cusolverDnXgesvd_bufferSize(
         raise _library.error(_status, "cusolverDnXgesvd_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return cusolverDnXgesvd_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    return _s.named(
+        cusolverDnXgesvd_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    )
 
 
 def cusolverDnXgesvd(
@@ -4324,7 +4326,9 @@ def cusolverDnXgesvdp_bufferSize(
         raise _library.error(_status, "cusolverDnXgesvdp_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return cusolverDnXgesvdp_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    return _s.named(
+        cusolverDnXgesvdp_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    )
 
 
 def cusolverDnXgesvdp(
@@ -4673,7 +4677,9 @@ def cusolverDnXgesvdr_bufferSize(
         raise _library.error(_status, "cusolverDnXgesvdr_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return cusolverDnXgesvdr_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    return _s.named(
+        cusolverDnXgesvdr_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    )
 
 
 def cusolverDnXgesvdr(
@@ -4999,7 +5005,9 @@ def cusolverDnXpolar_bufferSize(
         raise _library.error(_status, "cusolverDnXpolar_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
-    return cusolverDnXpolar_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    return _s.named(
+        cusolverDnXpolar_bufferSizeResult, (workspaceInBytesOnDevice, workspaceInBytesOnHost)
+    )
 
 
 def cusolverDnXpolar(

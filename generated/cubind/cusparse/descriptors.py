@@ -375,9 +375,9 @@ def cusparseDestroySpVec(spVecDescr: cusparseSpVecDescr_t | int) -> None:
         spVecDescr = cusparseSpVecDescr_t._accept_for_release(
             spVecDescr, "cusparseDestroySpVec(spVecDescr)"
         )
-    _claim = _s.Claim(spVecDescr, "cusparseDestroySpVec(spVecDescr)")
+    _claim = _s.claim(spVecDescr, "cusparseDestroySpVec(spVecDescr)")
     _status = _lib.cusparseDestroySpVec(spVecDescr._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cusparseDestroySpVec")
 
@@ -429,7 +429,9 @@ def cusparseSpVecGet(spVecDescr: cusparseSpVecDescr_t) -> cusparseSpVecGetResult
     idxType = cusparseIndexType_t(c_idxType[0])
     idxBase = cusparseIndexBase_t(c_idxBase[0])
     valueType = cudaDataType(c_valueType[0])
-    return cusparseSpVecGetResult(size, nnz, indices, values, idxType, idxBase, valueType)
+    return _s.named(
+        cusparseSpVecGetResult, (size, nnz, indices, values, idxType, idxBase, valueType)
+    )
 
 
 class cusparseConstSpVecGetResult(NamedTuple):
@@ -479,7 +481,9 @@ def cusparseConstSpVecGet(spVecDescr: cusparseSpVecDescr_t) -> cusparseConstSpVe
     idxType = cusparseIndexType_t(c_idxType[0])
     idxBase = cusparseIndexBase_t(c_idxBase[0])
     valueType = cudaDataType(c_valueType[0])
-    return cusparseConstSpVecGetResult(size, nnz, indices, values, idxType, idxBase, valueType)
+    return _s.named(
+        cusparseConstSpVecGetResult, (size, nnz, indices, values, idxType, idxBase, valueType)
+    )
 
 
 def cusparseSpVecGetIndexBase(spVecDescr: cusparseSpVecDescr_t) -> cusparseIndexBase_t:
@@ -663,9 +667,9 @@ def cusparseDestroyDnVec(dnVecDescr: cusparseDnVecDescr_t | int) -> None:
         dnVecDescr = cusparseDnVecDescr_t._accept_for_release(
             dnVecDescr, "cusparseDestroyDnVec(dnVecDescr)"
         )
-    _claim = _s.Claim(dnVecDescr, "cusparseDestroyDnVec(dnVecDescr)")
+    _claim = _s.claim(dnVecDescr, "cusparseDestroyDnVec(dnVecDescr)")
     _status = _lib.cusparseDestroyDnVec(dnVecDescr._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cusparseDestroyDnVec")
 
@@ -698,7 +702,7 @@ def cusparseDnVecGet(dnVecDescr: cusparseDnVecDescr_t) -> cusparseDnVecGetResult
     size = c_size[0]
     values = _s.DevicePointer._borrow(c_values[0], dnVecDescr._resource) if c_values[0] else None
     valueType = cudaDataType(c_valueType[0])
-    return cusparseDnVecGetResult(size, values, valueType)
+    return _s.named(cusparseDnVecGetResult, (size, values, valueType))
 
 
 class cusparseConstDnVecGetResult(NamedTuple):
@@ -729,7 +733,7 @@ def cusparseConstDnVecGet(dnVecDescr: cusparseDnVecDescr_t) -> cusparseConstDnVe
     size = c_size[0]
     values = _s.DevicePointer._borrow(c_values[0], dnVecDescr._resource) if c_values[0] else None
     valueType = cudaDataType(c_valueType[0])
-    return cusparseConstDnVecGetResult(size, values, valueType)
+    return _s.named(cusparseConstDnVecGetResult, (size, values, valueType))
 
 
 def cusparseDnVecGetValues(dnVecDescr: cusparseDnVecDescr_t) -> _s.DevicePointer | None:
@@ -804,9 +808,9 @@ def cusparseDestroySpMat(spMatDescr: cusparseSpMatDescr_t | int) -> None:
         spMatDescr = cusparseSpMatDescr_t._accept_for_release(
             spMatDescr, "cusparseDestroySpMat(spMatDescr)"
         )
-    _claim = _s.Claim(spMatDescr, "cusparseDestroySpMat(spMatDescr)")
+    _claim = _s.claim(spMatDescr, "cusparseDestroySpMat(spMatDescr)")
     _status = _lib.cusparseDestroySpMat(spMatDescr._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cusparseDestroySpMat")
 
@@ -940,7 +944,7 @@ def cusparseSpMatGetSize(spMatDescr: cusparseSpMatDescr_t) -> cusparseSpMatGetSi
     rows = c_rows[0]
     cols = c_cols[0]
     nnz = c_nnz[0]
-    return cusparseSpMatGetSizeResult(rows, cols, nnz)
+    return _s.named(cusparseSpMatGetSizeResult, (rows, cols, nnz))
 
 
 def cusparseSpMatGetStridedBatch(spMatDescr: cusparseSpMatDescr_t) -> int:
@@ -1680,17 +1684,20 @@ def cusparseCsrGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseCsrGetResult:
     csrColIndType = cusparseIndexType_t(c_csrColIndType[0])
     idxBase = cusparseIndexBase_t(c_idxBase[0])
     valueType = cudaDataType(c_valueType[0])
-    return cusparseCsrGetResult(
-        rows,
-        cols,
-        nnz,
-        csrRowOffsets,
-        csrColInd,
-        csrValues,
-        csrRowOffsetsType,
-        csrColIndType,
-        idxBase,
-        valueType,
+    return _s.named(
+        cusparseCsrGetResult,
+        (
+            rows,
+            cols,
+            nnz,
+            csrRowOffsets,
+            csrColInd,
+            csrValues,
+            csrRowOffsetsType,
+            csrColIndType,
+            idxBase,
+            valueType,
+        ),
     )
 
 
@@ -1772,17 +1779,20 @@ def cusparseConstCsrGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseConstCsrGet
     csrColIndType = cusparseIndexType_t(c_csrColIndType[0])
     idxBase = cusparseIndexBase_t(c_idxBase[0])
     valueType = cudaDataType(c_valueType[0])
-    return cusparseConstCsrGetResult(
-        rows,
-        cols,
-        nnz,
-        csrRowOffsets,
-        csrColInd,
-        csrValues,
-        csrRowOffsetsType,
-        csrColIndType,
-        idxBase,
-        valueType,
+    return _s.named(
+        cusparseConstCsrGetResult,
+        (
+            rows,
+            cols,
+            nnz,
+            csrRowOffsets,
+            csrColInd,
+            csrValues,
+            csrRowOffsetsType,
+            csrColIndType,
+            idxBase,
+            valueType,
+        ),
     )
 
 
@@ -1864,17 +1874,20 @@ def cusparseCscGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseCscGetResult:
     cscRowIndType = cusparseIndexType_t(c_cscRowIndType[0])
     idxBase = cusparseIndexBase_t(c_idxBase[0])
     valueType = cudaDataType(c_valueType[0])
-    return cusparseCscGetResult(
-        rows,
-        cols,
-        nnz,
-        cscColOffsets,
-        cscRowInd,
-        cscValues,
-        cscColOffsetsType,
-        cscRowIndType,
-        idxBase,
-        valueType,
+    return _s.named(
+        cusparseCscGetResult,
+        (
+            rows,
+            cols,
+            nnz,
+            cscColOffsets,
+            cscRowInd,
+            cscValues,
+            cscColOffsetsType,
+            cscRowIndType,
+            idxBase,
+            valueType,
+        ),
     )
 
 
@@ -1956,17 +1969,20 @@ def cusparseConstCscGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseConstCscGet
     cscRowIndType = cusparseIndexType_t(c_cscRowIndType[0])
     idxBase = cusparseIndexBase_t(c_idxBase[0])
     valueType = cudaDataType(c_valueType[0])
-    return cusparseConstCscGetResult(
-        rows,
-        cols,
-        nnz,
-        cscColOffsets,
-        cscRowInd,
-        cscValues,
-        cscColOffsetsType,
-        cscRowIndType,
-        idxBase,
-        valueType,
+    return _s.named(
+        cusparseConstCscGetResult,
+        (
+            rows,
+            cols,
+            nnz,
+            cscColOffsets,
+            cscRowInd,
+            cscValues,
+            cscColOffsetsType,
+            cscRowIndType,
+            idxBase,
+            valueType,
+        ),
     )
 
 
@@ -2595,8 +2611,9 @@ def cusparseCooGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseCooGetResult:
     idxType = cusparseIndexType_t(c_idxType[0])
     idxBase = cusparseIndexBase_t(c_idxBase[0])
     valueType = cudaDataType(c_valueType[0])
-    return cusparseCooGetResult(
-        rows, cols, nnz, cooRowInd, cooColInd, cooValues, idxType, idxBase, valueType
+    return _s.named(
+        cusparseCooGetResult,
+        (rows, cols, nnz, cooRowInd, cooColInd, cooValues, idxType, idxBase, valueType),
     )
 
 
@@ -2671,8 +2688,9 @@ def cusparseConstCooGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseConstCooGet
     idxType = cusparseIndexType_t(c_idxType[0])
     idxBase = cusparseIndexBase_t(c_idxBase[0])
     valueType = cudaDataType(c_valueType[0])
-    return cusparseConstCooGetResult(
-        rows, cols, nnz, cooRowInd, cooColInd, cooValues, idxType, idxBase, valueType
+    return _s.named(
+        cusparseConstCooGetResult,
+        (rows, cols, nnz, cooRowInd, cooColInd, cooValues, idxType, idxBase, valueType),
     )
 
 
@@ -2981,8 +2999,9 @@ def cusparseBlockedEllGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseBlockedEl
     ellIdxType = cusparseIndexType_t(c_ellIdxType[0])
     idxBase = cusparseIndexBase_t(c_idxBase[0])
     valueType = cudaDataType(c_valueType[0])
-    return cusparseBlockedEllGetResult(
-        rows, cols, ellBlockSize, ellCols, ellColInd, ellValue, ellIdxType, idxBase, valueType
+    return _s.named(
+        cusparseBlockedEllGetResult,
+        (rows, cols, ellBlockSize, ellCols, ellColInd, ellValue, ellIdxType, idxBase, valueType),
     )
 
 
@@ -3059,8 +3078,9 @@ def cusparseConstBlockedEllGet(
     ellIdxType = cusparseIndexType_t(c_ellIdxType[0])
     idxBase = cusparseIndexBase_t(c_idxBase[0])
     valueType = cudaDataType(c_valueType[0])
-    return cusparseConstBlockedEllGetResult(
-        rows, cols, ellBlockSize, ellCols, ellColInd, ellValue, ellIdxType, idxBase, valueType
+    return _s.named(
+        cusparseConstBlockedEllGetResult,
+        (rows, cols, ellBlockSize, ellCols, ellColInd, ellValue, ellIdxType, idxBase, valueType),
     )
 
 
@@ -3480,9 +3500,9 @@ def cusparseDestroyDnMat(dnMatDescr: cusparseDnMatDescr_t | int) -> None:
         dnMatDescr = cusparseDnMatDescr_t._accept_for_release(
             dnMatDescr, "cusparseDestroyDnMat(dnMatDescr)"
         )
-    _claim = _s.Claim(dnMatDescr, "cusparseDestroyDnMat(dnMatDescr)")
+    _claim = _s.claim(dnMatDescr, "cusparseDestroyDnMat(dnMatDescr)")
     _status = _lib.cusparseDestroyDnMat(dnMatDescr._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cusparseDestroyDnMat")
 
@@ -3529,7 +3549,7 @@ def cusparseDnMatGet(dnMatDescr: cusparseDnMatDescr_t) -> cusparseDnMatGetResult
     values = _s.DevicePointer._borrow(c_values[0], dnMatDescr._resource) if c_values[0] else None
     type = cudaDataType(c_type[0])
     order = cusparseOrder_t(c_order[0])
-    return cusparseDnMatGetResult(rows, cols, ld, values, type, order)
+    return _s.named(cusparseDnMatGetResult, (rows, cols, ld, values, type, order))
 
 
 class cusparseConstDnMatGetResult(NamedTuple):
@@ -3575,7 +3595,7 @@ def cusparseConstDnMatGet(dnMatDescr: cusparseDnMatDescr_t) -> cusparseConstDnMa
     values = _s.DevicePointer._borrow(c_values[0], dnMatDescr._resource) if c_values[0] else None
     type = cudaDataType(c_type[0])
     order = cusparseOrder_t(c_order[0])
-    return cusparseConstDnMatGetResult(rows, cols, ld, values, type, order)
+    return _s.named(cusparseConstDnMatGetResult, (rows, cols, ld, values, type, order))
 
 
 def cusparseDnMatGetValues(dnMatDescr: cusparseDnMatDescr_t) -> _s.DevicePointer | None:
@@ -3698,7 +3718,7 @@ def cusparseDnMatGetStridedBatch(
         raise _library.error(_status, "cusparseDnMatGetStridedBatch")
     batchCount = c_batchCount[0]
     batchStride = c_batchStride[0]
-    return cusparseDnMatGetStridedBatchResult(batchCount, batchStride)
+    return _s.named(cusparseDnMatGetStridedBatchResult, (batchCount, batchStride))
 
 
 _library.instrument(globals())

@@ -1159,9 +1159,9 @@ def cusparseSpSV_destroyDescr(descr: cusparseSpSVDescr_t | int) -> None:
     """
     if _type(descr) is not cusparseSpSVDescr_t or not descr._resource.live:
         descr = cusparseSpSVDescr_t._accept_for_release(descr, "cusparseSpSV_destroyDescr(descr)")
-    _claim = _s.Claim(descr, "cusparseSpSV_destroyDescr(descr)")
+    _claim = _s.claim(descr, "cusparseSpSV_destroyDescr(descr)")
     _status = _lib.cusparseSpSV_destroyDescr(descr._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cusparseSpSV_destroyDescr")
 
@@ -1506,9 +1506,9 @@ def cusparseSpSM_destroyDescr(descr: cusparseSpSMDescr_t | int) -> None:
     """
     if _type(descr) is not cusparseSpSMDescr_t or not descr._resource.live:
         descr = cusparseSpSMDescr_t._accept_for_release(descr, "cusparseSpSM_destroyDescr(descr)")
-    _claim = _s.Claim(descr, "cusparseSpSM_destroyDescr(descr)")
+    _claim = _s.claim(descr, "cusparseSpSM_destroyDescr(descr)")
     _status = _lib.cusparseSpSM_destroyDescr(descr._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cusparseSpSM_destroyDescr")
 
@@ -2182,9 +2182,9 @@ def cusparseSpGEMM_destroyDescr(descr: cusparseSpGEMMDescr_t | int) -> None:
         descr = cusparseSpGEMMDescr_t._accept_for_release(
             descr, "cusparseSpGEMM_destroyDescr(descr)"
         )
-    _claim = _s.Claim(descr, "cusparseSpGEMM_destroyDescr(descr)")
+    _claim = _s.claim(descr, "cusparseSpGEMM_destroyDescr(descr)")
     _status = _lib.cusparseSpGEMM_destroyDescr(descr._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cusparseSpGEMM_destroyDescr")
 
@@ -2473,7 +2473,7 @@ def cusparseSpGEMM_estimateMemory(
         _lane.use(c_alpha_memory)
     if _device_mode:
         _lane.use(c_beta_memory)
-    return cusparseSpGEMM_estimateMemoryResult(bufferSize3, bufferSize2)
+    return _s.named(cusparseSpGEMM_estimateMemoryResult, (bufferSize3, bufferSize2))
 
 
 def cusparseSpGEMM_compute(
@@ -2964,7 +2964,7 @@ def cusparseSpGEMMreuse_nnz(
         spgemmDescr, 1, None, 3, c_externalBuffer3, 4, c_externalBuffer4
     )
     _cusparse_rules.sp_counted(matC)
-    return cusparseSpGEMMreuse_nnzResult(bufferSize2, bufferSize3, bufferSize4)
+    return _s.named(cusparseSpGEMMreuse_nnzResult, (bufferSize2, bufferSize3, bufferSize4))
 
 
 def cusparseSpGEMMreuse_copy(
@@ -3205,9 +3205,9 @@ def cusparseSpGEAM_destroyDescr(descr: cusparseSpGEAMDescr_t | int) -> None:
         descr = cusparseSpGEAMDescr_t._accept_for_release(
             descr, "cusparseSpGEAM_destroyDescr(descr)"
         )
-    _claim = _s.Claim(descr, "cusparseSpGEAM_destroyDescr(descr)")
+    _claim = _s.claim(descr, "cusparseSpGEAM_destroyDescr(descr)")
     _status = _lib.cusparseSpGEAM_destroyDescr(descr._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cusparseSpGEAM_destroyDescr")
 
@@ -3963,7 +3963,7 @@ def cusparseSpMMOp_createPlan(
     _settings.remember(plan, "handle", handle)
     _buffer_rules.buffer_measured(plan, SpMMWorkspaceSize)
     _cusparse_state_rules.sp_tied(plan, handle)
-    return cusparseSpMMOp_createPlanResult(plan, SpMMWorkspaceSize)
+    return _s.named(cusparseSpMMOp_createPlanResult, (plan, SpMMWorkspaceSize))
 
 
 def cusparseSpMMOp(
@@ -4000,9 +4000,9 @@ def cusparseSpMMOp_destroyPlan(plan: cusparseSpMMOpPlan_t | int) -> None:
     """
     if _type(plan) is not cusparseSpMMOpPlan_t or not plan._resource.live:
         plan = cusparseSpMMOpPlan_t._accept_for_release(plan, "cusparseSpMMOp_destroyPlan(plan)")
-    _claim = _s.Claim(plan, "cusparseSpMMOp_destroyPlan(plan)")
+    _claim = _s.claim(plan, "cusparseSpMMOp_destroyPlan(plan)")
     _status = _lib.cusparseSpMMOp_destroyPlan(plan._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cusparseSpMMOp_destroyPlan")
 

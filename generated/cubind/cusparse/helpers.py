@@ -178,9 +178,9 @@ def cusparseDestroy(handle: cusparseHandle_t | int) -> None:
     """
     if _type(handle) is not cusparseHandle_t or not handle._resource.live:
         handle = cusparseHandle_t._accept_for_release(handle, "cusparseDestroy(handle)")
-    _claim = _s.Claim(handle, "cusparseDestroy(handle)")
+    _claim = _s.claim(handle, "cusparseDestroy(handle)")
     _status = _lib.cusparseDestroy(handle._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cusparseDestroy")
 
@@ -262,7 +262,11 @@ def cusparseSetStream(
     if _type(handle) is not cusparseHandle_t or not handle._resource.live:
         handle = cusparseHandle_t._accept(handle, "cusparseSetStream(handle)")
     if _type(streamId) is not cudaStream_t or not streamId._resource.live:
-        streamId = cudaStream_t._accept(streamId, "cusparseSetStream(streamId)", nullable=True)
+        streamId = (
+            cudaStream_t._null
+            if streamId is None
+            else cudaStream_t._accept(streamId, "cusparseSetStream(streamId)")
+        )
     _status = _lib.cusparseSetStream(handle._address, streamId._address)
     if _status:
         raise _library.error(_status, "cusparseSetStream")
@@ -433,9 +437,9 @@ def cusparseDestroyMatDescr(descrA: cusparseMatDescr_t | int) -> None:
     """
     if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
         descrA = cusparseMatDescr_t._accept_for_release(descrA, "cusparseDestroyMatDescr(descrA)")
-    _claim = _s.Claim(descrA, "cusparseDestroyMatDescr(descrA)")
+    _claim = _s.claim(descrA, "cusparseDestroyMatDescr(descrA)")
     _status = _lib.cusparseDestroyMatDescr(descrA._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cusparseDestroyMatDescr")
 
@@ -601,9 +605,9 @@ def cusparseDestroyCsric02Info(info: csric02Info_t | int) -> None:
     """
     if _type(info) is not csric02Info_t or not info._resource.live:
         info = csric02Info_t._accept_for_release(info, "cusparseDestroyCsric02Info(info)")
-    _claim = _s.Claim(info, "cusparseDestroyCsric02Info(info)")
+    _claim = _s.claim(info, "cusparseDestroyCsric02Info(info)")
     _status = _lib.cusparseDestroyCsric02Info(info._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cusparseDestroyCsric02Info")
 
@@ -639,9 +643,9 @@ def cusparseDestroyBsric02Info(info: bsric02Info_t | int) -> None:
     """
     if _type(info) is not bsric02Info_t or not info._resource.live:
         info = bsric02Info_t._accept_for_release(info, "cusparseDestroyBsric02Info(info)")
-    _claim = _s.Claim(info, "cusparseDestroyBsric02Info(info)")
+    _claim = _s.claim(info, "cusparseDestroyBsric02Info(info)")
     _status = _lib.cusparseDestroyBsric02Info(info._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cusparseDestroyBsric02Info")
 
@@ -677,9 +681,9 @@ def cusparseDestroyCsrilu02Info(info: csrilu02Info_t | int) -> None:
     """
     if _type(info) is not csrilu02Info_t or not info._resource.live:
         info = csrilu02Info_t._accept_for_release(info, "cusparseDestroyCsrilu02Info(info)")
-    _claim = _s.Claim(info, "cusparseDestroyCsrilu02Info(info)")
+    _claim = _s.claim(info, "cusparseDestroyCsrilu02Info(info)")
     _status = _lib.cusparseDestroyCsrilu02Info(info._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cusparseDestroyCsrilu02Info")
 
@@ -715,9 +719,9 @@ def cusparseDestroyBsrilu02Info(info: bsrilu02Info_t | int) -> None:
     """
     if _type(info) is not bsrilu02Info_t or not info._resource.live:
         info = bsrilu02Info_t._accept_for_release(info, "cusparseDestroyBsrilu02Info(info)")
-    _claim = _s.Claim(info, "cusparseDestroyBsrilu02Info(info)")
+    _claim = _s.claim(info, "cusparseDestroyBsrilu02Info(info)")
     _status = _lib.cusparseDestroyBsrilu02Info(info._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cusparseDestroyBsrilu02Info")
 
@@ -753,9 +757,9 @@ def cusparseDestroyBsrsv2Info(info: bsrsv2Info_t | int) -> None:
     """
     if _type(info) is not bsrsv2Info_t or not info._resource.live:
         info = bsrsv2Info_t._accept_for_release(info, "cusparseDestroyBsrsv2Info(info)")
-    _claim = _s.Claim(info, "cusparseDestroyBsrsv2Info(info)")
+    _claim = _s.claim(info, "cusparseDestroyBsrsv2Info(info)")
     _status = _lib.cusparseDestroyBsrsv2Info(info._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cusparseDestroyBsrsv2Info")
 
@@ -791,9 +795,9 @@ def cusparseDestroyBsrsm2Info(info: bsrsm2Info_t | int) -> None:
     """
     if _type(info) is not bsrsm2Info_t or not info._resource.live:
         info = bsrsm2Info_t._accept_for_release(info, "cusparseDestroyBsrsm2Info(info)")
-    _claim = _s.Claim(info, "cusparseDestroyBsrsm2Info(info)")
+    _claim = _s.claim(info, "cusparseDestroyBsrsm2Info(info)")
     _status = _lib.cusparseDestroyBsrsm2Info(info._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cusparseDestroyBsrsm2Info")
 
@@ -829,9 +833,9 @@ def cusparseDestroyCsru2csrInfo(info: csru2csrInfo_t | int) -> None:
     """
     if _type(info) is not csru2csrInfo_t or not info._resource.live:
         info = csru2csrInfo_t._accept_for_release(info, "cusparseDestroyCsru2csrInfo(info)")
-    _claim = _s.Claim(info, "cusparseDestroyCsru2csrInfo(info)")
+    _claim = _s.claim(info, "cusparseDestroyCsru2csrInfo(info)")
     _status = _lib.cusparseDestroyCsru2csrInfo(info._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cusparseDestroyCsru2csrInfo")
 
@@ -867,9 +871,9 @@ def cusparseDestroyColorInfo(info: cusparseColorInfo_t | int) -> None:
     """
     if _type(info) is not cusparseColorInfo_t or not info._resource.live:
         info = cusparseColorInfo_t._accept_for_release(info, "cusparseDestroyColorInfo(info)")
-    _claim = _s.Claim(info, "cusparseDestroyColorInfo(info)")
+    _claim = _s.claim(info, "cusparseDestroyColorInfo(info)")
     _status = _lib.cusparseDestroyColorInfo(info._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cusparseDestroyColorInfo")
 
@@ -905,9 +909,9 @@ def cusparseDestroyPruneInfo(info: pruneInfo_t | int) -> None:
     """
     if _type(info) is not pruneInfo_t or not info._resource.live:
         info = pruneInfo_t._accept_for_release(info, "cusparseDestroyPruneInfo(info)")
-    _claim = _s.Claim(info, "cusparseDestroyPruneInfo(info)")
+    _claim = _s.claim(info, "cusparseDestroyPruneInfo(info)")
     _status = _lib.cusparseDestroyPruneInfo(info._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cusparseDestroyPruneInfo")
 

@@ -588,9 +588,9 @@ def cuArrayDestroy(hArray: CUarray | int) -> None:
     """
     if _type(hArray) is not CUarray or not hArray._resource.live:
         hArray = CUarray._accept_for_release(hArray, "cuArrayDestroy(hArray)")
-    _claim = _s.Claim(hArray, "cuArrayDestroy(hArray)")
+    _claim = _s.claim(hArray, "cuArrayDestroy(hArray)")
     _status = _lib.cuArrayDestroy(hArray._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cuArrayDestroy")
 
@@ -726,9 +726,9 @@ def cuMipmappedArrayDestroy(hMipmappedArray: CUmipmappedArray | int) -> None:
         hMipmappedArray = CUmipmappedArray._accept_for_release(
             hMipmappedArray, "cuMipmappedArrayDestroy(hMipmappedArray)"
         )
-    _claim = _s.Claim(hMipmappedArray, "cuMipmappedArrayDestroy(hMipmappedArray)")
+    _claim = _s.claim(hMipmappedArray, "cuMipmappedArrayDestroy(hMipmappedArray)")
     _status = _lib.cuMipmappedArrayDestroy(hMipmappedArray._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cuMipmappedArrayDestroy")
 
@@ -747,7 +747,11 @@ def cuMemMapArrayAsync(
     """
     c_mapInfoList = _s.array(CUarrayMapInfo._kind, mapInfoList, "cuMemMapArrayAsync(mapInfoList)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuMemMapArrayAsync(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuMemMapArrayAsync(hStream)")
+        )
     count = c_mapInfoList.count
     _status = _lib.cuMemMapArrayAsync(c_mapInfoList.cdata, count, hStream._address)
     if _status:

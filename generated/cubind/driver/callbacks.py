@@ -189,9 +189,9 @@ def cuDeviceUnregisterAsyncNotification(device: int, callback: CUasyncCallbackHa
         callback = CUasyncCallbackHandle._accept_for_release(
             callback, "cuDeviceUnregisterAsyncNotification(callback)"
         )
-    _claim = _s.Claim(callback, "cuDeviceUnregisterAsyncNotification(callback)")
+    _claim = _s.claim(callback, "cuDeviceUnregisterAsyncNotification(callback)")
     _status = _lib.cuDeviceUnregisterAsyncNotification(device, callback._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cuDeviceUnregisterAsyncNotification")
 
@@ -212,7 +212,11 @@ def cuStreamAddCallback(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuStreamAddCallback(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuStreamAddCallback(hStream)")
+        )
     c_callback = _CUstreamCallback.accept(callback, "cuStreamAddCallback(callback)")
     if _type(flags) is not int or not 0 <= flags < 0x20000000:
         flags = _s.UINT32.accept(flags, "cuStreamAddCallback(flags)")
@@ -239,7 +243,11 @@ def cuLaunchHostFunc(hStream: CUstream | int | _s.SupportsStream | None, fn: CUh
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html
     """
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuLaunchHostFunc(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuLaunchHostFunc(hStream)")
+        )
     c_fn = _CUhostFn.accept(fn, "cuLaunchHostFunc(fn)")
     _status = _lib.cuLaunchHostFunc(hStream._address, c_fn._address, c_fn.token)
     if _status:
@@ -268,7 +276,11 @@ def cuLaunchHostFunc_v2(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html
     """
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuLaunchHostFunc_v2(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuLaunchHostFunc_v2(hStream)")
+        )
     c_fn = _CUhostFn.accept(fn, "cuLaunchHostFunc_v2(fn)")
     if _type(syncMode) is not CUhostTaskSyncMode:
         syncMode = CUhostTaskSyncMode._accept(syncMode, "cuLaunchHostFunc_v2(syncMode)", _s.UINT32)

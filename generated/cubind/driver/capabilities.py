@@ -768,7 +768,7 @@ def cuGetProcAddress(
         )
     pfn = c_pfn[0]
     symbolStatus = CUdriverProcAddressQueryResult(c_symbolStatus[0])
-    return cuGetProcAddressResult(pfn, symbolStatus)
+    return _s.named(cuGetProcAddressResult, (pfn, symbolStatus))
 
 
 cuGetProcAddress_v2 = cuGetProcAddress

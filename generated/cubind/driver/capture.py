@@ -165,7 +165,11 @@ def cuStreamBeginCaptureToCig(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuStreamBeginCaptureToCig(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuStreamBeginCaptureToCig(hStream)")
+        )
     if (
         _type(streamCigCaptureParams) is not CUstreamCigCaptureParams
         or streamCigCaptureParams._guard
@@ -190,7 +194,11 @@ def cuStreamEndCaptureToCig(hStream: CUstream | int | _s.SupportsStream | None) 
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuStreamEndCaptureToCig(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuStreamEndCaptureToCig(hStream)")
+        )
     _status = _lib.cuStreamEndCaptureToCig(hStream._address)
     if _status:
         raise _library.error(_status, "cuStreamEndCaptureToCig")
@@ -208,7 +216,11 @@ def cuStreamBeginCapture(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuStreamBeginCapture(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuStreamBeginCapture(hStream)")
+        )
     if _type(mode) is not CUstreamCaptureMode:
         mode = CUstreamCaptureMode._accept(mode, "cuStreamBeginCapture(mode)", _s.UINT32)
     with _rules.beginning_capture(hStream, None, "cuStreamBeginCapture"):
@@ -244,7 +256,11 @@ def cuStreamBeginCaptureToGraph(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuStreamBeginCaptureToGraph(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuStreamBeginCaptureToGraph(hStream)")
+        )
     if _type(hGraph) is not CUgraph or not hGraph._resource.live:
         hGraph = CUgraph._accept(hGraph, "cuStreamBeginCaptureToGraph(hGraph)")
     c_dependencies = _s.array(
@@ -315,7 +331,11 @@ def cuStreamEndCapture(hStream: CUstream | int | _s.SupportsStream | None) -> CU
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuStreamEndCapture(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuStreamEndCapture(hStream)")
+        )
     c_phGraph = _s.new_cell(_s.UINT64.cell)
     with _rules.ending_capture(hStream, "cuStreamEndCapture"):
         _status = _lib.cuStreamEndCapture(hStream._address, c_phGraph)
@@ -337,7 +357,11 @@ def cuStreamIsCapturing(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuStreamIsCapturing(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuStreamIsCapturing(hStream)")
+        )
     c_captureStatus = _s.new_cell(_s.UINT32.cell)
     _status = _lib.cuStreamIsCapturing(hStream._address, c_captureStatus)
     if _status:
@@ -377,7 +401,11 @@ def cuStreamGetCaptureInfo(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuStreamGetCaptureInfo(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuStreamGetCaptureInfo(hStream)")
+        )
     c_captureStatus_out = _s.new_cell(_s.UINT32.cell)
     c_id_out = _s.new_cell(_s.UINT64.cell)
     c_graph_out = _s.new_cell(_s.UINT64.cell)
@@ -404,8 +432,9 @@ def cuStreamGetCaptureInfo(
     edgeData_out: list[CUgraphEdgeData] = CUgraphEdgeData._kind.lent(
         c_edgeData_out[0], c_numDependencies_out[0]
     )
-    return cuStreamGetCaptureInfoResult(
-        captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out
+    return _s.named(
+        cuStreamGetCaptureInfoResult,
+        (captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out),
     )
 
 
@@ -433,8 +462,10 @@ def cuStreamUpdateCaptureDependencies(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(
-            hStream, "cuStreamUpdateCaptureDependencies(hStream)", nullable=True
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuStreamUpdateCaptureDependencies(hStream)")
         )
     c_dependencies = _s.array(
         _cuStreamUpdateCaptureDependencies_dependencies,

@@ -275,9 +275,9 @@ def cuCheckpointOperationComplete(handle: CUcheckpointOperationHandle | int) -> 
         handle = CUcheckpointOperationHandle._accept_for_release(
             handle, "cuCheckpointOperationComplete(handle)"
         )
-    _claim = _s.Claim(handle, "cuCheckpointOperationComplete(handle)")
+    _claim = _s.claim(handle, "cuCheckpointOperationComplete(handle)")
     _status = _lib.cuCheckpointOperationComplete(handle._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cuCheckpointOperationComplete")
 

@@ -359,7 +359,7 @@ def cuDevicePrimaryCtxGetState(dev: int) -> cuDevicePrimaryCtxGetStateResult:
         raise _library.error(_status, "cuDevicePrimaryCtxGetState")
     flags = CUctx_flags(c_flags[0])
     active = c_active[0] != 0
-    return cuDevicePrimaryCtxGetStateResult(flags, active)
+    return _s.named(cuDevicePrimaryCtxGetStateResult, (flags, active))
 
 
 def cuDevicePrimaryCtxReset(dev: int) -> None:
@@ -429,9 +429,9 @@ def cuCtxDestroy(ctx: CUcontext | int) -> None:
     """
     if _type(ctx) is not CUcontext or not ctx._resource.live:
         ctx = CUcontext._accept_for_release(ctx, "cuCtxDestroy(ctx)")
-    _claim = _s.Claim(ctx, "cuCtxDestroy(ctx)")
+    _claim = _s.claim(ctx, "cuCtxDestroy(ctx)")
     _status = _lib.cuCtxDestroy_v2(ctx._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cuCtxDestroy")
 
@@ -728,7 +728,7 @@ def cuCtxGetStreamPriorityRange() -> cuCtxGetStreamPriorityRangeResult:
         raise _library.error(_status, "cuCtxGetStreamPriorityRange")
     leastPriority = c_leastPriority[0]
     greatestPriority = c_greatestPriority[0]
-    return cuCtxGetStreamPriorityRangeResult(leastPriority, greatestPriority)
+    return _s.named(cuCtxGetStreamPriorityRangeResult, (leastPriority, greatestPriority))
 
 
 def cuCtxResetPersistingL2Cache() -> None:
@@ -838,9 +838,9 @@ def cuCtxDetach(ctx: CUcontext | int) -> None:
     """
     if _type(ctx) is not CUcontext or not ctx._resource.live:
         ctx = CUcontext._accept_for_release(ctx, "cuCtxDetach(ctx)")
-    _claim = _s.Claim(ctx, "cuCtxDetach(ctx)")
+    _claim = _s.claim(ctx, "cuCtxDetach(ctx)")
     _status = _lib.cuCtxDetach(ctx._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cuCtxDetach")
 

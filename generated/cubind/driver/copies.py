@@ -957,7 +957,11 @@ def cuMemcpy2DAsync(
         pCopy = CUDA_MEMCPY2D._accept(pCopy, "cuMemcpy2DAsync(pCopy)")
     c_pCopy = pCopy._pass("cuMemcpy2DAsync(pCopy)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuMemcpy2DAsync(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuMemcpy2DAsync(hStream)")
+        )
     _status = _lib.cuMemcpy2DAsync_v2(c_pCopy, hStream._address)
     if _status:
         raise _library.error(_status, "cuMemcpy2DAsync")
@@ -982,7 +986,11 @@ def cuMemcpy3DAsync(
         pCopy = CUDA_MEMCPY3D._accept(pCopy, "cuMemcpy3DAsync(pCopy)")
     c_pCopy = pCopy._pass("cuMemcpy3DAsync(pCopy)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuMemcpy3DAsync(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuMemcpy3DAsync(hStream)")
+        )
     _status = _lib.cuMemcpy3DAsync_v2(c_pCopy, hStream._address)
     if _status:
         raise _library.error(_status, "cuMemcpy3DAsync")
@@ -1007,7 +1015,11 @@ def cuMemcpy3DPeerAsync(
         pCopy = CUDA_MEMCPY3D_PEER._accept(pCopy, "cuMemcpy3DPeerAsync(pCopy)")
     c_pCopy = pCopy._pass("cuMemcpy3DPeerAsync(pCopy)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuMemcpy3DPeerAsync(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuMemcpy3DPeerAsync(hStream)")
+        )
     _status = _lib.cuMemcpy3DPeerAsync(c_pCopy, hStream._address)
     if _status:
         raise _library.error(_status, "cuMemcpy3DPeerAsync")
@@ -1047,7 +1059,11 @@ def cuMemcpyBatchAsync(
     c_attrs = _s.array(CUmemcpyAttributes._kind, attrs, "cuMemcpyBatchAsync(attrs)")
     c_attrsIdxs = _s.integers(_s.UINT64, attrsIdxs, "cuMemcpyBatchAsync(attrsIdxs)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuMemcpyBatchAsync(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuMemcpyBatchAsync(hStream)")
+        )
     count = c_dsts.count
     numAttrs = c_attrs.count
     _s.require_sizes(c_dsts, c_sizes, "cuMemcpyBatchAsync(dsts)")
@@ -1094,7 +1110,11 @@ def cuMemcpy3DBatchAsync(
     if _type(flags) is not int or not 0 <= flags < 0x20000000:
         flags = _s.UINT64.accept(flags, "cuMemcpy3DBatchAsync(flags)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuMemcpy3DBatchAsync(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuMemcpy3DBatchAsync(hStream)")
+        )
     numOps = c_opList.count
     _status = _lib.cuMemcpy3DBatchAsync_v2(numOps, c_opList.cdata, flags, hStream._address)
     if _status:
@@ -1124,9 +1144,13 @@ def cuMemcpyWithAttributesAsync(
     Since CUDA 13.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dst) is not _s.DevicePointer or not dst._resource.live:
+    if (
+        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
+    ) or not dst._resource.live:
         dst = _s.either(dst, "cuMemcpyWithAttributesAsync(dst)", writable=True)
-    if _type(src) is not _s.DevicePointer or not src._resource.live:
+    if (
+        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
+    ) or not src._resource.live:
         src = _s.either(src, "cuMemcpyWithAttributesAsync(src)")
     if _type(size) is not int or not 0 <= size < 0x20000000:
         size = _s.UINT64.accept(size, "cuMemcpyWithAttributesAsync(size)")
@@ -1134,7 +1158,11 @@ def cuMemcpyWithAttributesAsync(
         attr = CUmemcpyAttributes._accept(attr, "cuMemcpyWithAttributesAsync(attr)")
     c_attr = attr._pass("cuMemcpyWithAttributesAsync(attr)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuMemcpyWithAttributesAsync(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuMemcpyWithAttributesAsync(hStream)")
+        )
     if dst._nbytes < size:
         dst._require(size, "cuMemcpyWithAttributesAsync(dst)")
     if src._nbytes < size:
@@ -1166,7 +1194,11 @@ def cuMemcpy3DWithAttributesAsync(
     if _type(flags) is not int or not 0 <= flags < 0x20000000:
         flags = _s.UINT64.accept(flags, "cuMemcpy3DWithAttributesAsync(flags)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuMemcpy3DWithAttributesAsync(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuMemcpy3DWithAttributesAsync(hStream)")
+        )
     _status = _lib.cuMemcpy3DWithAttributesAsync(c_op, flags, hStream._address)
     if _status:
         raise _library.error(_status, "cuMemcpy3DWithAttributesAsync")
@@ -1197,7 +1229,11 @@ def cuMemBatchDecompressAsync(
         flags = _s.UINT32.accept(flags, "cuMemBatchDecompressAsync(flags)")
     c_errorIndex = _s.new_cell(_s.UINT64.cell)
     if _type(stream) is not CUstream or not stream._resource.live:
-        stream = CUstream._accept(stream, "cuMemBatchDecompressAsync(stream)", nullable=True)
+        stream = (
+            CUstream._null
+            if stream is None
+            else CUstream._accept(stream, "cuMemBatchDecompressAsync(stream)")
+        )
     count = c_paramsArray.count
     _status = _lib.cuMemBatchDecompressAsync(
         c_paramsArray.cdata, count, flags, c_errorIndex, stream._address
@@ -1227,7 +1263,11 @@ def cuFabricCpyBatchAsync(
     if _type(flags) is not int or not 0 <= flags < 0x20000000:
         flags = _s.UINT64.accept(flags, "cuFabricCpyBatchAsync(flags)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuFabricCpyBatchAsync(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuFabricCpyBatchAsync(hStream)")
+        )
     numOps = c_opList.count
     _status = _lib.cuFabricCpyBatchAsync(numOps, c_opList.cdata, flags, hStream._address)
     if _status:

@@ -972,7 +972,7 @@ def cuDeviceGetLuid(dev: int) -> cuDeviceGetLuidResult:
         raise _library.error(_status, "cuDeviceGetLuid")
     luid: bytes = bytes(c_luid.data[:8])
     deviceNodeMask = c_deviceNodeMask[0]
-    return cuDeviceGetLuidResult(luid, deviceNodeMask)
+    return _s.named(cuDeviceGetLuidResult, (luid, deviceNodeMask))
 
 
 def cuDeviceTotalMem(dev: int) -> int:
@@ -1066,7 +1066,7 @@ def cuDeviceComputeCapability(dev: int) -> cuDeviceComputeCapabilityResult:
         raise _library.error(_status, "cuDeviceComputeCapability")
     major = c_major[0]
     minor = c_minor[0]
-    return cuDeviceComputeCapabilityResult(major, minor)
+    return _s.named(cuDeviceComputeCapabilityResult, (major, minor))
 
 
 def cuDeviceGetByPCIBusId(pciBusId: _s.TextLike) -> int:

@@ -337,9 +337,9 @@ def cuCoredumpDeregisterStartCallback(callback: CUcoredumpCallbackHandle | int) 
         callback = CUcoredumpCallbackHandle._accept_for_release(
             callback, "cuCoredumpDeregisterStartCallback(callback)"
         )
-    _claim = _s.Claim(callback, "cuCoredumpDeregisterStartCallback(callback)")
+    _claim = _s.claim(callback, "cuCoredumpDeregisterStartCallback(callback)")
     _status = _lib.cuCoredumpDeregisterStartCallback(callback._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cuCoredumpDeregisterStartCallback")
 
@@ -356,9 +356,9 @@ def cuCoredumpDeregisterCompleteCallback(callback: CUcoredumpCallbackHandle | in
         callback = CUcoredumpCallbackHandle._accept_for_release(
             callback, "cuCoredumpDeregisterCompleteCallback(callback)"
         )
-    _claim = _s.Claim(callback, "cuCoredumpDeregisterCompleteCallback(callback)")
+    _claim = _s.claim(callback, "cuCoredumpDeregisterCompleteCallback(callback)")
     _status = _lib.cuCoredumpDeregisterCompleteCallback(callback._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cuCoredumpDeregisterCompleteCallback")
 
@@ -407,9 +407,9 @@ def cuLogsUnregisterCallback(callback: CUlogsCallbackHandle | int) -> None:
         callback = CUlogsCallbackHandle._accept_for_release(
             callback, "cuLogsUnregisterCallback(callback)"
         )
-    _claim = _s.Claim(callback, "cuLogsUnregisterCallback(callback)")
+    _claim = _s.claim(callback, "cuLogsUnregisterCallback(callback)")
     _status = _lib.cuLogsUnregisterCallback(callback._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cuLogsUnregisterCallback")
 
@@ -494,7 +494,7 @@ def cuLogsDumpToMemory(iterator: int | None = None, flags: int = 0) -> cuLogsDum
         raise _library.error(_status, "cuLogsDumpToMemory")
     iterator = c_iterator[0] if c_iterator else None
     buffer: str = _s.decode(bytes(c_buffer.data[: c_size[0]]))
-    return cuLogsDumpToMemoryResult(iterator, buffer)
+    return _s.named(cuLogsDumpToMemoryResult, (iterator, buffer))
 
 
 _library.instrument(globals())

@@ -426,7 +426,7 @@ def cuLogicalEndpointGetLimits(prop: CUlogicalEndpointProp) -> cuLogicalEndpoint
         raise _library.error(_status, "cuLogicalEndpointGetLimits")
     bindAlignment = c_bindAlignment[0]
     maxSize = c_maxSize[0]
-    return cuLogicalEndpointGetLimitsResult(bindAlignment, maxSize)
+    return _s.named(cuLogicalEndpointGetLimitsResult, (bindAlignment, maxSize))
 
 
 def cuLogicalEndpointQuery(leId: int, count: int) -> bool:

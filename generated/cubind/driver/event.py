@@ -91,7 +91,11 @@ def cuEventRecord(
     if _type(hEvent) is not CUevent or not hEvent._resource.live:
         hEvent = CUevent._accept(hEvent, "cuEventRecord(hEvent)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuEventRecord(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuEventRecord(hStream)")
+        )
     _status = _lib.cuEventRecord(hEvent._address, hStream._address)
     if _status:
         raise _library.error(_status, "cuEventRecord")
@@ -114,7 +118,11 @@ def cuEventRecordWithFlags(
     if _type(hEvent) is not CUevent or not hEvent._resource.live:
         hEvent = CUevent._accept(hEvent, "cuEventRecordWithFlags(hEvent)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuEventRecordWithFlags(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuEventRecordWithFlags(hStream)")
+        )
     if _type(flags) is not CUevent_record_flags:
         flags = CUevent_record_flags._accept(flags, "cuEventRecordWithFlags(flags)", _s.UINT32)
     _status = _lib.cuEventRecordWithFlags(hEvent._address, hStream._address, flags)
@@ -173,9 +181,9 @@ def cuEventDestroy(hEvent: CUevent | int) -> None:
     """
     if _type(hEvent) is not CUevent or not hEvent._resource.live:
         hEvent = CUevent._accept_for_release(hEvent, "cuEventDestroy(hEvent)")
-    _claim = _s.Claim(hEvent, "cuEventDestroy(hEvent)")
+    _claim = _s.claim(hEvent, "cuEventDestroy(hEvent)")
     _status = _lib.cuEventDestroy_v2(hEvent._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cuEventDestroy")
 

@@ -326,7 +326,7 @@ def cuKernelGetParamInfo(kernel: CUkernel, paramIndex: int) -> cuKernelGetParamI
         raise _library.error(_status, "cuKernelGetParamInfo")
     paramOffset = c_paramOffset[0]
     paramSize = c_paramSize[0]
-    return cuKernelGetParamInfoResult(paramOffset, paramSize)
+    return _s.named(cuKernelGetParamInfoResult, (paramOffset, paramSize))
 
 
 def cuKernelGetParamCount(kernel: CUkernel) -> int:
@@ -475,7 +475,7 @@ def cuFuncGetParamInfo(func: CUfunction, paramIndex: int) -> cuFuncGetParamInfoR
         raise _library.error(_status, "cuFuncGetParamInfo")
     paramOffset = c_paramOffset[0]
     paramSize = c_paramSize[0]
-    return cuFuncGetParamInfoResult(paramOffset, paramSize)
+    return _s.named(cuFuncGetParamInfoResult, (paramOffset, paramSize))
 
 
 def cuFuncGetParamCount(func: CUfunction) -> int:

@@ -746,7 +746,7 @@ def cuGraphGetEdges(hGraph: CUgraph) -> cuGraphGetEdgesResult:
     from_: list[CUgraphNode] = _cuGraphGetEdges_from.unpack(c_from, c_numEdges[0], hGraph._resource)
     to: list[CUgraphNode] = _cuGraphGetEdges_to.unpack(c_to, c_numEdges[0], hGraph._resource)
     edgeData: list[CUgraphEdgeData] = CUgraphEdgeData._kind.unpack(c_edgeData, c_numEdges[0])
-    return cuGraphGetEdgesResult(from_, to, edgeData)
+    return _s.named(cuGraphGetEdgesResult, (from_, to, edgeData))
 
 
 cuGraphGetEdges_v2 = cuGraphGetEdges
@@ -791,7 +791,7 @@ def cuGraphNodeGetDependencies(hNode: CUgraphNode) -> cuGraphNodeGetDependencies
         c_dependencies, c_numDependencies[0], hNode._resource.parent
     )
     edgeData: list[CUgraphEdgeData] = CUgraphEdgeData._kind.unpack(c_edgeData, c_numDependencies[0])
-    return cuGraphNodeGetDependenciesResult(dependencies, edgeData)
+    return _s.named(cuGraphNodeGetDependenciesResult, (dependencies, edgeData))
 
 
 cuGraphNodeGetDependencies_v2 = cuGraphNodeGetDependencies
@@ -840,7 +840,7 @@ def cuGraphNodeGetDependentNodes(hNode: CUgraphNode) -> cuGraphNodeGetDependentN
     edgeData: list[CUgraphEdgeData] = CUgraphEdgeData._kind.unpack(
         c_edgeData, c_numDependentNodes[0]
     )
-    return cuGraphNodeGetDependentNodesResult(dependentNodes, edgeData)
+    return _s.named(cuGraphNodeGetDependentNodesResult, (dependentNodes, edgeData))
 
 
 cuGraphNodeGetDependentNodes_v2 = cuGraphNodeGetDependentNodes
@@ -938,9 +938,9 @@ def cuGraphDestroyNode(hNode: CUgraphNode | int) -> None:
     """
     if _type(hNode) is not CUgraphNode or not hNode._resource.live:
         hNode = CUgraphNode._accept_for_release(hNode, "cuGraphDestroyNode(hNode)")
-    _claim = _s.Claim(hNode, "cuGraphDestroyNode(hNode)")
+    _claim = _s.claim(hNode, "cuGraphDestroyNode(hNode)")
     _status = _lib.cuGraphDestroyNode(hNode._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cuGraphDestroyNode")
 
@@ -1096,7 +1096,11 @@ def cuGraphUpload(
     if _type(hGraphExec) is not CUgraphExec or not hGraphExec._resource.live:
         hGraphExec = CUgraphExec._accept(hGraphExec, "cuGraphUpload(hGraphExec)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuGraphUpload(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuGraphUpload(hStream)")
+        )
     _status = _lib.cuGraphUpload(hGraphExec._address, hStream._address)
     if _status:
         raise _library.error(_status, "cuGraphUpload")
@@ -1121,7 +1125,11 @@ def cuGraphLaunch(
     if _type(hGraphExec) is not CUgraphExec or not hGraphExec._resource.live:
         hGraphExec = CUgraphExec._accept(hGraphExec, "cuGraphLaunch(hGraphExec)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuGraphLaunch(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuGraphLaunch(hStream)")
+        )
     _rules.launching_graph(hGraphExec, hStream, "cuGraphLaunch")
     _status = _lib.cuGraphLaunch(hGraphExec._address, hStream._address)
     if _status:
@@ -1143,9 +1151,9 @@ def cuGraphExecDestroy(hGraphExec: CUgraphExec | int) -> None:
     """
     if _type(hGraphExec) is not CUgraphExec or not hGraphExec._resource.live:
         hGraphExec = CUgraphExec._accept_for_release(hGraphExec, "cuGraphExecDestroy(hGraphExec)")
-    _claim = _s.Claim(hGraphExec, "cuGraphExecDestroy(hGraphExec)")
+    _claim = _s.claim(hGraphExec, "cuGraphExecDestroy(hGraphExec)")
     _status = _lib.cuGraphExecDestroy(hGraphExec._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cuGraphExecDestroy")
 
@@ -1160,9 +1168,9 @@ def cuGraphDestroy(hGraph: CUgraph | int) -> None:
     """
     if _type(hGraph) is not CUgraph or not hGraph._resource.live:
         hGraph = CUgraph._accept_for_release(hGraph, "cuGraphDestroy(hGraph)")
-    _claim = _s.Claim(hGraph, "cuGraphDestroy(hGraph)")
+    _claim = _s.claim(hGraph, "cuGraphDestroy(hGraph)")
     _status = _lib.cuGraphDestroy(hGraph._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cuGraphDestroy")
 

@@ -885,7 +885,11 @@ def cuStreamBeginRecaptureToGraph(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuStreamBeginRecaptureToGraph(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuStreamBeginRecaptureToGraph(hStream)")
+        )
     if _type(mode) is not CUstreamCaptureMode:
         mode = CUstreamCaptureMode._accept(mode, "cuStreamBeginRecaptureToGraph(mode)", _s.UINT32)
     if _type(hGraph) is not CUgraph or not hGraph._resource.live:

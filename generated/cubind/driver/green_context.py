@@ -270,9 +270,9 @@ def cuGreenCtxDestroy(hCtx: CUgreenCtx | int) -> None:
     """
     if _type(hCtx) is not CUgreenCtx or not hCtx._resource.live:
         hCtx = CUgreenCtx._accept_for_release(hCtx, "cuGreenCtxDestroy(hCtx)")
-    _claim = _s.Claim(hCtx, "cuGreenCtxDestroy(hCtx)")
+    _claim = _s.claim(hCtx, "cuGreenCtxDestroy(hCtx)")
     _status = _lib.cuGreenCtxDestroy(hCtx._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cuGreenCtxDestroy")
 
@@ -441,7 +441,7 @@ def cuDevSmResourceSplitByCount(
     remainder._adopt()
     if out is not None:
         remainder = remainder._deliver(out)
-    return cuDevSmResourceSplitByCountResult(result, remainder)
+    return _s.named(cuDevSmResourceSplitByCountResult, (result, remainder))
 
 
 class cuDevSmResourceSplitResult(NamedTuple):
@@ -493,7 +493,7 @@ def cuDevSmResourceSplit(
     _s.write_back(CU_DEV_SM_RESOURCE_GROUP_PARAMS._kind, c_groupParams, groupParams)
     if out is not None:
         remainder = remainder._deliver(out)
-    return cuDevSmResourceSplitResult(result, remainder)
+    return _s.named(cuDevSmResourceSplitResult, (result, remainder))
 
 
 def cuDevResourceGenerateDesc(resources: Sequence[CUdevResource]) -> CUdevResourceDesc:
@@ -563,7 +563,11 @@ def cuStreamGetGreenCtx(hStream: CUstream | int | _s.SupportsStream | None) -> C
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuStreamGetGreenCtx(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuStreamGetGreenCtx(hStream)")
+        )
     c_phCtx = _s.new_cell(_s.UINT64.cell)
     _status = _lib.cuStreamGetGreenCtx(hStream._address, c_phCtx)
     if _status:
@@ -642,7 +646,11 @@ def cuStreamGetDevResource(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuStreamGetDevResource(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuStreamGetDevResource(hStream)")
+        )
     resource = CUdevResource._blank()
     if _type(type) is not CUdevResourceType:
         type = CUdevResourceType._accept(type, "cuStreamGetDevResource(type)", _s.UINT32)

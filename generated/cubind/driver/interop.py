@@ -710,9 +710,9 @@ def cuDestroyExternalMemory(extMem: CUexternalMemory | int) -> None:
     """
     if _type(extMem) is not CUexternalMemory or not extMem._resource.live:
         extMem = CUexternalMemory._accept_for_release(extMem, "cuDestroyExternalMemory(extMem)")
-    _claim = _s.Claim(extMem, "cuDestroyExternalMemory(extMem)")
+    _claim = _s.claim(extMem, "cuDestroyExternalMemory(extMem)")
     _status = _lib.cuDestroyExternalMemory(extMem._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cuDestroyExternalMemory")
 
@@ -781,7 +781,11 @@ def cuSignalExternalSemaphoresAsync(
         "cuSignalExternalSemaphoresAsync(paramsArray)",
     )
     if _type(stream) is not CUstream or not stream._resource.live:
-        stream = CUstream._accept(stream, "cuSignalExternalSemaphoresAsync(stream)", nullable=True)
+        stream = (
+            CUstream._null
+            if stream is None
+            else CUstream._accept(stream, "cuSignalExternalSemaphoresAsync(stream)")
+        )
     numExtSems = c_extSemArray.count
     _s.require_length(c_paramsArray, numExtSems, "cuSignalExternalSemaphoresAsync(paramsArray)")
     _status = _lib.cuSignalExternalSemaphoresAsync(
@@ -823,7 +827,11 @@ def cuWaitExternalSemaphoresAsync(
         "cuWaitExternalSemaphoresAsync(paramsArray)",
     )
     if _type(stream) is not CUstream or not stream._resource.live:
-        stream = CUstream._accept(stream, "cuWaitExternalSemaphoresAsync(stream)", nullable=True)
+        stream = (
+            CUstream._null
+            if stream is None
+            else CUstream._accept(stream, "cuWaitExternalSemaphoresAsync(stream)")
+        )
     numExtSems = c_extSemArray.count
     _s.require_length(c_paramsArray, numExtSems, "cuWaitExternalSemaphoresAsync(paramsArray)")
     _status = _lib.cuWaitExternalSemaphoresAsync(
@@ -846,9 +854,9 @@ def cuDestroyExternalSemaphore(extSem: CUexternalSemaphore | int) -> None:
         extSem = CUexternalSemaphore._accept_for_release(
             extSem, "cuDestroyExternalSemaphore(extSem)"
         )
-    _claim = _s.Claim(extSem, "cuDestroyExternalSemaphore(extSem)")
+    _claim = _s.claim(extSem, "cuDestroyExternalSemaphore(extSem)")
     _status = _lib.cuDestroyExternalSemaphore(extSem._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cuDestroyExternalSemaphore")
 
@@ -865,9 +873,9 @@ def cuGraphicsUnregisterResource(resource: CUgraphicsResource | int) -> None:
         resource = CUgraphicsResource._accept_for_release(
             resource, "cuGraphicsUnregisterResource(resource)"
         )
-    _claim = _s.Claim(resource, "cuGraphicsUnregisterResource(resource)")
+    _claim = _s.claim(resource, "cuGraphicsUnregisterResource(resource)")
     _status = _lib.cuGraphicsUnregisterResource(resource._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cuGraphicsUnregisterResource")
 
@@ -955,7 +963,7 @@ def cuGraphicsResourceGetMappedPointer(
         raise _library.error(_status, "cuGraphicsResourceGetMappedPointer")
     pDevPtr = _s.DevicePointer._lend(c_pDevPtr[0], resource._resource, c_pSize[0])
     pSize = c_pSize[0]
-    return cuGraphicsResourceGetMappedPointerResult(pDevPtr, pSize)
+    return _s.named(cuGraphicsResourceGetMappedPointerResult, (pDevPtr, pSize))
 
 
 cuGraphicsResourceGetMappedPointer_v2 = cuGraphicsResourceGetMappedPointer
@@ -1006,7 +1014,11 @@ def cuGraphicsMapResources(
         _cuGraphicsMapResources_resources, resources, "cuGraphicsMapResources(resources)"
     )
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuGraphicsMapResources(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuGraphicsMapResources(hStream)")
+        )
     count = c_resources.count
     _status = _lib.cuGraphicsMapResources(count, c_resources.cdata, hStream._address)
     if _status:
@@ -1035,7 +1047,11 @@ def cuGraphicsUnmapResources(
         _cuGraphicsUnmapResources_resources, resources, "cuGraphicsUnmapResources(resources)"
     )
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuGraphicsUnmapResources(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuGraphicsUnmapResources(hStream)")
+        )
     count = c_resources.count
     _status = _lib.cuGraphicsUnmapResources(count, c_resources.cdata, hStream._address)
     if _status:

@@ -183,9 +183,9 @@ def cuIpcCloseMemHandle(dptr: _s.DevicePointer | int) -> None:
     """
     if _type(dptr) is not _s.DevicePointer or not dptr._resource.live:
         dptr = _s.for_release(_s.DevicePointer, dptr, "cuIpcCloseMemHandle(dptr)")
-    _claim = _s.Claim(dptr, "cuIpcCloseMemHandle(dptr)")
+    _claim = _s.claim(dptr, "cuIpcCloseMemHandle(dptr)")
     _status = _lib.cuIpcCloseMemHandle(dptr._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cuIpcCloseMemHandle")
 

@@ -666,7 +666,11 @@ def cuStreamGetAttribute(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuStreamGetAttribute(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuStreamGetAttribute(hStream)")
+        )
     if _type(attr) is not CUlaunchAttributeID:
         attr = CUlaunchAttributeID._accept(attr, "cuStreamGetAttribute(attr)", _s.UINT32)
     c_value_out = _launch_attributes.output(attr, "cuStreamGetAttribute(attr)", out=out)
@@ -693,7 +697,11 @@ def cuStreamSetAttribute(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuStreamSetAttribute(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuStreamSetAttribute(hStream)")
+        )
     if _type(attr) is not CUlaunchAttributeID:
         attr = CUlaunchAttributeID._accept(attr, "cuStreamSetAttribute(attr)", _s.UINT32)
     c_value = _launch_attributes.input(attr, value, "cuStreamSetAttribute(value)")
@@ -751,7 +759,11 @@ def cuLaunchKernel(
     if _type(sharedMemBytes) is not int or not 0 <= sharedMemBytes < 0x20000000:
         sharedMemBytes = _s.UINT32.accept(sharedMemBytes, "cuLaunchKernel(sharedMemBytes)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuLaunchKernel(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuLaunchKernel(hStream)")
+        )
     c_extra = _s.ABSENT if extra is None else _s.extra(extra, "cuLaunchKernel(extra)")
     c_kernelParams = f._pack(kernelParams, extra, "cuLaunchKernel(kernelParams)")
     _status = _lib.cuLaunchKernel(
@@ -861,7 +873,11 @@ def cuLaunchCooperativeKernel(
             sharedMemBytes, "cuLaunchCooperativeKernel(sharedMemBytes)"
         )
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuLaunchCooperativeKernel(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuLaunchCooperativeKernel(hStream)")
+        )
     c_kernelParams = f._pack(kernelParams, None, "cuLaunchCooperativeKernel(kernelParams)")
     _status = _lib.cuLaunchCooperativeKernel(
         f._address,

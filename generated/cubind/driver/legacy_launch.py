@@ -275,7 +275,11 @@ def cuLaunchGridAsync(
     if _type(grid_height) is not int or not 0 <= grid_height < 0x20000000:
         grid_height = _s.INT32.accept(grid_height, "cuLaunchGridAsync(grid_height)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuLaunchGridAsync(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuLaunchGridAsync(hStream)")
+        )
     _status = _lib.cuLaunchGridAsync(f._address, grid_width, grid_height, hStream._address)
     if _status:
         raise _library.error(_status, "cuLaunchGridAsync")

@@ -160,7 +160,7 @@ def cuMemGetInfo() -> cuMemGetInfoResult:
         raise _library.error(_status, "cuMemGetInfo")
     free = c_free[0]
     total = c_total[0]
-    return cuMemGetInfoResult(free, total)
+    return _s.named(cuMemGetInfoResult, (free, total))
 
 
 cuMemGetInfo_v2 = cuMemGetInfo
@@ -231,7 +231,7 @@ def cuMemAllocPitch(WidthInBytes: int, Height: int, ElementSizeBytes: int) -> cu
         c_dptr[0], _cuMemAllocPitch_cuMemFree, nbytes=_s.span(width=c_pPitch[0], height=Height)
     )
     pPitch = c_pPitch[0]
-    return cuMemAllocPitchResult(dptr, pPitch)
+    return _s.named(cuMemAllocPitchResult, (dptr, pPitch))
 
 
 cuMemAllocPitch_v2 = cuMemAllocPitch
@@ -247,9 +247,9 @@ def cuMemFree(dptr: _s.DevicePointer | int | None) -> None:
     """
     if _type(dptr) is not _s.DevicePointer or not dptr._resource.live:
         dptr = _s.for_release(_s.DevicePointer, dptr, "cuMemFree(dptr)")
-    _claim = _s.Claim(dptr, "cuMemFree(dptr)")
+    _claim = _s.claim(dptr, "cuMemFree(dptr)")
     _status = _lib.cuMemFree_v2(dptr._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cuMemFree")
 
@@ -281,7 +281,7 @@ def cuMemGetAddressRange(dptr: _s.DeviceMemory) -> cuMemGetAddressRangeResult:
         raise _library.error(_status, "cuMemGetAddressRange")
     pbase = _s.DevicePointer._lend(c_pbase[0], _s.origin(dptr), c_psize[0])
     psize = c_psize[0]
-    return cuMemGetAddressRangeResult(pbase, psize)
+    return _s.named(cuMemGetAddressRangeResult, (pbase, psize))
 
 
 cuMemGetAddressRange_v2 = cuMemGetAddressRange
@@ -326,9 +326,9 @@ def cuMemFreeHost(p: _s.HostPointer | int | None) -> None:
     """
     if _type(p) is not _s.HostPointer or not p._resource.live:
         p = _s.for_release(_s.HostPointer, p, "cuMemFreeHost(p)")
-    _claim = _s.Claim(p, "cuMemFreeHost(p)")
+    _claim = _s.claim(p, "cuMemFreeHost(p)")
     _status = _lib.cuMemFreeHost(p._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cuMemFreeHost")
 
@@ -498,9 +498,13 @@ def cuMemcpy(
     Since CUDA 4.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dst) is not _s.DevicePointer or not dst._resource.live:
+    if (
+        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
+    ) or not dst._resource.live:
         dst = _s.either(dst, "cuMemcpy(dst)", writable=True)
-    if _type(src) is not _s.DevicePointer or not src._resource.live:
+    if (
+        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
+    ) or not src._resource.live:
         src = _s.either(src, "cuMemcpy(src)")
     if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
         ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpy(ByteCount)")
@@ -837,14 +841,22 @@ def cuMemcpyAsync(
     Since CUDA 4.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dst) is not _s.DevicePointer or not dst._resource.live:
+    if (
+        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
+    ) or not dst._resource.live:
         dst = _s.either(dst, "cuMemcpyAsync(dst)", writable=True)
-    if _type(src) is not _s.DevicePointer or not src._resource.live:
+    if (
+        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
+    ) or not src._resource.live:
         src = _s.either(src, "cuMemcpyAsync(src)")
     if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
         ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyAsync(ByteCount)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuMemcpyAsync(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuMemcpyAsync(hStream)")
+        )
     if dst._nbytes < ByteCount:
         dst._require(ByteCount, "cuMemcpyAsync(dst)")
     if src._nbytes < ByteCount:
@@ -891,7 +903,11 @@ def cuMemcpyPeerAsync(
     if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
         ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyPeerAsync(ByteCount)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuMemcpyPeerAsync(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuMemcpyPeerAsync(hStream)")
+        )
     if dstDevice._nbytes < ByteCount:
         dstDevice._require(ByteCount, "cuMemcpyPeerAsync(dstDevice)")
     if srcDevice._nbytes < ByteCount:
@@ -941,7 +957,11 @@ def cuMemcpyHtoDAsync(
     if _type(srcHost) is not _s.HostPointer or not srcHost._resource.live:
         srcHost = _s.host(srcHost, "cuMemcpyHtoDAsync(srcHost)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuMemcpyHtoDAsync(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuMemcpyHtoDAsync(hStream)")
+        )
     if ByteCount is None:
         ByteCount = srcHost._whole("cuMemcpyHtoDAsync(ByteCount)")
     if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
@@ -991,7 +1011,11 @@ def cuMemcpyDtoHAsync(
     if _type(srcDevice) is not _s.DevicePointer or not srcDevice._resource.live:
         srcDevice = _s.device(srcDevice, "cuMemcpyDtoHAsync(srcDevice)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuMemcpyDtoHAsync(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuMemcpyDtoHAsync(hStream)")
+        )
     if ByteCount is None:
         ByteCount = dstHost._whole("cuMemcpyDtoHAsync(ByteCount)")
     if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
@@ -1043,7 +1067,11 @@ def cuMemcpyDtoDAsync(
     if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
         ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyDtoDAsync(ByteCount)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuMemcpyDtoDAsync(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuMemcpyDtoDAsync(hStream)")
+        )
     if dstDevice._nbytes < ByteCount:
         dstDevice._require(ByteCount, "cuMemcpyDtoDAsync(dstDevice)")
     if srcDevice._nbytes < ByteCount:
@@ -1093,7 +1121,11 @@ def cuMemcpyHtoAAsync(
     if _type(srcHost) is not _s.HostPointer or not srcHost._resource.live:
         srcHost = _s.host(srcHost, "cuMemcpyHtoAAsync(srcHost)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuMemcpyHtoAAsync(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuMemcpyHtoAAsync(hStream)")
+        )
     if ByteCount is None:
         ByteCount = srcHost._whole("cuMemcpyHtoAAsync(ByteCount)")
     if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
@@ -1145,7 +1177,11 @@ def cuMemcpyAtoHAsync(
     if _type(srcOffset) is not int or not 0 <= srcOffset < 0x20000000:
         srcOffset = _s.UINT64.accept(srcOffset, "cuMemcpyAtoHAsync(srcOffset)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuMemcpyAtoHAsync(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuMemcpyAtoHAsync(hStream)")
+        )
     if ByteCount is None:
         ByteCount = dstHost._whole("cuMemcpyAtoHAsync(ByteCount)")
     if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
@@ -1387,7 +1423,11 @@ def cuMemsetD8Async(
     if _type(N) is not int or not 0 <= N < 0x20000000:
         N = _s.UINT64.accept(N, "cuMemsetD8Async(N)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuMemsetD8Async(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuMemsetD8Async(hStream)")
+        )
     if dstDevice._nbytes < N:
         dstDevice._require(N, "cuMemsetD8Async(dstDevice)")
     _status = _lib.cuMemsetD8Async(dstDevice._address, uc, N, hStream._address)
@@ -1424,7 +1464,11 @@ def cuMemsetD16Async(
     if _type(N) is not int or not 0 <= N < 0x20000000:
         N = _s.UINT64.accept(N, "cuMemsetD16Async(N)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuMemsetD16Async(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuMemsetD16Async(hStream)")
+        )
     dstDevice._require(_s.span(width=N, item=2), "cuMemsetD16Async(dstDevice)")
     _status = _lib.cuMemsetD16Async(dstDevice._address, us, N, hStream._address)
     if _status:
@@ -1459,7 +1503,11 @@ def cuMemsetD32Async(
     if _type(N) is not int or not 0 <= N < 0x20000000:
         N = _s.UINT64.accept(N, "cuMemsetD32Async(N)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuMemsetD32Async(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuMemsetD32Async(hStream)")
+        )
     dstDevice._require(_s.span(width=N, item=4), "cuMemsetD32Async(dstDevice)")
     _status = _lib.cuMemsetD32Async(dstDevice._address, ui, N, hStream._address)
     if _status:
@@ -1506,7 +1554,11 @@ def cuMemsetD2D8Async(
     if _type(Height) is not int or not 0 <= Height < 0x20000000:
         Height = _s.UINT64.accept(Height, "cuMemsetD2D8Async(Height)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuMemsetD2D8Async(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuMemsetD2D8Async(hStream)")
+        )
     dstDevice._require(
         _s.span(width=Width, height=Height, pitch=dstPitch), "cuMemsetD2D8Async(dstDevice)"
     )
@@ -1557,7 +1609,11 @@ def cuMemsetD2D16Async(
     if _type(Height) is not int or not 0 <= Height < 0x20000000:
         Height = _s.UINT64.accept(Height, "cuMemsetD2D16Async(Height)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuMemsetD2D16Async(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuMemsetD2D16Async(hStream)")
+        )
     dstDevice._require(
         _s.span(width=Width, item=2, height=Height, pitch=dstPitch), "cuMemsetD2D16Async(dstDevice)"
     )
@@ -1608,7 +1664,11 @@ def cuMemsetD2D32Async(
     if _type(Height) is not int or not 0 <= Height < 0x20000000:
         Height = _s.UINT64.accept(Height, "cuMemsetD2D32Async(Height)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuMemsetD2D32Async(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuMemsetD2D32Async(hStream)")
+        )
     dstDevice._require(
         _s.span(width=Width, item=4, height=Height, pitch=dstPitch), "cuMemsetD2D32Async(dstDevice)"
     )
@@ -1641,10 +1701,14 @@ def cuMemFreeAsync(
     if hStream is _s.HOME:
         hStream = _s.home_stream(CUstream, dptr)
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuMemFreeAsync(hStream)", nullable=True)
-    _claim = _s.Claim(dptr, "cuMemFreeAsync(dptr)", hStream._resource.timeline)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuMemFreeAsync(hStream)")
+        )
+    _claim = _s.claim(dptr, "cuMemFreeAsync(dptr)", hStream._resource.timeline)
     _status = _lib.cuMemFreeAsync(dptr._address, hStream._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cuMemFreeAsync")
 
@@ -1669,7 +1733,11 @@ def cuMemAllocAsync(
     if _type(bytesize) is not int or not 0 <= bytesize < 0x20000000:
         bytesize = _s.UINT64.accept(bytesize, "cuMemAllocAsync(bytesize)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuMemAllocAsync(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuMemAllocAsync(hStream)")
+        )
     _status = _lib.cuMemAllocAsync(c_dptr, bytesize, hStream._address)
     if _status and _s.reclaim(_status):
         _status = _lib.cuMemAllocAsync(c_dptr, bytesize, hStream._address)
@@ -1705,7 +1773,11 @@ def cuMemAllocFromPoolAsync(
     if _type(pool) is not CUmemoryPool or not pool._resource.live:
         pool = CUmemoryPool._accept(pool, "cuMemAllocFromPoolAsync(pool)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuMemAllocFromPoolAsync(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuMemAllocFromPoolAsync(hStream)")
+        )
     _status = _lib.cuMemAllocFromPoolAsync(c_dptr, bytesize, pool._address, hStream._address)
     if _status and _s.reclaim(_status):
         _status = _lib.cuMemAllocFromPoolAsync(c_dptr, bytesize, pool._address, hStream._address)

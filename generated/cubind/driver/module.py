@@ -579,9 +579,9 @@ def cuModuleUnload(hmod: CUmodule | int) -> None:
     """
     if _type(hmod) is not CUmodule or not hmod._resource.live:
         hmod = CUmodule._accept_for_release(hmod, "cuModuleUnload(hmod)")
-    _claim = _s.Claim(hmod, "cuModuleUnload(hmod)")
+    _claim = _s.claim(hmod, "cuModuleUnload(hmod)")
     _status = _lib.cuModuleUnload(hmod._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cuModuleUnload")
 
@@ -695,7 +695,7 @@ def cuModuleGetGlobal(hmod: CUmodule, name: _s.TextLike) -> cuModuleGetGlobalRes
         raise _library.error(_status, "cuModuleGetGlobal")
     dptr = _s.DevicePointer._lend(c_dptr[0], hmod._resource, c_bytes[0])
     bytes = c_bytes[0]
-    return cuModuleGetGlobalResult(dptr, bytes)
+    return _s.named(cuModuleGetGlobalResult, (dptr, bytes))
 
 
 cuModuleGetGlobal_v2 = cuModuleGetGlobal
@@ -857,9 +857,9 @@ def cuLinkDestroy(state: CUlinkState | int) -> None:
     """
     if _type(state) is not CUlinkState or not state._resource.live:
         state = CUlinkState._accept_for_release(state, "cuLinkDestroy(state)")
-    _claim = _s.Claim(state, "cuLinkDestroy(state)")
+    _claim = _s.claim(state, "cuLinkDestroy(state)")
     _status = _lib.cuLinkDestroy(state._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cuLinkDestroy")
 
@@ -1022,9 +1022,9 @@ def cuLibraryUnload(library: CUlibrary | int) -> None:
     """
     if _type(library) is not CUlibrary or not library._resource.live:
         library = CUlibrary._accept_for_release(library, "cuLibraryUnload(library)")
-    _claim = _s.Claim(library, "cuLibraryUnload(library)")
+    _claim = _s.claim(library, "cuLibraryUnload(library)")
     _status = _lib.cuLibraryUnload(library._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cuLibraryUnload")
 
@@ -1148,7 +1148,7 @@ def cuLibraryGetGlobal(library: CUlibrary, name: _s.TextLike) -> cuLibraryGetGlo
     dptr = _s.DevicePointer._lend(c_dptr[0], library._resource, c_bytes[0])
     bytes = c_bytes[0]
     _rules.loaded_in_context(dptr)
-    return cuLibraryGetGlobalResult(dptr, bytes)
+    return _s.named(cuLibraryGetGlobalResult, (dptr, bytes))
 
 
 class cuLibraryGetManagedResult(NamedTuple):
@@ -1179,7 +1179,7 @@ def cuLibraryGetManaged(library: CUlibrary, name: _s.TextLike) -> cuLibraryGetMa
         raise _library.error(_status, "cuLibraryGetManaged", log=_s.options_of(library).log())
     dptr = _s.DevicePointer._lend(c_dptr[0], library._resource, c_bytes[0], visible=True)
     bytes = c_bytes[0]
-    return cuLibraryGetManagedResult(dptr, bytes)
+    return _s.named(cuLibraryGetManagedResult, (dptr, bytes))
 
 
 def cuLibraryGetUnifiedFunction(library: CUlibrary, symbol: _s.TextLike) -> int:

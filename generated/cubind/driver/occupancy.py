@@ -181,7 +181,7 @@ def cuOccupancyMaxPotentialBlockSize(
         raise _library.error(_status, "cuOccupancyMaxPotentialBlockSize")
     minGridSize = c_minGridSize[0]
     blockSize = c_blockSize[0]
-    return cuOccupancyMaxPotentialBlockSizeResult(minGridSize, blockSize)
+    return _s.named(cuOccupancyMaxPotentialBlockSizeResult, (minGridSize, blockSize))
 
 
 class cuOccupancyMaxPotentialBlockSizeWithFlagsResult(NamedTuple):
@@ -248,7 +248,7 @@ def cuOccupancyMaxPotentialBlockSizeWithFlags(
         raise _library.error(_status, "cuOccupancyMaxPotentialBlockSizeWithFlags")
     minGridSize = c_minGridSize[0]
     blockSize = c_blockSize[0]
-    return cuOccupancyMaxPotentialBlockSizeWithFlagsResult(minGridSize, blockSize)
+    return _s.named(cuOccupancyMaxPotentialBlockSizeWithFlagsResult, (minGridSize, blockSize))
 
 
 def cuOccupancyAvailableDynamicSMemPerBlock(

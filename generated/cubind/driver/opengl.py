@@ -238,7 +238,7 @@ def cuGLMapBufferObject(buffer: int) -> cuGLMapBufferObjectResult:
         raise _library.error(_status, "cuGLMapBufferObject")
     dptr = _s.DevicePointer._lend(c_dptr[0], None, c_size[0])
     size = c_size[0]
-    return cuGLMapBufferObjectResult(dptr, size)
+    return _s.named(cuGLMapBufferObjectResult, (dptr, size))
 
 
 cuGLMapBufferObject_v2 = cuGLMapBufferObject
@@ -316,13 +316,17 @@ def cuGLMapBufferObjectAsync(
     if _type(buffer) is not int or not 0 <= buffer < 0x20000000:
         buffer = _s.UINT32.accept(buffer, "cuGLMapBufferObjectAsync(buffer)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuGLMapBufferObjectAsync(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuGLMapBufferObjectAsync(hStream)")
+        )
     _status = _lib.cuGLMapBufferObjectAsync_v2(c_dptr, c_size, buffer, hStream._address)
     if _status:
         raise _library.error(_status, "cuGLMapBufferObjectAsync")
     dptr = _s.DevicePointer._lend(c_dptr[0], None, c_size[0])
     size = c_size[0]
-    return cuGLMapBufferObjectAsyncResult(dptr, size)
+    return _s.named(cuGLMapBufferObjectAsyncResult, (dptr, size))
 
 
 cuGLMapBufferObjectAsync_v2 = cuGLMapBufferObjectAsync
@@ -342,7 +346,11 @@ def cuGLUnmapBufferObjectAsync(
     if _type(buffer) is not int or not 0 <= buffer < 0x20000000:
         buffer = _s.UINT32.accept(buffer, "cuGLUnmapBufferObjectAsync(buffer)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuGLUnmapBufferObjectAsync(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuGLUnmapBufferObjectAsync(hStream)")
+        )
     _status = _lib.cuGLUnmapBufferObjectAsync(buffer, hStream._address)
     if _status:
         raise _library.error(_status, "cuGLUnmapBufferObjectAsync")

@@ -440,9 +440,9 @@ def cuMemPoolDestroy(pool: CUmemoryPool | int) -> None:
     """
     if _type(pool) is not CUmemoryPool or not pool._resource.live:
         pool = CUmemoryPool._accept_for_release(pool, "cuMemPoolDestroy(pool)")
-    _claim = _s.Claim(pool, "cuMemPoolDestroy(pool)")
+    _claim = _s.claim(pool, "cuMemPoolDestroy(pool)")
     _status = _lib.cuMemPoolDestroy(pool._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cuMemPoolDestroy")
 

@@ -116,7 +116,11 @@ def cuStreamGetPriority(hStream: CUstream | int | _s.SupportsStream | None) -> i
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuStreamGetPriority(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuStreamGetPriority(hStream)")
+        )
     c_priority = _s.new_cell(_s.INT32.cell)
     _status = _lib.cuStreamGetPriority(hStream._address, c_priority)
     if _status:
@@ -135,7 +139,11 @@ def cuStreamGetDevice(hStream: CUstream | int | _s.SupportsStream | None) -> int
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuStreamGetDevice(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuStreamGetDevice(hStream)")
+        )
     c_device = _s.new_cell(_s.INT32.cell)
     _status = _lib.cuStreamGetDevice(hStream._address, c_device)
     if _status:
@@ -154,7 +162,11 @@ def cuStreamGetFlags(hStream: CUstream | int | _s.SupportsStream | None) -> CUst
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuStreamGetFlags(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuStreamGetFlags(hStream)")
+        )
     c_flags = _s.new_cell(_s.UINT32.cell)
     _status = _lib.cuStreamGetFlags(hStream._address, c_flags)
     if _status:
@@ -173,7 +185,11 @@ def cuStreamGetId(hStream: CUstream | int | _s.SupportsStream | None) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuStreamGetId(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuStreamGetId(hStream)")
+        )
     c_streamId = _s.new_cell(_s.UINT64.cell)
     _status = _lib.cuStreamGetId(hStream._address, c_streamId)
     if _status:
@@ -192,7 +208,11 @@ def cuStreamGetCtx(hStream: CUstream | int | _s.SupportsStream | None) -> CUcont
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuStreamGetCtx(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuStreamGetCtx(hStream)")
+        )
     c_pctx = _s.new_cell(_s.UINT64.cell)
     _status = _lib.cuStreamGetCtx(hStream._address, c_pctx)
     if _status:
@@ -219,7 +239,11 @@ def cuStreamGetCtx_v2(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuStreamGetCtx_v2(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuStreamGetCtx_v2(hStream)")
+        )
     c_pCtx = _s.new_cell(_s.UINT64.cell)
     c_pGreenCtx = _s.new_cell(_s.UINT64.cell)
     _status = _lib.cuStreamGetCtx_v2(hStream._address, c_pCtx, c_pGreenCtx)
@@ -227,7 +251,7 @@ def cuStreamGetCtx_v2(
         raise _library.error(_status, "cuStreamGetCtx_v2")
     pCtx = CUcontext._borrow(c_pCtx[0])
     pGreenCtx = CUgreenCtx._borrow(c_pGreenCtx[0]) if c_pGreenCtx[0] else None
-    return cuStreamGetCtx_v2Result(pCtx, pGreenCtx)
+    return _s.named(cuStreamGetCtx_v2Result, (pCtx, pGreenCtx))
 
 
 def cuStreamWaitEvent(
@@ -245,7 +269,11 @@ def cuStreamWaitEvent(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuStreamWaitEvent(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuStreamWaitEvent(hStream)")
+        )
     if _type(hEvent) is not CUevent or not hEvent._resource.live:
         hEvent = CUevent._accept(hEvent, "cuStreamWaitEvent(hEvent)")
     if _type(Flags) is not CUevent_wait_flags:
@@ -271,7 +299,11 @@ def cuStreamQuery(hStream: CUstream | int | _s.SupportsStream | None) -> bool:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuStreamQuery(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuStreamQuery(hStream)")
+        )
     _status = _lib.cuStreamQuery(hStream._address)
     if _status == 600:
         return False
@@ -290,7 +322,11 @@ def cuStreamSynchronize(hStream: CUstream | int | _s.SupportsStream | None) -> N
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuStreamSynchronize(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuStreamSynchronize(hStream)")
+        )
     _status = _lib.cuStreamSynchronize(hStream._address)
     if _status:
         raise _library.error(_status, "cuStreamSynchronize")
@@ -306,10 +342,14 @@ def cuStreamDestroy(hStream: CUstream | int | None) -> None:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept_for_release(hStream, "cuStreamDestroy(hStream)", nullable=True)
-    _claim = _s.Claim(hStream, "cuStreamDestroy(hStream)")
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept_for_release(hStream, "cuStreamDestroy(hStream)")
+        )
+    _claim = _s.claim(hStream, "cuStreamDestroy(hStream)")
     _status = _lib.cuStreamDestroy_v2(hStream._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cuStreamDestroy")
 
@@ -329,9 +369,13 @@ def cuStreamCopyAttributes(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     if _type(dst) is not CUstream or not dst._resource.live:
-        dst = CUstream._accept(dst, "cuStreamCopyAttributes(dst)", nullable=True)
+        dst = (
+            CUstream._null if dst is None else CUstream._accept(dst, "cuStreamCopyAttributes(dst)")
+        )
     if _type(src) is not CUstream or not src._resource.live:
-        src = CUstream._accept(src, "cuStreamCopyAttributes(src)", nullable=True)
+        src = (
+            CUstream._null if src is None else CUstream._accept(src, "cuStreamCopyAttributes(src)")
+        )
     _status = _lib.cuStreamCopyAttributes(dst._address, src._address)
     if _status:
         raise _library.error(_status, "cuStreamCopyAttributes")

@@ -349,7 +349,11 @@ def cuStreamWaitValue32(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEMOP.html
     """
     if _type(stream) is not CUstream or not stream._resource.live:
-        stream = CUstream._accept(stream, "cuStreamWaitValue32(stream)", nullable=True)
+        stream = (
+            CUstream._null
+            if stream is None
+            else CUstream._accept(stream, "cuStreamWaitValue32(stream)")
+        )
     if _type(addr) is not _s.DevicePointer or not addr._resource.live:
         addr = _s.device(addr, "cuStreamWaitValue32(addr)")
     if _type(value) is not int or not 0 <= value < 0x20000000:
@@ -389,7 +393,11 @@ def cuStreamWaitValue64(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEMOP.html
     """
     if _type(stream) is not CUstream or not stream._resource.live:
-        stream = CUstream._accept(stream, "cuStreamWaitValue64(stream)", nullable=True)
+        stream = (
+            CUstream._null
+            if stream is None
+            else CUstream._accept(stream, "cuStreamWaitValue64(stream)")
+        )
     if _type(addr) is not _s.DevicePointer or not addr._resource.live:
         addr = _s.device(addr, "cuStreamWaitValue64(addr)")
     if _type(value) is not int or not 0 <= value < 0x20000000:
@@ -429,7 +437,11 @@ def cuStreamWriteValue32(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEMOP.html
     """
     if _type(stream) is not CUstream or not stream._resource.live:
-        stream = CUstream._accept(stream, "cuStreamWriteValue32(stream)", nullable=True)
+        stream = (
+            CUstream._null
+            if stream is None
+            else CUstream._accept(stream, "cuStreamWriteValue32(stream)")
+        )
     if _type(addr) is not _s.DevicePointer or not addr._resource.live:
         addr = _s.device(addr, "cuStreamWriteValue32(addr)", writable=True)
     if _type(value) is not int or not 0 <= value < 0x20000000:
@@ -469,7 +481,11 @@ def cuStreamWriteValue64(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEMOP.html
     """
     if _type(stream) is not CUstream or not stream._resource.live:
-        stream = CUstream._accept(stream, "cuStreamWriteValue64(stream)", nullable=True)
+        stream = (
+            CUstream._null
+            if stream is None
+            else CUstream._accept(stream, "cuStreamWriteValue64(stream)")
+        )
     if _type(addr) is not _s.DevicePointer or not addr._resource.live:
         addr = _s.device(addr, "cuStreamWriteValue64(addr)", writable=True)
     if _type(value) is not int or not 0 <= value < 0x20000000:
@@ -508,7 +524,11 @@ def cuStreamBatchMemOp(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEMOP.html
     """
     if _type(stream) is not CUstream or not stream._resource.live:
-        stream = CUstream._accept(stream, "cuStreamBatchMemOp(stream)", nullable=True)
+        stream = (
+            CUstream._null
+            if stream is None
+            else CUstream._accept(stream, "cuStreamBatchMemOp(stream)")
+        )
     c_paramArray = _s.array(
         CUstreamBatchMemOpParams._kind, paramArray, "cuStreamBatchMemOp(paramArray)"
     )

@@ -923,7 +923,7 @@ def cuTexRefGetFormat(hTexRef: CUtexref) -> cuTexRefGetFormatResult:
         raise _library.error(_status, "cuTexRefGetFormat")
     pFormat = CUarray_format(c_pFormat[0])
     pNumChannels = c_pNumChannels[0]
-    return cuTexRefGetFormatResult(pFormat, pNumChannels)
+    return _s.named(cuTexRefGetFormatResult, (pFormat, pNumChannels))
 
 
 def cuTexRefGetMipmapFilterMode(hTexRef: CUtexref) -> CUfilter_mode:
@@ -991,7 +991,7 @@ def cuTexRefGetMipmapLevelClamp(hTexRef: CUtexref) -> cuTexRefGetMipmapLevelClam
         raise _library.error(_status, "cuTexRefGetMipmapLevelClamp")
     pminMipmapLevelClamp = c_pminMipmapLevelClamp[0]
     pmaxMipmapLevelClamp = c_pmaxMipmapLevelClamp[0]
-    return cuTexRefGetMipmapLevelClampResult(pminMipmapLevelClamp, pmaxMipmapLevelClamp)
+    return _s.named(cuTexRefGetMipmapLevelClampResult, (pminMipmapLevelClamp, pmaxMipmapLevelClamp))
 
 
 def cuTexRefGetMaxAnisotropy(hTexRef: CUtexref) -> int:
@@ -1083,9 +1083,9 @@ def cuTexRefDestroy(hTexRef: CUtexref | int) -> None:
     """
     if _type(hTexRef) is not CUtexref or not hTexRef._resource.live:
         hTexRef = CUtexref._accept_for_release(hTexRef, "cuTexRefDestroy(hTexRef)")
-    _claim = _s.Claim(hTexRef, "cuTexRefDestroy(hTexRef)")
+    _claim = _s.claim(hTexRef, "cuTexRefDestroy(hTexRef)")
     _status = _lib.cuTexRefDestroy(hTexRef._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cuTexRefDestroy")
 
@@ -1185,9 +1185,9 @@ def cuTexObjectDestroy(texObject: CUtexObject | int) -> None:
     """
     if _type(texObject) is not CUtexObject or not texObject._resource.live:
         texObject = CUtexObject._accept_for_release(texObject, "cuTexObjectDestroy(texObject)")
-    _claim = _s.Claim(texObject, "cuTexObjectDestroy(texObject)")
+    _claim = _s.claim(texObject, "cuTexObjectDestroy(texObject)")
     _status = _lib.cuTexObjectDestroy(texObject._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cuTexObjectDestroy")
 
@@ -1305,9 +1305,9 @@ def cuSurfObjectDestroy(surfObject: CUsurfObject | int) -> None:
     """
     if _type(surfObject) is not CUsurfObject or not surfObject._resource.live:
         surfObject = CUsurfObject._accept_for_release(surfObject, "cuSurfObjectDestroy(surfObject)")
-    _claim = _s.Claim(surfObject, "cuSurfObjectDestroy(surfObject)")
+    _claim = _s.claim(surfObject, "cuSurfObjectDestroy(surfObject)")
     _status = _lib.cuSurfObjectDestroy(surfObject._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cuSurfObjectDestroy")
 

@@ -421,7 +421,9 @@ def cuPointerGetAttribute(
         attribute = CUpointer_attribute._accept(
             attribute, "cuPointerGetAttribute(attribute)", _s.UINT32
         )
-    if _type(ptr) is not _s.DevicePointer or not ptr._resource.live:
+    if (
+        _type(ptr) is not _s.DevicePointer and _type(ptr) is not _s.HostPointer
+    ) or not ptr._resource.live:
         ptr = _s.either(ptr, "cuPointerGetAttribute(ptr)", strided=True)
     c_data = _pointer_attributes.output(attribute, "cuPointerGetAttribute(attribute)", out=out)
     _status = _lib.cuPointerGetAttribute(c_data.block.cdata, attribute, ptr._address)
@@ -452,7 +454,9 @@ def cuMemPrefetchAsync(
     Since CUDA 12.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html
     """
-    if _type(devPtr) is not _s.DevicePointer or not devPtr._resource.live:
+    if (
+        _type(devPtr) is not _s.DevicePointer and _type(devPtr) is not _s.HostPointer
+    ) or not devPtr._resource.live:
         devPtr = _s.either(devPtr, "cuMemPrefetchAsync(devPtr)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cuMemPrefetchAsync(count)")
@@ -460,7 +464,11 @@ def cuMemPrefetchAsync(
     if _type(flags) is not int or not 0 <= flags < 0x20000000:
         flags = _s.UINT32.accept(flags, "cuMemPrefetchAsync(flags)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuMemPrefetchAsync(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuMemPrefetchAsync(hStream)")
+        )
     if devPtr._nbytes < count:
         devPtr._require(count, "cuMemPrefetchAsync(devPtr)")
     _status = _lib.cuMemPrefetchAsync_v2(
@@ -497,7 +505,9 @@ def cuMemAdvise(
     Since CUDA 12.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html
     """
-    if _type(devPtr) is not _s.DevicePointer or not devPtr._resource.live:
+    if (
+        _type(devPtr) is not _s.DevicePointer and _type(devPtr) is not _s.HostPointer
+    ) or not devPtr._resource.live:
         devPtr = _s.either(devPtr, "cuMemAdvise(devPtr)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cuMemAdvise(count)")
@@ -556,7 +566,11 @@ def cuMemPrefetchBatchAsync(
     if _type(flags) is not int or not 0 <= flags < 0x20000000:
         flags = _s.UINT64.accept(flags, "cuMemPrefetchBatchAsync(flags)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuMemPrefetchBatchAsync(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuMemPrefetchBatchAsync(hStream)")
+        )
     count = c_dptrs.count
     numPrefetchLocs = c_prefetchLocs.count
     _s.require_sizes(c_dptrs, c_sizes, "cuMemPrefetchBatchAsync(dptrs)")
@@ -606,7 +620,11 @@ def cuMemDiscardBatchAsync(
     if _type(flags) is not int or not 0 <= flags < 0x20000000:
         flags = _s.UINT64.accept(flags, "cuMemDiscardBatchAsync(flags)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuMemDiscardBatchAsync(hStream)", nullable=True)
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuMemDiscardBatchAsync(hStream)")
+        )
     count = c_dptrs.count
     _s.require_sizes(c_dptrs, c_sizes, "cuMemDiscardBatchAsync(dptrs)")
     _s.require_length(c_sizes, count, "cuMemDiscardBatchAsync(sizes)")
@@ -658,8 +676,10 @@ def cuMemDiscardAndPrefetchBatchAsync(
     if _type(flags) is not int or not 0 <= flags < 0x20000000:
         flags = _s.UINT64.accept(flags, "cuMemDiscardAndPrefetchBatchAsync(flags)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(
-            hStream, "cuMemDiscardAndPrefetchBatchAsync(hStream)", nullable=True
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuMemDiscardAndPrefetchBatchAsync(hStream)")
         )
     count = c_dptrs.count
     numPrefetchLocs = c_prefetchLocs.count
@@ -704,7 +724,9 @@ def cuMemGetLocationInfo(
     Since CUDA 13.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html
     """
-    if _type(ptr) is not _s.DevicePointer or not ptr._resource.live:
+    if (
+        _type(ptr) is not _s.DevicePointer and _type(ptr) is not _s.HostPointer
+    ) or not ptr._resource.live:
         ptr = _s.either(ptr, "cuMemGetLocationInfo(ptr)")
     if _type(size) is not int or not 0 <= size < 0x20000000:
         size = _s.UINT64.accept(size, "cuMemGetLocationInfo(size)")
@@ -753,7 +775,9 @@ def cuMemRangeGetAttribute(
         attribute = CUmem_range_attribute._accept(
             attribute, "cuMemRangeGetAttribute(attribute)", _s.UINT32
         )
-    if _type(devPtr) is not _s.DevicePointer or not devPtr._resource.live:
+    if (
+        _type(devPtr) is not _s.DevicePointer and _type(devPtr) is not _s.HostPointer
+    ) or not devPtr._resource.live:
         devPtr = _s.either(devPtr, "cuMemRangeGetAttribute(devPtr)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cuMemRangeGetAttribute(count)")
@@ -788,7 +812,9 @@ def cuMemRangeGetAttributes(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html
     """
     c_attributes = _range_attributes.outputs(attributes, "cuMemRangeGetAttributes(attributes)")
-    if _type(devPtr) is not _s.DevicePointer or not devPtr._resource.live:
+    if (
+        _type(devPtr) is not _s.DevicePointer and _type(devPtr) is not _s.HostPointer
+    ) or not devPtr._resource.live:
         devPtr = _s.either(devPtr, "cuMemRangeGetAttributes(devPtr)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cuMemRangeGetAttributes(count)")
@@ -825,7 +851,9 @@ def cuPointerSetAttribute(
         attribute = CUpointer_attribute._accept(
             attribute, "cuPointerSetAttribute(attribute)", _s.UINT32
         )
-    if _type(ptr) is not _s.DevicePointer or not ptr._resource.live:
+    if (
+        _type(ptr) is not _s.DevicePointer and _type(ptr) is not _s.HostPointer
+    ) or not ptr._resource.live:
         ptr = _s.either(ptr, "cuPointerSetAttribute(ptr)", strided=True)
     c_value = _pointer_attributes.input(attribute, value, "cuPointerSetAttribute(value)")
     _status = _lib.cuPointerSetAttribute(c_value.block.cdata, attribute, ptr._address)
@@ -848,7 +876,9 @@ def cuPointerGetAttributes(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html
     """
     c_attributes = _pointer_attributes.outputs(attributes, "cuPointerGetAttributes(attributes)")
-    if _type(ptr) is not _s.DevicePointer or not ptr._resource.live:
+    if (
+        _type(ptr) is not _s.DevicePointer and _type(ptr) is not _s.HostPointer
+    ) or not ptr._resource.live:
         ptr = _s.either(ptr, "cuPointerGetAttributes(ptr)", strided=True)
     _status = _lib.cuPointerGetAttributes(
         c_attributes.count, c_attributes.selectors.cdata, c_attributes.addresses.cdata, ptr._address
@@ -877,8 +907,14 @@ def cuStreamAttachMemAsync(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     if _type(hStream) is not CUstream or not hStream._resource.live:
-        hStream = CUstream._accept(hStream, "cuStreamAttachMemAsync(hStream)", nullable=True)
-    if _type(dptr) is not _s.DevicePointer or not dptr._resource.live:
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuStreamAttachMemAsync(hStream)")
+        )
+    if (
+        _type(dptr) is not _s.DevicePointer and _type(dptr) is not _s.HostPointer
+    ) or not dptr._resource.live:
         dptr = _s.either(dptr, "cuStreamAttachMemAsync(dptr)")
     if _type(length) is not int or not 0 <= length < 0x20000000:
         length = _s.UINT64.accept(length, "cuStreamAttachMemAsync(length)")

@@ -224,7 +224,9 @@ def cuMemGetHandleForAddressRange(
     Since CUDA 11.7.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    if _type(dptr) is not _s.DevicePointer or not dptr._resource.live:
+    if (
+        _type(dptr) is not _s.DevicePointer and _type(dptr) is not _s.HostPointer
+    ) or not dptr._resource.live:
         dptr = _s.either(dptr, "cuMemGetHandleForAddressRange(dptr)")
     if _type(size) is not int or not 0 <= size < 0x20000000:
         size = _s.UINT64.accept(size, "cuMemGetHandleForAddressRange(size)")
@@ -299,9 +301,9 @@ def cuMemAddressFree(ptr: _s.DevicePointer | int, size: int) -> None:
         ptr = _s.for_release(_s.DevicePointer, ptr, "cuMemAddressFree(ptr)")
     if _type(size) is not int or not 0 <= size < 0x20000000:
         size = _s.UINT64.accept(size, "cuMemAddressFree(size)")
-    _claim = _s.Claim(ptr, "cuMemAddressFree(ptr)")
+    _claim = _s.claim(ptr, "cuMemAddressFree(ptr)")
     _status = _lib.cuMemAddressFree(ptr._address, size)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cuMemAddressFree")
 
@@ -348,9 +350,9 @@ def cuMemRelease(handle: CUmemGenericAllocationHandle | int) -> None:
     """
     if _type(handle) is not CUmemGenericAllocationHandle or not handle._resource.live:
         handle = CUmemGenericAllocationHandle._accept_for_release(handle, "cuMemRelease(handle)")
-    _claim = _s.Claim(handle, "cuMemRelease(handle)")
+    _claim = _s.claim(handle, "cuMemRelease(handle)")
     _status = _lib.cuMemRelease(handle._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cuMemRelease")
 

@@ -393,7 +393,11 @@ def ncclReduce(
     if _type(comm) is not ncclComm_t or not comm._resource.live:
         comm = ncclComm_t._accept(comm, "ncclReduce(comm)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "ncclReduce(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "ncclReduce(stream)")
+        )
     c_sendbuff_element = _nccl_rules.nccl_type(datatype)
     c_sendbuff = _elements.typed_device(
         sendbuff, "ncclReduce(sendbuff)", c_sendbuff_element, layout=_layout_rules.row_major()
@@ -466,7 +470,11 @@ def ncclBcast(
     if _type(comm) is not ncclComm_t or not comm._resource.live:
         comm = ncclComm_t._accept(comm, "ncclBcast(comm)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "ncclBcast(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "ncclBcast(stream)")
+        )
     c_buff_element = _nccl_rules.nccl_type(datatype)
     c_buff = _elements.typed_device(
         buff, "ncclBcast(buff)", c_buff_element, writable=True, layout=_layout_rules.row_major()
@@ -520,7 +528,11 @@ def ncclBroadcast(
     if _type(comm) is not ncclComm_t or not comm._resource.live:
         comm = ncclComm_t._accept(comm, "ncclBroadcast(comm)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "ncclBroadcast(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "ncclBroadcast(stream)")
+        )
     c_sendbuff_element = _nccl_rules.nccl_type(datatype)
     c_sendbuff = _elements.typed_device(
         sendbuff,
@@ -598,7 +610,11 @@ def ncclAllReduce(
     if _type(comm) is not ncclComm_t or not comm._resource.live:
         comm = ncclComm_t._accept(comm, "ncclAllReduce(comm)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "ncclAllReduce(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "ncclAllReduce(stream)")
+        )
     c_sendbuff_element = _nccl_rules.nccl_type(datatype)
     c_sendbuff = _elements.typed_device(
         sendbuff, "ncclAllReduce(sendbuff)", c_sendbuff_element, layout=_layout_rules.row_major()
@@ -670,7 +686,11 @@ def ncclReduceScatter(
     if _type(comm) is not ncclComm_t or not comm._resource.live:
         comm = ncclComm_t._accept(comm, "ncclReduceScatter(comm)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "ncclReduceScatter(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "ncclReduceScatter(stream)")
+        )
     c_sendbuff_element = _nccl_rules.nccl_type(datatype)
     c_sendbuff = _elements.typed_device(
         sendbuff,
@@ -741,7 +761,11 @@ def ncclAllGather(
     if _type(comm) is not ncclComm_t or not comm._resource.live:
         comm = ncclComm_t._accept(comm, "ncclAllGather(comm)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "ncclAllGather(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "ncclAllGather(stream)")
+        )
     c_sendbuff_element = _nccl_rules.nccl_type(datatype)
     c_sendbuff = _elements.typed_device(
         sendbuff, "ncclAllGather(sendbuff)", c_sendbuff_element, layout=_layout_rules.row_major()
@@ -808,7 +832,11 @@ def ncclAlltoAll(
     if _type(comm) is not ncclComm_t or not comm._resource.live:
         comm = ncclComm_t._accept(comm, "ncclAlltoAll(comm)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "ncclAlltoAll(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "ncclAlltoAll(stream)")
+        )
     c_sendbuff_element = _nccl_rules.nccl_type(datatype)
     c_sendbuff = _elements.typed_device(
         sendbuff, "ncclAlltoAll(sendbuff)", c_sendbuff_element, layout=_layout_rules.row_major()
@@ -879,7 +907,11 @@ def ncclGather(
     if _type(comm) is not ncclComm_t or not comm._resource.live:
         comm = ncclComm_t._accept(comm, "ncclGather(comm)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "ncclGather(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "ncclGather(stream)")
+        )
     c_sendbuff_element = _nccl_rules.nccl_type(datatype)
     c_sendbuff = _elements.typed_device(
         sendbuff, "ncclGather(sendbuff)", c_sendbuff_element, layout=_layout_rules.row_major()
@@ -954,7 +986,11 @@ def ncclScatter(
     if _type(comm) is not ncclComm_t or not comm._resource.live:
         comm = ncclComm_t._accept(comm, "ncclScatter(comm)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "ncclScatter(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "ncclScatter(stream)")
+        )
     c_sendbuff_element = _nccl_rules.nccl_type(datatype)
     c_sendbuff = _elements.typed_device(
         sendbuff,
@@ -1035,7 +1071,11 @@ def ncclAllReduceConfig(
     if _type(comm) is not ncclComm_t or not comm._resource.live:
         comm = ncclComm_t._accept(comm, "ncclAllReduceConfig(comm)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "ncclAllReduceConfig(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "ncclAllReduceConfig(stream)")
+        )
     c_config = _s.NULL
     if config is not None:
         if _type(config) is not ncclCollConfig_t or config._guard:
@@ -1121,7 +1161,11 @@ def ncclBroadcastConfig(
     if _type(comm) is not ncclComm_t or not comm._resource.live:
         comm = ncclComm_t._accept(comm, "ncclBroadcastConfig(comm)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "ncclBroadcastConfig(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "ncclBroadcastConfig(stream)")
+        )
     c_config = _s.NULL
     if config is not None:
         if _type(config) is not ncclCollConfig_t or config._guard:
@@ -1214,7 +1258,11 @@ def ncclReduceConfig(
     if _type(comm) is not ncclComm_t or not comm._resource.live:
         comm = ncclComm_t._accept(comm, "ncclReduceConfig(comm)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "ncclReduceConfig(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "ncclReduceConfig(stream)")
+        )
     c_config = _s.NULL
     if config is not None:
         if _type(config) is not ncclCollConfig_t or config._guard:
@@ -1295,7 +1343,11 @@ def ncclAllGatherConfig(
     if _type(comm) is not ncclComm_t or not comm._resource.live:
         comm = ncclComm_t._accept(comm, "ncclAllGatherConfig(comm)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "ncclAllGatherConfig(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "ncclAllGatherConfig(stream)")
+        )
     c_config = _s.NULL
     if config is not None:
         if _type(config) is not ncclCollConfig_t or config._guard:
@@ -1380,7 +1432,11 @@ def ncclReduceScatterConfig(
     if _type(comm) is not ncclComm_t or not comm._resource.live:
         comm = ncclComm_t._accept(comm, "ncclReduceScatterConfig(comm)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "ncclReduceScatterConfig(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "ncclReduceScatterConfig(stream)")
+        )
     c_config = _s.NULL
     if config is not None:
         if _type(config) is not ncclCollConfig_t or config._guard:
@@ -1462,7 +1518,11 @@ def ncclAlltoAllConfig(
     if _type(comm) is not ncclComm_t or not comm._resource.live:
         comm = ncclComm_t._accept(comm, "ncclAlltoAllConfig(comm)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "ncclAlltoAllConfig(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "ncclAlltoAllConfig(stream)")
+        )
     c_config = _s.NULL
     if config is not None:
         if _type(config) is not ncclCollConfig_t or config._guard:
@@ -1547,7 +1607,11 @@ def ncclGatherConfig(
     if _type(comm) is not ncclComm_t or not comm._resource.live:
         comm = ncclComm_t._accept(comm, "ncclGatherConfig(comm)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "ncclGatherConfig(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "ncclGatherConfig(stream)")
+        )
     c_config = _s.NULL
     if config is not None:
         if _type(config) is not ncclCollConfig_t or config._guard:
@@ -1631,7 +1695,11 @@ def ncclScatterConfig(
     if _type(comm) is not ncclComm_t or not comm._resource.live:
         comm = ncclComm_t._accept(comm, "ncclScatterConfig(comm)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "ncclScatterConfig(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "ncclScatterConfig(stream)")
+        )
     c_config = _s.NULL
     if config is not None:
         if _type(config) is not ncclCollConfig_t or config._guard:
@@ -1714,7 +1782,11 @@ def ncclSend(
     if _type(comm) is not ncclComm_t or not comm._resource.live:
         comm = ncclComm_t._accept(comm, "ncclSend(comm)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "ncclSend(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "ncclSend(stream)")
+        )
     c_sendbuff_element = _nccl_rules.nccl_type(datatype)
     c_sendbuff = _elements.typed_device(
         sendbuff, "ncclSend(sendbuff)", c_sendbuff_element, layout=_layout_rules.row_major()
@@ -1765,7 +1837,11 @@ def ncclRecv(
     if _type(comm) is not ncclComm_t or not comm._resource.live:
         comm = ncclComm_t._accept(comm, "ncclRecv(comm)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "ncclRecv(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "ncclRecv(stream)")
+        )
     c_recvbuff_element = _nccl_rules.nccl_type(datatype)
     c_recvbuff = _elements.typed_device(
         recvbuff,
@@ -1841,7 +1917,11 @@ def ncclPutSignal(
     if _type(comm) is not ncclComm_t or not comm._resource.live:
         comm = ncclComm_t._accept(comm, "ncclPutSignal(comm)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "ncclPutSignal(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "ncclPutSignal(stream)")
+        )
     c_localbuff_element = _nccl_rules.nccl_type(datatype)
     c_localbuff = _elements.typed_device(
         localbuff, "ncclPutSignal(localbuff)", c_localbuff_element, layout=_layout_rules.row_major()
@@ -1903,7 +1983,11 @@ def ncclSignal(
     if _type(comm) is not ncclComm_t or not comm._resource.live:
         comm = ncclComm_t._accept(comm, "ncclSignal(comm)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "ncclSignal(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "ncclSignal(stream)")
+        )
     with _nccl_rules.nccl_queuing(comm, stream, "ncclSignal"):
         _status = _lib.ncclSignal(peer, sigIdx, ctx, flags, comm._address, stream._address)
         if _status == 7:
@@ -1933,7 +2017,11 @@ def ncclWaitSignal(
     if _type(comm) is not ncclComm_t or not comm._resource.live:
         comm = ncclComm_t._accept(comm, "ncclWaitSignal(comm)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "ncclWaitSignal(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "ncclWaitSignal(stream)")
+        )
     nDesc = c_signalDescs.count
     with _nccl_rules.nccl_queuing(comm, stream, "ncclWaitSignal"):
         _status = _lib.ncclWaitSignal(nDesc, c_signalDescs.cdata, comm._address, stream._address)

@@ -157,9 +157,9 @@ def ncclMemFree(ptr: _s.DevicePointer | int) -> None:
     """
     if _type(ptr) is not _s.DevicePointer or not ptr._resource.live:
         ptr = _s.for_release(_s.DevicePointer, ptr, "ncclMemFree(ptr)")
-    _claim = _s.Claim(ptr, "ncclMemFree(ptr)")
+    _claim = _s.claim(ptr, "ncclMemFree(ptr)")
     _status = _lib.ncclMemFree(ptr._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "ncclMemFree")
 
@@ -287,9 +287,9 @@ def ncclCommDestroy(comm: ncclComm_t | int) -> None:
     """
     if _type(comm) is not ncclComm_t or not comm._resource.live:
         comm = ncclComm_t._accept_for_release(comm, "ncclCommDestroy(comm)")
-    _claim = _s.Claim(comm, "ncclCommDestroy(comm)")
+    _claim = _s.claim(comm, "ncclCommDestroy(comm)")
     _status = _lib.ncclCommDestroy(comm._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "ncclCommDestroy")
     _nccl_rules.nccl_ended(comm)
@@ -304,9 +304,9 @@ def ncclCommAbort(comm: ncclComm_t | int) -> None:
     """
     if _type(comm) is not ncclComm_t or not comm._resource.live:
         comm = ncclComm_t._accept_for_release(comm, "ncclCommAbort(comm)")
-    _claim = _s.Claim(comm, "ncclCommAbort(comm)")
+    _claim = _s.claim(comm, "ncclCommAbort(comm)")
     _status = _lib.ncclCommAbort(comm._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "ncclCommAbort")
     _nccl_rules.nccl_ended(comm)
@@ -572,9 +572,9 @@ def ncclCommWindowDeregister(comm: ncclComm_t, win: ncclWindow_t | int) -> None:
         comm = ncclComm_t._accept(comm, "ncclCommWindowDeregister(comm)")
     if _type(win) is not ncclWindow_t or not win._resource.live:
         win = ncclWindow_t._accept_for_release(win, "ncclCommWindowDeregister(win)")
-    _claim = _s.Claim(win, "ncclCommWindowDeregister(win)")
+    _claim = _s.claim(win, "ncclCommWindowDeregister(win)")
     _status = _lib.ncclCommWindowDeregister(comm._address, win._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "ncclCommWindowDeregister")
 

@@ -101,9 +101,9 @@ def nvJitLinkDestroy(handle: nvJitLinkHandle | int) -> None:
     """
     if _type(handle) is not nvJitLinkHandle or not handle._resource.live:
         handle = nvJitLinkHandle._accept_for_release(handle, "nvJitLinkDestroy(handle)")
-    _claim = _s.Claim(handle, "nvJitLinkDestroy(handle)")
+    _claim = _s.claim(handle, "nvJitLinkDestroy(handle)")
     _status = _lib.nvJitLinkDestroy(_s.cell_with(_s.UINT64, handle._address))
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "nvJitLinkDestroy")
 
@@ -385,7 +385,7 @@ def nvJitLinkVersion() -> nvJitLinkVersionResult:
         raise _library.error(_status, "nvJitLinkVersion")
     major = c_major[0]
     minor = c_minor[0]
-    return nvJitLinkVersionResult(major, minor)
+    return _s.named(nvJitLinkVersionResult, (major, minor))
 
 
 _library.instrument(globals())

@@ -138,7 +138,7 @@ def nvrtcVersion() -> nvrtcVersionResult:
         raise _library.error(_status, "nvrtcVersion")
     major = c_major[0]
     minor = c_minor[0]
-    return nvrtcVersionResult(major, minor)
+    return _s.named(nvrtcVersionResult, (major, minor))
 
 
 def nvrtcGetNumSupportedArchs() -> int:
@@ -222,9 +222,9 @@ def nvrtcDestroyProgram(prog: nvrtcProgram | int) -> None:
     """
     if _type(prog) is not nvrtcProgram or not prog._resource.live:
         prog = nvrtcProgram._accept_for_release(prog, "nvrtcDestroyProgram(prog)")
-    _claim = _s.Claim(prog, "nvrtcDestroyProgram(prog)")
+    _claim = _s.claim(prog, "nvrtcDestroyProgram(prog)")
     _status = _lib.nvrtcDestroyProgram(_s.cell_with(_s.UINT64, prog._address))
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "nvrtcDestroyProgram")
 

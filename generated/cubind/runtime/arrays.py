@@ -863,11 +863,11 @@ def cudaFreeArray(array: cudaArray_t | int | None) -> None:
     """
     if _type(array) is not cudaArray_t or not array._resource.live:
         array = cudaArray_t._accept_for_release(array, "cudaFreeArray(array)", nullable=True)
-    _claim = _s.Claim(array, "cudaFreeArray(array)")
+    _claim = _s.claim(array, "cudaFreeArray(array)")
     _status = _lib.cudaFreeArray(array._address)
     if _status:
         _library.clear()
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudaFreeArray")
 
@@ -883,11 +883,11 @@ def cudaFreeMipmappedArray(mipmappedArray: cudaMipmappedArray_t | int | None) ->
         mipmappedArray = cudaMipmappedArray_t._accept_for_release(
             mipmappedArray, "cudaFreeMipmappedArray(mipmappedArray)", nullable=True
         )
-    _claim = _s.Claim(mipmappedArray, "cudaFreeMipmappedArray(mipmappedArray)")
+    _claim = _s.claim(mipmappedArray, "cudaFreeMipmappedArray(mipmappedArray)")
     _status = _lib.cudaFreeMipmappedArray(mipmappedArray._address)
     if _status:
         _library.clear()
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudaFreeMipmappedArray")
 
@@ -1040,7 +1040,7 @@ def cudaArrayGetInfo(array: cudaArray_t) -> cudaArrayGetInfoResult:
     desc._adopt()
     extent._adopt()
     flags = cudaArray_flags(c_flags[0])
-    return cudaArrayGetInfoResult(desc, extent, flags)
+    return _s.named(cudaArrayGetInfoResult, (desc, extent, flags))
 
 
 def cudaArrayGetPlane(hArray: cudaArray_t, planeIdx: int) -> cudaArray_t:
@@ -1307,11 +1307,11 @@ def cudaDestroyTextureObject(texObject: cudaTextureObject_t | int) -> None:
         texObject = cudaTextureObject_t._accept_for_release(
             texObject, "cudaDestroyTextureObject(texObject)"
         )
-    _claim = _s.Claim(texObject, "cudaDestroyTextureObject(texObject)")
+    _claim = _s.claim(texObject, "cudaDestroyTextureObject(texObject)")
     _status = _lib.cudaDestroyTextureObject(texObject._address)
     if _status:
         _library.clear()
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudaDestroyTextureObject")
 
@@ -1447,11 +1447,11 @@ def cudaDestroySurfaceObject(surfObject: cudaSurfaceObject_t | int) -> None:
         surfObject = cudaSurfaceObject_t._accept_for_release(
             surfObject, "cudaDestroySurfaceObject(surfObject)"
         )
-    _claim = _s.Claim(surfObject, "cudaDestroySurfaceObject(surfObject)")
+    _claim = _s.claim(surfObject, "cudaDestroySurfaceObject(surfObject)")
     _status = _lib.cudaDestroySurfaceObject(surfObject._address)
     if _status:
         _library.clear()
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudaDestroySurfaceObject")
 

@@ -265,11 +265,11 @@ def cudaDeviceUnregisterAsyncNotification(
         callback = cudaAsyncCallbackHandle_t._accept_for_release(
             callback, "cudaDeviceUnregisterAsyncNotification(callback)"
         )
-    _claim = _s.Claim(callback, "cudaDeviceUnregisterAsyncNotification(callback)")
+    _claim = _s.claim(callback, "cudaDeviceUnregisterAsyncNotification(callback)")
     _status = _lib.cudaDeviceUnregisterAsyncNotification(device, callback._address)
     if _status:
         _library.clear()
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudaDeviceUnregisterAsyncNotification")
 
@@ -291,7 +291,11 @@ def cudaStreamAddCallback(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaStreamAddCallback(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaStreamAddCallback(stream)")
+        )
     c_callback = _cudaStreamCallback_t.accept(callback, "cudaStreamAddCallback(callback)")
     if _type(flags) is not int or not 0 <= flags < 0x20000000:
         flags = _s.UINT32.accept(flags, "cudaStreamAddCallback(flags)")
@@ -321,7 +325,11 @@ def cudaLaunchHostFunc(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaLaunchHostFunc(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaLaunchHostFunc(stream)")
+        )
     c_fn = _cudaHostFn_t.accept(fn, "cudaLaunchHostFunc(fn)")
     _status = _lib.cudaLaunchHostFunc(stream._address, c_fn._address, c_fn.token)
     if _status:
@@ -352,7 +360,11 @@ def cudaLaunchHostFunc_v2(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaLaunchHostFunc_v2(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaLaunchHostFunc_v2(stream)")
+        )
     c_fn = _cudaHostFn_t.accept(fn, "cudaLaunchHostFunc_v2(fn)")
     if _type(syncMode) is not cudaHostTaskSyncMode:
         syncMode = cudaHostTaskSyncMode._accept(
@@ -418,11 +430,11 @@ def cudaLogsUnregisterCallback(callback: cudaLogsCallbackHandle | int) -> None:
         callback = cudaLogsCallbackHandle._accept_for_release(
             callback, "cudaLogsUnregisterCallback(callback)"
         )
-    _claim = _s.Claim(callback, "cudaLogsUnregisterCallback(callback)")
+    _claim = _s.claim(callback, "cudaLogsUnregisterCallback(callback)")
     _status = _lib.cudaLogsUnregisterCallback(callback._address)
     if _status:
         _library.clear()
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudaLogsUnregisterCallback")
 
@@ -514,7 +526,7 @@ def cudaLogsDumpToMemory(iterator: int | None = None, flags: int = 0) -> cudaLog
         raise _library.error(_status, "cudaLogsDumpToMemory")
     iterator = c_iterator[0] if c_iterator else None
     buffer: str = _s.decode(bytes(c_buffer.data[: c_size[0]]))
-    return cudaLogsDumpToMemoryResult(iterator, buffer)
+    return _s.named(cudaLogsDumpToMemoryResult, (iterator, buffer))
 
 
 _cudaUserObjectCreate_cudaUserObjectRelease = _s.Release(

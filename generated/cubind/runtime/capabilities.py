@@ -348,7 +348,7 @@ def cudaDeviceGetStreamPriorityRange() -> cudaDeviceGetStreamPriorityRangeResult
         raise _library.error(_status, "cudaDeviceGetStreamPriorityRange")
     leastPriority = c_leastPriority[0]
     greatestPriority = c_greatestPriority[0]
-    return cudaDeviceGetStreamPriorityRangeResult(leastPriority, greatestPriority)
+    return _s.named(cudaDeviceGetStreamPriorityRangeResult, (leastPriority, greatestPriority))
 
 
 def cudaDeviceSetCacheConfig(cacheConfig: cudaFuncCache | int) -> None:
@@ -681,7 +681,7 @@ def cudaGetDriverEntryPoint(
         )
     funcPtr = c_funcPtr[0]
     driverStatus = cudaDriverEntryPointQueryResult(c_driverStatus[0])
-    return cudaGetDriverEntryPointResult(funcPtr, driverStatus)
+    return _s.named(cudaGetDriverEntryPointResult, (funcPtr, driverStatus))
 
 
 class cudaGetDriverEntryPointByVersionResult(NamedTuple):
@@ -725,7 +725,7 @@ def cudaGetDriverEntryPointByVersion(
         )
     funcPtr = c_funcPtr[0]
     driverStatus = cudaDriverEntryPointQueryResult(c_driverStatus[0])
-    return cudaGetDriverEntryPointByVersionResult(funcPtr, driverStatus)
+    return _s.named(cudaGetDriverEntryPointByVersionResult, (funcPtr, driverStatus))
 
 
 def cudaGetExportTable(pExportTableId: CUuuid) -> int:

@@ -311,7 +311,7 @@ def cudaDevSmResourceSplitByCount(
     remaining._adopt()
     if out is not None:
         remaining = remaining._deliver(out)
-    return cudaDevSmResourceSplitByCountResult(result, remaining)
+    return _s.named(cudaDevSmResourceSplitByCountResult, (result, remaining))
 
 
 class cudaDevSmResourceSplitResult(NamedTuple):
@@ -365,7 +365,7 @@ def cudaDevSmResourceSplit(
     _s.write_back(cudaDevSmResourceGroupParams._kind, c_groupParams, groupParams)
     if out is not None:
         remainder = remainder._deliver(out)
-    return cudaDevSmResourceSplitResult(result, remainder)
+    return _s.named(cudaDevSmResourceSplitResult, (result, remainder))
 
 
 def cudaDevResourceGenerateDesc(resources: Sequence[cudaDevResource]) -> cudaDevResourceDesc_t:
@@ -439,11 +439,11 @@ def cudaExecutionCtxDestroy(ctx: cudaExecutionContext_t | int) -> None:
     """
     if _type(ctx) is not cudaExecutionContext_t or not ctx._resource.live:
         ctx = cudaExecutionContext_t._accept_for_release(ctx, "cudaExecutionCtxDestroy(ctx)")
-    _claim = _s.Claim(ctx, "cudaExecutionCtxDestroy(ctx)")
+    _claim = _s.claim(ctx, "cudaExecutionCtxDestroy(ctx)")
     _status = _lib.cudaExecutionCtxDestroy(ctx._address)
     if _status:
         _library.clear()
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudaExecutionCtxDestroy")
 
@@ -595,7 +595,11 @@ def cudaStreamGetDevResource(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
     if _type(hStream) is not cudaStream_t or not hStream._resource.live:
-        hStream = cudaStream_t._accept(hStream, "cudaStreamGetDevResource(hStream)", nullable=True)
+        hStream = (
+            cudaStream_t._null
+            if hStream is None
+            else cudaStream_t._accept(hStream, "cudaStreamGetDevResource(hStream)")
+        )
     resource = cudaDevResource._blank()
     if _type(type) is not cudaDevResourceType:
         type = cudaDevResourceType._accept(type, "cudaStreamGetDevResource(type)", _s.UINT32)

@@ -444,7 +444,11 @@ def cudaMemcpy3DAsync(
         p = cudaMemcpy3DParms._accept(p, "cudaMemcpy3DAsync(p)")
     c_p = p._pass("cudaMemcpy3DAsync(p)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaMemcpy3DAsync(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaMemcpy3DAsync(stream)")
+        )
     _status = _lib.cudaMemcpy3DAsync(c_p, stream._address)
     if _status:
         _library.clear()
@@ -467,7 +471,11 @@ def cudaMemcpy3DPeerAsync(
         p = cudaMemcpy3DPeerParms._accept(p, "cudaMemcpy3DPeerAsync(p)")
     c_p = p._pass("cudaMemcpy3DPeerAsync(p)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaMemcpy3DPeerAsync(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaMemcpy3DPeerAsync(stream)")
+        )
     _status = _lib.cudaMemcpy3DPeerAsync(c_p, stream._address)
     if _status:
         _library.clear()
@@ -499,11 +507,15 @@ def cudaMemcpy2D(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(dst) is not _s.DevicePointer or not dst._resource.live:
+    if (
+        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
+    ) or not dst._resource.live:
         dst = _s.either(dst, "cudaMemcpy2D(dst)", writable=True, strided=True)
     if _type(dpitch) is not int or not 0 <= dpitch < 0x20000000:
         dpitch = _s.UINT64.accept(dpitch, "cudaMemcpy2D(dpitch)")
-    if _type(src) is not _s.DevicePointer or not src._resource.live:
+    if (
+        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
+    ) or not src._resource.live:
         src = _s.either(src, "cudaMemcpy2D(src)", strided=True)
     if _type(spitch) is not int or not 0 <= spitch < 0x20000000:
         spitch = _s.UINT64.accept(spitch, "cudaMemcpy2D(spitch)")
@@ -554,7 +566,9 @@ def cudaMemcpy2DToArray(
         wOffset = _s.UINT64.accept(wOffset, "cudaMemcpy2DToArray(wOffset)")
     if _type(hOffset) is not int or not 0 <= hOffset < 0x20000000:
         hOffset = _s.UINT64.accept(hOffset, "cudaMemcpy2DToArray(hOffset)")
-    if _type(src) is not _s.DevicePointer or not src._resource.live:
+    if (
+        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
+    ) or not src._resource.live:
         src = _s.either(src, "cudaMemcpy2DToArray(src)", strided=True)
     if _type(spitch) is not int or not 0 <= spitch < 0x20000000:
         spitch = _s.UINT64.accept(spitch, "cudaMemcpy2DToArray(spitch)")
@@ -601,7 +615,9 @@ def cudaMemcpy2DFromArray(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(dst) is not _s.DevicePointer or not dst._resource.live:
+    if (
+        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
+    ) or not dst._resource.live:
         dst = _s.either(dst, "cudaMemcpy2DFromArray(dst)", writable=True, strided=True)
     if _type(dpitch) is not int or not 0 <= dpitch < 0x20000000:
         dpitch = _s.UINT64.accept(dpitch, "cudaMemcpy2DFromArray(dpitch)")
@@ -725,7 +741,11 @@ def cudaMemcpyBatchAsync(
     c_attrs = _s.array(cudaMemcpyAttributes._kind, attrs, "cudaMemcpyBatchAsync(attrs)")
     c_attrsIdxs = _s.integers(_s.UINT64, attrsIdxs, "cudaMemcpyBatchAsync(attrsIdxs)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaMemcpyBatchAsync(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaMemcpyBatchAsync(stream)")
+        )
     count = c_dsts.count
     numAttrs = c_attrs.count
     _s.require_sizes(c_dsts, c_sizes, "cudaMemcpyBatchAsync(dsts)")
@@ -770,7 +790,11 @@ def cudaMemcpy3DBatchAsync(
     if _type(flags) is not int or not 0 <= flags < 0x20000000:
         flags = _s.UINT64.accept(flags, "cudaMemcpy3DBatchAsync(flags)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaMemcpy3DBatchAsync(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaMemcpy3DBatchAsync(stream)")
+        )
     numOps = c_opList.count
     _status = _lib.cudaMemcpy3DBatchAsync(numOps, c_opList.cdata, flags, stream._address)
     if _status:
@@ -799,9 +823,13 @@ def cudaMemcpyWithAttributesAsync(
     Since CUDA 13.2.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(dst) is not _s.DevicePointer or not dst._resource.live:
+    if (
+        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
+    ) or not dst._resource.live:
         dst = _s.either(dst, "cudaMemcpyWithAttributesAsync(dst)", writable=True)
-    if _type(src) is not _s.DevicePointer or not src._resource.live:
+    if (
+        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
+    ) or not src._resource.live:
         src = _s.either(src, "cudaMemcpyWithAttributesAsync(src)")
     if _type(size) is not int or not 0 <= size < 0x20000000:
         size = _s.UINT64.accept(size, "cudaMemcpyWithAttributesAsync(size)")
@@ -809,8 +837,10 @@ def cudaMemcpyWithAttributesAsync(
         attr = cudaMemcpyAttributes._accept(attr, "cudaMemcpyWithAttributesAsync(attr)")
     c_attr = attr._pass("cudaMemcpyWithAttributesAsync(attr)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(
-            stream, "cudaMemcpyWithAttributesAsync(stream)", nullable=True
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaMemcpyWithAttributesAsync(stream)")
         )
     if dst._nbytes < size:
         dst._require(size, "cudaMemcpyWithAttributesAsync(dst)")
@@ -845,8 +875,10 @@ def cudaMemcpy3DWithAttributesAsync(
     if _type(flags) is not int or not 0 <= flags < 0x20000000:
         flags = _s.UINT64.accept(flags, "cudaMemcpy3DWithAttributesAsync(flags)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(
-            stream, "cudaMemcpy3DWithAttributesAsync(stream)", nullable=True
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaMemcpy3DWithAttributesAsync(stream)")
         )
     _status = _lib.cudaMemcpy3DWithAttributesAsync(c_op, flags, stream._address)
     if _status:
@@ -881,11 +913,15 @@ def cudaMemcpy2DAsync(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(dst) is not _s.DevicePointer or not dst._resource.live:
+    if (
+        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
+    ) or not dst._resource.live:
         dst = _s.either(dst, "cudaMemcpy2DAsync(dst)", writable=True, strided=True)
     if _type(dpitch) is not int or not 0 <= dpitch < 0x20000000:
         dpitch = _s.UINT64.accept(dpitch, "cudaMemcpy2DAsync(dpitch)")
-    if _type(src) is not _s.DevicePointer or not src._resource.live:
+    if (
+        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
+    ) or not src._resource.live:
         src = _s.either(src, "cudaMemcpy2DAsync(src)", strided=True)
     if _type(spitch) is not int or not 0 <= spitch < 0x20000000:
         spitch = _s.UINT64.accept(spitch, "cudaMemcpy2DAsync(spitch)")
@@ -896,7 +932,11 @@ def cudaMemcpy2DAsync(
     if _type(kind) is not cudaMemcpyKind:
         kind = cudaMemcpyKind._accept(kind, "cudaMemcpy2DAsync(kind)", _s.UINT32)
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaMemcpy2DAsync(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaMemcpy2DAsync(stream)")
+        )
     dst._require(_s.span(width=width, height=height, pitch=dpitch), "cudaMemcpy2DAsync(dst)")
     src._require(_s.span(width=width, height=height, pitch=spitch), "cudaMemcpy2DAsync(src)")
     _runtime_rules.copy_direction(dst, src, kind, "cudaMemcpy2DAsync")
@@ -947,7 +987,9 @@ def cudaMemcpy2DToArrayAsync(
         wOffset = _s.UINT64.accept(wOffset, "cudaMemcpy2DToArrayAsync(wOffset)")
     if _type(hOffset) is not int or not 0 <= hOffset < 0x20000000:
         hOffset = _s.UINT64.accept(hOffset, "cudaMemcpy2DToArrayAsync(hOffset)")
-    if _type(src) is not _s.DevicePointer or not src._resource.live:
+    if (
+        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
+    ) or not src._resource.live:
         src = _s.either(src, "cudaMemcpy2DToArrayAsync(src)", strided=True)
     if _type(spitch) is not int or not 0 <= spitch < 0x20000000:
         spitch = _s.UINT64.accept(spitch, "cudaMemcpy2DToArrayAsync(spitch)")
@@ -958,7 +1000,11 @@ def cudaMemcpy2DToArrayAsync(
     if _type(kind) is not cudaMemcpyKind:
         kind = cudaMemcpyKind._accept(kind, "cudaMemcpy2DToArrayAsync(kind)", _s.UINT32)
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaMemcpy2DToArrayAsync(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaMemcpy2DToArrayAsync(stream)")
+        )
     src._require(_s.span(width=width, height=height, pitch=spitch), "cudaMemcpy2DToArrayAsync(src)")
     _runtime_rules.copy_direction(None, src, kind, "cudaMemcpy2DToArrayAsync")
     _status = _lib.cudaMemcpy2DToArrayAsync(
@@ -1003,7 +1049,9 @@ def cudaMemcpy2DFromArrayAsync(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(dst) is not _s.DevicePointer or not dst._resource.live:
+    if (
+        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
+    ) or not dst._resource.live:
         dst = _s.either(dst, "cudaMemcpy2DFromArrayAsync(dst)", writable=True, strided=True)
     if _type(dpitch) is not int or not 0 <= dpitch < 0x20000000:
         dpitch = _s.UINT64.accept(dpitch, "cudaMemcpy2DFromArrayAsync(dpitch)")
@@ -1020,7 +1068,11 @@ def cudaMemcpy2DFromArrayAsync(
     if _type(kind) is not cudaMemcpyKind:
         kind = cudaMemcpyKind._accept(kind, "cudaMemcpy2DFromArrayAsync(kind)", _s.UINT32)
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaMemcpy2DFromArrayAsync(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaMemcpy2DFromArrayAsync(stream)")
+        )
     dst._require(
         _s.span(width=width, height=height, pitch=dpitch), "cudaMemcpy2DFromArrayAsync(dst)"
     )
@@ -1092,7 +1144,11 @@ def cudaMemset3DAsync(
         value = _s.INT32.accept(value, "cudaMemset3DAsync(value)")
     extent = cudaExtent._accept(extent, "cudaMemset3DAsync(extent)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaMemset3DAsync(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaMemset3DAsync(stream)")
+        )
     _runtime_rules.fill_byte(value, "cudaMemset3DAsync")
     _runtime_rules.pitched_fits(pitchedDevPtr, extent, "cudaMemset3DAsync")
     _status = _lib.cudaMemset3DAsync(
@@ -1137,7 +1193,9 @@ def cudaMemcpyToArray(
         wOffset = _s.UINT64.accept(wOffset, "cudaMemcpyToArray(wOffset)")
     if _type(hOffset) is not int or not 0 <= hOffset < 0x20000000:
         hOffset = _s.UINT64.accept(hOffset, "cudaMemcpyToArray(hOffset)")
-    if _type(src) is not _s.DevicePointer or not src._resource.live:
+    if (
+        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
+    ) or not src._resource.live:
         src = _s.either(src, "cudaMemcpyToArray(src)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaMemcpyToArray(count)")
@@ -1175,7 +1233,9 @@ def cudaMemcpyFromArray(
     Deprecated.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__DEPRECATED.html
     """
-    if _type(dst) is not _s.DevicePointer or not dst._resource.live:
+    if (
+        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
+    ) or not dst._resource.live:
         dst = _s.either(dst, "cudaMemcpyFromArray(dst)", writable=True)
     if _type(src) is not cudaArray_t or not src._resource.live:
         src = cudaArray_t._accept(src, "cudaMemcpyFromArray(src)")
@@ -1279,14 +1339,20 @@ def cudaMemcpyToArrayAsync(
         wOffset = _s.UINT64.accept(wOffset, "cudaMemcpyToArrayAsync(wOffset)")
     if _type(hOffset) is not int or not 0 <= hOffset < 0x20000000:
         hOffset = _s.UINT64.accept(hOffset, "cudaMemcpyToArrayAsync(hOffset)")
-    if _type(src) is not _s.DevicePointer or not src._resource.live:
+    if (
+        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
+    ) or not src._resource.live:
         src = _s.either(src, "cudaMemcpyToArrayAsync(src)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaMemcpyToArrayAsync(count)")
     if _type(kind) is not cudaMemcpyKind:
         kind = cudaMemcpyKind._accept(kind, "cudaMemcpyToArrayAsync(kind)", _s.UINT32)
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaMemcpyToArrayAsync(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaMemcpyToArrayAsync(stream)")
+        )
     if src._nbytes < count:
         src._require(count, "cudaMemcpyToArrayAsync(src)")
     _runtime_rules.copy_direction(None, src, kind, "cudaMemcpyToArrayAsync")
@@ -1327,7 +1393,9 @@ def cudaMemcpyFromArrayAsync(
     Deprecated.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__DEPRECATED.html
     """
-    if _type(dst) is not _s.DevicePointer or not dst._resource.live:
+    if (
+        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
+    ) or not dst._resource.live:
         dst = _s.either(dst, "cudaMemcpyFromArrayAsync(dst)", writable=True)
     if _type(src) is not cudaArray_t or not src._resource.live:
         src = cudaArray_t._accept(src, "cudaMemcpyFromArrayAsync(src)")
@@ -1340,7 +1408,11 @@ def cudaMemcpyFromArrayAsync(
     if _type(kind) is not cudaMemcpyKind:
         kind = cudaMemcpyKind._accept(kind, "cudaMemcpyFromArrayAsync(kind)", _s.UINT32)
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaMemcpyFromArrayAsync(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaMemcpyFromArrayAsync(stream)")
+        )
     if dst._nbytes < count:
         dst._require(count, "cudaMemcpyFromArrayAsync(dst)")
     _runtime_rules.copy_direction(dst, None, kind, "cudaMemcpyFromArrayAsync")

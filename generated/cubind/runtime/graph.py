@@ -458,7 +458,11 @@ def cudaStreamBeginCapture(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaStreamBeginCapture(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaStreamBeginCapture(stream)")
+        )
     if _type(mode) is not cudaStreamCaptureMode:
         mode = cudaStreamCaptureMode._accept(mode, "cudaStreamBeginCapture(mode)", _s.UINT32)
     with _rules.beginning_capture(stream, None, "cudaStreamBeginCapture"):
@@ -493,8 +497,10 @@ def cudaStreamBeginCaptureToGraph(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(
-            stream, "cudaStreamBeginCaptureToGraph(stream)", nullable=True
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaStreamBeginCaptureToGraph(stream)")
         )
     if _type(graph) is not cudaGraph_t or not graph._resource.live:
         graph = cudaGraph_t._accept(graph, "cudaStreamBeginCaptureToGraph(graph)")
@@ -568,7 +574,11 @@ def cudaStreamEndCapture(stream: cudaStream_t | int | _s.SupportsStream | None) 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaStreamEndCapture(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaStreamEndCapture(stream)")
+        )
     c_pGraph = _s.new_cell(_s.UINT64.cell)
     with _rules.ending_capture(stream, "cudaStreamEndCapture"):
         _status = _lib.cudaStreamEndCapture(stream._address, c_pGraph)
@@ -592,7 +602,11 @@ def cudaStreamIsCapturing(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaStreamIsCapturing(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaStreamIsCapturing(stream)")
+        )
     c_pCaptureStatus = _s.new_cell(_s.UINT32.cell)
     _status = _lib.cudaStreamIsCapturing(stream._address, c_pCaptureStatus)
     if _status:
@@ -634,7 +648,11 @@ def cudaStreamGetCaptureInfo(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaStreamGetCaptureInfo(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaStreamGetCaptureInfo(stream)")
+        )
     c_captureStatus_out = _s.new_cell(_s.UINT32.cell)
     c_id_out = _s.new_cell(_s.UINT64.cell)
     c_graph_out = _s.new_cell(_s.UINT64.cell)
@@ -663,8 +681,9 @@ def cudaStreamGetCaptureInfo(
     edgeData_out: list[cudaGraphEdgeData] = cudaGraphEdgeData._kind.lent(
         c_edgeData_out[0], c_numDependencies_out[0]
     )
-    return cudaStreamGetCaptureInfoResult(
-        captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out
+    return _s.named(
+        cudaStreamGetCaptureInfoResult,
+        (captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out),
     )
 
 
@@ -690,8 +709,10 @@ def cudaStreamUpdateCaptureDependencies(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(
-            stream, "cudaStreamUpdateCaptureDependencies(stream)", nullable=True
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaStreamUpdateCaptureDependencies(stream)")
         )
     c_dependencies = _s.array(
         _cudaStreamUpdateCaptureDependencies_dependencies,
@@ -1094,7 +1115,7 @@ def cudaGraphGetEdges(graph: cudaGraph_t) -> cudaGraphGetEdgesResult:
     )
     to: list[cudaGraphNode_t] = _cudaGraphGetEdges_to.unpack(c_to, c_numEdges[0], graph._resource)
     edgeData: list[cudaGraphEdgeData] = cudaGraphEdgeData._kind.unpack(c_edgeData, c_numEdges[0])
-    return cudaGraphGetEdgesResult(from_, to, edgeData)
+    return _s.named(cudaGraphGetEdgesResult, (from_, to, edgeData))
 
 
 _cudaGraphNodeGetDependencies_pDependencies = _s.HandleKind(cudaGraphNode_t, part=True)
@@ -1140,7 +1161,7 @@ def cudaGraphNodeGetDependencies(node: cudaGraphNode_t) -> cudaGraphNodeGetDepen
     edgeData: list[cudaGraphEdgeData] = cudaGraphEdgeData._kind.unpack(
         c_edgeData, c_pNumDependencies[0]
     )
-    return cudaGraphNodeGetDependenciesResult(pDependencies, edgeData)
+    return _s.named(cudaGraphNodeGetDependenciesResult, (pDependencies, edgeData))
 
 
 _cudaGraphNodeGetDependentNodes_pDependentNodes = _s.HandleKind(cudaGraphNode_t, part=True)
@@ -1188,7 +1209,7 @@ def cudaGraphNodeGetDependentNodes(node: cudaGraphNode_t) -> cudaGraphNodeGetDep
     edgeData: list[cudaGraphEdgeData] = cudaGraphEdgeData._kind.unpack(
         c_edgeData, c_pNumDependentNodes[0]
     )
-    return cudaGraphNodeGetDependentNodesResult(pDependentNodes, edgeData)
+    return _s.named(cudaGraphNodeGetDependentNodesResult, (pDependentNodes, edgeData))
 
 
 _cudaGraphAddDependencies_from = _s.HandleKind(cudaGraphNode_t, nullable=False)
@@ -1282,11 +1303,11 @@ def cudaGraphDestroyNode(node: cudaGraphNode_t | int) -> None:
     """
     if _type(node) is not cudaGraphNode_t or not node._resource.live:
         node = cudaGraphNode_t._accept_for_release(node, "cudaGraphDestroyNode(node)")
-    _claim = _s.Claim(node, "cudaGraphDestroyNode(node)")
+    _claim = _s.claim(node, "cudaGraphDestroyNode(node)")
     _status = _lib.cudaGraphDestroyNode(node._address)
     if _status:
         _library.clear()
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudaGraphDestroyNode")
 
@@ -1524,7 +1545,11 @@ def cudaGraphUpload(
     if _type(graphExec) is not cudaGraphExec_t or not graphExec._resource.live:
         graphExec = cudaGraphExec_t._accept(graphExec, "cudaGraphUpload(graphExec)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaGraphUpload(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaGraphUpload(stream)")
+        )
     _status = _lib.cudaGraphUpload(graphExec._address, stream._address)
     if _status:
         _library.clear()
@@ -1550,7 +1575,11 @@ def cudaGraphLaunch(
     if _type(graphExec) is not cudaGraphExec_t or not graphExec._resource.live:
         graphExec = cudaGraphExec_t._accept(graphExec, "cudaGraphLaunch(graphExec)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaGraphLaunch(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaGraphLaunch(stream)")
+        )
     _rules.launching_graph(graphExec, stream, "cudaGraphLaunch")
     _status = _lib.cudaGraphLaunch(graphExec._address, stream._address)
     if _status:
@@ -1575,11 +1604,11 @@ def cudaGraphExecDestroy(graphExec: cudaGraphExec_t | int) -> None:
         graphExec = cudaGraphExec_t._accept_for_release(
             graphExec, "cudaGraphExecDestroy(graphExec)"
         )
-    _claim = _s.Claim(graphExec, "cudaGraphExecDestroy(graphExec)")
+    _claim = _s.claim(graphExec, "cudaGraphExecDestroy(graphExec)")
     _status = _lib.cudaGraphExecDestroy(graphExec._address)
     if _status:
         _library.clear()
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudaGraphExecDestroy")
 
@@ -1593,11 +1622,11 @@ def cudaGraphDestroy(graph: cudaGraph_t | int) -> None:
     """
     if _type(graph) is not cudaGraph_t or not graph._resource.live:
         graph = cudaGraph_t._accept_for_release(graph, "cudaGraphDestroy(graph)")
-    _claim = _s.Claim(graph, "cudaGraphDestroy(graph)")
+    _claim = _s.claim(graph, "cudaGraphDestroy(graph)")
     _status = _lib.cudaGraphDestroy(graph._address)
     if _status:
         _library.clear()
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudaGraphDestroy")
 

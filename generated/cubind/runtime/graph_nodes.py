@@ -793,8 +793,10 @@ def cudaStreamBeginRecaptureToGraph(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(
-            stream, "cudaStreamBeginRecaptureToGraph(stream)", nullable=True
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaStreamBeginRecaptureToGraph(stream)")
         )
     if _type(mode) is not cudaStreamCaptureMode:
         mode = cudaStreamCaptureMode._accept(
@@ -1094,7 +1096,9 @@ def cudaGraphAddMemcpyNodeToSymbol(
     )
     if _type(symbol) is not int or not 0 <= symbol < 0x20000000:
         symbol = _s.UINT64.accept(symbol, "cudaGraphAddMemcpyNodeToSymbol(symbol)")
-    if _type(src) is not _s.DevicePointer or not src._resource.live:
+    if (
+        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
+    ) or not src._resource.live:
         src = _s.either(src, "cudaGraphAddMemcpyNodeToSymbol(src)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaGraphAddMemcpyNodeToSymbol(count)")
@@ -1171,7 +1175,9 @@ def cudaGraphAddMemcpyNodeFromSymbol(
         "cudaGraphAddMemcpyNodeFromSymbol(pDependencies)",
         nullable=True,
     )
-    if _type(dst) is not _s.DevicePointer or not dst._resource.live:
+    if (
+        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
+    ) or not dst._resource.live:
         dst = _s.either(dst, "cudaGraphAddMemcpyNodeFromSymbol(dst)", writable=True)
     if _type(symbol) is not int or not 0 <= symbol < 0x20000000:
         symbol = _s.UINT64.accept(symbol, "cudaGraphAddMemcpyNodeFromSymbol(symbol)")
@@ -1248,9 +1254,13 @@ def cudaGraphAddMemcpyNode1D(
         "cudaGraphAddMemcpyNode1D(pDependencies)",
         nullable=True,
     )
-    if _type(dst) is not _s.DevicePointer or not dst._resource.live:
+    if (
+        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
+    ) or not dst._resource.live:
         dst = _s.either(dst, "cudaGraphAddMemcpyNode1D(dst)", writable=True)
-    if _type(src) is not _s.DevicePointer or not src._resource.live:
+    if (
+        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
+    ) or not src._resource.live:
         src = _s.either(src, "cudaGraphAddMemcpyNode1D(src)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaGraphAddMemcpyNode1D(count)")
@@ -1358,7 +1368,9 @@ def cudaGraphMemcpyNodeSetParamsToSymbol(
         node = cudaGraphNode_t._accept(node, "cudaGraphMemcpyNodeSetParamsToSymbol(node)")
     if _type(symbol) is not int or not 0 <= symbol < 0x20000000:
         symbol = _s.UINT64.accept(symbol, "cudaGraphMemcpyNodeSetParamsToSymbol(symbol)")
-    if _type(src) is not _s.DevicePointer or not src._resource.live:
+    if (
+        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
+    ) or not src._resource.live:
         src = _s.either(src, "cudaGraphMemcpyNodeSetParamsToSymbol(src)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaGraphMemcpyNodeSetParamsToSymbol(count)")
@@ -1401,7 +1413,9 @@ def cudaGraphMemcpyNodeSetParamsFromSymbol(
     """
     if _type(node) is not cudaGraphNode_t or not node._resource.live:
         node = cudaGraphNode_t._accept(node, "cudaGraphMemcpyNodeSetParamsFromSymbol(node)")
-    if _type(dst) is not _s.DevicePointer or not dst._resource.live:
+    if (
+        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
+    ) or not dst._resource.live:
         dst = _s.either(dst, "cudaGraphMemcpyNodeSetParamsFromSymbol(dst)", writable=True)
     if _type(symbol) is not int or not 0 <= symbol < 0x20000000:
         symbol = _s.UINT64.accept(symbol, "cudaGraphMemcpyNodeSetParamsFromSymbol(symbol)")
@@ -1446,9 +1460,13 @@ def cudaGraphMemcpyNodeSetParams1D(
     """
     if _type(node) is not cudaGraphNode_t or not node._resource.live:
         node = cudaGraphNode_t._accept(node, "cudaGraphMemcpyNodeSetParams1D(node)")
-    if _type(dst) is not _s.DevicePointer or not dst._resource.live:
+    if (
+        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
+    ) or not dst._resource.live:
         dst = _s.either(dst, "cudaGraphMemcpyNodeSetParams1D(dst)", writable=True)
-    if _type(src) is not _s.DevicePointer or not src._resource.live:
+    if (
+        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
+    ) or not src._resource.live:
         src = _s.either(src, "cudaGraphMemcpyNodeSetParams1D(src)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaGraphMemcpyNodeSetParams1D(count)")
@@ -2439,7 +2457,9 @@ def cudaGraphExecMemcpyNodeSetParamsToSymbol(
         node = cudaGraphNode_t._accept(node, "cudaGraphExecMemcpyNodeSetParamsToSymbol(node)")
     if _type(symbol) is not int or not 0 <= symbol < 0x20000000:
         symbol = _s.UINT64.accept(symbol, "cudaGraphExecMemcpyNodeSetParamsToSymbol(symbol)")
-    if _type(src) is not _s.DevicePointer or not src._resource.live:
+    if (
+        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
+    ) or not src._resource.live:
         src = _s.either(src, "cudaGraphExecMemcpyNodeSetParamsToSymbol(src)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaGraphExecMemcpyNodeSetParamsToSymbol(count)")
@@ -2491,7 +2511,9 @@ def cudaGraphExecMemcpyNodeSetParamsFromSymbol(
         )
     if _type(node) is not cudaGraphNode_t or not node._resource.live:
         node = cudaGraphNode_t._accept(node, "cudaGraphExecMemcpyNodeSetParamsFromSymbol(node)")
-    if _type(dst) is not _s.DevicePointer or not dst._resource.live:
+    if (
+        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
+    ) or not dst._resource.live:
         dst = _s.either(dst, "cudaGraphExecMemcpyNodeSetParamsFromSymbol(dst)", writable=True)
     if _type(symbol) is not int or not 0 <= symbol < 0x20000000:
         symbol = _s.UINT64.accept(symbol, "cudaGraphExecMemcpyNodeSetParamsFromSymbol(symbol)")
@@ -2542,9 +2564,13 @@ def cudaGraphExecMemcpyNodeSetParams1D(
         )
     if _type(node) is not cudaGraphNode_t or not node._resource.live:
         node = cudaGraphNode_t._accept(node, "cudaGraphExecMemcpyNodeSetParams1D(node)")
-    if _type(dst) is not _s.DevicePointer or not dst._resource.live:
+    if (
+        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
+    ) or not dst._resource.live:
         dst = _s.either(dst, "cudaGraphExecMemcpyNodeSetParams1D(dst)", writable=True)
-    if _type(src) is not _s.DevicePointer or not src._resource.live:
+    if (
+        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
+    ) or not src._resource.live:
         src = _s.either(src, "cudaGraphExecMemcpyNodeSetParams1D(src)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaGraphExecMemcpyNodeSetParams1D(count)")

@@ -751,11 +751,11 @@ def cudaDestroyExternalMemory(extMem: cudaExternalMemory_t | int) -> None:
         extMem = cudaExternalMemory_t._accept_for_release(
             extMem, "cudaDestroyExternalMemory(extMem)"
         )
-    _claim = _s.Claim(extMem, "cudaDestroyExternalMemory(extMem)")
+    _claim = _s.claim(extMem, "cudaDestroyExternalMemory(extMem)")
     _status = _lib.cudaDestroyExternalMemory(extMem._address)
     if _status:
         _library.clear()
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudaDestroyExternalMemory")
 
@@ -826,8 +826,10 @@ def cudaSignalExternalSemaphoresAsync(
         "cudaSignalExternalSemaphoresAsync(paramsArray)",
     )
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(
-            stream, "cudaSignalExternalSemaphoresAsync(stream)", nullable=True
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaSignalExternalSemaphoresAsync(stream)")
         )
     numExtSems = c_extSemArray.count
     _s.require_length(c_paramsArray, numExtSems, "cudaSignalExternalSemaphoresAsync(paramsArray)")
@@ -873,8 +875,10 @@ def cudaWaitExternalSemaphoresAsync(
         "cudaWaitExternalSemaphoresAsync(paramsArray)",
     )
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(
-            stream, "cudaWaitExternalSemaphoresAsync(stream)", nullable=True
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaWaitExternalSemaphoresAsync(stream)")
         )
     numExtSems = c_extSemArray.count
     _s.require_length(c_paramsArray, numExtSems, "cudaWaitExternalSemaphoresAsync(paramsArray)")
@@ -899,11 +903,11 @@ def cudaDestroyExternalSemaphore(extSem: cudaExternalSemaphore_t | int) -> None:
         extSem = cudaExternalSemaphore_t._accept_for_release(
             extSem, "cudaDestroyExternalSemaphore(extSem)"
         )
-    _claim = _s.Claim(extSem, "cudaDestroyExternalSemaphore(extSem)")
+    _claim = _s.claim(extSem, "cudaDestroyExternalSemaphore(extSem)")
     _status = _lib.cudaDestroyExternalSemaphore(extSem._address)
     if _status:
         _library.clear()
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudaDestroyExternalSemaphore")
 
@@ -919,11 +923,11 @@ def cudaGraphicsUnregisterResource(resource: cudaGraphicsResource_t | int) -> No
         resource = cudaGraphicsResource_t._accept_for_release(
             resource, "cudaGraphicsUnregisterResource(resource)"
         )
-    _claim = _s.Claim(resource, "cudaGraphicsUnregisterResource(resource)")
+    _claim = _s.claim(resource, "cudaGraphicsUnregisterResource(resource)")
     _status = _lib.cudaGraphicsUnregisterResource(resource._address)
     if _status:
         _library.clear()
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudaGraphicsUnregisterResource")
 
@@ -974,7 +978,11 @@ def cudaGraphicsMapResources(
         _cudaGraphicsMapResources_resources, resources, "cudaGraphicsMapResources(resources)"
     )
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaGraphicsMapResources(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaGraphicsMapResources(stream)")
+        )
     count = c_resources.count
     _status = _lib.cudaGraphicsMapResources(count, c_resources.cdata, stream._address)
     if _status:
@@ -1004,7 +1012,11 @@ def cudaGraphicsUnmapResources(
         _cudaGraphicsUnmapResources_resources, resources, "cudaGraphicsUnmapResources(resources)"
     )
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaGraphicsUnmapResources(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaGraphicsUnmapResources(stream)")
+        )
     count = c_resources.count
     _status = _lib.cudaGraphicsUnmapResources(count, c_resources.cdata, stream._address)
     if _status:
@@ -1045,7 +1057,7 @@ def cudaGraphicsResourceGetMappedPointer(
         raise _library.error(_status, "cudaGraphicsResourceGetMappedPointer")
     devPtr = _s.DevicePointer._lend(c_devPtr[0], resource._resource, c_size[0])
     size = c_size[0]
-    return cudaGraphicsResourceGetMappedPointerResult(devPtr, size)
+    return _s.named(cudaGraphicsResourceGetMappedPointerResult, (devPtr, size))
 
 
 def cudaGraphicsSubResourceGetMappedArray(
@@ -1335,7 +1347,11 @@ def cudaGLMapBufferObjectAsync(
     if _type(bufObj) is not int or not 0 <= bufObj < 0x20000000:
         bufObj = _s.UINT32.accept(bufObj, "cudaGLMapBufferObjectAsync(bufObj)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaGLMapBufferObjectAsync(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaGLMapBufferObjectAsync(stream)")
+        )
     _status = _lib.cudaGLMapBufferObjectAsync(c_devPtr, bufObj, stream._address)
     if _status:
         _library.clear()
@@ -1359,7 +1375,11 @@ def cudaGLUnmapBufferObjectAsync(
     if _type(bufObj) is not int or not 0 <= bufObj < 0x20000000:
         bufObj = _s.UINT32.accept(bufObj, "cudaGLUnmapBufferObjectAsync(bufObj)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaGLUnmapBufferObjectAsync(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaGLUnmapBufferObjectAsync(stream)")
+        )
     _status = _lib.cudaGLUnmapBufferObjectAsync(bufObj, stream._address)
     if _status:
         _library.clear()

@@ -435,7 +435,7 @@ def cudaFuncGetParamInfo(func: cudaKernel_t, paramIndex: int) -> cudaFuncGetPara
         raise _library.error(_status, "cudaFuncGetParamInfo")
     paramOffset = c_paramOffset[0]
     paramSize = c_paramSize[0]
-    return cudaFuncGetParamInfoResult(paramOffset, paramSize)
+    return _s.named(cudaFuncGetParamInfoResult, (paramOffset, paramSize))
 
 
 def cudaFuncGetParamCount(func: cudaKernel_t) -> int:
@@ -603,11 +603,11 @@ def cudaLibraryUnload(library: cudaLibrary_t | int) -> None:
     """
     if _type(library) is not cudaLibrary_t or not library._resource.live:
         library = cudaLibrary_t._accept_for_release(library, "cudaLibraryUnload(library)")
-    _claim = _s.Claim(library, "cudaLibraryUnload(library)")
+    _claim = _s.claim(library, "cudaLibraryUnload(library)")
     _status = _lib.cudaLibraryUnload(library._address)
     if _status:
         _library.clear()
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudaLibraryUnload")
 
@@ -666,7 +666,7 @@ def cudaLibraryGetGlobal(library: cudaLibrary_t, name: _s.TextLike) -> cudaLibra
     dptr = _s.DevicePointer._lend(c_dptr[0], library._resource, c_bytes[0])
     bytes = c_bytes[0]
     _rules.loaded_in_context(dptr)
-    return cudaLibraryGetGlobalResult(dptr, bytes)
+    return _s.named(cudaLibraryGetGlobalResult, (dptr, bytes))
 
 
 class cudaLibraryGetManagedResult(NamedTuple):
@@ -698,7 +698,7 @@ def cudaLibraryGetManaged(library: cudaLibrary_t, name: _s.TextLike) -> cudaLibr
         raise _library.error(_status, "cudaLibraryGetManaged", log=_s.options_of(library).log())
     dptr = _s.DevicePointer._lend(c_dptr[0], library._resource, c_bytes[0], visible=True)
     bytes = c_bytes[0]
-    return cudaLibraryGetManagedResult(dptr, bytes)
+    return _s.named(cudaLibraryGetManagedResult, (dptr, bytes))
 
 
 def cudaLibraryGetUnifiedFunction(library: cudaLibrary_t, symbol: _s.TextLike) -> int:

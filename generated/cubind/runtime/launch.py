@@ -647,7 +647,11 @@ def cudaStreamGetAttribute(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     if _type(hStream) is not cudaStream_t or not hStream._resource.live:
-        hStream = cudaStream_t._accept(hStream, "cudaStreamGetAttribute(hStream)", nullable=True)
+        hStream = (
+            cudaStream_t._null
+            if hStream is None
+            else cudaStream_t._accept(hStream, "cudaStreamGetAttribute(hStream)")
+        )
     if _type(attr) is not cudaLaunchAttributeID:
         attr = cudaLaunchAttributeID._accept(attr, "cudaStreamGetAttribute(attr)", _s.UINT32)
     c_value_out = _launch_attributes.output(attr, "cudaStreamGetAttribute(attr)", out=out)
@@ -677,7 +681,11 @@ def cudaStreamSetAttribute(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     if _type(hStream) is not cudaStream_t or not hStream._resource.live:
-        hStream = cudaStream_t._accept(hStream, "cudaStreamSetAttribute(hStream)", nullable=True)
+        hStream = (
+            cudaStream_t._null
+            if hStream is None
+            else cudaStream_t._accept(hStream, "cudaStreamSetAttribute(hStream)")
+        )
     if _type(attr) is not cudaLaunchAttributeID:
         attr = cudaLaunchAttributeID._accept(attr, "cudaStreamSetAttribute(attr)", _s.UINT32)
     c_value = _launch_attributes.input(attr, value, "cudaStreamSetAttribute(value)")
@@ -715,7 +723,11 @@ def cudaLaunchKernel(
     if _type(sharedMem) is not int or not 0 <= sharedMem < 0x20000000:
         sharedMem = _s.UINT64.accept(sharedMem, "cudaLaunchKernel(sharedMem)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaLaunchKernel(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaLaunchKernel(stream)")
+        )
     c_args = func._pack(args, None, "cudaLaunchKernel(args)")
     _status = _lib.cudaLaunchKernel(
         func._address,
@@ -795,7 +807,11 @@ def cudaLaunchCooperativeKernel(
     if _type(sharedMem) is not int or not 0 <= sharedMem < 0x20000000:
         sharedMem = _s.UINT64.accept(sharedMem, "cudaLaunchCooperativeKernel(sharedMem)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaLaunchCooperativeKernel(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaLaunchCooperativeKernel(stream)")
+        )
     c_args = func._pack(args, None, "cudaLaunchCooperativeKernel(args)")
     _status = _lib.cudaLaunchCooperativeKernel(
         func._address,

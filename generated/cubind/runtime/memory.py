@@ -252,7 +252,7 @@ def cudaMallocPitch(width: int, height: int) -> cudaMallocPitchResult:
         c_devPtr[0], _cudaMallocPitch_cudaFree, nbytes=_s.span(width=c_pitch[0], height=height)
     )
     pitch = c_pitch[0]
-    return cudaMallocPitchResult(devPtr, pitch)
+    return _s.named(cudaMallocPitchResult, (devPtr, pitch))
 
 
 def cudaFree(devPtr: _s.DevicePointer | int | None) -> None:
@@ -264,11 +264,11 @@ def cudaFree(devPtr: _s.DevicePointer | int | None) -> None:
     """
     if _type(devPtr) is not _s.DevicePointer or not devPtr._resource.live:
         devPtr = _s.for_release(_s.DevicePointer, devPtr, "cudaFree(devPtr)")
-    _claim = _s.Claim(devPtr, "cudaFree(devPtr)")
+    _claim = _s.claim(devPtr, "cudaFree(devPtr)")
     _status = _lib.cudaFree(devPtr._address)
     if _status:
         _library.clear()
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudaFree")
 
@@ -282,11 +282,11 @@ def cudaFreeHost(ptr: _s.HostPointer | int | None) -> None:
     """
     if _type(ptr) is not _s.HostPointer or not ptr._resource.live:
         ptr = _s.for_release(_s.HostPointer, ptr, "cudaFreeHost(ptr)")
-    _claim = _s.Claim(ptr, "cudaFreeHost(ptr)")
+    _claim = _s.claim(ptr, "cudaFreeHost(ptr)")
     _status = _lib.cudaFreeHost(ptr._address)
     if _status:
         _library.clear()
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudaFreeHost")
 
@@ -438,7 +438,7 @@ def cudaMemGetInfo() -> cudaMemGetInfoResult:
         raise _library.error(_status, "cudaMemGetInfo")
     free = c_free[0]
     total = c_total[0]
-    return cudaMemGetInfoResult(free, total)
+    return _s.named(cudaMemGetInfoResult, (free, total))
 
 
 def cudaMemcpy(
@@ -456,9 +456,13 @@ def cudaMemcpy(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(dst) is not _s.DevicePointer or not dst._resource.live:
+    if (
+        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
+    ) or not dst._resource.live:
         dst = _s.either(dst, "cudaMemcpy(dst)", writable=True)
-    if _type(src) is not _s.DevicePointer or not src._resource.live:
+    if (
+        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
+    ) or not src._resource.live:
         src = _s.either(src, "cudaMemcpy(src)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaMemcpy(count)")
@@ -533,7 +537,9 @@ def cudaMemcpyToSymbol(
     """
     if _type(symbol) is not int or not 0 <= symbol < 0x20000000:
         symbol = _s.UINT64.accept(symbol, "cudaMemcpyToSymbol(symbol)")
-    if _type(src) is not _s.DevicePointer or not src._resource.live:
+    if (
+        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
+    ) or not src._resource.live:
         src = _s.either(src, "cudaMemcpyToSymbol(src)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaMemcpyToSymbol(count)")
@@ -570,7 +576,9 @@ def cudaMemcpyFromSymbol(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(dst) is not _s.DevicePointer or not dst._resource.live:
+    if (
+        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
+    ) or not dst._resource.live:
         dst = _s.either(dst, "cudaMemcpyFromSymbol(dst)", writable=True)
     if _type(symbol) is not int or not 0 <= symbol < 0x20000000:
         symbol = _s.UINT64.accept(symbol, "cudaMemcpyFromSymbol(symbol)")
@@ -609,16 +617,24 @@ def cudaMemcpyAsync(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(dst) is not _s.DevicePointer or not dst._resource.live:
+    if (
+        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
+    ) or not dst._resource.live:
         dst = _s.either(dst, "cudaMemcpyAsync(dst)", writable=True)
-    if _type(src) is not _s.DevicePointer or not src._resource.live:
+    if (
+        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
+    ) or not src._resource.live:
         src = _s.either(src, "cudaMemcpyAsync(src)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaMemcpyAsync(count)")
     if _type(kind) is not cudaMemcpyKind:
         kind = cudaMemcpyKind._accept(kind, "cudaMemcpyAsync(kind)", _s.UINT32)
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaMemcpyAsync(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaMemcpyAsync(stream)")
+        )
     if dst._nbytes < count:
         dst._require(count, "cudaMemcpyAsync(dst)")
     if src._nbytes < count:
@@ -667,7 +683,11 @@ def cudaMemcpyPeerAsync(
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaMemcpyPeerAsync(count)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaMemcpyPeerAsync(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaMemcpyPeerAsync(stream)")
+        )
     if dst._nbytes < count:
         dst._require(count, "cudaMemcpyPeerAsync(dst)")
     if src._nbytes < count:
@@ -708,7 +728,9 @@ def cudaMemcpyToSymbolAsync(
     """
     if _type(symbol) is not int or not 0 <= symbol < 0x20000000:
         symbol = _s.UINT64.accept(symbol, "cudaMemcpyToSymbolAsync(symbol)")
-    if _type(src) is not _s.DevicePointer or not src._resource.live:
+    if (
+        _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
+    ) or not src._resource.live:
         src = _s.either(src, "cudaMemcpyToSymbolAsync(src)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaMemcpyToSymbolAsync(count)")
@@ -717,7 +739,11 @@ def cudaMemcpyToSymbolAsync(
     if _type(kind) is not cudaMemcpyKind:
         kind = cudaMemcpyKind._accept(kind, "cudaMemcpyToSymbolAsync(kind)", _s.UINT32)
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaMemcpyToSymbolAsync(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaMemcpyToSymbolAsync(stream)")
+        )
     if src._nbytes < count:
         src._require(count, "cudaMemcpyToSymbolAsync(src)")
     _runtime_rules.copy_direction(None, src, kind, "cudaMemcpyToSymbolAsync")
@@ -755,7 +781,9 @@ def cudaMemcpyFromSymbolAsync(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(dst) is not _s.DevicePointer or not dst._resource.live:
+    if (
+        _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
+    ) or not dst._resource.live:
         dst = _s.either(dst, "cudaMemcpyFromSymbolAsync(dst)", writable=True)
     if _type(symbol) is not int or not 0 <= symbol < 0x20000000:
         symbol = _s.UINT64.accept(symbol, "cudaMemcpyFromSymbolAsync(symbol)")
@@ -766,7 +794,11 @@ def cudaMemcpyFromSymbolAsync(
     if _type(kind) is not cudaMemcpyKind:
         kind = cudaMemcpyKind._accept(kind, "cudaMemcpyFromSymbolAsync(kind)", _s.UINT32)
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaMemcpyFromSymbolAsync(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaMemcpyFromSymbolAsync(stream)")
+        )
     if dst._nbytes < count:
         dst._require(count, "cudaMemcpyFromSymbolAsync(dst)")
     _runtime_rules.copy_direction(dst, None, kind, "cudaMemcpyFromSymbolAsync")
@@ -863,7 +895,11 @@ def cudaMemsetAsync(
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaMemsetAsync(count)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaMemsetAsync(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaMemsetAsync(stream)")
+        )
     if devPtr._nbytes < count:
         devPtr._require(count, "cudaMemsetAsync(devPtr)")
     _runtime_rules.fill_byte(value, "cudaMemsetAsync")
@@ -910,7 +946,11 @@ def cudaMemset2DAsync(
     if _type(height) is not int or not 0 <= height < 0x20000000:
         height = _s.UINT64.accept(height, "cudaMemset2DAsync(height)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaMemset2DAsync(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaMemset2DAsync(stream)")
+        )
     devPtr._require(_s.span(width=width, height=height, pitch=pitch), "cudaMemset2DAsync(devPtr)")
     _runtime_rules.fill_byte(value, "cudaMemset2DAsync")
     _status = _lib.cudaMemset2DAsync(devPtr._address, pitch, value, width, height, stream._address)
@@ -985,7 +1025,11 @@ def cudaMallocAsync(
     if _type(size) is not int or not 0 <= size < 0x20000000:
         size = _s.UINT64.accept(size, "cudaMallocAsync(size)")
     if _type(hStream) is not cudaStream_t or not hStream._resource.live:
-        hStream = cudaStream_t._accept(hStream, "cudaMallocAsync(hStream)", nullable=True)
+        hStream = (
+            cudaStream_t._null
+            if hStream is None
+            else cudaStream_t._accept(hStream, "cudaMallocAsync(hStream)")
+        )
     _status = _lib.cudaMallocAsync(c_devPtr, size, hStream._address)
     if _status:
         _library.clear()
@@ -1017,12 +1061,16 @@ def cudaFreeAsync(
     if hStream is _s.HOME:
         hStream = _s.home_stream(cudaStream_t, devPtr)
     if _type(hStream) is not cudaStream_t or not hStream._resource.live:
-        hStream = cudaStream_t._accept(hStream, "cudaFreeAsync(hStream)", nullable=True)
-    _claim = _s.Claim(devPtr, "cudaFreeAsync(devPtr)", hStream._resource.timeline)
+        hStream = (
+            cudaStream_t._null
+            if hStream is None
+            else cudaStream_t._accept(hStream, "cudaFreeAsync(hStream)")
+        )
+    _claim = _s.claim(devPtr, "cudaFreeAsync(devPtr)", hStream._resource.timeline)
     _status = _lib.cudaFreeAsync(devPtr._address, hStream._address)
     if _status:
         _library.clear()
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudaFreeAsync")
 
@@ -1050,7 +1098,11 @@ def cudaMallocFromPoolAsync(
     if _type(memPool) is not cudaMemPool_t or not memPool._resource.live:
         memPool = cudaMemPool_t._accept(memPool, "cudaMallocFromPoolAsync(memPool)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaMallocFromPoolAsync(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaMallocFromPoolAsync(stream)")
+        )
     _status = _lib.cudaMallocFromPoolAsync(c_ptr, size, memPool._address, stream._address)
     if _status:
         _library.clear()

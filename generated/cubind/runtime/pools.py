@@ -412,11 +412,11 @@ def cudaIpcCloseMemHandle(devPtr: _s.DevicePointer | int) -> None:
     """
     if _type(devPtr) is not _s.DevicePointer or not devPtr._resource.live:
         devPtr = _s.for_release(_s.DevicePointer, devPtr, "cudaIpcCloseMemHandle(devPtr)")
-    _claim = _s.Claim(devPtr, "cudaIpcCloseMemHandle(devPtr)")
+    _claim = _s.claim(devPtr, "cudaIpcCloseMemHandle(devPtr)")
     _status = _lib.cudaIpcCloseMemHandle(devPtr._address)
     if _status:
         _library.clear()
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudaIpcCloseMemHandle")
 
@@ -630,11 +630,11 @@ def cudaMemPoolDestroy(memPool: cudaMemPool_t | int) -> None:
     """
     if _type(memPool) is not cudaMemPool_t or not memPool._resource.live:
         memPool = cudaMemPool_t._accept_for_release(memPool, "cudaMemPoolDestroy(memPool)")
-    _claim = _s.Claim(memPool, "cudaMemPoolDestroy(memPool)")
+    _claim = _s.claim(memPool, "cudaMemPoolDestroy(memPool)")
     _status = _lib.cudaMemPoolDestroy(memPool._address)
     if _status:
         _library.clear()
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudaMemPoolDestroy")
 

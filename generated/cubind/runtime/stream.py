@@ -175,7 +175,11 @@ def cudaStreamGetPriority(hStream: cudaStream_t | int | _s.SupportsStream | None
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     if _type(hStream) is not cudaStream_t or not hStream._resource.live:
-        hStream = cudaStream_t._accept(hStream, "cudaStreamGetPriority(hStream)", nullable=True)
+        hStream = (
+            cudaStream_t._null
+            if hStream is None
+            else cudaStream_t._accept(hStream, "cudaStreamGetPriority(hStream)")
+        )
     c_priority = _s.new_cell(_s.INT32.cell)
     _status = _lib.cudaStreamGetPriority(hStream._address, c_priority)
     if _status:
@@ -195,7 +199,11 @@ def cudaStreamGetFlags(hStream: cudaStream_t | int | _s.SupportsStream | None) -
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     if _type(hStream) is not cudaStream_t or not hStream._resource.live:
-        hStream = cudaStream_t._accept(hStream, "cudaStreamGetFlags(hStream)", nullable=True)
+        hStream = (
+            cudaStream_t._null
+            if hStream is None
+            else cudaStream_t._accept(hStream, "cudaStreamGetFlags(hStream)")
+        )
     c_flags = _s.new_cell(_s.UINT32.cell)
     _status = _lib.cudaStreamGetFlags(hStream._address, c_flags)
     if _status:
@@ -215,7 +223,11 @@ def cudaStreamGetId(hStream: cudaStream_t | int | _s.SupportsStream | None) -> i
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     if _type(hStream) is not cudaStream_t or not hStream._resource.live:
-        hStream = cudaStream_t._accept(hStream, "cudaStreamGetId(hStream)", nullable=True)
+        hStream = (
+            cudaStream_t._null
+            if hStream is None
+            else cudaStream_t._accept(hStream, "cudaStreamGetId(hStream)")
+        )
     c_streamId = _s.new_cell(_s.UINT64.cell)
     _status = _lib.cudaStreamGetId(hStream._address, c_streamId)
     if _status:
@@ -235,7 +247,11 @@ def cudaStreamGetDevice(hStream: cudaStream_t | int | _s.SupportsStream | None) 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     if _type(hStream) is not cudaStream_t or not hStream._resource.live:
-        hStream = cudaStream_t._accept(hStream, "cudaStreamGetDevice(hStream)", nullable=True)
+        hStream = (
+            cudaStream_t._null
+            if hStream is None
+            else cudaStream_t._accept(hStream, "cudaStreamGetDevice(hStream)")
+        )
     c_device = _s.new_cell(_s.INT32.cell)
     _status = _lib.cudaStreamGetDevice(hStream._address, c_device)
     if _status:
@@ -258,9 +274,17 @@ def cudaStreamCopyAttributes(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     if _type(dst) is not cudaStream_t or not dst._resource.live:
-        dst = cudaStream_t._accept(dst, "cudaStreamCopyAttributes(dst)", nullable=True)
+        dst = (
+            cudaStream_t._null
+            if dst is None
+            else cudaStream_t._accept(dst, "cudaStreamCopyAttributes(dst)")
+        )
     if _type(src) is not cudaStream_t or not src._resource.live:
-        src = cudaStream_t._accept(src, "cudaStreamCopyAttributes(src)", nullable=True)
+        src = (
+            cudaStream_t._null
+            if src is None
+            else cudaStream_t._accept(src, "cudaStreamCopyAttributes(src)")
+        )
     _status = _lib.cudaStreamCopyAttributes(dst._address, src._address)
     if _status:
         _library.clear()
@@ -276,14 +300,16 @@ def cudaStreamDestroy(stream: cudaStream_t | int | None) -> None:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept_for_release(
-            stream, "cudaStreamDestroy(stream)", nullable=True
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept_for_release(stream, "cudaStreamDestroy(stream)")
         )
-    _claim = _s.Claim(stream, "cudaStreamDestroy(stream)")
+    _claim = _s.claim(stream, "cudaStreamDestroy(stream)")
     _status = _lib.cudaStreamDestroy(stream._address)
     if _status:
         _library.clear()
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudaStreamDestroy")
 
@@ -302,7 +328,11 @@ def cudaStreamWaitEvent(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaStreamWaitEvent(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaStreamWaitEvent(stream)")
+        )
     if _type(event) is not cudaEvent_t or not event._resource.live:
         event = cudaEvent_t._accept(event, "cudaStreamWaitEvent(event)")
     if _type(flags) is not cudaEventWait_flags:
@@ -328,7 +358,11 @@ def cudaStreamSynchronize(stream: cudaStream_t | int | _s.SupportsStream | None)
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaStreamSynchronize(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaStreamSynchronize(stream)")
+        )
     _status = _lib.cudaStreamSynchronize(stream._address)
     if _status:
         _library.clear()
@@ -346,7 +380,11 @@ def cudaStreamQuery(stream: cudaStream_t | int | _s.SupportsStream | None) -> bo
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaStreamQuery(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaStreamQuery(stream)")
+        )
     _status = _lib.cudaStreamQuery(stream._address)
     if _status:
         _library.clear()
@@ -420,7 +458,11 @@ def cudaEventRecord(
     if _type(event) is not cudaEvent_t or not event._resource.live:
         event = cudaEvent_t._accept(event, "cudaEventRecord(event)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaEventRecord(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaEventRecord(stream)")
+        )
     _status = _lib.cudaEventRecord(event._address, stream._address)
     if _status:
         _library.clear()
@@ -445,7 +487,11 @@ def cudaEventRecordWithFlags(
     if _type(event) is not cudaEvent_t or not event._resource.live:
         event = cudaEvent_t._accept(event, "cudaEventRecordWithFlags(event)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaEventRecordWithFlags(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaEventRecordWithFlags(stream)")
+        )
     if _type(flags) is not cudaEventRecord_flags:
         flags = cudaEventRecord_flags._accept(flags, "cudaEventRecordWithFlags(flags)", _s.UINT32)
     _status = _lib.cudaEventRecordWithFlags(event._address, stream._address, flags)
@@ -507,11 +553,11 @@ def cudaEventDestroy(event: cudaEvent_t | int) -> None:
     """
     if _type(event) is not cudaEvent_t or not event._resource.live:
         event = cudaEvent_t._accept_for_release(event, "cudaEventDestroy(event)")
-    _claim = _s.Claim(event, "cudaEventDestroy(event)")
+    _claim = _s.claim(event, "cudaEventDestroy(event)")
     _status = _lib.cudaEventDestroy(event._address)
     if _status:
         _library.clear()
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "cudaEventDestroy")
 

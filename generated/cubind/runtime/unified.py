@@ -257,8 +257,14 @@ def cudaStreamAttachMemAsync(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaStreamAttachMemAsync(stream)", nullable=True)
-    if _type(devPtr) is not _s.DevicePointer or not devPtr._resource.live:
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaStreamAttachMemAsync(stream)")
+        )
+    if (
+        _type(devPtr) is not _s.DevicePointer and _type(devPtr) is not _s.HostPointer
+    ) or not devPtr._resource.live:
         devPtr = _s.either(devPtr, "cudaStreamAttachMemAsync(devPtr)")
     if _type(length) is not int or not 0 <= length < 0x20000000:
         length = _s.UINT64.accept(length, "cudaStreamAttachMemAsync(length)")
@@ -296,7 +302,9 @@ def cudaMemPrefetchAsync(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(devPtr) is not _s.DevicePointer or not devPtr._resource.live:
+    if (
+        _type(devPtr) is not _s.DevicePointer and _type(devPtr) is not _s.HostPointer
+    ) or not devPtr._resource.live:
         devPtr = _s.either(devPtr, "cudaMemPrefetchAsync(devPtr)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaMemPrefetchAsync(count)")
@@ -304,7 +312,11 @@ def cudaMemPrefetchAsync(
     if _type(flags) is not int or not 0 <= flags < 0x20000000:
         flags = _s.UINT32.accept(flags, "cudaMemPrefetchAsync(flags)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaMemPrefetchAsync(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaMemPrefetchAsync(stream)")
+        )
     if devPtr._nbytes < count:
         devPtr._require(count, "cudaMemPrefetchAsync(devPtr)")
     _status = _lib.cudaMemPrefetchAsync(
@@ -361,7 +373,11 @@ def cudaMemPrefetchBatchAsync(
     if _type(flags) is not int or not 0 <= flags < 0x20000000:
         flags = _s.UINT64.accept(flags, "cudaMemPrefetchBatchAsync(flags)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaMemPrefetchBatchAsync(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaMemPrefetchBatchAsync(stream)")
+        )
     count = c_dptrs.count
     numPrefetchLocs = c_prefetchLocs.count
     _s.require_sizes(c_dptrs, c_sizes, "cudaMemPrefetchBatchAsync(dptrs)")
@@ -413,7 +429,11 @@ def cudaMemDiscardBatchAsync(
     if _type(flags) is not int or not 0 <= flags < 0x20000000:
         flags = _s.UINT64.accept(flags, "cudaMemDiscardBatchAsync(flags)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(stream, "cudaMemDiscardBatchAsync(stream)", nullable=True)
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaMemDiscardBatchAsync(stream)")
+        )
     count = c_dptrs.count
     _s.require_sizes(c_dptrs, c_sizes, "cudaMemDiscardBatchAsync(dptrs)")
     _s.require_length(c_sizes, count, "cudaMemDiscardBatchAsync(sizes)")
@@ -469,8 +489,10 @@ def cudaMemDiscardAndPrefetchBatchAsync(
     if _type(flags) is not int or not 0 <= flags < 0x20000000:
         flags = _s.UINT64.accept(flags, "cudaMemDiscardAndPrefetchBatchAsync(flags)")
     if _type(stream) is not cudaStream_t or not stream._resource.live:
-        stream = cudaStream_t._accept(
-            stream, "cudaMemDiscardAndPrefetchBatchAsync(stream)", nullable=True
+        stream = (
+            cudaStream_t._null
+            if stream is None
+            else cudaStream_t._accept(stream, "cudaMemDiscardAndPrefetchBatchAsync(stream)")
         )
     count = c_dptrs.count
     numPrefetchLocs = c_prefetchLocs.count
@@ -517,7 +539,9 @@ def cudaMemGetLocationInfo(
     Since CUDA 13.4.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(devPtr) is not _s.DevicePointer or not devPtr._resource.live:
+    if (
+        _type(devPtr) is not _s.DevicePointer and _type(devPtr) is not _s.HostPointer
+    ) or not devPtr._resource.live:
         devPtr = _s.either(devPtr, "cudaMemGetLocationInfo(devPtr)")
     if _type(size) is not int or not 0 <= size < 0x20000000:
         size = _s.UINT64.accept(size, "cudaMemGetLocationInfo(size)")
@@ -565,7 +589,9 @@ def cudaMemAdvise(
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    if _type(devPtr) is not _s.DevicePointer or not devPtr._resource.live:
+    if (
+        _type(devPtr) is not _s.DevicePointer and _type(devPtr) is not _s.HostPointer
+    ) or not devPtr._resource.live:
         devPtr = _s.either(devPtr, "cudaMemAdvise(devPtr)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaMemAdvise(count)")
@@ -604,7 +630,9 @@ def cudaMemRangeGetAttribute(
         attribute = cudaMemRangeAttribute._accept(
             attribute, "cudaMemRangeGetAttribute(attribute)", _s.UINT32
         )
-    if _type(devPtr) is not _s.DevicePointer or not devPtr._resource.live:
+    if (
+        _type(devPtr) is not _s.DevicePointer and _type(devPtr) is not _s.HostPointer
+    ) or not devPtr._resource.live:
         devPtr = _s.either(devPtr, "cudaMemRangeGetAttribute(devPtr)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaMemRangeGetAttribute(count)")
@@ -640,7 +668,9 @@ def cudaMemRangeGetAttributes(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
     c_attributes = _range_attributes.outputs(attributes, "cudaMemRangeGetAttributes(attributes)")
-    if _type(devPtr) is not _s.DevicePointer or not devPtr._resource.live:
+    if (
+        _type(devPtr) is not _s.DevicePointer and _type(devPtr) is not _s.HostPointer
+    ) or not devPtr._resource.live:
         devPtr = _s.either(devPtr, "cudaMemRangeGetAttributes(devPtr)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaMemRangeGetAttributes(count)")
@@ -674,7 +704,9 @@ def cudaPointerGetAttributes(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__UNIFIED.html
     """
     attributes = cudaPointerAttributes._blank()
-    if _type(ptr) is not _s.DevicePointer or not ptr._resource.live:
+    if (
+        _type(ptr) is not _s.DevicePointer and _type(ptr) is not _s.HostPointer
+    ) or not ptr._resource.live:
         ptr = _s.either(ptr, "cudaPointerGetAttributes(ptr)", nullable=True, strided=True)
     if out is not None:
         cudaPointerAttributes._accept_output(out, "cudaPointerGetAttributes(out)")

@@ -17,7 +17,18 @@ from tempfile import TemporaryDirectory
 
 from cffi import FFI, VerificationError
 
-LIBRARIES = ("driver", "runtime", "cublas")
+LIBRARIES = (
+    "driver",
+    "runtime",
+    "nvrtc",
+    "cublas",
+    "cublaslt",
+    "cufft",
+    "curand",
+    "cusparse",
+    "cudnn",
+    "nccl",
+)
 """Those whose calls are short and frequent enough for it to pay."""
 
 _DECLARATION = re.compile(r"^(.*) (\w+)\((.*)\);$", re.MULTILINE)

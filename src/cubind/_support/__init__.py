@@ -19,7 +19,7 @@ from cubind._support.arrays import (
 from cubind._support.attributes import Cases, Options, OptionTable, options_of
 from cubind._support.blocks import NULL, new_cell
 from cubind._support.callbacks import CallbackField, CallbackType, reraise_kept
-from cubind._support.disposal import Claim, Release, reclaim
+from cubind._support.disposal import Release, claim, reclaim, settle
 from cubind._support.enums import Choice, Flags, SignedChoice
 from cubind._support.fields import ArrayField, Field, Union, UnionField
 from cubind._support.graphs import Executable, Graph
@@ -71,6 +71,9 @@ from cubind._support.text import (
     text_at,
 )
 
+named = tuple.__new__
+"""Makes a named tuple, at half the cost of its constructor."""
+
 __all__ = [
     "ABSENT",
     "EXTRA",
@@ -98,7 +101,6 @@ __all__ = [
     "CallbackType",
     "Cases",
     "Choice",
-    "Claim",
     "ContextHandle",
     "DeviceMemory",
     "DevicePointer",
@@ -136,6 +138,7 @@ __all__ = [
     "array",
     "bytes_at",
     "cell_with",
+    "claim",
     "cuda",
     "decode",
     "device",
@@ -151,6 +154,7 @@ __all__ = [
     "lane_of",
     "legacy_lane",
     "log_from",
+    "named",
     "new_cell",
     "nonmember",
     "options_of",
@@ -162,6 +166,7 @@ __all__ = [
     "require_sizes",
     "reraise_kept",
     "resource_of",
+    "settle",
     "span",
     "text_at",
     "unavailable",

@@ -29,7 +29,6 @@ def _release_all(infos: WeakSet[Resource]) -> None:
             info.retire()
             info.before_release()
             info.release.call(info, ())
-            info.references = 0
             info.finish()
 
 

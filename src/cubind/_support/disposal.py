@@ -15,7 +15,7 @@ from cubind._support import contexts
 from cubind._support.lanes import Deferred, Lane, holding
 from cubind._support.resources import RELEASED, Resource, pinned
 from cubind._support.state import NOT_PERMITTED, OUT_OF_MEMORY, cuda, housekeeping, thread
-from cubind._typing import TYPE_CHECKING, Any
+from cubind._typing import TYPE_CHECKING, Any, TypeAlias
 
 if TYPE_CHECKING:
     from cubind._support.handles import Handle
@@ -62,6 +62,7 @@ class Release:
         self.context = context
         self.collect = collect
         self.counted = counted
+        self.plain = collect and not (context or counted)
         self.by_address = by_address
         """Whether the function takes a pointer to the handle."""
 
@@ -108,11 +109,11 @@ class Release:
 
     def _close_now(self, handle: Handle, arguments: tuple[int, ...], where: str) -> None:
         resource = handle._resource
-        claim = Claim(handle, where, closing=True)
-        if claim.taken:
+        if claimed := claim(handle, where, closing=True):
             if resource.home:
                 arguments = (0 if resource.home.closed else resource.home.address,)
-            if status := claim.settle(self._call_in_context(resource, arguments)):
+            settle(claimed, status := self._call_in_context(resource, arguments))
+            if status:
                 raise self.library.error(status, self.function)
 
     def _call_in_context(self, resource: Resource, arguments: tuple[int, ...]) -> int:
@@ -130,7 +131,7 @@ class Release:
             return
         if home and not home.usable():
             home = None
-        if resource.lanes and resource.kind._waits:
+        if resource.lanes and resource.lanes != {home} and resource.kind._waits:
             if busy := [lane for lane in resource.used_by() if not (lane is home or lane.idle())]:
                 resource.lanes = {home} if home else None
                 waiting = _Waiting(resource)
@@ -149,7 +150,6 @@ class Release:
                     stream.hold(_Waiting(resource))
                     return
                 status = self._release(resource, home)
-        resource.references = 0
         resource.finish()
         Release.disposals += 1
         if status:  # there is no caller to raise it to
@@ -165,10 +165,10 @@ class Release:
             return int(cuda.lib.cuMemFree_v2(resource.address))
         resource.before_release()
         try:
-            calls = range(resource.references)
-            return max(
-                (self._call_in_context(resource, resource.arguments) for _ in calls), default=0
-            )
+            status = 0
+            for _ in range(resource.references):
+                status = self._call_in_context(resource, resource.arguments) or status
+            return status
         finally:
             resource.after_release()
 
@@ -183,69 +183,62 @@ class _Waiting(Deferred):
         self._ready.append(self.things)
 
 
-class Claim:
-    """An explicit release in progress: made before the C call, and settled with its status."""
+Claim: TypeAlias = "tuple[Handle, Resource, bool, Sequence[Resource]] | None"
+"""An explicit release in progress: whether it took a counted reference, and what it retired."""
 
-    __slots__ = ("_counted", "_handle", "_resource", "_retired", "_settled", "taken")
 
-    _retired: Sequence[Resource]
-
-    def __init__(
-        self, handle: Handle, where: str, after: Lane | None = None, closing: bool = False
-    ) -> None:
-        """Wait for the resource's users, or have the lane `after` wait for them."""
-        resource = handle._resource
-        self._settled, self.taken = True, False
-        if not resource.address:
-            # It may be an allocation all the same, seen through one of its views.
-            found = resource.live and handle._lookup(handle._address)
-            if not found:
-                if not (resource.live or closing):
-                    raise handle._released(where)
-                self.taken = resource.live
-                return
-            handle, resource = handle._wrap(found.address, found), found
-        if handle._address != resource.address:
-            offset = handle._address - resource.address
-            raise ValueError(f"{where} is {offset} bytes into an allocation, not at its start")
-        if resource.references <= 1:
-            resource.check_release(where)
-            if resource.lanes and resource.lanes != {after} and resource.kind._waits:
-                _wait_for_users(resource, after, where)
-        with cuda.lock:
-            if not handle._resource.live:
-                if closing:
-                    return
+def claim(handle: Handle, where: str, after: Lane | None = None, closing: bool = False) -> Claim:
+    """Begin a release. Wait for the resource's users, or have the lane `after` wait for them."""
+    resource = handle._resource
+    if not resource.address:
+        # It may be an allocation all the same, seen through one of its views.
+        found = resource.live and handle._lookup(handle._address)
+        if not found:
+            if not (resource.live or closing):
                 raise handle._released(where)
-            self._counted = resource.references > 0
-            resource.references -= self._counted
-            if resource.ends_with_last_reference and not (resource.reusable or resource.references):
-                resource.live = False
-            elif handle._owns and (closing or not resource.reusable):
-                handle._resource = RELEASED
-        self._handle, self._resource = handle, resource
-        self._retired = () if resource.live else resource.retire()
-        self._settled, self.taken = False, True
-        resource.before_release()
+            return None
+        handle, resource = handle._wrap(found.address, found), found
+    if handle._address != resource.address:
+        offset = handle._address - resource.address
+        raise ValueError(f"{where} is {offset} bytes into an allocation, not at its start")
+    if resource.references <= 1:
+        resource.check_release(where)
+        lanes = resource.lanes
+        if lanes and (after not in lanes or len(lanes) > 1) and resource.kind._waits:
+            _wait_for_users(resource, after, where)
+    with cuda.lock:
+        if not handle._resource.live:
+            if closing:
+                return None
+            raise handle._released(where)
+        if counted := resource.references > 0:
+            resource.references -= 1
+        if not (resource.reusable or resource.references) and resource.ends_with_last_reference:
+            resource.live = False
+        elif handle._owns and (closing or not resource.reusable):
+            handle._resource = RELEASED
+    retired = () if resource.live else resource.retire()
+    resource.before_release()
+    return handle, resource, counted, retired
 
-    def settle(self, status: int) -> int:
-        if self._settled:
-            return status
-        self._settled = True
-        if status:
-            with cuda.lock:
-                self._resource.references += self._counted
-            self._handle._resource = self._resource
-            for resource in self._retired:
-                resource.revive()
-        else:
-            for resource in reversed(self._retired):
-                resource.references = 0
-                resource.finish()
-        self._resource.after_release()
-        if ready:
-            tidy()
-        return status
+
+def settle(claimed: Claim, status: int) -> None:
+    """Complete a release with the status of its C call, or undo it."""
+    if claimed is None:
+        return
+    handle, resource, counted, retired = claimed
+    if status:
+        with cuda.lock:
+            resource.references += counted
+        handle._resource = resource
+        for each in retired:
+            each.revive()
+    else:
+        for each in retired:
+            each.finish()
+    resource.after_release()
+    if ready:
+        tidy()
 
 
 def _wait_for_users(resource: Resource, after: Lane | None, where: str) -> None:

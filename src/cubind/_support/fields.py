@@ -278,7 +278,7 @@ class UnionField(Field[Read, Written]):
         self.selected.link(fields, {name: (self.offset, f.kind.size) for name, f in members})
 
     def load(self, struct: Record) -> Any:
-        view = self.cls._at(struct._block, struct._offset + self.offset)
+        view = self.kind.load(struct._block, struct._offset + self.offset)
         view._selection = Selection(struct, self.selected)
         return view
 

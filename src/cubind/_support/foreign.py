@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Sequence
-from functools import cache
+import sys
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache, partial
 
 from cubind._support.text import bytes_at
 from cubind._typing import Any, NamedTuple, Protocol
@@ -32,6 +33,7 @@ _DLPACK_READ_ONLY = 1
 _DLPACK_NO_SYNCHRONIZATION, _LEGACY_STREAM = -1, 1
 _VERSIONED_HEAD = struct.Struct("IIPPQ")  # major, minor, context, deleter, flags
 DLPACK_TENSOR = struct.Struct("PiiiBBHPPQ")
+_new = tuple.__new__  # half the cost of a named tuple's constructor
 
 
 class SupportsCudaArray(Protocol):
@@ -100,10 +102,50 @@ def spell(typestr: str) -> str:
 
 def layout_of(array: Any, where: str) -> Layout | None:
     """Describe a device array, or return None for anything else."""
-    if hasattr(array, "_as_layout"):  # one of cubind.gpu, whose protocols would order streams
-        return array._as_layout()  # type: ignore[no-any-return]
-    if hasattr(array, "is_conj") and (array.is_conj() or array.is_neg()):
+    cls: Any = type(array)
+    return _reader(cls)(array, where)
+
+
+@lru_cache(256)
+def _reader(cls: type) -> Callable[[Any, str], Layout | None]:
+    if hasattr(cls, "_as_layout"):  # one of cubind.gpu, whose protocols would order streams
+        return lambda array, where: array._as_layout()
+    torch = sys.modules.get("torch")
+    if torch and cls in (torch.Tensor, torch.nn.Parameter):
+        return partial(_from_tensor, {}, torch.strided)
+    return _from_view if hasattr(cls, "is_conj") else _from_interface
+
+
+def _from_tensor(
+    elements: dict[Any, tuple[int, str]], strided: object, tensor: Any, where: str
+) -> Layout | None:
+    """Read a usual tensor directly, in a third of the time that its protocols take.
+
+    `elements` has what they said of each type of element.
+    """
+    element = elements.get(tensor.dtype)
+    if element and tensor.is_cuda and tensor.layout is strided and tensor.is_contiguous():
+        if not (tensor.is_conj() or tensor.is_neg()) and (address := tensor.data_ptr()):
+            return _new(Layout, (address, tuple(tensor.shape), None, *element, False, tensor))
+    if layout := _from_view(tensor, where):
+        elements[tensor.dtype] = layout.itemsize, layout.typestr
+    return layout
+
+
+def _from_view(array: Any, where: str) -> Layout | None:
+    if array.is_conj() or array.is_neg():
         raise ValueError(f"{where} is conjugated or negated in name only: resolve it first")
+    return _from_interface(array, where)
+
+
+@lru_cache(256)
+def _element(typestr: str) -> tuple[int, str]:
+    order, code = typestr[0], typestr[1:]
+    itemsize = int(code[1:].partition("[")[0]) * (4 if code[0] == "U" else 1)
+    return itemsize, typestr if order == ">" and itemsize > 1 else code
+
+
+def _from_interface(array: Any, where: str) -> Layout | None:
     try:
         interface = array.__cuda_array_interface__
     except (AttributeError, KeyError, RuntimeError, TypeError):
@@ -112,15 +154,12 @@ def layout_of(array: Any, where: str) -> Layout | None:
     if interface.get("mask") is not None:
         raise ValueError(f"{where} is a masked array")
     address, readonly = interface["data"]
-    order, typestr = interface["typestr"][0], interface["typestr"][1:]
-    itemsize = int(typestr[1:].partition("[")[0]) * (4 if typestr[0] == "U" else 1)
-    if itemsize <= 2:  # the interface has no names for the small floats
+    itemsize, typestr = _element(interface["typestr"])
+    if itemsize <= 2 and typestr[0] != ">":  # the interface has no names for the small floats
         name = str(getattr(array, "dtype", "")).rpartition(".")[2]
         typestr = name if name in DLPACK_TYPES else typestr
-    if order == ">" and itemsize > 1:
-        typestr = order + typestr
     shape, strides = interface["shape"], interface.get("strides")
-    return Layout(address or 0, shape, strides, itemsize, typestr, bool(readonly), array)
+    return _new(Layout, (address or 0, shape, strides, itemsize, typestr, bool(readonly), array))
 
 
 @cache

@@ -169,28 +169,41 @@ class Handle:
         """Wrap a handle that the caller now has to release."""
         if not address:
             handle = cls._wrap(0, NOTHING)
+        elif release.plain and not (arguments or parent or address in cls._known):
+            handle = cls._wrap(address, cls._record(cls, address, release))
         else:
-            context = cls._context_of(address) if release.context else None
-            resource = cls._lookup(address) if address in cls._known else None
-            joined = cls._join(resource) if resource and release.counted else None
-            if resource is None or joined is None:
-                if resource and resource.escaped and not resource.reusable:
-                    resource.replaced_in(context)
-                resource = cls._record(cls, address)
-                resource.references = 1
-            if resource.release is None:
-                resource.release, resource.arguments = release, arguments
-                if parent or context:
-                    resource.settle_in(parent, context)
-                if parent and release.collect:
-                    resource.keep_anchors(Resource, [parent])
-            if not release.collect and not parent:
-                pinned.add(resource)
-            handle = cls._wrap(address, resource) if joined is None else joined
+            handle = cls._own_among_others(address, release, arguments, parent)
         handle._owns = release, arguments
         if deferred or disposal.ready:
             disposal.tidy()
         return handle
+
+    @classmethod
+    def _own_among_others(
+        cls,
+        address: int,
+        release: disposal.Release,
+        arguments: tuple[int, ...],
+        parent: Resource | None,
+    ) -> Self:
+        """Relate it to its parent, its context, and whatever has or had the same address."""
+        context = cls._context_of(address) if release.context else None
+        resource = cls._lookup(address) if address in cls._known else None
+        joined = cls._join(resource) if resource and release.counted else None
+        if resource is None or joined is None:
+            if resource and resource.escaped and not resource.reusable:
+                resource.replaced_in(context)
+            resource = cls._record(cls, address)
+            resource.references = 1
+        if resource.release is None:
+            resource.release, resource.arguments = release, arguments
+            if parent or context:
+                resource.settle_in(parent, context)
+            if parent and release.collect:
+                resource.keep_anchors(Resource, [parent])
+        if not release.collect and not parent:
+            pinned.add(resource)
+        return cls._wrap(address, resource) if joined is None else joined
 
     @classmethod
     def _join(cls, resource: Resource) -> Self | None:
@@ -250,7 +263,9 @@ class HandleKind(Kind):
 
     def load(self, block: Block, offset: int) -> Handle | None:
         address = self.cls._storage.read(block.data, offset)[0]
-        handle: Handle | None = block.kept.get(offset) or block.notes.get(offset)
+        handle: Handle | None = block.kept.get(offset)
+        if handle is None or not handle._address:
+            handle = block.notes.get(offset)
         if isinstance(handle, Handle) and handle._address == address and address:
             return handle
         return self.borrow(address, None) if address else None

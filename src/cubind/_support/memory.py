@@ -26,6 +26,7 @@ DeviceMemory: TypeAlias = CUdeviceptr | int | SupportsCudaArray | SupportsDLPack
 
 _P = TypeVar("_P", bound=Pointer)
 
+_new = object.__new__
 _DEVICE = "device memory (a CUdeviceptr, an address or a device array)"
 
 
@@ -79,14 +80,20 @@ def _device_or_none(value: Any, where: str, nullable: bool, strided: bool) -> CU
     layout = layout_of(value, where)
     if layout is None:
         return None
-    if layout.strides is not None and not layout.contiguous():
+    address, _, strides, _, typestr, readonly, source = layout
+    if strides is not None and not layout.contiguous():
         if not strided:
-            raise ValueError(f"{where} must be C-contiguous, but has strides {layout.strides}")
-        if any(stride < 0 for stride in layout.strides or ()):
-            raise ValueError(f"{where} must not have a negative stride: {layout.strides}")
-    pointer = ArrayPointer._wrap(layout.address, PYTHON_OBJECT)
-    pointer._nbytes, pointer._readonly = layout.span(), layout.readonly
-    pointer._source, pointer._typestr = layout.source, layout.typestr
+            raise ValueError(f"{where} must be C-contiguous, but has strides {strides}")
+        if any(stride < 0 for stride in strides):
+            raise ValueError(f"{where} must not have a negative stride: {strides}")
+    pointer = _new(ArrayPointer)
+    pointer._address = address
+    pointer._nbytes = layout.span()
+    pointer._resource = PYTHON_OBJECT
+    pointer._owns = None
+    pointer._readonly = readonly
+    pointer._source = source
+    pointer._typestr = typestr
     pointer._described = layout
     return pointer
 

@@ -149,11 +149,13 @@ class Pointer(Handle):
         if address:
             resource = pointer._resource
             resource.nbytes, resource.host_visible = nbytes, visible
-            if lane:
-                lane = resource.home = lane.resolve()
-                if not lane.watched:
-                    resource.lanes, resource.noted, lane.dirty = {lane}, lane, True
-                elif capture_of(lane.address):
+            if lane and lane.watched:
+                lane = lane.resolve()
+            if lane and not lane.watched:
+                resource.allocated_on(lane)
+            elif lane:
+                resource.home = lane
+                if capture_of(lane.address):
                     resource.reusable = True  # it belongs to the graph's allocation node
                 else:
                     lane.use(pointer)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable
 from weakref import ref
 
 from cubind._support.lanes import Deferred, Lane
@@ -43,14 +43,15 @@ class Resource:
     """On the class. It changes when what a graph refers to has to be looked at again."""
     _cuda = cuda  # globals may be gone at exit
 
-    def __init__(self, kind: type[Handle], address: int) -> None:
+    def __init__(self, kind: type[Handle], address: int, release: Release | None = None) -> None:
+        """With `release`, cubind owes one call of it."""
         # Not defaults on the class: CPython reads those, and what hides them, five times slower.
         self.kind = kind
         self.address = address
         self.live = True
-        self.references = 0
+        self.references = 1 if release else 0
         """How many releases cubind owes; zero when it is only borrowed."""
-        self.release: Release | None = None
+        self.release = release
         self.arguments: tuple[int, ...] = ()
         """What the release function takes besides the handle."""
         self.escaped = False
@@ -91,7 +92,7 @@ class Resource:
                 ResourceWarning,
                 stacklevel=2,
             )
-        elif self._found_again():
+        elif not self.home and self._found_again():  # stream-ordered memory is never counted
             pinned.add(self)  # Python finalizes an object only once: better kept than freed early
         else:
             self.retire()
@@ -117,6 +118,12 @@ class Resource:
     def contains(self, address: int) -> bool:
         return self.nbytes != UNKNOWN and 0 <= address - self.address < self.nbytes
 
+    def allocated_on(self, lane: Lane) -> None:
+        """Record stream-ordered memory's first use, on a lane that is not watched."""
+        self.home = self.noted = lane
+        self.lanes = {lane}
+        lane.dirty = True
+
     def settle_in(self, parent: Resource | None, context: Context | None = None) -> None:
         """Tie this resource's life to those that it cannot outlast."""
         if parent is not None and parent.address:
@@ -141,21 +148,21 @@ class Resource:
         if self.context:
             self.context.residents.pop(id(self), None)
 
-    def family(self) -> Iterator[Resource]:
-        yield self
-        for child in list((self.children or {}).values()):
-            if resource := child():
-                yield from resource.family()
+    def offspring(self) -> list[Resource]:
+        return [child for held in list((self.children or {}).values()) if (child := held())]
 
     def retire(self) -> list[Resource]:
-        """Refuse further use of this and its children, before CUDA can reuse their addresses."""
-        retired = list(self.family()) if self.children else [self]
-        for resource in retired:
-            resource.live = False
-            resource.unregister()
-            if resource.in_graph:
-                Resource.graph_epoch += 1
-        return retired
+        """Refuse further use of this and its children, before CUDA can reuse their addresses.
+
+        Return them all, children first.
+        """
+        self.live = False
+        self.unregister()
+        if self.in_graph:
+            Resource.graph_epoch += 1
+        if not self.children:
+            return [self]
+        return [*(each for child in self.offspring() for each in child.retire()), self]
 
     def revive(self) -> None:
         """Undo `retire` after a release that failed."""
@@ -165,7 +172,6 @@ class Resource:
     def vanish(self) -> None:
         """Record that the resource went with its context."""
         for resource in self.retire():
-            resource.references = 0
             resource.finish()
 
     def replaced_in(self, context: Context | None) -> None:
@@ -186,6 +192,7 @@ class Resource:
 
     def finish(self) -> None:
         """Let go of all that a released resource held."""
+        self.references = 0
         pinned.discard(self)
         if self.parent:
             self.root.forget(self.address)

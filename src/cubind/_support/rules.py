@@ -106,7 +106,7 @@ def launched_on_each(launches: Block) -> None:
 def unmapped_graphics(resources: Block) -> None:
     """What a mapping gave out is valid only until it ends."""
     for handle in resources.targets():
-        for part in list(handle._resource.family())[1:]:
+        for part in handle._resource.offspring():
             part.vanish()
 
 

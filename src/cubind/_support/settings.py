@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Mapping
 from importlib import import_module
 
+from cubind._support.disposal import Release
 from cubind._support.handles import Handle
 from cubind._support.lanes import Lane
 from cubind._support.resources import Resource
@@ -16,8 +17,8 @@ from cubind.errors import ReleasedError
 class _Configured(Resource):
     """Work that uses it also uses all that it keeps."""
 
-    def __init__(self, kind: type[Handle], address: int) -> None:
-        super().__init__(kind, address)
+    def __init__(self, kind: type[Handle], address: int, release: Release | None = None) -> None:
+        super().__init__(kind, address, release)
         self.settings: dict[str, Any] = {}
         self.parts: list[Resource] = []
 

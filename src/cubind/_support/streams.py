@@ -10,6 +10,7 @@ from cubind._support import graphs
 from cubind._support.blocks import DEBUG
 from cubind._support.contexts import Context, Event, context_at
 from cubind._support.contexts import known as _contexts
+from cubind._support.disposal import Release
 from cubind._support.handles import Handle
 from cubind._support.kinds import mismatch
 from cubind._support.lanes import Lane
@@ -131,8 +132,8 @@ _legacy_stream = _DefaultLane(_LEGACY)
 
 
 class _StreamResource(Resource):
-    def __init__(self, kind: type[Handle], address: int) -> None:
-        super().__init__(kind, address)
+    def __init__(self, kind: type[Handle], address: int, release: Release | None = None) -> None:
+        super().__init__(kind, address, release)
         self.timeline = _ForeignLane(address)
 
     def note(self, lane: Lane, thing: Any) -> None:

@@ -151,15 +151,9 @@ class Record:
         return struct
 
     @classmethod
-    def _at(cls, block: Block, offset: int) -> Self:
-        view = _new(cls)
-        view._block, view._offset = block, offset
-        view._guard = view._selection = None
-        return view
-
-    @classmethod
     def _blank(cls) -> Self:
-        return cls._at(cls._kind.new_block(cls._size, cls._alignment), 0)
+        kind = cls._kind
+        return kind.load(kind.new_block(kind.size, kind.alignment), 0)  # type: ignore[no-any-return]
 
     @classmethod
     def _accept(cls, value: Any, where: str) -> Self:
@@ -249,13 +243,17 @@ class StructKind(Kind):
             block.notes[offset] = active  # the union has left its tag behind
 
     def load(self, block: Block, offset: int) -> Any:
-        return self.cls._at(block, offset)
+        view = _new(self.cls)
+        view._block = block
+        view._offset = offset
+        view._guard = view._selection = None
+        return view
 
     def check(self, block: Block, offset: int, where: str) -> None:
-        self.cls._at(block, offset)._check(where)
+        self.load(block, offset)._check(where)
 
     def adopt(self, block: Block, offset: int, owner: Resource | None, written: bool) -> None:
-        self.cls._at(block, offset)._adopt(owner, written)
+        self.load(block, offset)._adopt(owner, written)
 
 
 class Struct(Record, _Typed):

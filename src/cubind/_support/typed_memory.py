@@ -119,10 +119,9 @@ def typed_device(
 
 def _layout(array: Any, pointer: Any) -> Layout | None:
     """Describe an array that was converted to `pointer`, without asking it a second time."""
-    if _is_own_array(array):  # exporting it would order streams
-        found: Layout = array._as_layout()
-        return found
-    return None if isinstance(array, Pointer) else pointer._described
+    if not isinstance(array, Pointer):
+        return pointer._described  # type: ignore[no-any-return]
+    return layout_of(array, "") if _is_own_array(array) else None
 
 
 def _is_own_array(value: Any) -> bool:
@@ -161,6 +160,6 @@ def typed_either(
     nullable: bool = False,
     layout: LayoutCheck | None = None,
 ) -> Pointer:
-    if isinstance(value, CUdeviceptr | int) or layout_of(value, where):
+    if isinstance(value, (CUdeviceptr, int)) or layout_of(value, where):
         return typed_device(value, where, element, steps, writable, nullable, layout)
     return typed_host(value, where, element, steps, writable, nullable)

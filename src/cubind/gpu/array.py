@@ -6,28 +6,28 @@ import sys
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from math import prod
-from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, overload
 
 import numpy as np
 
 from cubind import driver as cu
 from cubind._support import Pointer
 from cubind._support.foreign import DLPACK_CUDA, Layout, typestr_of
-from cubind._support.lanes import Lane
 from cubind._support.pointers import ArrayPointer
 from cubind.gpu import copies, shapes
-from cubind.gpu.ordering import Access, History
+from cubind.gpu.ordering import UNUSED, Access, History
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike, NDArray
 
+    from cubind._support.resources import Resource
     from cubind.gpu.device import Device
     from cubind.gpu.shapes import Shape, ShapeLike
     from cubind.gpu.streams import StreamLike
 
 _Out = TypeVar("_Out", bound=np.ndarray[Any, Any])
 
-_UNUSED = Access(Lane(0, None), 0, 0, False).expire()
+_new = object.__new__
 
 
 def element_type(dtype: DTypeLike, where: str) -> np.dtype[Any]:
@@ -71,40 +71,23 @@ class Array(ArrayPointer, shares_registry=True):
     def __init__(self) -> None:
         raise TypeError("an Array comes from a device's to_device, empty or zeros")
 
-    @classmethod
-    def _over(
-        cls,
-        device: Device,
-        memory: Pointer,
-        shape: Shape,
-        dtype: np.dtype[Any],
-        lane: Lane | None = None,
-    ) -> Self:
-        """Take the place of a pointer. `lane` is the stream that allocated it, if one did."""
-        array = object.__new__(cls)
-        array._address = start = memory._address
-        array._nbytes = nbytes = prod(shape) * dtype.itemsize
-        array._resource, array._owns = memory._resource, memory._owns
-        array._device, array._shape, array._dtype = device, shape, dtype
-        array._typestr = array._element = _typestr(dtype)
-        array._source = array._gaps = None
-        array._readonly, array._rows = False, ()
-        if lane is None:
-            array._access, array._history = _UNUSED, History()
-        else:
-            array._access = Access(lane, start, start + nbytes, True)
-            array._history = History(array._access)
-        return array
+    @property
+    def _module(self) -> Resource | None:
+        """The module of which this is a variable."""
+        return self._resource.parent
 
     def _view(
         self, offset: int, shape: Shape, strides: Shape | None, dtype: np.dtype[Any]
     ) -> Array:
-        view = Array._over(self._device, self._live("a view of an array"), shape, dtype)
-        view._address += offset
-        view._owns, view._history, view._rows = None, self._history, self._rows
+        memory, itemsize = self._live("a view of an array")._resource, dtype.itemsize
+        view = place(
+            self._device, memory, self._address + offset, shape, dtype, prod(shape) * itemsize
+        )
+        view._history, view._rows = self._history, self._rows
         view._access = self._access  # it covers any part of this array
-        if strides and not (layout := view._as_layout()._replace(strides=strides)).contiguous():
-            view._gaps, view._nbytes, view._element = strides, layout.span(), None
+        if strides and strides != shapes.packed(shape, itemsize):
+            if not (layout := view._as_layout()._replace(strides=strides)).contiguous():
+                view._gaps, view._nbytes, view._element = strides, layout.span(), None
         if self._rows:
             view._typestr, view._element = self._typestr, None
         return view
@@ -276,12 +259,40 @@ class Array(ArrayPointer, shares_registry=True):
         return capsule(self, stream, max_version, dl_device, copy)
 
 
+def place(
+    device: Device, memory: Resource, address: int, shape: Shape, dtype: np.dtype[Any], nbytes: int
+) -> Array:
+    """Return a borrowed, C-contiguous array that no work has used."""
+    array = _new(Array)
+    array._resource = memory
+    array._address = address
+    array._nbytes = nbytes
+    array._device = device
+    array._shape = shape
+    array._dtype = dtype
+    array._typestr = array._element = _typestr(dtype)
+    array._owns = array._source = array._gaps = None
+    array._readonly = False
+    array._rows = ()
+    array._access = UNUSED
+    array._history = []
+    return array
+
+
+def over(device: Device, memory: Pointer, shape: Shape, dtype: np.dtype[Any]) -> Array:
+    """Return an array that takes the place of a pointer."""
+    nbytes = prod(shape) * dtype.itemsize
+    array = place(device, memory._resource, memory._address, shape, dtype, nbytes)
+    array._owns = memory._owns
+    return array
+
+
 class Backing:
     """The base of NumPy arrays in pinned or managed memory."""
 
     def __init__(self, device: Device, memory: Pointer) -> None:
         self.view = memory.view()  # while it exists, the memory cannot be freed
-        self.array = Array._over(device, memory, (len(self.view),), np.dtype(np.uint8))
+        self.array = over(device, memory, (len(self.view),), np.dtype(np.uint8))
         self.__array_interface__ = np.frombuffer(self.view, np.uint8).__array_interface__
 
 

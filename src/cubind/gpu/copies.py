@@ -73,7 +73,7 @@ def upload(target: Array, source: NDArray[Any], stream: StreamLike, where: str) 
             cu.cuMemcpyHtoD(target, source)
         else:
             cu.cuMemcpyHtoDAsync(target, source, None, queue)
-        if target._history.module and stream is None:
+        if target._module and stream is None:
             device.default_stream.record().synchronize()  # any stream's kernels may read it next
 
 
@@ -143,7 +143,7 @@ def between(target: Array, source: Array | Layout, stream: StreamLike, where: st
         else:
             cu.cuMemcpyAsync(target, pointer, target._nbytes, queue)
         ordering.after(device, queue, producers)
-        if stream is None and (on_host or target._history.module):
+        if stream is None and (on_host or target._module):
             cu.cuStreamSynchronize(queue)
 
 

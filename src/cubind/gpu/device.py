@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from math import prod
 from threading import RLock
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -18,7 +17,7 @@ from cubind._support.kinds import mismatch, sequence
 from cubind._support.resources import RELEASED
 from cubind.errors import LibraryNotFoundError
 from cubind.gpu import ordering, shapes
-from cubind.gpu.array import Array, Backing, element_type, read
+from cubind.gpu.array import Array, Backing, element_type, over, place, read
 from cubind.gpu.module import Module
 from cubind.gpu.pool import Pool
 from cubind.gpu.program import Program
@@ -169,9 +168,10 @@ class Device:
             return Stream._create(self, cu.CU_STREAM_NON_BLOCKING, priority)
 
     def _stream(self, stream: Any, where: str) -> cu.CUstream:
-        default = self.default_stream
+        if not self._default._resource.live:
+            self._open()
         if stream is None:
-            return default
+            return self._default
         if type(stream) is Stream and stream._resource.live:
             if stream.device is not self:
                 raise ValueError(f"{where}: the stream belongs to {stream.device}, not to {self}")
@@ -212,13 +212,18 @@ class Device:
         """Allocate an array, in stream order, and leave its contents as they happen to be."""
         shape, dtype, nbytes = _measure(shape, dtype, "Device.empty")
         if not nbytes:
-            return Array._over(self, cu.CUdeviceptr._null, shape, dtype)
+            return over(self, cu.CUdeviceptr._null, shape, dtype)
         queue = self._stream(stream, "Device.empty")
-        if self._pool is None:
+        if (pool := self._pool) is None:
             with self:
-                return Array._over(self, cu.cuMemAlloc(nbytes), shape, dtype)
-        memory = self._pool.allocate(nbytes, queue)
-        return Array._over(self, memory, shape, dtype, memory._resource.home)
+                return over(self, cu.cuMemAlloc(nbytes), shape, dtype)
+        memory = pool.allocate(nbytes, queue)
+        array = place(self, memory, start := memory.address, shape, dtype, nbytes)
+        array._owns = pool, ()
+        if lane := memory.home:
+            array._access = ordering.Access(lane, start, start + nbytes, True)
+            array._history.append(array._access)
+        return array
 
     def zeros(self, shape: ShapeLike, dtype: DTypeLike, stream: StreamLike = None) -> Array:
         array = self.empty(shape, dtype, stream)
@@ -278,10 +283,16 @@ class Device:
         return np.ndarray(shape, dtype, np.asarray(backing))
 
 
-def _measure(shape: ShapeLike, dtype: DTypeLike, where: str) -> tuple[Shape, np.dtype[Any], int]:
-    lengths, found = shapes.lengths(shape, f"{where}(shape)"), np.dtype(dtype)
-    if found.subdtype:
-        lengths, found = lengths + found.shape, found.base
-    if lengths and min(lengths) < 0:
-        raise ValueError(f"{where}(shape) must not be negative, but is {shape}")
-    return lengths, element_type(found, where), prod(lengths) * found.itemsize
+def _measure(shape: Any, dtype: Any, where: str) -> tuple[Shape, np.dtype[Any], int]:
+    lengths = (shape,) if type(shape) is int else shapes.lengths(shape, f"{where}(shape)")
+    found = np.dtype(dtype)
+    if found.kind not in "biufc":
+        if found.subdtype:
+            lengths, found = lengths + found.shape, found.base
+        element_type(found, where)
+    nbytes = found.itemsize
+    for length in lengths:
+        if length < 0:
+            raise ValueError(f"{where}(shape) must not be negative, but is {shape}")
+        nbytes *= length
+    return lengths, found, nbytes

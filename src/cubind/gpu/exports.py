@@ -12,6 +12,7 @@ from cubind import driver as cu
 from cubind._support.blocks import ffi, pointer_to
 from cubind._support.foreign import DLPACK_CUDA, DLPACK_TENSOR, DLPACK_TYPES, tensor_in
 from cubind.gpu import ordering
+from cubind.gpu.producers import LEGACY
 
 if TYPE_CHECKING:
     from cubind.gpu.array import Array
@@ -29,14 +30,14 @@ def _hand_over(array: Array, stream: int) -> None:
 
 def array_interface(array: Array) -> dict[str, Any]:
     # The legacy stream outlives any consumer, and is where one that ignores the entry works.
-    _hand_over(array._live("__cuda_array_interface__"), ordering.LEGACY)
+    _hand_over(array._live("__cuda_array_interface__"), LEGACY)
     interface = {
         "version": 3,
         "shape": array.shape,
         "typestr": array.dtype.str,
         "data": (array._address if array._nbytes else 0, False),
         "strides": array._gaps,
-        "stream": ordering.LEGACY,
+        "stream": LEGACY,
     }
     if array.dtype.names:
         interface["descr"] = array.dtype.descr
@@ -71,7 +72,7 @@ def capsule(
     if copy:
         array = array.device.to_device(array)
     if stream != _NO_SYNCHRONIZATION or copy:
-        _hand_over(array, ordering.LEGACY if stream in (None, -1) else stream or 0)
+        _hand_over(array, LEGACY if stream in (None, -1) else stream or 0)
 
     # NumPy makes the capsule: a deleter has to be C, as it may run on any thread and at exit.
     loan = _Loan(1)

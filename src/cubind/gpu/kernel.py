@@ -25,6 +25,7 @@ CONFIG = struct.Struct("=7I4xQQI4x")
 """CUlaunchConfig: grid, block, shared bytes, stream, attributes and their number."""
 
 _LAUNCHERS_KEPT = 64
+_OMITTED: dict[int, tuple[Any, ...]] = {2: (None, 0), 3: (0,), 4: ()}
 _LARGEST_GRID = (1 << 31) - 1, 65535, 65535
 _LARGEST_BLOCK = 1024, 1024, 64
 
@@ -37,7 +38,7 @@ class Kernel(cu.CUfunction, shares_registry=True):
 
     __slots__ = (
         *("_attributes", "_function", "_last", "_launchers", "_most_threads", "_signature"),
-        *("device", "name"),
+        *("_fullest", "device", "name"),
     )
 
     device: Device
@@ -47,6 +48,8 @@ class Kernel(cu.CUfunction, shares_registry=True):
     _signature: Signature
     _attributes: Block | None
     _most_threads: int
+    _fullest: tuple[int, int]
+    """The shared bytes that `over` was last given, and the block size for them."""
     _launchers: dict[Any, tuple[Any, Launcher, Resource]]
     _last: tuple[Any, Launcher, Resource]
 
@@ -59,7 +62,7 @@ class Kernel(cu.CUfunction, shares_registry=True):
         kernel._parameters = function._describe() if types is None else function._typed(types, name)
         kernel._signature = Signature(name, kernel._parameters)
         kernel._most_threads = kernel.attribute(cu.CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)
-        kernel._attributes, kernel._launchers = None, {}
+        kernel._attributes, kernel._launchers, kernel._fullest = None, {}, (0, 0)
         kernel._last = None, cls.__call__, RELEASED
         return kernel
 
@@ -89,7 +92,7 @@ class Kernel(cu.CUfunction, shares_registry=True):
         """
         values: dict[str, Any] = {}
         if cluster is not None:
-            lengths = _dimensions(cluster, _LARGEST_GRID, f"{self.name}: cluster")
+            lengths = _dimensions(cluster, _LARGEST_GRID, self.name, "cluster")
             values["clusterDim"] = dict(zip("xyz", lengths, strict=True))
         if cooperative:
             values["cooperative"] = True
@@ -122,8 +125,11 @@ class Kernel(cu.CUfunction, shares_registry=True):
 
     def over(self, count: int, stream: StreamLike = None, shared_bytes: int = 0) -> Launcher:
         """Configure a launch of at least `count` threads, in blocks of `block_size`."""
-        block = self.block_size(shared_bytes)
-        count = UINT64.accept(count, f"{self.name}.over(count)")
+        asked, block = self._fullest
+        if not block or asked != shared_bytes:
+            self._fullest = _, block = shared_bytes, self.block_size(shared_bytes)
+        if type(count) is not int or count < 0:
+            count = UINT64.accept(count, f"{self.name}.over(count)")
         return self[max(-(-count // block), 1), block, stream, shared_bytes]
 
     def __call__(self, *arguments: object) -> NoReturn:
@@ -152,15 +158,16 @@ class Kernel(cu.CUfunction, shares_registry=True):
         name = self._live(self.name).name
         if not isinstance(config, tuple) or not 2 <= len(config) <= 4:
             raise TypeError(f"{name}[…] takes a grid, a block, and perhaps a stream and a size")
-        grid, block, given, shared_bytes = config + (None, 0)[len(config) - 2 :]
-        grid = _dimensions(grid, _LARGEST_GRID, f"{name}: grid")
-        block = _dimensions(block, _LARGEST_BLOCK, f"{name}: block")
+        grid, block, given, shared_bytes = config + _OMITTED[len(config)]
+        grid = _dimensions(grid, _LARGEST_GRID, name, "grid")
+        block = _dimensions(block, _LARGEST_BLOCK, name, "block")
         if block[0] * block[1] * block[2] > self._most_threads:
             raise ValueError(f"{name}: block {block} has more than {self._most_threads} threads")
         if type(given) is int and 2 < given < 1 << 20:
             raise TypeError(f"{name}: {given} is no stream; shared_bytes comes after the stream")
         stream = self.device._stream(given, name)
-        if shared_bytes := UINT32.accept(shared_bytes, f"{name}: shared_bytes"):
+        if shared_bytes or type(shared_bytes) is not int:
+            shared_bytes = UINT32.accept(shared_bytes, f"{name}: shared_bytes")
             with self.device:
                 self._allow(shared_bytes)
         attributes = self._attributes
@@ -183,8 +190,10 @@ class Kernel(cu.CUfunction, shares_registry=True):
         return f"{self.name}({'…' if self.signature is None else self.signature}), "
 
 
-def _dimensions(given: Any, largest: Shape, where: str) -> Shape:
-    lengths = shapes.lengths(given, where)
+def _dimensions(given: Any, largest: Shape, kernel: str, what: str) -> Shape:
+    if type(given) is int and 0 < given <= largest[0]:
+        return given, 1, 1
+    lengths = shapes.lengths(given, where := f"{kernel}: {what}")
     if 1 <= len(lengths) <= 3:
         x, y, z = lengths = (*lengths, 1, 1)[:3]
         if 0 < x <= largest[0] and 0 < y <= largest[1] and 0 < z <= largest[2]:

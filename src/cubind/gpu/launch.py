@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,6 +24,7 @@ from cubind.driver._library import _library
 from cubind.gpu import ordering
 from cubind.gpu.array import Array, locate
 from cubind.gpu.handles import check
+from cubind.gpu.producers import ordinal_of
 
 if TYPE_CHECKING:
     from cubind._support.blocks import Block
@@ -31,12 +33,12 @@ if TYPE_CHECKING:
 
 Launcher = Callable[..., None]
 
+# With defaults rather than *values, which would be packed and unpacked again at each launch.
 _SHORTCUT = """
 def bind(config, function, module, lane, general):
-    def launch(*values):
+    def launch({parameters} *more):
         try:
-            {names} = values
-            if {guard} and module.live and not (lane.watched or lane.closed):
+            if {guard} and module.live and not (more or lane.watched or lane.closed):
                 {fill}
                 status = lib.cuLaunchKernelEx(config, function, block.cdata, NULL)
                 pool.append(block)
@@ -45,7 +47,7 @@ def bind(config, function, module, lane, general):
                     return
         except (*MISFIT, AttributeError, ValueError):
             pass
-        general(*values)
+        general(*[value for value in {names} if value is not ABSENT], *more)
     return launch
 """
 
@@ -70,10 +72,13 @@ class Signature:
         self.where = f"{name}: arguments"
         self.accepted: list[set[object]] = [set() for _ in parameters.sizes]
         """For each parameter, the element or record types that the general path has accepted."""
+        types: Sequence[Parameter | None] = parameters.types or [None] * len(parameters.sizes)
+        self.pointers = [bool(each and each.pointer) for each in types]
+        self.written = [not (each and each.pointer and each.constant) for each in types]
         self.bind = None if parameters.types is None or TRACE else self._shortcut(parameters.types)
 
     def _shortcut(self, types: Sequence[Parameter]) -> Callable[..., Launcher] | None:
-        scope: dict[str, Any] = {"lib": cuda.lib, "NULL": NULL, "void": np.void}
+        scope: dict[str, Any] = {"lib": cuda.lib, "NULL": NULL, "void": np.void, "ABSENT": object()}
         codes, guards, values = [], [], []
         for at, (parameter, size) in enumerate(zip(types, self.parameters.sizes, strict=True)):
             name, number = f"a{at}", NUMBERS.get(parameter.scalar)
@@ -105,8 +110,9 @@ class Signature:
                 guards.append(f"type({name}) is void and {name}.dtype in accepted{at}")
             codes.append(code)
             values.append(value)
+        listed = "".join(f"a{at}=ABSENT, " for at in range(len(types))) + "/," * bool(types)
         bind: Callable[..., Launcher] = self.parameters.compile(
-            _SHORTCUT, codes, guards, values, scope
+            _SHORTCUT, codes, guards, values, scope, parameters=listed
         )
         return bind
 
@@ -133,14 +139,18 @@ class Launch:
         module.note(lane, self.function)
         return self.signature.bind(self.config, self.function._address, module, lane, self.general)
 
-    def general(self, *given: Any) -> None:
-        signature, device = self.signature, self.device
-        where, parameters = signature.where, signature.parameters
-        stream = self.stream._live(f"the stream for {where}")
-        self.function._live(where)
-        values = tuple([_reachable(value) for value in given])
+    def general(self, *values: Any) -> None:
+        signature, device, stream = self.signature, self.device, self.stream
+        where = signature.where
+        if not (stream._resource.live and self.function._resource.live):
+            stream._live(f"the stream for {where}")
+            self.function._live(where)
+        for value in values:
+            if isinstance(value, np.ndarray):
+                values = tuple([_reachable(value) for value in values])
+                break
         with device:
-            arguments = parameters.pack(values, where)
+            arguments = signature.parameters.pack(values, where)
             producers = ordering.before(device, stream, self._uses(values))
             _instrumented["launch"](self.function, self.config, arguments, stream)
             ordering.after(device, stream, producers)
@@ -148,11 +158,10 @@ class Launch:
     def _uses(self, values: tuple[Any, ...]) -> list[ordering.Use]:
         """List the arrays among arguments that were packed, and check what only this layer can."""
         signature, uses = self.signature, []
-        types = signature.parameters.types
         for index, value in enumerate(values):
-            pointer = types is not None and types[index].pointer
-            writes = not (types and pointer and types[index].constant)
-            if isinstance(value, Array):
+            cls: Any = type(value)
+            sort = _sort(cls)
+            if sort is Array:
                 if value._device is not self.device and not value._resource.host_visible:
                     self._require_device(value._device.ordinal, index)
                 if value._gaps:
@@ -161,20 +170,20 @@ class Launch:
                     signature.accepted[index].add(value._element)
                 for row in value._rows:
                     row._live(f"a row of {self._label(index)}")
-                uses.append((value, writes))
-            elif isinstance(value, int | float | np.generic | Handle):
-                if pointer and isinstance(value, int):
-                    raise TypeError(
-                        f"{self._label(index)} must be an array, not an int. "
-                        "For an address, pass CUdeviceptr(address)"
-                    )
-                if type(value) is np.void:
-                    signature.accepted[index].add(value.dtype)
-            elif isinstance(value, Record):
+                uses.append((value, signature.written[index]))
+            elif sort is None:
+                if hasattr(value, "__dlpack__") or hasattr(value, "__cuda_array_interface__"):
+                    self._require_device(ordinal_of(value), index)
+                    uses.append((value, signature.written[index]))
+            elif sort is int and signature.pointers[index]:
+                raise TypeError(
+                    f"{self._label(index)} must be an array, not an int. "
+                    "For an address, pass CUdeviceptr(address)"
+                )
+            elif sort is np.void:
+                signature.accepted[index].add(value.dtype)
+            elif sort is Record:
                 uses += [(array, True) for array in value._targets() if isinstance(array, Array)]
-            elif not isinstance(value, np.ndarray) and _is_array(value):
-                self._require_device(ordering.ordinal_of(value), index)
-                uses.append((value, writes))
         return uses
 
     def _require_device(self, ordinal: int | None, index: int) -> None:
@@ -194,5 +203,8 @@ def _reachable(value: Any) -> Any:
     return value
 
 
-def _is_array(value: Any) -> bool:
-    return hasattr(value, "__dlpack__") or hasattr(value, "__cuda_array_interface__")
+@lru_cache(256)
+def _sort(cls: type) -> type | None:
+    """Return the base class that decides how an argument is used, unless it may be foreign."""
+    known = Array, int, float, np.void, np.generic, np.ndarray, Handle, Record
+    return next((base for base in known if issubclass(cls, base)), None)

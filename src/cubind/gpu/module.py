@@ -8,10 +8,9 @@ import numpy as np
 
 from cubind import driver as cu
 from cubind._support.signatures import Parameter, parse, parse_one
-from cubind.gpu.array import Array, element_type
+from cubind.gpu.array import Array, element_type, over
 from cubind.gpu.handles import adopt
 from cubind.gpu.kernel import Kernel
-from cubind.gpu.ordering import History
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
@@ -85,8 +84,7 @@ class Module(cu.CUmodule, shares_registry=True):
                     pointer, nbytes = cu.cuModuleGetGlobal(self, mangle_variable(name))
             except cu.NotFoundError:
                 raise LookupError(f"{where}: there is no such variable") from None
-            whole = Array._over(self.device, pointer, (nbytes,), np.dtype(np.uint8))
-            whole._history = History(module=self._resource)
+            whole = over(self.device, pointer, (nbytes,), np.dtype(np.uint8))
             self._variables[name] = whole
         return self._variables[name].reinterpret(element_type(dtype, where))
 

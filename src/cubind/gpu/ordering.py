@@ -6,28 +6,25 @@ memory to itself, its entry stays valid, and a launch only has to compare one at
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from threading import RLock
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from cubind import driver as cu
 from cubind._support import Handle, cuda
 from cubind._support.contexts import Event
-from cubind._support.foreign import DLPACK_CUDA, capsule_of
 from cubind._support.graphs import capture_of
+from cubind._support.lanes import Lane
 from cubind.gpu.handles import check
+from cubind.gpu.producers import LEGACY, streams_of
 
 if TYPE_CHECKING:
-    from cubind._support.lanes import Lane
-    from cubind._support.resources import Resource
     from cubind.gpu.array import Array
     from cubind.gpu.device import Device
 
 Use = tuple[Any, bool]
 """An array, ours or another library's, and whether it is written."""
 
-LEGACY, _PER_THREAD = 1, 2
+_PER_THREAD = 2
 _ACCESSES_KEPT = 64
 
 captured: dict[int, list[Use]] = {}
@@ -55,36 +52,34 @@ class Access:
         return self
 
 
-class History:
-    """The accesses to one allocation. All of a `module`'s kernels may use its variables."""
+UNUSED = Access(Lane(0, None), 0, 0, False).expire()
 
-    __slots__ = ("accesses", "module")
+History: TypeAlias = list[Access]
+"""The accesses to one allocation."""
 
-    def __init__(self, *accesses: Access, module: Resource | None = None) -> None:
-        self.accesses, self.module = list(accesses), module
 
-    def add(self, lane: Lane, start: int, end: int, writes: bool) -> tuple[Access, set[Lane]]:
-        """Record an access, and return it with the lanes that it has to wait for."""
-        if self.module:
-            return Access(lane, start, end, writes).expire(), {*self.module.used_by()} - {lane}
-        for old in self.accesses:
-            if (old.writing if writes else old.reading) is lane:
-                if old.start <= start and end <= old.end:
-                    return old, set()
-        new, earlier, kept = Access(lane, start, end, writes), set(), []
-        for old in self.accesses:
-            overlaps = old.start < end and start < old.end
-            if overlaps and old.lane is not lane and (writes or old.writes):
-                if lane not in old.expire().waiters:
-                    old.waiters += (lane,)
-                    earlier.add(old.lane)
-            implied = writes or (old.lane is lane and not old.writes)
-            if implied and start <= old.start and old.end <= end:
-                old.expire()
-            else:
-                kept.append(old)
-        self.accesses = [*(_merged(kept) if len(kept) >= _ACCESSES_KEPT else kept), new]
-        return new, earlier
+def record(
+    history: History, lane: Lane, start: int, end: int, writes: bool
+) -> tuple[Access, set[Lane]]:
+    """Add an access, and return it with the lanes that it has to wait for."""
+    for old in history:
+        if (old.writing if writes else old.reading) is lane:
+            if old.start <= start and end <= old.end:
+                return old, set()
+    new, earlier, kept = Access(lane, start, end, writes), set(), []
+    for old in history:
+        overlaps = old.start < end and start < old.end
+        if overlaps and old.lane is not lane and (writes or old.writes):
+            if lane not in old.expire().waiters:
+                old.waiters += (lane,)
+                earlier.add(old.lane)
+        implied = writes or (old.lane is lane and not old.writes)
+        if implied and start <= old.start and old.end <= end:
+            old.expire()
+        else:
+            kept.append(old)
+    history[:] = *(_merged(kept) if len(kept) >= _ACCESSES_KEPT else kept), new
+    return new, earlier
 
 
 def _merged(accesses: list[Access]) -> list[Access]:
@@ -105,7 +100,7 @@ def capturing(stream: Handle) -> int | None:
     return None
 
 
-def before(device: Device, stream: Handle, uses: Iterable[Use]) -> Sequence[int]:
+def before(device: Device, stream: Handle, uses: Iterable[Use]) -> Iterable[int]:
     """Order the next work on `stream`. Return the other libraries' streams, for `after`.
 
     The device's context must be current.
@@ -113,17 +108,24 @@ def before(device: Device, stream: Handle, uses: Iterable[Use]) -> Sequence[int]
     if (capture := capturing(stream)) is not None:
         captured.get(capture, []).extend(uses)  # each launch of the graph orders these
         return ()
-    lane, producers = stream._resource.timeline.resolve(), []
+    lane, foreign = stream._resource.timeline.resolve(), []
     for array, writes in uses:
         if isinstance(array, Handle):
             _order(array, lane, writes)  # type: ignore[arg-type]
-        elif (producer := _producer(device, array, lane)) and producer not in producers:
-            producers.append(producer)
-            _join(device, lane.address, producer)
+        else:
+            foreign.append(array)
+    if not foreign:
+        return ()
+    producers = streams_of(foreign, device.ordinal, lane.address)
+    producers.discard(lane.address)
+    if lane is device._default._resource.timeline:
+        producers.discard(LEGACY)  # the two are in order anyway
+    for producer in producers:
+        _join(device, lane.address, producer)
     return producers
 
 
-def after(device: Device, stream: Handle, producers: Sequence[int]) -> None:
+def after(device: Device, stream: Handle, producers: Iterable[int]) -> None:
     """Make the streams that produced the arrays wait for the work that was just queued."""
     for producer in producers:
         _join(device, producer, stream._address)
@@ -134,7 +136,10 @@ def _order(array: Array, lane: Lane, writes: bool) -> None:
     if array._nbytes and (array._access.writing if writes else array._access.reading) is not lane:
         with _lock:
             start = array._address
-            access, earlier = array._history.add(lane, start, start + array._nbytes, writes)
+            if module := array._module:  # all of its kernels may use the variable
+                access, earlier = UNUSED, {*module.used_by()} - {lane}
+            else:
+                access, earlier = record(array._history, lane, start, start + array._nbytes, writes)
             for other in earlier:
                 _wait(array.device, lane, other)
             lane.use(array)
@@ -156,37 +161,3 @@ def _join(device: Device, waiting: int, earlier: int) -> None:
     event = Event(device._bookkeeping)
     check(cuda.lib.cuEventRecord(event.address, earlier), "cuEventRecord")
     check(cuda.lib.cuStreamWaitEvent(waiting, event.address, 0), "cuStreamWaitEvent")
-
-
-def _producer(device: Device, array: Any, lane: Lane) -> int | None:
-    """Return the stream of another library's array, unless it is already in order with `lane`."""
-    torch = sys.modules.get("torch")
-    stream: int | None
-    if torch and isinstance(array, torch.Tensor):
-        # Its protocols can make a stream wait, but do not say for which one.
-        stream = torch.cuda.current_stream(device.ordinal).cuda_stream or LEGACY
-    else:
-        try:
-            stream = array.__cuda_array_interface__.get("stream")
-        except (AttributeError, RuntimeError, TypeError):
-            stream = None
-        if stream == 0:
-            raise ValueError("__cuda_array_interface__ must not name stream 0, which is ambiguous")
-        if stream is None and hasattr(array, "__dlpack__"):
-            capsule_of(array, lane.address)
-    implicit = stream == LEGACY and lane is device.default_stream._resource.timeline
-    return None if implicit or stream == lane.address else stream
-
-
-def ordinal_of(array: Any) -> int | None:
-    """Return the device that holds another library's array, or None if all can reach it."""
-    if hasattr(array, "__dlpack_device__"):
-        kind, ordinal = array.__dlpack_device__()
-        return int(ordinal) if kind == DLPACK_CUDA else None
-    asked = (
-        cu.CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
-        cu.CU_POINTER_ATTRIBUTE_IS_MANAGED,
-        cu.CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
-    )
-    kind, managed, ordinal = cu.cuPointerGetAttributes(asked, array)
-    return int(ordinal) if kind == cu.CU_MEMORYTYPE_DEVICE and not managed else None

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from typing import TYPE_CHECKING
 
 from cubind import driver as cu
 from cubind._support import Release, disposal
+from cubind._support.lanes import deferred
+from cubind._support.resources import Resource
 from cubind._support.state import relaxed_capture
 from cubind.driver._library import _library
 from cubind.gpu import ordering
 
 if TYPE_CHECKING:
     from cubind._support.lanes import Lane
-    from cubind._support.resources import Resource
     from cubind.gpu.device import Device
 
 _SHARE_KEPT = 4
@@ -28,7 +30,7 @@ class Pool(Release):
     def __init__(self, device: Device, default: cu.CUstream) -> None:
         super().__init__(_library, "cuMemFreeAsync", "cuMemFreeAsync")
         self.device, self.default = device, default
-        self.spare: dict[tuple[Lane, int], list[Resource]] = {}
+        self.spare: dict[tuple[Lane, int], list[Resource]] = defaultdict(list)
         self.room = _SPARE_BLOCKS
         location = cu.CUmemLocation(type=cu.CU_MEM_LOCATION_TYPE_DEVICE, id=device.ordinal)
         kind = cu.CU_MEM_ALLOCATION_TYPE_PINNED
@@ -37,38 +39,40 @@ class Pool(Release):
         cu.cuMemPoolSetAttribute(self.handle, cu.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, kept)
         disposal.chores.append(self.drain)
 
-    def allocate(self, nbytes: int, stream: cu.CUstream) -> cu.CUdeviceptr:
+    def allocate(self, nbytes: int, stream: cu.CUstream) -> Resource:
         lane = stream._resource.timeline
         if not lane.watched and (old := self._take(self.spare.get((lane, nbytes)))):
-            old.lanes = None
-            old.finish()
-            return cu.CUdeviceptr._allocated(old.address, self, nbytes, lane=lane)
+            if old.kept is not None:
+                old.lanes = None
+                old.finish()
+            # Python finalizes an object only once, so the block needs a new record.
+            block = Resource(cu.CUdeviceptr, old.address, self)
+            block.nbytes = nbytes
+            block.allocated_on(lane)
+            if deferred or disposal.ready:
+                disposal.tidy()
+            return block
         if self.room <= 0:  # it is full of other sizes
             self.drain()
         with self.device:
             if ordering.capturing(stream) is None:
-                memory = cu.cuMemAllocFromPoolAsync(nbytes, self.handle, stream)
+                block = cu.cuMemAllocFromPoolAsync(nbytes, self.handle, stream)._resource
             else:
                 with relaxed_capture():  # once, rather than at each launch of the graph
-                    memory = cu.cuMemAllocFromPoolAsync(nbytes, self.handle, self.default)
-        memory._resource.release = self
-        return memory
+                    block = cu.cuMemAllocFromPoolAsync(nbytes, self.handle, self.default)._resource
+        block.release = self
+        return block
 
     def collected(self, resource: Resource) -> None:
-        home = resource.home
+        home, lanes = resource.home, resource.lanes or ()
         if home and home.context and not (home.watched or home.foreign) and self.room > 0:
-            in_order: set[Lane | None] = {home}
+            in_order: int = home in lanes
             if home is self.default._resource.timeline:
-                in_order.add(home.context.legacy)
+                in_order += home.context.legacy in lanes
             plain = not resource.kept or resource.kept.keys() == {"pool"}
-            if (
-                plain
-                and resource.nbytes <= _LARGEST_SPARE
-                and in_order >= (resource.lanes or set())
-            ):
+            if plain and resource.nbytes <= _LARGEST_SPARE and len(lanes) == in_order:
                 self.room -= 1
-                key = home, resource.nbytes
-                self.spare.setdefault(key, []).append(resource)
+                self.spare[home, resource.nbytes].append(resource)
                 return
         super().collected(self._adopted(resource))
 
@@ -88,7 +92,7 @@ class Pool(Release):
 
     def drain(self) -> None:
         """Queue the spare blocks to be freed."""
-        spare, self.spare = self.spare, {}
+        spare, self.spare = self.spare, defaultdict(list)
         for blocks in list(spare.values()):
             while block := self._take(blocks):
                 disposal.ready.append(self._adopted(block))

@@ -14,35 +14,41 @@ def lengths(shape: Any, where: str) -> Shape:
     if type(shape) is int:
         return (shape,)
     try:
-        return tuple(map(operator.index, shape if isinstance(shape, Sequence) else [shape]))
+        several = type(shape) is tuple or isinstance(shape, Sequence)
+        return tuple(map(operator.index, shape if several else [shape]))
     except TypeError:
         raise TypeError(f"{where} must be an integer or a tuple of them, not {shape!r}") from None
 
 
 def packed(shape: Sequence[int], itemsize: int) -> Shape:
     """Return the strides of C order."""
-    strides = [itemsize] * len(shape)
-    for axis in range(len(shape) - 1, 0, -1):
-        strides[axis - 1] = strides[axis] * shape[axis]
-    return tuple(strides)
+    strides: Shape = ()
+    for length in shape[::-1]:
+        strides, itemsize = (itemsize, *strides), itemsize * length
+    return strides
 
 
 def select(shape: Shape, strides: Shape, key: Any) -> tuple[int, Shape, Shape]:
     """Return the offset, the shape and the strides of a view."""
-    keys = list(key) if isinstance(key, tuple) else [key]
-    at = next((at for at, item in enumerate(keys) if item is ...), len(keys))
-    given = len(keys) - (at < len(keys))
-    if given > len(shape):
-        raise IndexError(f"{given} indices are too many for an array of shape {shape}")
-    keys[at : at + 1] = [slice(None)] * (len(shape) - given)
-    offset, axes = 0, []
-    for item, length, stride in zip(keys, shape, strides, strict=True):
+    keys = key if isinstance(key, tuple) else (key,)
+    for at, item in enumerate(keys):
+        if item is ...:
+            skipped = (slice(None),) * (len(shape) + 1 - len(keys))
+            keys = keys[:at] + skipped + keys[at + 1 :]
+            break
+    if len(keys) > len(shape):
+        raise IndexError(f"{len(keys)} indices are too many for an array of shape {shape}")
+    offset = 0
+    kept: Shape = ()
+    steps: Shape = ()
+    for axis, item in enumerate(keys):
+        length, stride = shape[axis], strides[axis]
         if isinstance(item, slice):
             chosen = range(length)[item]
             if chosen.step < 0:
                 raise ValueError("a view of a device array cannot have a negative step")
             offset += chosen.start * stride
-            axes.append((len(chosen), stride * chosen.step))
+            kept, steps = (*kept, len(chosen)), (*steps, stride * chosen.step)
         elif (
             isinstance(item, bool) or getattr(item, "shape", None) or not hasattr(item, "__index__")
         ):
@@ -51,4 +57,4 @@ def select(shape: Shape, strides: Shape, key: Any) -> tuple[int, Shape, Shape]:
             offset += index % length * stride
         else:
             raise IndexError(f"index {index} is out of bounds for a length of {length}")
-    return offset, tuple(axis[0] for axis in axes), tuple(axis[1] for axis in axes)
+    return offset, kept + shape[len(keys) :], steps + strides[len(keys) :]

@@ -27,7 +27,11 @@ def sumsSetStream(context: sumsContext, stream: toyStream | int | _s.SupportsStr
     if _type(context) is not sumsContext or not context._resource.live:
         context = sumsContext._accept(context, "sumsSetStream(context)")
     if _type(stream) is not toyStream or not stream._resource.live:
-        stream = toyStream._accept(stream, "sumsSetStream(stream)", nullable=True)
+        stream = (
+            toyStream._null
+            if stream is None
+            else toyStream._accept(stream, "sumsSetStream(stream)")
+        )
     _status = _lib.sumsSetStream(context._address, stream._address)
     if _status:
         raise _library.error(_status, "sumsSetStream")

@@ -42,7 +42,9 @@ def toyLater(stream: toyStream | int | _s.SupportsStream | None, notify: toyNoti
     data: supplied for notify.
     """
     if _type(stream) is not toyStream or not stream._resource.live:
-        stream = toyStream._accept(stream, "toyLater(stream)", nullable=True)
+        stream = (
+            toyStream._null if stream is None else toyStream._accept(stream, "toyLater(stream)")
+        )
     c_notify = _toyNotify.accept(notify, "toyLater(notify)")
     _status = _lib.toyLater(stream._address, c_notify._address, c_notify.token)
     if _status:

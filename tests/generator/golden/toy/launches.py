@@ -53,7 +53,9 @@ def toyLaunch(
     if _type(kernel) is not toyKernel or not kernel._resource.live:
         kernel = toyKernel._accept(kernel, "toyLaunch(kernel)")
     if _type(stream) is not toyStream or not stream._resource.live:
-        stream = toyStream._accept(stream, "toyLaunch(stream)", nullable=True)
+        stream = (
+            toyStream._null if stream is None else toyStream._accept(stream, "toyLaunch(stream)")
+        )
     c_extra = _s.ABSENT if extra is None else _s.extra(extra, "toyLaunch(extra)")
     c_arguments = kernel._pack(arguments, extra, "toyLaunch(arguments)")
     _status = _lib.toyLaunch(kernel._address, stream._address, c_arguments.cdata, c_extra.cdata)

@@ -31,7 +31,9 @@ def toyUpload(
     if _type(source) is not _s.HostPointer or not source._resource.live:
         source = _s.host(source, "toyUpload(source)")
     if _type(stream) is not toyStream or not stream._resource.live:
-        stream = toyStream._accept(stream, "toyUpload(stream)", nullable=True)
+        stream = (
+            toyStream._null if stream is None else toyStream._accept(stream, "toyUpload(stream)")
+        )
     if bytes is None:
         bytes = source._whole("toyUpload(bytes)")
     if _type(bytes) is not int or not 0 <= bytes < 0x20000000:

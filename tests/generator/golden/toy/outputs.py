@@ -44,7 +44,7 @@ def toyMeasure(box: toyBox) -> toyMeasureResult:
         raise _library.error(_status, "toyMeasure")
     used = c_used[0]
     spare = c_spare[0]
-    return toyMeasureResult(used, spare)
+    return _s.named(toyMeasureResult, (used, spare))
 
 
 def toyAdvance(position: int) -> int:

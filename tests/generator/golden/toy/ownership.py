@@ -35,9 +35,9 @@ def toyDestroy(box: toyBox | int) -> None:
     """
     if _type(box) is not toyBox or not box._resource.live:
         box = toyBox._accept_for_release(box, "toyDestroy(box)")
-    _claim = _s.Claim(box, "toyDestroy(box)")
+    _claim = _s.claim(box, "toyDestroy(box)")
     _status = _lib.toyDestroy(box._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "toyDestroy")
 
@@ -73,7 +73,9 @@ def toyAllocate(bytes: int, stream: toyStream | int | _s.SupportsStream | None) 
     if _type(bytes) is not int or not 0 <= bytes < 0x20000000:
         bytes = _s.UINT64.accept(bytes, "toyAllocate(bytes)")
     if _type(stream) is not toyStream or not stream._resource.live:
-        stream = toyStream._accept(stream, "toyAllocate(stream)", nullable=True)
+        stream = (
+            toyStream._null if stream is None else toyStream._accept(stream, "toyAllocate(stream)")
+        )
     _status = _lib.toyAllocate(c_pointer, bytes, stream._address)
     if _status and _s.reclaim(_status):
         _status = _lib.toyAllocate(c_pointer, bytes, stream._address)
@@ -98,10 +100,10 @@ def toyFree(
     if stream is _s.HOME:
         stream = _s.home_stream(toyStream, pointer)
     if _type(stream) is not toyStream or not stream._resource.live:
-        stream = toyStream._accept(stream, "toyFree(stream)", nullable=True)
-    _claim = _s.Claim(pointer, "toyFree(pointer)", stream._resource.timeline)
+        stream = toyStream._null if stream is None else toyStream._accept(stream, "toyFree(stream)")
+    _claim = _s.claim(pointer, "toyFree(pointer)", stream._resource.timeline)
     _status = _lib.toyFree(pointer._address, stream._address)
-    _claim.settle(_status)
+    _s.settle(_claim, _status)
     if _status:
         raise _library.error(_status, "toyFree")
 
