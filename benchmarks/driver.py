@@ -249,8 +249,8 @@ cu.tensor_map_encode_tiled(
 
 def tables() -> Iterator[Table]:
     given = scene()
-    peers = {"cuda.bindings": _bindings, "_v2": _preview, "unchecked cffi": _floor}
+    peers = {"cuda.bindings": _bindings, "_v2": _preview, floors.NAME: _floor}
     contestants = {"C": _c, **peers, "cubind": _cubind}
     settle = partial(cu.cuStreamSynchronize, given.stream)
     readings = interleave(contestants, given, rounds=ROUNDS, settle=settle)
-    yield Table("Driver calls, in nanoseconds", readings)
+    yield Table("Driver calls, in nanoseconds", readings, aside=(floors.NAME,))

@@ -7,11 +7,14 @@ types, ranges, extents, unions or ownership.
 from __future__ import annotations
 
 from array import array
+from collections.abc import Callable
 from struct import Struct
 from typing import Any
 
-from cubind._support.blocks import ffi
+from cubind._support.blocks import NULL, address_of, ffi
 from cubind.driver._library import _lib
+
+NAME = "unchecked cffi"
 
 _new, _cast = ffi.new, ffi.cast
 _INT, _WORD, _BYTES, _ADDRESS = map(ffi.typeof, ("int *", "uint64_t *", "char[]", "uintptr_t"))
@@ -84,3 +87,21 @@ def tensor_map(
     )
     assert not status
     return room, aligned
+
+
+def launcher(config: bytes, function: int, groups: int) -> Callable[..., None]:
+    """For one thread, and a kernel that takes two pointers, a float and an int `groups` times."""
+    count = 4 * groups
+    table = _new("uint64_t[]", 2 * count)
+    table[0:count] = [address_of(table + count + at) for at in range(count)]
+    names = [f"a{at}" for at in range(count)]
+    values = [name + "._address" * (at % 4 < 2) for at, name in enumerate(names)]
+    scope = {"lib": _lib, "config": config, "function": function, "table": table, "NULL": NULL}
+    scope |= {"write": Struct("=" + "QQf4xi4x" * groups).pack_into, "data": ffi.buffer(table)}
+    source = f"""
+def launch({", ".join(names)}):
+    write(data, {8 * count}, {", ".join(values)})
+    status = lib.cuLaunchKernelEx(config, function, table, NULL)
+    assert not status"""
+    exec(source, scope)
+    return scope["launch"]

@@ -118,6 +118,8 @@ class Table:
     decimals: int = 0
     best: bool = False
     ratios: bool = True
+    aside: tuple[str, ...] = ()
+    """Contestants that are shown, but are no peers."""
 
     def value(self, name: str, row: str) -> float | None:
         taken = (self.readings.get(name) or {}).get(row)
@@ -134,7 +136,7 @@ class Table:
     def __str__(self) -> str:
         names = [name for name, taken in self.readings.items() if taken is not None]
         rows = list(dict.fromkeys(row for name in names for row in self.readings[name] or ()))
-        peers = [name for name in names if self.ratios and name not in ("C", "cubind")]
+        peers = [name for name in names if self.ratios and name not in ("C", "cubind", *self.aside)]
         rivals = {"best peer": peers} if self.best and peers else {peer: [peer] for peer in peers}
         columns = {"": [*rows, "geometric mean"]}
         for name in names:

@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.harness import Samplers, Table, interleave
 
-ROUNDS = 3  # each reading of the second row creates a context, which takes about a second
+ROUNDS = 7  # each reading of the second row creates a context, which is slow
 
 _MEASURE = """
 from time import perf_counter

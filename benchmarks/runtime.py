@@ -21,8 +21,8 @@ def _c(given: Scene) -> Samplers[float]:
         COPY: "copy",
         ALLOCATE: "allocate",
     }
-    used = given.stream, given.event, given.x, given.pinned
-    return c_loops("runtime.c", "runtime", rows, *(thing.address for thing in used))
+    used = map(given.addresses().get, ("stream", "event", "x", "pinned"))
+    return c_loops("runtime.c", "runtime", rows, *used)
 
 
 def _names(module: Any) -> dict[str, Any]:

@@ -122,7 +122,7 @@ def _field(field: model.Field, union: str | None, enums: Enums) -> tuple[str, st
             name = role.value.name
             return name, name, call("_s.UnionField", offset, name, _union(role.union, enums))
         case model.FunctionPointer():
-            pointer = call("_s.CallbackField", f"_{role.type}", role.closure_offset)
+            pointer = call("_s.callbacks.CallbackField", f"_{role.type}", role.closure_offset)
             return (
                 f"{role.type} | int | None",
                 f"{role.type} | None",
@@ -131,14 +131,17 @@ def _field(field: model.Field, union: str | None, enums: Enums) -> tuple[str, st
         case model.ArgumentList():
             kernels = tuple_of([literal(name) for name in role.kernels])
             definition = call(
-                "_s.ArgumentsField", offset, kernels, extra=role.extra and literal(role.extra)
+                "_s.launches.ArgumentsField",
+                offset,
+                kernels,
+                extra=role.extra and literal(role.extra),
             )
             return "tuple[Any, ...] | None", "Sequence[Any] | None", definition
         case model.Extra():
             return (
                 "bytes | None",
                 "_s.HostMemory | Sequence[Any] | None",
-                call("_s.Field", offset, "_s.EXTRA"),
+                call("_s.Field", offset, "_s.launches.EXTRA"),
             )
         case _:
             assert_never(role)
@@ -200,7 +203,9 @@ def _callback(callback: model.CallbackType) -> dict[str, Any]:
         "parameters": [identifier(name) for name, _, _ in callback.parameters],
         "statement": "return " * bool(result) + invocation,
         "returns": "Any" if result else "None",
-        "definition": call("_s.CallbackType", signature, f"_call_{callback.name}", **keywords),
+        "definition": call(
+            "_s.callbacks.CallbackType", signature, f"_call_{callback.name}", **keywords
+        ),
     }
 
 

@@ -446,9 +446,8 @@ class Rules:
         slots = Slots(
             f"{held}.keys.cdata", annotation=f"Mapping[{role.enum}, Any] | None", things=held
         )
-        slots.convert = [
-            f"{held} = {call('_s.Options', f'_{role.table}', local(name), where, logged=role.log)}"
-        ]
+        given = f"_{role.table}", local(name), where
+        slots.convert = [f"{held} = {call('_s.attributes.Options', *given, logged=role.log)}"]
         slots.settle = [f"{held}.write_back()"]
         slots.details = {"log": f"{held}.log()"} if role.log else {}
         return slots
@@ -463,7 +462,7 @@ class Rules:
         return slots
 
     def extra(self, name: str) -> Slots:
-        given = f"_s.extra({local(name)}, {literal(self.where(name))})"
+        given = f"_s.launches.extra({local(name)}, {literal(self.where(name))})"
         convert = [f"c_{name} = _s.ABSENT if {local(name)} is None else {given}"]
         return Slots(
             f"c_{name}.cdata", annotation="_s.HostMemory | Sequence[Any] | None", convert=convert

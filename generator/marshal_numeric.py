@@ -60,10 +60,12 @@ def typed(rules: Rules, parameter: model.Parameter, role: model.Typed) -> Slots:
     slots = Slots(f"{held}._address", "uint64_t", _annotation(role), things=held)
     element = _element(rules, held, role.element, slots)
     conversion = _conversion(rules, role, name, where, element)
-    if isinstance(role.element, str) and role.memory.space == "device" and not role.layout:
+    if isinstance(role.element, str) and role.memory.space == "device":
         # The usual case inline: a contiguous array of cubind.gpu, which alone has `_element`.
         usual = f'getattr({held}, "_element", None) != {element} or not {held}._resource.live'
         usual += f" or {held}._readonly" * role.memory.writable
+        if role.layout:
+            usual += f" or ({rules.ask(role.layout)}, {held}._shape) not in _elements.fitting"
         slots.measure += [f"{held}: Any = {name}", f"if {usual}:", f"    {held} = {conversion}"]
     else:
         slots.measure.append(f"{held} = {conversion}")

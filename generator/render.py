@@ -27,6 +27,8 @@ _STANDARD = {
     "collections.abc": ("Callable", "Mapping", "Sequence"),
     "cubind._typing": ("Any", "ClassVar", "NamedTuple", "TypeAlias"),
 }
+_ON_DEMAND = "attributes", "callbacks", "launches"
+"""The modules that `cubind._support` does not import by itself."""
 
 
 @cache
@@ -157,6 +159,7 @@ def _imports(
         "standard": [(source, names) for source, names in standard.items() if names],
         "siblings": sorted(siblings.items()),
         "used": used,
+        "parts": [name for name in _ON_DEMAND if f"_s.{name}." in body],
         "rules": [name for name in (*hooks.MODULES, "elements", "settings") if f"_{name}" in used],
         "foreign": foreign,
         "body": body,

@@ -160,7 +160,7 @@ class _Builder:
             lines += ["if _status and _s.reclaim(_status):", *indent(lines)]
         details = {key: value for _, slots in self.slots for key, value in slots.details.items()}
         if function.log_of:
-            options = f"_s.options_of({local(function.log_of)})"
+            options = f"_s.attributes.options_of({local(function.log_of)})"
             settle, details = (
                 [*settle, f"{options}.write_back()"],
                 {**details, "log": f"{options}.log()"},
@@ -169,7 +169,7 @@ class _Builder:
             name, arguments = function.log_from
             details["log"] = call("_s.log_from", name, *map(local, arguments))
         if function.calls_back:
-            settle.append(f"_s.reraise_kept({local(function.calls_back)})")
+            settle.append(f"_s.callbacks.reraise_kept({local(function.calls_back)})")
         if function.false_on is not None:
             settle += [f"if _status == {function.false_on}:", "    return False"]
         return [*lines, *settle, *self.failure(details)]

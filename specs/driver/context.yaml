@@ -8,17 +8,6 @@ functions:
     active: out_bool
   cu{DevicePrimaryCtx,Ctx}SetFlags:
     flags: {type: CUctx_flags}
-  cuCtxCreate:
-    pctx: {direction: out, release: cuCtxDestroy, lasts: true}
-    ctxCreateParams: {direction: in, nullable: true}
-    flags: {type: CUctx_flags}
-  cuGLCtxCreate:
-    pCtx: {direction: out, release: cuCtxDestroy, lasts: true}
-    Flags: {type: CUctx_flags}
-  cuCtxAttach:
-    pctx: {direction: out, release: cuCtxDetach, shared: true, lasts: true}
-    flags: zero
-  cuCtx{Destroy,Detach}: {ctx: releases}
   cuCtxPushCurrent:
   cuCtxPopCurrent: {pctx: out}
   cuCtxSetCurrent: {ctx: nullable}
@@ -28,27 +17,7 @@ functions:
     flags: {direction: out, type: CUctx_flags}
   cuCtxGetId: {ctx: nullable, ctxId: out}
   cuCtxSynchronize{,_v2}: {ctx: nullable, after: {waited: []}}
-  cuCtxGetLimit: {pvalue: out}
-  cuCtxGetCacheConfig: {pconfig: out}
-  cuCtxGetSharedMemConfig: {pConfig: out}
-  cuCtxSet{Limit,CacheConfig,SharedMemConfig}:
-  cuCtxGetApiVersion: {ctx: nullable, version: out}
-  cuCtxGetStreamPriorityRange: {leastPriority: out, greatestPriority: out}
-  cuCtxResetPersistingL2Cache:
-  cuCtxGetExecAffinity: {pExecAffinity: out}
   cuCtx{Record,Wait}Event:
-  cuCtxEnablePeerAccess: {Flags: zero}
-  cuCtxDisablePeerAccess:
-
-structs:
-  CUctxCreateParams:
-    execAffinityParams: {length: numExecAffinityParams}
-    cigParams: in
-  CUctxCigParam: {sharedData: address}
-  CUexecAffinityParam:
-    param:
-      selector: type
-      cases: {CU_EXEC_AFFINITY_TYPE_SM_COUNT: smCount, CU_EXEC_AFFINITY_TYPE_MAX: null}
 
 enums:
   CUctx_flags: {flags: true, choices: CU_CTX_SCHED_MASK}

@@ -1,5 +1,12 @@
-# Pitched and batched copies.
+# Pitched and batched copies, and those to and from arrays.
 functions:
+  cuMemcpy{DtoA,AtoD,HtoA,AtoH,AtoA}:
+    dstDevice: {memory: device, access: write, size: ByteCount}
+    srcDevice: {memory: device, size: ByteCount}
+    dstHost: &dstHost {memory: host, access: write, size: ByteCount}
+    srcHost: &srcHost {memory: host, size: ByteCount}
+    on_default_stream: true
+  cuMemcpy{HtoA,AtoH}Async: {dstHost: *dstHost, srcHost: *srcHost, hStream: last_queue}
   cuMemcpy{2D,2DUnaligned,3D,3DPeer}: {pCopy: in, on_default_stream: true}
   cuMemcpy{2D,3D,3DPeer}Async: {pCopy: in, hStream: last_queue}
   cuMemcpyBatchAsync:

@@ -7,7 +7,10 @@ functions:
     hmod: {direction: out, beside: hfunc}   # it may be a library's
   cu{Kernel,Func}GetAttribute: {pi: out}
   cu{Kernel,Func}Set{Attribute,CacheConfig}:
-  cuFuncSetSharedMemConfig:
+  cu{Func,Ctx}SetSharedMemConfig:
+  cuCtxSetCacheConfig:
+  cuCtxGetCacheConfig: {pconfig: out}
+  cuCtxGetSharedMemConfig: {pConfig: out}
   cu{Kernel,Func}GetName: {name: out_string}
   cu{Kernel,Func}GetParamInfo: {paramOffset: out, paramSize: out}
   cu{Kernel,Func}GetParamCount: {paramCount: out}

@@ -49,33 +49,14 @@ functions:
   cuMemcpy{,Peer}Async:
     {dst: *dst, src: *src, dstDevice: *dstDevice, srcDevice: *srcDevice, hStream: last_queue,
      dstContext: nullable, srcContext: nullable}
-  cuMemcpy{HtoD,DtoH,DtoD,DtoA,AtoD,HtoA,AtoH,AtoA}:
+  cuMemcpy{HtoD,DtoH,DtoD}:
     dstDevice: *dstDevice
     srcDevice: *srcDevice
     dstHost: &dstHost {memory: host, access: write, size: ByteCount}
     srcHost: &srcHost {memory: host, size: ByteCount}
     on_default_stream: true
-  cuMemcpy{HtoD,DtoH,DtoD,HtoA,AtoH}Async:
+  cuMemcpy{HtoD,DtoH,DtoD}Async:
     {dstDevice: *dstDevice, srcDevice: *srcDevice, dstHost: *dstHost, srcHost: *srcHost, hStream: last_queue}
-
-  cuMemsetD8: {dstDevice: &bytes {access: write, size: N}, on_default_stream: true}
-  cuMemsetD16: {dstDevice: &shorts {access: write, size: {width: N, item: 2}}, on_default_stream: true}
-  cuMemsetD32: {dstDevice: &words {access: write, size: {width: N, item: 4}}, on_default_stream: true}
-  cuMemsetD8Async: {dstDevice: *bytes, hStream: last_queue}
-  cuMemsetD16Async: {dstDevice: *shorts, hStream: last_queue}
-  cuMemsetD32Async: {dstDevice: *words, hStream: last_queue}
-  cuMemsetD2D8:
-    dstDevice: &byte_rows {access: write, size: {width: Width, height: Height, pitch: dstPitch}}
-    on_default_stream: true
-  cuMemsetD2D16:
-    dstDevice: &short_rows {access: write, size: {width: Width, item: 2, height: Height, pitch: dstPitch}}
-    on_default_stream: true
-  cuMemsetD2D32:
-    dstDevice: &word_rows {access: write, size: {width: Width, item: 4, height: Height, pitch: dstPitch}}
-    on_default_stream: true
-  cuMemsetD2D8Async: {dstDevice: *byte_rows, hStream: last_queue}
-  cuMemsetD2D16Async: {dstDevice: *short_rows, hStream: last_queue}
-  cuMemsetD2D32Async: {dstDevice: *word_rows, hStream: last_queue}
 
   cuMemAllocAsync:
     dptr: &ordered {direction: out, release: cuMemFreeAsync, size: bytesize}

@@ -1,9 +1,11 @@
+import copy
 import enum
 import pickle
 
 import pytest
 
 from cubind import driver as cu
+from cubind._support.enums import Choice
 
 
 def test_members_are_also_at_module_level():
@@ -31,6 +33,28 @@ def test_members_are_also_at_module_level():
 )
 def test_flags_print_every_bit_and_a_choice_by_its_name(flags, text, show):
     assert show(flags) in (text, f"<{type(flags).__name__}.{text}: {int(flags)}>")
+
+
+def test_a_choice_behaves_like_an_enum_that_the_standard_library_built():
+    class Ours(Choice):
+        B = 2
+        A = 1
+        ALSO_B = 2
+
+    standard = enum.IntEnum("Ours", {"B": 2, "A": 1, "ALSO_B": 2})
+
+    def facts(cls):
+        members = [(m.name, m.value, repr(m), str(m), hash(m)) for m in (*cls, *reversed(cls))]
+        names = {name: member.name for name, member in cls.__members__.items()}
+        return members, names, len(cls), cls(2) is cls["ALSO_B"] is cls.B, cls.A in cls
+
+    assert facts(Ours) == facts(standard)
+    assert (1 in Ours, 3 in Ours, "A" in dir(Ours)) == (True, False, True)
+    assert copy.deepcopy(Ours.A) is Ours.A
+    with pytest.raises(AttributeError, match="reassign"):
+        Ours.A = 3
+    with pytest.raises(TypeError, match="cannot extend"):
+        type(Ours)("More", (Ours,), {"C": 3})
 
 
 def test_the_top_bit_of_flags_is_positive():

@@ -40,6 +40,13 @@ def test_whatever_changes_the_code_changes_the_key(change):
     assert PLAIN.compile().image != PLAIN._replace(**change).compile().image
 
 
+def test_keys_whose_hashes_collide_are_told_apart(monkeypatch):
+    path = cache._path("one")
+    monkeypatch.setattr(cache, "_path", lambda key: path)
+    cache.store("one", {}, 1)
+    assert (cache.load("one"), cache.load("two")) == (1, None)
+
+
 @pytest.mark.parametrize(
     ("include", "options"),
     [

@@ -28,6 +28,11 @@ def test_the_best_peer_is_chosen_row_by_row():
     assert [line.split()[-2] for line in lines] == ["0.50", "1.00", "0.71"]
 
 
+def test_a_contestant_that_is_set_aside_is_shown_but_is_no_peer():
+    lines = str(Table("Title", READINGS, best=True, aside=("quick",))).splitlines()
+    assert lines[4] == "| a | 10 | 50 | 30 | 20 | 0.25 |"
+
+
 def test_contestants_take_turns_and_the_warm_up_is_dropped():
     turns = iter(range(99))
 

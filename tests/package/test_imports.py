@@ -29,6 +29,15 @@ def test_the_first_calls_need_neither_typing_nor_the_statuses():
     added = modules_after(code) - modules_after("")
     assert "cubind.driver.memory" in added
     assert not added & {"typing", "re", "cubind.driver.errors"}
+    assert not added & {
+        f"cubind._support.{name}" for name in ("attributes", "callbacks", "operands")
+    }
+
+
+def test_a_part_of_a_name_is_not_found_and_a_replaced_name_stays_replaced():
+    assert not any(hasattr(cu, name) for name in ("cuMemAllo", "MemAlloc", "", "cuInit cuInit"))
+    code = "from cubind import driver as cu; cu.cuMemFree = 7; cu.cuMemAlloc; print(cu.cuMemFree)"
+    assert python(code).strip() == "7"
 
 
 def test_several_results_are_a_named_tuple_that_pickles_and_has_type_hints():

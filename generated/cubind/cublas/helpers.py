@@ -6,6 +6,7 @@ from __future__ import annotations
 from builtins import type as _type
 from collections.abc import Callable
 
+import cubind._support.callbacks  # noqa: F401
 from cubind import _support as _s
 from cubind._support import cublas_rules as _cublas_rules
 from cubind._support import elements as _elements
@@ -98,7 +99,7 @@ def _call_cublasLogCallback(_function: cublasLogCallback, msg: Any) -> None:
     _function(_s.text_at(msg))
 
 
-_cublasLogCallback = _s.CallbackType("void(*)(uint64_t)", _call_cublasLogCallback)
+_cublasLogCallback = _s.callbacks.CallbackType("void(*)(uint64_t)", _call_cublasLogCallback)
 
 _cublasCreate_cublasDestroy = _s.Release(
     _library, "cublasDestroy", "cublasDestroy_v2", context=True

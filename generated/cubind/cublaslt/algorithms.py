@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from builtins import type as _type
 
+import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
 from cubind._typing import Any
 from cubind.cublas import cublasComputeType_t, cublasStatus_t
@@ -1055,7 +1056,7 @@ CUBLASLT_NUMERICAL_IMPL_FLAGS_GAUSSIAN = (
     cublasLtNumericalImplFlags.CUBLASLT_NUMERICAL_IMPL_FLAGS_GAUSSIAN
 )
 
-_preferences = _s.Cases(
+_preferences = _s.attributes.Cases(
     cublasLtMatmulPreferenceAttributes_t,
     {
         cublasLtMatmulPreferenceAttributes_t.CUBLASLT_MATMUL_PREF_SEARCH_MODE: _s.Member(
@@ -2581,7 +2582,7 @@ CUBLASLT_POINTER_MODE_MASK_ALPHA_DEVICE_VECTOR_BETA_HOST = (
     cublasLtPointerModeMask_t.CUBLASLT_POINTER_MODE_MASK_ALPHA_DEVICE_VECTOR_BETA_HOST
 )
 
-_capabilities = _s.Cases(
+_capabilities = _s.attributes.Cases(
     cublasLtMatmulAlgoCapAttributes_t,
     {
         cublasLtMatmulAlgoCapAttributes_t.CUBLASLT_ALGO_CAP_SPLITK_SUPPORT: _s.Boolean(_s.INT32),
@@ -2797,7 +2798,7 @@ CUBLASLT_CLUSTER_SHAPE_1x14x1 = cublasLtClusterShape_t.CUBLASLT_CLUSTER_SHAPE_1x
 CUBLASLT_CLUSTER_SHAPE_1x15x1 = cublasLtClusterShape_t.CUBLASLT_CLUSTER_SHAPE_1x15x1
 CUBLASLT_CLUSTER_SHAPE_END = cublasLtClusterShape_t.CUBLASLT_CLUSTER_SHAPE_END
 
-_configuration = _s.Cases(
+_configuration = _s.attributes.Cases(
     cublasLtMatmulAlgoConfigAttributes_t,
     {
         cublasLtMatmulAlgoConfigAttributes_t.CUBLASLT_ALGO_CONFIG_ID: _s.INT32,

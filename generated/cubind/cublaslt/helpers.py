@@ -6,6 +6,7 @@ from __future__ import annotations
 from builtins import type as _type
 from collections.abc import Callable
 
+import cubind._support.callbacks  # noqa: F401
 from cubind import _support as _s
 from cubind._support import cublas_rules as _cublas_rules
 from cubind._typing import Any, TypeAlias
@@ -47,7 +48,7 @@ def _call_cublasLtLoggerCallback_t(
     _function(logLevel, _s.text_at(functionName), _s.text_at(message))
 
 
-_cublasLtLoggerCallback_t = _s.CallbackType(
+_cublasLtLoggerCallback_t = _s.callbacks.CallbackType(
     "void(*)(int32_t, uint64_t, uint64_t)", _call_cublasLtLoggerCallback_t
 )
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from builtins import type as _type
 
+import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
 from cubind._support import cublaslt_rules as _cublaslt_rules
 from cubind._support import elements as _elements
@@ -137,7 +138,7 @@ class cublasLtIntegerWidth_t(_s.Choice):
 CUBLASLT_INTEGER_WIDTH_32 = cublasLtIntegerWidth_t.CUBLASLT_INTEGER_WIDTH_32
 CUBLASLT_INTEGER_WIDTH_64 = cublasLtIntegerWidth_t.CUBLASLT_INTEGER_WIDTH_64
 
-_layout_attributes = _s.Cases(
+_layout_attributes = _s.attributes.Cases(
     cublasLtMatrixLayoutAttribute_t,
     {
         cublasLtMatrixLayoutAttribute_t.CUBLASLT_MATRIX_LAYOUT_TYPE: _s.Member(

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from builtins import type as _type
 
+import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
 from cubind._support import cublas_rules as _cublas_rules
 from cubind._support import cublaslt_rules as _cublaslt_rules
@@ -384,7 +385,7 @@ CUBLASLT_BATCH_INVARIANCE_UNSET = (
     cublasLtMatmulBatchInvarianceFlags_t.CUBLASLT_BATCH_INVARIANCE_UNSET
 )
 
-_matmul_attributes = _s.Cases(
+_matmul_attributes = _s.attributes.Cases(
     cublasLtMatmulDescAttributes_t,
     {
         cublasLtMatmulDescAttributes_t.CUBLASLT_MATMUL_DESC_COMPUTE_TYPE: _s.Member(
@@ -516,7 +517,7 @@ cudaEmulationSpecialValuesSupport_t = cudaEmulationSpecialValuesSupport
 
 cudaEmulationMantissaControl_t = cudaEmulationMantissaControl
 
-_emulation_attributes = _s.Cases(
+_emulation_attributes = _s.attributes.Cases(
     cublasLtEmulationDescAttributes_t,
     {
         cublasLtEmulationDescAttributes_t.CUBLASLT_EMULATION_DESC_STRATEGY: _s.Member(

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from builtins import type as _type
 
+import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
 from cubind._support import cublas_rules as _cublas_rules
 from cubind._support import cublaslt_rules as _cublaslt_rules
@@ -87,7 +88,7 @@ CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST = (
 )
 
 
-_transform_attributes = _s.Cases(
+_transform_attributes = _s.attributes.Cases(
     cublasLtMatrixTransformDescAttributes_t,
     {
         cublasLtMatrixTransformDescAttributes_t.CUBLASLT_MATRIX_TRANSFORM_DESC_SCALE_TYPE: _s.Member(

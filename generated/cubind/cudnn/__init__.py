@@ -700,16 +700,22 @@ if TYPE_CHECKING:
     from cubind.runtime import MINOR_VERSION as MINOR_VERSION
     from cubind.runtime import PATCH_LEVEL as PATCH_LEVEL
 else:
-    _MODULES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
-    __all__ = list(_MODULES)
+
+    def _names():
+        return " ".join(_EXPORTS.values()).split()
 
     def __getattr__(name):
         if name == "raw":
             return __import__(f"{__name__}.raw", fromlist=["ffi"])
-        if name not in _MODULES:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        module = __import__(_MODULES[name], fromlist=[name])
-        return globals().setdefault(name, getattr(module, name))
+        if name == "__all__":
+            return _names()
+        for source, names in _EXPORTS.items():
+            if f" {name} " in names or f" {name}\n" in names:
+                module = __import__(source, fromlist=[name])
+                for each in vars(module).keys() & names.split():
+                    globals().setdefault(each, getattr(module, each))
+                return getattr(module, name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__():
-        return [*globals(), *_MODULES, "raw"]
+        return [*globals(), *_names(), "raw"]

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from builtins import type as _type
 
+import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
 from cubind._support import cudnn_backend_rules as _cudnn_backend_rules
 from cubind._support import settings as _settings
@@ -2894,7 +2895,7 @@ CUDNN_CUDA_GRAPH_RETENTION_PER_GRAPH = (
 )
 CUDNN_CUDA_GRAPH_RETENTION_NONE = cudnnCudaGraphRetention_t.CUDNN_CUDA_GRAPH_RETENTION_NONE
 
-_backend_values = _s.Cases(
+_backend_values = _s.attributes.Cases(
     cudnnBackendAttributeType_t,
     {
         cudnnBackendAttributeType_t.CUDNN_TYPE_HANDLE: _s.HandleKind(cudnnHandle_t),

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+import cubind._support.callbacks  # noqa: F401
 from cubind import _support as _s
 from cubind._typing import Any, TypeAlias
 from cubind.cudnn.errors import cudnnStatus_t
@@ -83,6 +84,6 @@ def _call_cudnnCallback_t(
     )
 
 
-_cudnnCallback_t = _s.CallbackType(
+_cudnnCallback_t = _s.callbacks.CallbackType(
     "void(*)(uint32_t, uint64_t, uint64_t, uint64_t)", _call_cudnnCallback_t, closure=1
 )

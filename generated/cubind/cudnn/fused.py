@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from builtins import type as _type
 
+import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
 from cubind._support import cudnn_rules as _cudnn_rules
 from cubind._support import settings as _settings
@@ -260,7 +261,7 @@ CUDNN_PTR_NULL = cudnnFusedOpsPointerPlaceHolder_t.CUDNN_PTR_NULL
 CUDNN_PTR_ELEM_ALIGNED = cudnnFusedOpsPointerPlaceHolder_t.CUDNN_PTR_ELEM_ALIGNED
 CUDNN_PTR_16B_ALIGNED = cudnnFusedOpsPointerPlaceHolder_t.CUDNN_PTR_16B_ALIGNED
 
-_fused_constants = _s.Cases(
+_fused_constants = _s.attributes.Cases(
     cudnnFusedOpsConstParamLabel_t,
     {
         cudnnFusedOpsConstParamLabel_t.CUDNN_PARAM_XDESC: _s.HandleKind(cudnnTensorDescriptor_t),
@@ -434,7 +435,7 @@ CUDNN_SCALAR_DOUBLE_BN_EXP_AVG_FACTOR = (
 )
 CUDNN_SCALAR_DOUBLE_BN_EPSILON = cudnnFusedOpsVariantParamLabel_t.CUDNN_SCALAR_DOUBLE_BN_EPSILON
 
-_fused_variants = _s.Cases(
+_fused_variants = _s.attributes.Cases(
     cudnnFusedOpsVariantParamLabel_t,
     {
         cudnnFusedOpsVariantParamLabel_t.CUDNN_PTR_XDATA: _s.MemoryKind("device", strided=True),
@@ -476,7 +477,7 @@ _fused_variants = _s.Cases(
     },
 )
 
-_fused_variant_results = _s.Cases(
+_fused_variant_results = _s.attributes.Cases(
     cudnnFusedOpsVariantParamLabel_t,
     {
         cudnnFusedOpsVariantParamLabel_t.CUDNN_PTR_XDATA: _s.MemoryKind("device"),

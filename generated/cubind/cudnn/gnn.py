@@ -192,26 +192,45 @@ def cudnnGnnAggHgBasisPostForward(
         c_edgeTypes = _elements.typed_device(
             edgeTypes, "cudnnGnnAggHgBasisPostForward(edgeTypes)", "i4"
         )
-    c_srcFeatures = _elements.typed_device(
-        srcFeatures,
-        "cudnnGnnAggHgBasisPostForward(srcFeatures)",
-        "f4",
-        layout=_layout_rules.row_major(),
-    )
-    c_weightsComb = _elements.typed_device(
-        weightsComb,
-        "cudnnGnnAggHgBasisPostForward(weightsComb)",
-        "f4",
-        nullable=True,
-        layout=_layout_rules.row_major(),
-    )
-    c_output = _elements.typed_device(
-        output,
-        "cudnnGnnAggHgBasisPostForward(output)",
-        "f4",
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
+    c_srcFeatures: Any = srcFeatures
+    if (
+        getattr(c_srcFeatures, "_element", None) != "f4"
+        or not c_srcFeatures._resource.live
+        or (_layout_rules.row_major(), c_srcFeatures._shape) not in _elements.fitting
+    ):
+        c_srcFeatures = _elements.typed_device(
+            srcFeatures,
+            "cudnnGnnAggHgBasisPostForward(srcFeatures)",
+            "f4",
+            layout=_layout_rules.row_major(),
+        )
+    c_weightsComb: Any = weightsComb
+    if (
+        getattr(c_weightsComb, "_element", None) != "f4"
+        or not c_weightsComb._resource.live
+        or (_layout_rules.row_major(), c_weightsComb._shape) not in _elements.fitting
+    ):
+        c_weightsComb = _elements.typed_device(
+            weightsComb,
+            "cudnnGnnAggHgBasisPostForward(weightsComb)",
+            "f4",
+            nullable=True,
+            layout=_layout_rules.row_major(),
+        )
+    c_output: Any = output
+    if (
+        getattr(c_output, "_element", None) != "f4"
+        or not c_output._resource.live
+        or c_output._readonly
+        or (_layout_rules.row_major(), c_output._shape) not in _elements.fitting
+    ):
+        c_output = _elements.typed_device(
+            output,
+            "cudnnGnnAggHgBasisPostForward(output)",
+            "f4",
+            writable=True,
+            layout=_layout_rules.row_major(),
+        )
     if (_needed := _cudnn_gnn_rules.gnn_edges(graph, 1) * 4) > c_edgeTypes._nbytes:
         c_edgeTypes._require(_needed, "cudnnGnnAggHgBasisPostForward(edgeTypes)")
     if (_needed := _cudnn_gnn_rules.gnn_sources(graph, dim) * 4) > c_srcFeatures._nbytes:
@@ -310,41 +329,73 @@ def cudnnGnnAggHgBasisPostBackward(
         c_edgeTypes = _elements.typed_device(
             edgeTypes, "cudnnGnnAggHgBasisPostBackward(edgeTypes)", "i4"
         )
-    c_gradOutput = _elements.typed_device(
-        gradOutput,
-        "cudnnGnnAggHgBasisPostBackward(gradOutput)",
-        "f4",
-        layout=_layout_rules.row_major(),
-    )
-    c_srcFeatures = _elements.typed_device(
-        srcFeatures,
-        "cudnnGnnAggHgBasisPostBackward(srcFeatures)",
-        "f4",
-        layout=_layout_rules.row_major(),
-    )
-    c_weightsComb = _elements.typed_device(
-        weightsComb,
-        "cudnnGnnAggHgBasisPostBackward(weightsComb)",
-        "f4",
-        nullable=True,
-        layout=_layout_rules.row_major(),
-    )
-    c_gradSrcFeatures = _elements.typed_device(
-        gradSrcFeatures,
-        "cudnnGnnAggHgBasisPostBackward(gradSrcFeatures)",
-        "f4",
-        writable=True,
-        nullable=True,
-        layout=_layout_rules.row_major(),
-    )
-    c_gradWeights = _elements.typed_device(
-        gradWeights,
-        "cudnnGnnAggHgBasisPostBackward(gradWeights)",
-        "f4",
-        writable=True,
-        nullable=True,
-        layout=_layout_rules.row_major(),
-    )
+    c_gradOutput: Any = gradOutput
+    if (
+        getattr(c_gradOutput, "_element", None) != "f4"
+        or not c_gradOutput._resource.live
+        or (_layout_rules.row_major(), c_gradOutput._shape) not in _elements.fitting
+    ):
+        c_gradOutput = _elements.typed_device(
+            gradOutput,
+            "cudnnGnnAggHgBasisPostBackward(gradOutput)",
+            "f4",
+            layout=_layout_rules.row_major(),
+        )
+    c_srcFeatures: Any = srcFeatures
+    if (
+        getattr(c_srcFeatures, "_element", None) != "f4"
+        or not c_srcFeatures._resource.live
+        or (_layout_rules.row_major(), c_srcFeatures._shape) not in _elements.fitting
+    ):
+        c_srcFeatures = _elements.typed_device(
+            srcFeatures,
+            "cudnnGnnAggHgBasisPostBackward(srcFeatures)",
+            "f4",
+            layout=_layout_rules.row_major(),
+        )
+    c_weightsComb: Any = weightsComb
+    if (
+        getattr(c_weightsComb, "_element", None) != "f4"
+        or not c_weightsComb._resource.live
+        or (_layout_rules.row_major(), c_weightsComb._shape) not in _elements.fitting
+    ):
+        c_weightsComb = _elements.typed_device(
+            weightsComb,
+            "cudnnGnnAggHgBasisPostBackward(weightsComb)",
+            "f4",
+            nullable=True,
+            layout=_layout_rules.row_major(),
+        )
+    c_gradSrcFeatures: Any = gradSrcFeatures
+    if (
+        getattr(c_gradSrcFeatures, "_element", None) != "f4"
+        or not c_gradSrcFeatures._resource.live
+        or c_gradSrcFeatures._readonly
+        or (_layout_rules.row_major(), c_gradSrcFeatures._shape) not in _elements.fitting
+    ):
+        c_gradSrcFeatures = _elements.typed_device(
+            gradSrcFeatures,
+            "cudnnGnnAggHgBasisPostBackward(gradSrcFeatures)",
+            "f4",
+            writable=True,
+            nullable=True,
+            layout=_layout_rules.row_major(),
+        )
+    c_gradWeights: Any = gradWeights
+    if (
+        getattr(c_gradWeights, "_element", None) != "f4"
+        or not c_gradWeights._resource.live
+        or c_gradWeights._readonly
+        or (_layout_rules.row_major(), c_gradWeights._shape) not in _elements.fitting
+    ):
+        c_gradWeights = _elements.typed_device(
+            gradWeights,
+            "cudnnGnnAggHgBasisPostBackward(gradWeights)",
+            "f4",
+            writable=True,
+            nullable=True,
+            layout=_layout_rules.row_major(),
+        )
     if (_needed := _cudnn_gnn_rules.gnn_edges(graph, 1) * 4) > c_edgeTypes._nbytes:
         c_edgeTypes._require(_needed, "cudnnGnnAggHgBasisPostBackward(edgeTypes)")
     if (
@@ -783,13 +834,19 @@ def cudnnGnnMhaGatForward(
         c_attnWeights_element,
         layout=_layout_rules.row_major(),
     )
-    c_dropoutMask = _elements.typed_device(
-        dropoutMask,
-        "cudnnGnnMhaGatForward(dropoutMask)",
-        "f4",
-        nullable=True,
-        layout=_layout_rules.row_major(),
-    )
+    c_dropoutMask: Any = dropoutMask
+    if (
+        getattr(c_dropoutMask, "_element", None) != "f4"
+        or not c_dropoutMask._resource.live
+        or (_layout_rules.row_major(), c_dropoutMask._shape) not in _elements.fitting
+    ):
+        c_dropoutMask = _elements.typed_device(
+            dropoutMask,
+            "cudnnGnnMhaGatForward(dropoutMask)",
+            "f4",
+            nullable=True,
+            layout=_layout_rules.row_major(),
+        )
     c_output_element = _cudnn_rules.dnn_type(dataType)
     c_output = _elements.typed_device(
         output,
@@ -798,13 +855,20 @@ def cudnnGnnMhaGatForward(
         writable=True,
         layout=_layout_rules.row_major(),
     )
-    c_smScores = _elements.typed_device(
-        smScores,
-        "cudnnGnnMhaGatForward(smScores)",
-        "f4",
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
+    c_smScores: Any = smScores
+    if (
+        getattr(c_smScores, "_element", None) != "f4"
+        or not c_smScores._resource.live
+        or c_smScores._readonly
+        or (_layout_rules.row_major(), c_smScores._shape) not in _elements.fitting
+    ):
+        c_smScores = _elements.typed_device(
+            smScores,
+            "cudnnGnnMhaGatForward(smScores)",
+            "f4",
+            writable=True,
+            layout=_layout_rules.row_major(),
+        )
     if (
         _needed := _cudnn_gnn_rules.gnn_sources(graph, dimNode)
         * _elements.item_size(c_srcFeatures_element)
@@ -1000,23 +1064,41 @@ def cudnnGnnMhaGatBackward(
         c_attnWeights_element,
         layout=_layout_rules.row_major(),
     )
-    c_smScores = _elements.typed_device(
-        smScores, "cudnnGnnMhaGatBackward(smScores)", "f4", layout=_layout_rules.row_major()
-    )
-    c_dropoutMask = _elements.typed_device(
-        dropoutMask,
-        "cudnnGnnMhaGatBackward(dropoutMask)",
-        "f4",
-        nullable=True,
-        layout=_layout_rules.row_major(),
-    )
-    c_gradAttention = _elements.typed_device(
-        gradAttention,
-        "cudnnGnnMhaGatBackward(gradAttention)",
-        "f4",
-        nullable=True,
-        layout=_layout_rules.row_major(),
-    )
+    c_smScores: Any = smScores
+    if (
+        getattr(c_smScores, "_element", None) != "f4"
+        or not c_smScores._resource.live
+        or (_layout_rules.row_major(), c_smScores._shape) not in _elements.fitting
+    ):
+        c_smScores = _elements.typed_device(
+            smScores, "cudnnGnnMhaGatBackward(smScores)", "f4", layout=_layout_rules.row_major()
+        )
+    c_dropoutMask: Any = dropoutMask
+    if (
+        getattr(c_dropoutMask, "_element", None) != "f4"
+        or not c_dropoutMask._resource.live
+        or (_layout_rules.row_major(), c_dropoutMask._shape) not in _elements.fitting
+    ):
+        c_dropoutMask = _elements.typed_device(
+            dropoutMask,
+            "cudnnGnnMhaGatBackward(dropoutMask)",
+            "f4",
+            nullable=True,
+            layout=_layout_rules.row_major(),
+        )
+    c_gradAttention: Any = gradAttention
+    if (
+        getattr(c_gradAttention, "_element", None) != "f4"
+        or not c_gradAttention._resource.live
+        or (_layout_rules.row_major(), c_gradAttention._shape) not in _elements.fitting
+    ):
+        c_gradAttention = _elements.typed_device(
+            gradAttention,
+            "cudnnGnnMhaGatBackward(gradAttention)",
+            "f4",
+            nullable=True,
+            layout=_layout_rules.row_major(),
+        )
     c_gradSrcFeatures_element = _cudnn_rules.dnn_type(gradDataType)
     c_gradSrcFeatures = _elements.typed_device(
         gradSrcFeatures,
@@ -1050,13 +1132,20 @@ def cudnnGnnMhaGatBackward(
         writable=True,
         layout=_layout_rules.row_major(),
     )
-    c_gradSmScores = _elements.typed_device(
-        gradSmScores,
-        "cudnnGnnMhaGatBackward(gradSmScores)",
-        "f4",
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
+    c_gradSmScores: Any = gradSmScores
+    if (
+        getattr(c_gradSmScores, "_element", None) != "f4"
+        or not c_gradSmScores._resource.live
+        or c_gradSmScores._readonly
+        or (_layout_rules.row_major(), c_gradSmScores._shape) not in _elements.fitting
+    ):
+        c_gradSmScores = _elements.typed_device(
+            gradSmScores,
+            "cudnnGnnMhaGatBackward(gradSmScores)",
+            "f4",
+            writable=True,
+            layout=_layout_rules.row_major(),
+        )
     c_gradWspaceFeat_element = _cudnn_rules.dnn_type(gradDataType)
     c_gradWspaceFeat = _elements.typed_device(
         gradWspaceFeat,
@@ -1275,13 +1364,19 @@ def cudnnGnnMhaGatV2Forward(
         c_attnWeights_element,
         layout=_layout_rules.row_major(),
     )
-    c_dropoutMask = _elements.typed_device(
-        dropoutMask,
-        "cudnnGnnMhaGatV2Forward(dropoutMask)",
-        "f4",
-        nullable=True,
-        layout=_layout_rules.row_major(),
-    )
+    c_dropoutMask: Any = dropoutMask
+    if (
+        getattr(c_dropoutMask, "_element", None) != "f4"
+        or not c_dropoutMask._resource.live
+        or (_layout_rules.row_major(), c_dropoutMask._shape) not in _elements.fitting
+    ):
+        c_dropoutMask = _elements.typed_device(
+            dropoutMask,
+            "cudnnGnnMhaGatV2Forward(dropoutMask)",
+            "f4",
+            nullable=True,
+            layout=_layout_rules.row_major(),
+        )
     c_output_element = _cudnn_rules.dnn_type(dataType)
     c_output = _elements.typed_device(
         output,
@@ -1290,13 +1385,20 @@ def cudnnGnnMhaGatV2Forward(
         writable=True,
         layout=_layout_rules.row_major(),
     )
-    c_smScores = _elements.typed_device(
-        smScores,
-        "cudnnGnnMhaGatV2Forward(smScores)",
-        "f4",
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
+    c_smScores: Any = smScores
+    if (
+        getattr(c_smScores, "_element", None) != "f4"
+        or not c_smScores._resource.live
+        or c_smScores._readonly
+        or (_layout_rules.row_major(), c_smScores._shape) not in _elements.fitting
+    ):
+        c_smScores = _elements.typed_device(
+            smScores,
+            "cudnnGnnMhaGatV2Forward(smScores)",
+            "f4",
+            writable=True,
+            layout=_layout_rules.row_major(),
+        )
     c_actScores_element = _cudnn_rules.dnn_type(dataType)
     c_actScores = _elements.typed_device(
         actScores,
@@ -1500,9 +1602,15 @@ def cudnnGnnMhaGatV2Backward(
         c_attnWeights_element,
         layout=_layout_rules.row_major(),
     )
-    c_smScores = _elements.typed_device(
-        smScores, "cudnnGnnMhaGatV2Backward(smScores)", "f4", layout=_layout_rules.row_major()
-    )
+    c_smScores: Any = smScores
+    if (
+        getattr(c_smScores, "_element", None) != "f4"
+        or not c_smScores._resource.live
+        or (_layout_rules.row_major(), c_smScores._shape) not in _elements.fitting
+    ):
+        c_smScores = _elements.typed_device(
+            smScores, "cudnnGnnMhaGatV2Backward(smScores)", "f4", layout=_layout_rules.row_major()
+        )
     c_actScores_element = _cudnn_rules.dnn_type(dataType)
     c_actScores = _elements.typed_device(
         actScores,
@@ -1510,20 +1618,32 @@ def cudnnGnnMhaGatV2Backward(
         c_actScores_element,
         layout=_layout_rules.row_major(),
     )
-    c_dropoutMask = _elements.typed_device(
-        dropoutMask,
-        "cudnnGnnMhaGatV2Backward(dropoutMask)",
-        "f4",
-        nullable=True,
-        layout=_layout_rules.row_major(),
-    )
-    c_gradAttention = _elements.typed_device(
-        gradAttention,
-        "cudnnGnnMhaGatV2Backward(gradAttention)",
-        "f4",
-        nullable=True,
-        layout=_layout_rules.row_major(),
-    )
+    c_dropoutMask: Any = dropoutMask
+    if (
+        getattr(c_dropoutMask, "_element", None) != "f4"
+        or not c_dropoutMask._resource.live
+        or (_layout_rules.row_major(), c_dropoutMask._shape) not in _elements.fitting
+    ):
+        c_dropoutMask = _elements.typed_device(
+            dropoutMask,
+            "cudnnGnnMhaGatV2Backward(dropoutMask)",
+            "f4",
+            nullable=True,
+            layout=_layout_rules.row_major(),
+        )
+    c_gradAttention: Any = gradAttention
+    if (
+        getattr(c_gradAttention, "_element", None) != "f4"
+        or not c_gradAttention._resource.live
+        or (_layout_rules.row_major(), c_gradAttention._shape) not in _elements.fitting
+    ):
+        c_gradAttention = _elements.typed_device(
+            gradAttention,
+            "cudnnGnnMhaGatV2Backward(gradAttention)",
+            "f4",
+            nullable=True,
+            layout=_layout_rules.row_major(),
+        )
     c_gradSrcFeatures_element = _cudnn_rules.dnn_type(gradType)
     c_gradSrcFeatures = _elements.typed_device(
         gradSrcFeatures,
@@ -1558,13 +1678,20 @@ def cudnnGnnMhaGatV2Backward(
         nullable=True,
         layout=_layout_rules.row_major(),
     )
-    c_gradSmScores = _elements.typed_device(
-        gradSmScores,
-        "cudnnGnnMhaGatV2Backward(gradSmScores)",
-        "f4",
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
+    c_gradSmScores: Any = gradSmScores
+    if (
+        getattr(c_gradSmScores, "_element", None) != "f4"
+        or not c_gradSmScores._resource.live
+        or c_gradSmScores._readonly
+        or (_layout_rules.row_major(), c_gradSmScores._shape) not in _elements.fitting
+    ):
+        c_gradSmScores = _elements.typed_device(
+            gradSmScores,
+            "cudnnGnnMhaGatV2Backward(gradSmScores)",
+            "f4",
+            writable=True,
+            layout=_layout_rules.row_major(),
+        )
     c_gradWspaceFeat_element = _cudnn_rules.dnn_type(gradType)
     c_gradWspaceFeat = _elements.typed_device(
         gradWspaceFeat,
@@ -1795,27 +1922,45 @@ def cudnnGnnMhaSimpleForward(
         nullable=True,
         layout=_layout_rules.row_major(),
     )
-    c_scoreBias = _elements.typed_device(
-        scoreBias,
-        "cudnnGnnMhaSimpleForward(scoreBias)",
-        "f4",
-        nullable=True,
-        layout=_layout_rules.row_major(),
-    )
-    c_scoreWeight = _elements.typed_device(
-        scoreWeight,
-        "cudnnGnnMhaSimpleForward(scoreWeight)",
-        "f4",
-        nullable=True,
-        layout=_layout_rules.row_major(),
-    )
-    c_dropoutMask = _elements.typed_device(
-        dropoutMask,
-        "cudnnGnnMhaSimpleForward(dropoutMask)",
-        "f4",
-        nullable=True,
-        layout=_layout_rules.row_major(),
-    )
+    c_scoreBias: Any = scoreBias
+    if (
+        getattr(c_scoreBias, "_element", None) != "f4"
+        or not c_scoreBias._resource.live
+        or (_layout_rules.row_major(), c_scoreBias._shape) not in _elements.fitting
+    ):
+        c_scoreBias = _elements.typed_device(
+            scoreBias,
+            "cudnnGnnMhaSimpleForward(scoreBias)",
+            "f4",
+            nullable=True,
+            layout=_layout_rules.row_major(),
+        )
+    c_scoreWeight: Any = scoreWeight
+    if (
+        getattr(c_scoreWeight, "_element", None) != "f4"
+        or not c_scoreWeight._resource.live
+        or (_layout_rules.row_major(), c_scoreWeight._shape) not in _elements.fitting
+    ):
+        c_scoreWeight = _elements.typed_device(
+            scoreWeight,
+            "cudnnGnnMhaSimpleForward(scoreWeight)",
+            "f4",
+            nullable=True,
+            layout=_layout_rules.row_major(),
+        )
+    c_dropoutMask: Any = dropoutMask
+    if (
+        getattr(c_dropoutMask, "_element", None) != "f4"
+        or not c_dropoutMask._resource.live
+        or (_layout_rules.row_major(), c_dropoutMask._shape) not in _elements.fitting
+    ):
+        c_dropoutMask = _elements.typed_device(
+            dropoutMask,
+            "cudnnGnnMhaSimpleForward(dropoutMask)",
+            "f4",
+            nullable=True,
+            layout=_layout_rules.row_major(),
+        )
     c_output_element = _cudnn_rules.dnn_type(dataType)
     c_output = _elements.typed_device(
         output,
@@ -1824,13 +1969,20 @@ def cudnnGnnMhaSimpleForward(
         writable=True,
         layout=_layout_rules.row_major(),
     )
-    c_smScores = _elements.typed_device(
-        smScores,
-        "cudnnGnnMhaSimpleForward(smScores)",
-        "f4",
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
+    c_smScores: Any = smScores
+    if (
+        getattr(c_smScores, "_element", None) != "f4"
+        or not c_smScores._resource.live
+        or c_smScores._readonly
+        or (_layout_rules.row_major(), c_smScores._shape) not in _elements.fitting
+    ):
+        c_smScores = _elements.typed_device(
+            smScores,
+            "cudnnGnnMhaSimpleForward(smScores)",
+            "f4",
+            writable=True,
+            layout=_layout_rules.row_major(),
+        )
     if (
         _needed := _cudnn_gnn_rules.gnn_sources(graph, dimNode)
         * _elements.item_size(c_keyFeatures_element)
@@ -2038,30 +2190,54 @@ def cudnnGnnMhaSimpleBackward(
         nullable=True,
         layout=_layout_rules.row_major(),
     )
-    c_scoreWeight = _elements.typed_device(
-        scoreWeight,
-        "cudnnGnnMhaSimpleBackward(scoreWeight)",
-        "f4",
-        nullable=True,
-        layout=_layout_rules.row_major(),
-    )
-    c_smScores = _elements.typed_device(
-        smScores, "cudnnGnnMhaSimpleBackward(smScores)", "f4", layout=_layout_rules.row_major()
-    )
-    c_dropoutMask = _elements.typed_device(
-        dropoutMask,
-        "cudnnGnnMhaSimpleBackward(dropoutMask)",
-        "f4",
-        nullable=True,
-        layout=_layout_rules.row_major(),
-    )
-    c_gradAttention = _elements.typed_device(
-        gradAttention,
-        "cudnnGnnMhaSimpleBackward(gradAttention)",
-        "f4",
-        nullable=True,
-        layout=_layout_rules.row_major(),
-    )
+    c_scoreWeight: Any = scoreWeight
+    if (
+        getattr(c_scoreWeight, "_element", None) != "f4"
+        or not c_scoreWeight._resource.live
+        or (_layout_rules.row_major(), c_scoreWeight._shape) not in _elements.fitting
+    ):
+        c_scoreWeight = _elements.typed_device(
+            scoreWeight,
+            "cudnnGnnMhaSimpleBackward(scoreWeight)",
+            "f4",
+            nullable=True,
+            layout=_layout_rules.row_major(),
+        )
+    c_smScores: Any = smScores
+    if (
+        getattr(c_smScores, "_element", None) != "f4"
+        or not c_smScores._resource.live
+        or (_layout_rules.row_major(), c_smScores._shape) not in _elements.fitting
+    ):
+        c_smScores = _elements.typed_device(
+            smScores, "cudnnGnnMhaSimpleBackward(smScores)", "f4", layout=_layout_rules.row_major()
+        )
+    c_dropoutMask: Any = dropoutMask
+    if (
+        getattr(c_dropoutMask, "_element", None) != "f4"
+        or not c_dropoutMask._resource.live
+        or (_layout_rules.row_major(), c_dropoutMask._shape) not in _elements.fitting
+    ):
+        c_dropoutMask = _elements.typed_device(
+            dropoutMask,
+            "cudnnGnnMhaSimpleBackward(dropoutMask)",
+            "f4",
+            nullable=True,
+            layout=_layout_rules.row_major(),
+        )
+    c_gradAttention: Any = gradAttention
+    if (
+        getattr(c_gradAttention, "_element", None) != "f4"
+        or not c_gradAttention._resource.live
+        or (_layout_rules.row_major(), c_gradAttention._shape) not in _elements.fitting
+    ):
+        c_gradAttention = _elements.typed_device(
+            gradAttention,
+            "cudnnGnnMhaSimpleBackward(gradAttention)",
+            "f4",
+            nullable=True,
+            layout=_layout_rules.row_major(),
+        )
     c_gradKeyFeatures_element = _cudnn_rules.dnn_type(gradType)
     c_gradKeyFeatures = _elements.typed_device(
         gradKeyFeatures,
@@ -2104,13 +2280,20 @@ def cudnnGnnMhaSimpleBackward(
         nullable=True,
         layout=_layout_rules.row_major(),
     )
-    c_gradSmScores = _elements.typed_device(
-        gradSmScores,
-        "cudnnGnnMhaSimpleBackward(gradSmScores)",
-        "f4",
-        writable=True,
-        layout=_layout_rules.row_major(),
-    )
+    c_gradSmScores: Any = gradSmScores
+    if (
+        getattr(c_gradSmScores, "_element", None) != "f4"
+        or not c_gradSmScores._resource.live
+        or c_gradSmScores._readonly
+        or (_layout_rules.row_major(), c_gradSmScores._shape) not in _elements.fitting
+    ):
+        c_gradSmScores = _elements.typed_device(
+            gradSmScores,
+            "cudnnGnnMhaSimpleBackward(gradSmScores)",
+            "f4",
+            writable=True,
+            layout=_layout_rules.row_major(),
+        )
     c_gradScoreBias = _elements.typed_device(
         gradScoreBias,
         "cudnnGnnMhaSimpleBackward(gradScoreBias)",

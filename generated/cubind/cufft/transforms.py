@@ -11,6 +11,7 @@ from cubind import _support as _s
 from cubind._support import cufft_rules as _cufft_rules
 from cubind._support import elements as _elements
 from cubind._support import settings as _settings
+from cubind._typing import Any
 from cubind.cufft._library import _lib, _library
 from cubind.cufft.handles import cudaStream_t, cufftHandle
 from cubind.runtime import libraryPropertyType
@@ -1019,12 +1020,29 @@ def cufftExecC2C(
         plan = cufftHandle._accept(plan, "cufftExecC2C(plan)")
     if _type(direction) is not cufftDirection:
         direction = cufftDirection._accept(direction, "cufftExecC2C(direction)", _s.INT32)
-    c_idata = _elements.typed_device(
-        idata, "cufftExecC2C(idata)", "c8", layout=_cufft_rules.fft_layout(plan, 0)
-    )
-    c_odata = _elements.typed_device(
-        odata, "cufftExecC2C(odata)", "c8", writable=True, layout=_cufft_rules.fft_layout(plan, 1)
-    )
+    c_idata: Any = idata
+    if (
+        getattr(c_idata, "_element", None) != "c8"
+        or not c_idata._resource.live
+        or (_cufft_rules.fft_layout(plan, 0), c_idata._shape) not in _elements.fitting
+    ):
+        c_idata = _elements.typed_device(
+            idata, "cufftExecC2C(idata)", "c8", layout=_cufft_rules.fft_layout(plan, 0)
+        )
+    c_odata: Any = odata
+    if (
+        getattr(c_odata, "_element", None) != "c8"
+        or not c_odata._resource.live
+        or c_odata._readonly
+        or (_cufft_rules.fft_layout(plan, 1), c_odata._shape) not in _elements.fitting
+    ):
+        c_odata = _elements.typed_device(
+            odata,
+            "cufftExecC2C(odata)",
+            "c8",
+            writable=True,
+            layout=_cufft_rules.fft_layout(plan, 1),
+        )
     _settings.require_parts(plan, "cufftExecC2C(plan)")
     _lane = _settings.bound_lane(plan, "cufftExecC2C(plan)")
     if (_needed := _cufft_rules.fft_extent(plan, 0) * 8) > c_idata._nbytes:
@@ -1063,12 +1081,29 @@ def cufftExecR2C(
     """
     if _type(plan) is not cufftHandle or not plan._resource.live:
         plan = cufftHandle._accept(plan, "cufftExecR2C(plan)")
-    c_idata = _elements.typed_device(
-        idata, "cufftExecR2C(idata)", "f4", layout=_cufft_rules.fft_layout(plan, 0)
-    )
-    c_odata = _elements.typed_device(
-        odata, "cufftExecR2C(odata)", "c8", writable=True, layout=_cufft_rules.fft_layout(plan, 1)
-    )
+    c_idata: Any = idata
+    if (
+        getattr(c_idata, "_element", None) != "f4"
+        or not c_idata._resource.live
+        or (_cufft_rules.fft_layout(plan, 0), c_idata._shape) not in _elements.fitting
+    ):
+        c_idata = _elements.typed_device(
+            idata, "cufftExecR2C(idata)", "f4", layout=_cufft_rules.fft_layout(plan, 0)
+        )
+    c_odata: Any = odata
+    if (
+        getattr(c_odata, "_element", None) != "c8"
+        or not c_odata._resource.live
+        or c_odata._readonly
+        or (_cufft_rules.fft_layout(plan, 1), c_odata._shape) not in _elements.fitting
+    ):
+        c_odata = _elements.typed_device(
+            odata,
+            "cufftExecR2C(odata)",
+            "c8",
+            writable=True,
+            layout=_cufft_rules.fft_layout(plan, 1),
+        )
     _settings.require_parts(plan, "cufftExecR2C(plan)")
     _lane = _settings.bound_lane(plan, "cufftExecR2C(plan)")
     if (_needed := _cufft_rules.fft_extent(plan, 0) * 4) > c_idata._nbytes:
@@ -1107,12 +1142,34 @@ def cufftExecC2R(
     """
     if _type(plan) is not cufftHandle or not plan._resource.live:
         plan = cufftHandle._accept(plan, "cufftExecC2R(plan)")
-    c_idata = _elements.typed_device(
-        idata, "cufftExecC2R(idata)", "c8", writable=True, layout=_cufft_rules.fft_layout(plan, 0)
-    )
-    c_odata = _elements.typed_device(
-        odata, "cufftExecC2R(odata)", "f4", writable=True, layout=_cufft_rules.fft_layout(plan, 1)
-    )
+    c_idata: Any = idata
+    if (
+        getattr(c_idata, "_element", None) != "c8"
+        or not c_idata._resource.live
+        or c_idata._readonly
+        or (_cufft_rules.fft_layout(plan, 0), c_idata._shape) not in _elements.fitting
+    ):
+        c_idata = _elements.typed_device(
+            idata,
+            "cufftExecC2R(idata)",
+            "c8",
+            writable=True,
+            layout=_cufft_rules.fft_layout(plan, 0),
+        )
+    c_odata: Any = odata
+    if (
+        getattr(c_odata, "_element", None) != "f4"
+        or not c_odata._resource.live
+        or c_odata._readonly
+        or (_cufft_rules.fft_layout(plan, 1), c_odata._shape) not in _elements.fitting
+    ):
+        c_odata = _elements.typed_device(
+            odata,
+            "cufftExecC2R(odata)",
+            "f4",
+            writable=True,
+            layout=_cufft_rules.fft_layout(plan, 1),
+        )
     _settings.require_parts(plan, "cufftExecC2R(plan)")
     _lane = _settings.bound_lane(plan, "cufftExecC2R(plan)")
     if (_needed := _cufft_rules.fft_extent(plan, 0) * 8) > c_idata._nbytes:
@@ -1156,12 +1213,29 @@ def cufftExecZ2Z(
         plan = cufftHandle._accept(plan, "cufftExecZ2Z(plan)")
     if _type(direction) is not cufftDirection:
         direction = cufftDirection._accept(direction, "cufftExecZ2Z(direction)", _s.INT32)
-    c_idata = _elements.typed_device(
-        idata, "cufftExecZ2Z(idata)", "c16", layout=_cufft_rules.fft_layout(plan, 0)
-    )
-    c_odata = _elements.typed_device(
-        odata, "cufftExecZ2Z(odata)", "c16", writable=True, layout=_cufft_rules.fft_layout(plan, 1)
-    )
+    c_idata: Any = idata
+    if (
+        getattr(c_idata, "_element", None) != "c16"
+        or not c_idata._resource.live
+        or (_cufft_rules.fft_layout(plan, 0), c_idata._shape) not in _elements.fitting
+    ):
+        c_idata = _elements.typed_device(
+            idata, "cufftExecZ2Z(idata)", "c16", layout=_cufft_rules.fft_layout(plan, 0)
+        )
+    c_odata: Any = odata
+    if (
+        getattr(c_odata, "_element", None) != "c16"
+        or not c_odata._resource.live
+        or c_odata._readonly
+        or (_cufft_rules.fft_layout(plan, 1), c_odata._shape) not in _elements.fitting
+    ):
+        c_odata = _elements.typed_device(
+            odata,
+            "cufftExecZ2Z(odata)",
+            "c16",
+            writable=True,
+            layout=_cufft_rules.fft_layout(plan, 1),
+        )
     _settings.require_parts(plan, "cufftExecZ2Z(plan)")
     _lane = _settings.bound_lane(plan, "cufftExecZ2Z(plan)")
     if (_needed := _cufft_rules.fft_extent(plan, 0) * 16) > c_idata._nbytes:
@@ -1200,12 +1274,29 @@ def cufftExecD2Z(
     """
     if _type(plan) is not cufftHandle or not plan._resource.live:
         plan = cufftHandle._accept(plan, "cufftExecD2Z(plan)")
-    c_idata = _elements.typed_device(
-        idata, "cufftExecD2Z(idata)", "f8", layout=_cufft_rules.fft_layout(plan, 0)
-    )
-    c_odata = _elements.typed_device(
-        odata, "cufftExecD2Z(odata)", "c16", writable=True, layout=_cufft_rules.fft_layout(plan, 1)
-    )
+    c_idata: Any = idata
+    if (
+        getattr(c_idata, "_element", None) != "f8"
+        or not c_idata._resource.live
+        or (_cufft_rules.fft_layout(plan, 0), c_idata._shape) not in _elements.fitting
+    ):
+        c_idata = _elements.typed_device(
+            idata, "cufftExecD2Z(idata)", "f8", layout=_cufft_rules.fft_layout(plan, 0)
+        )
+    c_odata: Any = odata
+    if (
+        getattr(c_odata, "_element", None) != "c16"
+        or not c_odata._resource.live
+        or c_odata._readonly
+        or (_cufft_rules.fft_layout(plan, 1), c_odata._shape) not in _elements.fitting
+    ):
+        c_odata = _elements.typed_device(
+            odata,
+            "cufftExecD2Z(odata)",
+            "c16",
+            writable=True,
+            layout=_cufft_rules.fft_layout(plan, 1),
+        )
     _settings.require_parts(plan, "cufftExecD2Z(plan)")
     _lane = _settings.bound_lane(plan, "cufftExecD2Z(plan)")
     if (_needed := _cufft_rules.fft_extent(plan, 0) * 8) > c_idata._nbytes:
@@ -1244,12 +1335,34 @@ def cufftExecZ2D(
     """
     if _type(plan) is not cufftHandle or not plan._resource.live:
         plan = cufftHandle._accept(plan, "cufftExecZ2D(plan)")
-    c_idata = _elements.typed_device(
-        idata, "cufftExecZ2D(idata)", "c16", writable=True, layout=_cufft_rules.fft_layout(plan, 0)
-    )
-    c_odata = _elements.typed_device(
-        odata, "cufftExecZ2D(odata)", "f8", writable=True, layout=_cufft_rules.fft_layout(plan, 1)
-    )
+    c_idata: Any = idata
+    if (
+        getattr(c_idata, "_element", None) != "c16"
+        or not c_idata._resource.live
+        or c_idata._readonly
+        or (_cufft_rules.fft_layout(plan, 0), c_idata._shape) not in _elements.fitting
+    ):
+        c_idata = _elements.typed_device(
+            idata,
+            "cufftExecZ2D(idata)",
+            "c16",
+            writable=True,
+            layout=_cufft_rules.fft_layout(plan, 0),
+        )
+    c_odata: Any = odata
+    if (
+        getattr(c_odata, "_element", None) != "f8"
+        or not c_odata._resource.live
+        or c_odata._readonly
+        or (_cufft_rules.fft_layout(plan, 1), c_odata._shape) not in _elements.fitting
+    ):
+        c_odata = _elements.typed_device(
+            odata,
+            "cufftExecZ2D(odata)",
+            "f8",
+            writable=True,
+            layout=_cufft_rules.fft_layout(plan, 1),
+        )
     _settings.require_parts(plan, "cufftExecZ2D(plan)")
     _lane = _settings.bound_lane(plan, "cufftExecZ2D(plan)")
     if (_needed := _cufft_rules.fft_extent(plan, 0) * 16) > c_idata._nbytes:

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from builtins import type as _type
 
+import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
 from cubind._support import cusparse_rules as _cusparse_rules
 from cubind._support import elements as _elements
@@ -193,7 +194,7 @@ CUSPARSE_GENERAL = cusparseSymmetryType_t.CUSPARSE_GENERAL
 CUSPARSE_SYMMETRIC = cusparseSymmetryType_t.CUSPARSE_SYMMETRIC
 CUSPARSE_HERMITIAN = cusparseSymmetryType_t.CUSPARSE_HERMITIAN
 
-_matrix_attributes = _s.Cases(
+_matrix_attributes = _s.attributes.Cases(
     cusparseSpMatAttribute_t,
     {
         cusparseSpMatAttribute_t.CUSPARSE_SPMAT_FILL_MODE: _s.Member(cusparseFillMode_t, _s.UINT32),

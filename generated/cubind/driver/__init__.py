@@ -122,28 +122,29 @@ _EXPORTS = {
         CU_PARAM_TR_DEFAULT CU_STREAM_LEGACY CU_STREAM_PER_THREAD CU_TENSOR_MAP_NUM_QWORDS
     """,
     "cubind.driver.context": """
-        CIG_DATA_TYPE_D3D12_COMMAND_QUEUE CIG_DATA_TYPE_NV_BLOB CU_CTX_BLOCKING_SYNC
-        CU_CTX_COREDUMP_ENABLE CU_CTX_FLAGS_MASK CU_CTX_LMEM_RESIZE_TO_MAX CU_CTX_MAP_HOST
-        CU_CTX_SCHED_AUTO CU_CTX_SCHED_BLOCKING_SYNC CU_CTX_SCHED_MASK CU_CTX_SCHED_SPIN
-        CU_CTX_SCHED_YIELD CU_CTX_SYNC_MEMOPS CU_CTX_USER_COREDUMP_ENABLE CU_EXEC_AFFINITY_TYPE_MAX
+        CU_CTX_BLOCKING_SYNC CU_CTX_COREDUMP_ENABLE CU_CTX_FLAGS_MASK CU_CTX_LMEM_RESIZE_TO_MAX
+        CU_CTX_MAP_HOST CU_CTX_SCHED_AUTO CU_CTX_SCHED_BLOCKING_SYNC CU_CTX_SCHED_MASK
+        CU_CTX_SCHED_SPIN CU_CTX_SCHED_YIELD CU_CTX_SYNC_MEMOPS CU_CTX_USER_COREDUMP_ENABLE
+        CUctx_flags cuCtxGetCurrent cuCtxGetDevice cuCtxGetDevice_v2 cuCtxGetFlags cuCtxGetId
+        cuCtxPopCurrent cuCtxPopCurrent_v2 cuCtxPushCurrent cuCtxPushCurrent_v2 cuCtxRecordEvent
+        cuCtxSetCurrent cuCtxSetFlags cuCtxSynchronize cuCtxSynchronize_v2 cuCtxWaitEvent
+        cuDevicePrimaryCtxGetState cuDevicePrimaryCtxGetStateResult cuDevicePrimaryCtxRelease
+        cuDevicePrimaryCtxRelease_v2 cuDevicePrimaryCtxReset cuDevicePrimaryCtxReset_v2
+        cuDevicePrimaryCtxRetain cuDevicePrimaryCtxSetFlags cuDevicePrimaryCtxSetFlags_v2
+    """,
+    "cubind.driver.context_setup": """
+        CIG_DATA_TYPE_D3D12_COMMAND_QUEUE CIG_DATA_TYPE_NV_BLOB CU_EXEC_AFFINITY_TYPE_MAX
         CU_EXEC_AFFINITY_TYPE_SM_COUNT CU_LIMIT_CIG_ENABLED CU_LIMIT_CIG_SHMEM_FALLBACK_ENABLED
         CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH
         CU_LIMIT_MALLOC_HEAP_SIZE CU_LIMIT_MAX CU_LIMIT_MAX_L2_FETCH_GRANULARITY
         CU_LIMIT_PERSISTING_L2_CACHE_SIZE CU_LIMIT_PER_BLOCK_MEMORY_SIZE CU_LIMIT_PRINTF_FIFO_SIZE
         CU_LIMIT_SHMEM_SIZE CU_LIMIT_STACK_SIZE CUcigDataType CUctxCigParam CUctxCreateParams
-        CUctx_flags CUexecAffinityParam CUexecAffinityParam_param CUexecAffinityParam_v1
-        CUexecAffinitySmCount CUexecAffinitySmCount_v1 CUexecAffinityType CUlimit cuCtxAttach
-        cuCtxCreate cuCtxCreate_v4 cuCtxDestroy cuCtxDestroy_v2 cuCtxDetach cuCtxDisablePeerAccess
-        cuCtxEnablePeerAccess cuCtxGetApiVersion cuCtxGetCacheConfig cuCtxGetCurrent cuCtxGetDevice
-        cuCtxGetDevice_v2 cuCtxGetExecAffinity cuCtxGetFlags cuCtxGetId cuCtxGetLimit
-        cuCtxGetSharedMemConfig cuCtxGetStreamPriorityRange cuCtxGetStreamPriorityRangeResult
-        cuCtxPopCurrent cuCtxPopCurrent_v2 cuCtxPushCurrent cuCtxPushCurrent_v2 cuCtxRecordEvent
-        cuCtxResetPersistingL2Cache cuCtxSetCacheConfig cuCtxSetCurrent cuCtxSetFlags cuCtxSetLimit
-        cuCtxSetSharedMemConfig cuCtxSynchronize cuCtxSynchronize_v2 cuCtxWaitEvent
-        cuDevicePrimaryCtxGetState cuDevicePrimaryCtxGetStateResult cuDevicePrimaryCtxRelease
-        cuDevicePrimaryCtxRelease_v2 cuDevicePrimaryCtxReset cuDevicePrimaryCtxReset_v2
-        cuDevicePrimaryCtxRetain cuDevicePrimaryCtxSetFlags cuDevicePrimaryCtxSetFlags_v2
-        cuGLCtxCreate cuGLCtxCreate_v2
+        CUexecAffinityParam CUexecAffinityParam_param CUexecAffinityParam_v1 CUexecAffinitySmCount
+        CUexecAffinitySmCount_v1 CUexecAffinityType CUlimit cuCtxAttach cuCtxCreate cuCtxCreate_v4
+        cuCtxDestroy cuCtxDestroy_v2 cuCtxDetach cuCtxDisablePeerAccess cuCtxEnablePeerAccess
+        cuCtxGetApiVersion cuCtxGetExecAffinity cuCtxGetLimit cuCtxGetStreamPriorityRange
+        cuCtxGetStreamPriorityRangeResult cuCtxResetPersistingL2Cache cuCtxSetLimit cuGLCtxCreate
+        cuGLCtxCreate_v2
     """,
     "cubind.driver.copies": """
         CUDA_FABRIC_COPY_BATCH_OP CUDA_FABRIC_COPY_BATCH_OP_v1 CUDA_MEMCPY2D CUDA_MEMCPY2D_v2
@@ -164,8 +165,10 @@ _EXPORTS = {
         cuMemBatchDecompressAsync cuMemcpy2D cuMemcpy2DAsync cuMemcpy2DAsync_v2 cuMemcpy2DUnaligned
         cuMemcpy2DUnaligned_v2 cuMemcpy2D_v2 cuMemcpy3D cuMemcpy3DAsync cuMemcpy3DAsync_v2
         cuMemcpy3DBatchAsync cuMemcpy3DBatchAsync_v2 cuMemcpy3DPeer cuMemcpy3DPeerAsync
-        cuMemcpy3DWithAttributesAsync cuMemcpy3D_v2 cuMemcpyBatchAsync cuMemcpyBatchAsync_v2
-        cuMemcpyWithAttributesAsync
+        cuMemcpy3DWithAttributesAsync cuMemcpy3D_v2 cuMemcpyAtoA cuMemcpyAtoA_v2 cuMemcpyAtoD
+        cuMemcpyAtoD_v2 cuMemcpyAtoH cuMemcpyAtoHAsync cuMemcpyAtoHAsync_v2 cuMemcpyAtoH_v2
+        cuMemcpyBatchAsync cuMemcpyBatchAsync_v2 cuMemcpyDtoA cuMemcpyDtoA_v2 cuMemcpyHtoA
+        cuMemcpyHtoAAsync cuMemcpyHtoAAsync_v2 cuMemcpyHtoA_v2 cuMemcpyWithAttributesAsync
     """,
     "cubind.driver.device": """
         CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT CU_DEVICE_ATTRIBUTE_ATOMIC_REDUCTION_SUPPORTED
@@ -423,6 +426,12 @@ _EXPORTS = {
         NVCL_EVENT_SCHED_BLOCKING_SYNC NVCL_EVENT_SCHED_SPIN NVCL_EVENT_SCHED_YIELD cl_context_flags
         cl_event_flags
     """,
+    "cubind.driver.fills": """
+        cuMemsetD16 cuMemsetD16Async cuMemsetD16_v2 cuMemsetD2D16 cuMemsetD2D16Async
+        cuMemsetD2D16_v2 cuMemsetD2D32 cuMemsetD2D32Async cuMemsetD2D32_v2 cuMemsetD2D8
+        cuMemsetD2D8Async cuMemsetD2D8_v2 cuMemsetD32 cuMemsetD32Async cuMemsetD32_v2 cuMemsetD8
+        cuMemsetD8Async cuMemsetD8_v2
+    """,
     "cubind.driver.function": """
         CU_FUNCTION_LOADING_STATE_LOADED CU_FUNCTION_LOADING_STATE_MAX
         CU_FUNCTION_LOADING_STATE_UNLOADED CU_FUNC_ATTRIBUTE_BINARY_VERSION
@@ -438,7 +447,8 @@ _EXPORTS = {
         CU_FUNC_CACHE_PREFER_EQUAL CU_FUNC_CACHE_PREFER_L1 CU_FUNC_CACHE_PREFER_NONE
         CU_FUNC_CACHE_PREFER_SHARED CU_SHARED_MEM_CONFIG_DEFAULT_BANK_SIZE
         CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE
-        CUfunc_cache CUfunctionLoadingState CUfunction_attribute CUsharedconfig cuFuncGetAttribute
+        CUfunc_cache CUfunctionLoadingState CUfunction_attribute CUsharedconfig cuCtxGetCacheConfig
+        cuCtxGetSharedMemConfig cuCtxSetCacheConfig cuCtxSetSharedMemConfig cuFuncGetAttribute
         cuFuncGetModule cuFuncGetName cuFuncGetParamCount cuFuncGetParamInfo
         cuFuncGetParamInfoResult cuFuncIsLoaded cuFuncLoad cuFuncSetAttribute cuFuncSetCacheConfig
         cuFuncSetSharedMemConfig cuKernelGetAttribute cuKernelGetFunction cuKernelGetLibrary
@@ -666,16 +676,10 @@ _EXPORTS = {
         cuMemFreeHost cuMemFree_v2 cuMemGetAddressRange cuMemGetAddressRangeResult
         cuMemGetAddressRange_v2 cuMemGetInfo cuMemGetInfoResult cuMemGetInfo_v2 cuMemHostAlloc
         cuMemHostGetDevicePointer cuMemHostGetDevicePointer_v2 cuMemHostGetFlags cuMemHostRegister
-        cuMemHostRegister_v2 cuMemHostUnregister cuMemcpy cuMemcpyAsync cuMemcpyAtoA cuMemcpyAtoA_v2
-        cuMemcpyAtoD cuMemcpyAtoD_v2 cuMemcpyAtoH cuMemcpyAtoHAsync cuMemcpyAtoHAsync_v2
-        cuMemcpyAtoH_v2 cuMemcpyDtoA cuMemcpyDtoA_v2 cuMemcpyDtoD cuMemcpyDtoDAsync
-        cuMemcpyDtoDAsync_v2 cuMemcpyDtoD_v2 cuMemcpyDtoH cuMemcpyDtoHAsync cuMemcpyDtoHAsync_v2
-        cuMemcpyDtoH_v2 cuMemcpyHtoA cuMemcpyHtoAAsync cuMemcpyHtoAAsync_v2 cuMemcpyHtoA_v2
-        cuMemcpyHtoD cuMemcpyHtoDAsync cuMemcpyHtoDAsync_v2 cuMemcpyHtoD_v2 cuMemcpyPeer
-        cuMemcpyPeerAsync cuMemsetD16 cuMemsetD16Async cuMemsetD16_v2 cuMemsetD2D16
-        cuMemsetD2D16Async cuMemsetD2D16_v2 cuMemsetD2D32 cuMemsetD2D32Async cuMemsetD2D32_v2
-        cuMemsetD2D8 cuMemsetD2D8Async cuMemsetD2D8_v2 cuMemsetD32 cuMemsetD32Async cuMemsetD32_v2
-        cuMemsetD8 cuMemsetD8Async cuMemsetD8_v2
+        cuMemHostRegister_v2 cuMemHostUnregister cuMemcpy cuMemcpyAsync cuMemcpyDtoD
+        cuMemcpyDtoDAsync cuMemcpyDtoDAsync_v2 cuMemcpyDtoD_v2 cuMemcpyDtoH cuMemcpyDtoHAsync
+        cuMemcpyDtoHAsync_v2 cuMemcpyDtoH_v2 cuMemcpyHtoD cuMemcpyHtoDAsync cuMemcpyHtoDAsync_v2
+        cuMemcpyHtoD_v2 cuMemcpyPeer cuMemcpyPeerAsync
     """,
     "cubind.driver.messages": """
         cuGetErrorName cuGetErrorString
@@ -920,6 +924,7 @@ if TYPE_CHECKING:
     from cubind.driver.checkpoint import *  # noqa: F403
     from cubind.driver.constants import *  # noqa: F403
     from cubind.driver.context import *  # noqa: F403
+    from cubind.driver.context_setup import *  # noqa: F403
     from cubind.driver.copies import *  # noqa: F403
     from cubind.driver.device import *  # noqa: F403
     from cubind.driver.diagnostics import *  # noqa: F403
@@ -927,6 +932,7 @@ if TYPE_CHECKING:
     from cubind.driver.errors import *  # noqa: F403
     from cubind.driver.event import *  # noqa: F403
     from cubind.driver.extras import *  # noqa: F403
+    from cubind.driver.fills import *  # noqa: F403
     from cubind.driver.function import *  # noqa: F403
     from cubind.driver.graph import *  # noqa: F403
     from cubind.driver.graph_nodes import *  # noqa: F403
@@ -951,16 +957,22 @@ if TYPE_CHECKING:
     from cubind.driver.user_objects import *  # noqa: F403
     from cubind.driver.virtual_memory import *  # noqa: F403
 else:
-    _MODULES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
-    __all__ = list(_MODULES)
+
+    def _names():
+        return " ".join(_EXPORTS.values()).split()
 
     def __getattr__(name):
         if name == "raw":
             return __import__(f"{__name__}.raw", fromlist=["ffi"])
-        if name not in _MODULES:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        module = __import__(_MODULES[name], fromlist=[name])
-        return globals().setdefault(name, getattr(module, name))
+        if name == "__all__":
+            return _names()
+        for source, names in _EXPORTS.items():
+            if f" {name} " in names or f" {name}\n" in names:
+                module = __import__(source, fromlist=[name])
+                for each in vars(module).keys() & names.split():
+                    globals().setdefault(each, getattr(module, each))
+                return getattr(module, name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__():
-        return [*globals(), *_MODULES, "raw"]
+        return [*globals(), *_names(), "raw"]

@@ -6,6 +6,7 @@ from __future__ import annotations
 from builtins import type as _type
 from collections.abc import Callable
 
+import cubind._support.callbacks  # noqa: F401
 from cubind import _support as _s
 from cubind._typing import Any, TypeAlias
 from cubind.driver._library import _lib, _library
@@ -104,7 +105,7 @@ def _call_CUasyncCallback(
     )
 
 
-_CUasyncCallback = _s.CallbackType(
+_CUasyncCallback = _s.callbacks.CallbackType(
     "void(*)(uint64_t, uint64_t, uint64_t)", _call_CUasyncCallback, closure=1
 )
 
@@ -117,7 +118,7 @@ def _call_CUstreamCallback(
     _function(CUstream._borrow(hStream), CUresult(status))
 
 
-_CUstreamCallback = _s.CallbackType(
+_CUstreamCallback = _s.callbacks.CallbackType(
     "void(*)(uint64_t, uint32_t, uint64_t)", _call_CUstreamCallback, closure=2
 )
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from cubind import _support as _s
 from cubind._typing import NamedTuple
 from cubind.driver._library import _lib, _library
-from cubind.driver.context import CUexecAffinityType
+from cubind.driver.context_setup import CUexecAffinityType
 from cubind.driver.device import CUuuid
 
 __all__ = [

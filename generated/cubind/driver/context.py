@@ -4,18 +4,14 @@
 from __future__ import annotations
 
 from builtins import type as _type
-from collections.abc import Sequence
 
 from cubind import _support as _s
 from cubind._support import rules as _rules
-from cubind._typing import Any, NamedTuple
+from cubind._typing import NamedTuple
 from cubind.driver._library import _lib, _library
-from cubind.driver.function import CUfunc_cache, CUsharedconfig
 from cubind.driver.handles import CUcontext, CUevent
 
 __all__ = [
-    "CIG_DATA_TYPE_D3D12_COMMAND_QUEUE",
-    "CIG_DATA_TYPE_NV_BLOB",
     "CU_CTX_BLOCKING_SYNC",
     "CU_CTX_COREDUMP_ENABLE",
     "CU_CTX_FLAGS_MASK",
@@ -28,62 +24,19 @@ __all__ = [
     "CU_CTX_SCHED_YIELD",
     "CU_CTX_SYNC_MEMOPS",
     "CU_CTX_USER_COREDUMP_ENABLE",
-    "CU_EXEC_AFFINITY_TYPE_MAX",
-    "CU_EXEC_AFFINITY_TYPE_SM_COUNT",
-    "CU_LIMIT_CIG_ENABLED",
-    "CU_LIMIT_CIG_SHMEM_FALLBACK_ENABLED",
-    "CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT",
-    "CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH",
-    "CU_LIMIT_MALLOC_HEAP_SIZE",
-    "CU_LIMIT_MAX",
-    "CU_LIMIT_MAX_L2_FETCH_GRANULARITY",
-    "CU_LIMIT_PERSISTING_L2_CACHE_SIZE",
-    "CU_LIMIT_PER_BLOCK_MEMORY_SIZE",
-    "CU_LIMIT_PRINTF_FIFO_SIZE",
-    "CU_LIMIT_SHMEM_SIZE",
-    "CU_LIMIT_STACK_SIZE",
-    "CUcigDataType",
-    "CUctxCigParam",
-    "CUctxCreateParams",
     "CUctx_flags",
-    "CUexecAffinityParam",
-    "CUexecAffinityParam_param",
-    "CUexecAffinityParam_v1",
-    "CUexecAffinitySmCount",
-    "CUexecAffinitySmCount_v1",
-    "CUexecAffinityType",
-    "CUlimit",
-    "cuCtxAttach",
-    "cuCtxCreate",
-    "cuCtxCreate_v4",
-    "cuCtxDestroy",
-    "cuCtxDestroy_v2",
-    "cuCtxDetach",
-    "cuCtxDisablePeerAccess",
-    "cuCtxEnablePeerAccess",
-    "cuCtxGetApiVersion",
-    "cuCtxGetCacheConfig",
     "cuCtxGetCurrent",
     "cuCtxGetDevice",
     "cuCtxGetDevice_v2",
-    "cuCtxGetExecAffinity",
     "cuCtxGetFlags",
     "cuCtxGetId",
-    "cuCtxGetLimit",
-    "cuCtxGetSharedMemConfig",
-    "cuCtxGetStreamPriorityRange",
-    "cuCtxGetStreamPriorityRangeResult",
     "cuCtxPopCurrent",
     "cuCtxPopCurrent_v2",
     "cuCtxPushCurrent",
     "cuCtxPushCurrent_v2",
     "cuCtxRecordEvent",
-    "cuCtxResetPersistingL2Cache",
-    "cuCtxSetCacheConfig",
     "cuCtxSetCurrent",
     "cuCtxSetFlags",
-    "cuCtxSetLimit",
-    "cuCtxSetSharedMemConfig",
     "cuCtxSynchronize",
     "cuCtxSynchronize_v2",
     "cuCtxWaitEvent",
@@ -96,8 +49,6 @@ __all__ = [
     "cuDevicePrimaryCtxRetain",
     "cuDevicePrimaryCtxSetFlags",
     "cuDevicePrimaryCtxSetFlags_v2",
-    "cuGLCtxCreate",
-    "cuGLCtxCreate_v2",
 ]
 
 
@@ -130,138 +81,6 @@ CU_CTX_COREDUMP_ENABLE = CUctx_flags.CU_CTX_COREDUMP_ENABLE
 CU_CTX_USER_COREDUMP_ENABLE = CUctx_flags.CU_CTX_USER_COREDUMP_ENABLE
 CU_CTX_SYNC_MEMOPS = CUctx_flags.CU_CTX_SYNC_MEMOPS
 CU_CTX_FLAGS_MASK = CUctx_flags.CU_CTX_FLAGS_MASK
-
-
-class CUexecAffinityType(_s.Choice):
-    CU_EXEC_AFFINITY_TYPE_SM_COUNT = 0
-    CU_EXEC_AFFINITY_TYPE_MAX = 1
-
-
-CU_EXEC_AFFINITY_TYPE_SM_COUNT = CUexecAffinityType.CU_EXEC_AFFINITY_TYPE_SM_COUNT
-CU_EXEC_AFFINITY_TYPE_MAX = CUexecAffinityType.CU_EXEC_AFFINITY_TYPE_MAX
-
-
-class CUexecAffinitySmCount(_s.Struct, size=4, alignment=4):
-    """CUexecAffinitySmCount: 4 bytes.
-
-    val: uint32.
-    """
-
-    __slots__ = ()
-
-    val: _s.Field[int, int] = _s.Field(0, _s.UINT32)
-
-
-CUexecAffinitySmCount_v1 = CUexecAffinitySmCount
-
-
-class CUexecAffinityParam_param(_s.Struct, size=4, alignment=4):
-    """CUexecAffinityParam.param: 4 bytes.
-
-    smCount: CUexecAffinitySmCount.
-    In use: one of smCount.
-    """
-
-    __slots__ = ()
-    _union = _s.Union({"smCount": ()})
-
-    smCount: _s.Field[CUexecAffinitySmCount, CUexecAffinitySmCount | tuple[Any, ...]] = _s.Field(
-        0, CUexecAffinitySmCount._kind, union=_union
-    )
-
-
-class CUexecAffinityParam(_s.Struct, size=8, alignment=4):
-    """CUexecAffinityParam: 8 bytes.
-
-    type: CUexecAffinityType.
-    param: union in which type selects smCount if CU_EXEC_AFFINITY_TYPE_SM_COUNT.
-    """
-
-    __slots__ = ()
-
-    type: _s.Field[CUexecAffinityType, CUexecAffinityType | int] = _s.Field(
-        0, _s.Member(CUexecAffinityType, _s.UINT32)
-    )
-    param: _s.Field[CUexecAffinityParam_param, CUexecAffinityParam_param] = _s.UnionField(
-        4,
-        CUexecAffinityParam_param,
-        _s.Union({"smCount": (CUexecAffinityType.CU_EXEC_AFFINITY_TYPE_SM_COUNT,)}, tag="type"),
-    )
-
-
-CUexecAffinityParam_v1 = CUexecAffinityParam
-
-
-class CUcigDataType(_s.Choice):
-    CIG_DATA_TYPE_D3D12_COMMAND_QUEUE = 1
-    CIG_DATA_TYPE_NV_BLOB = 2
-
-
-CIG_DATA_TYPE_D3D12_COMMAND_QUEUE = CUcigDataType.CIG_DATA_TYPE_D3D12_COMMAND_QUEUE
-CIG_DATA_TYPE_NV_BLOB = CUcigDataType.CIG_DATA_TYPE_NV_BLOB
-
-
-class CUctxCigParam(_s.Struct, size=16, alignment=8):
-    """CUctxCigParam: 16 bytes.
-
-    sharedDataType: CUcigDataType.
-    sharedData: uint64.
-    """
-
-    __slots__ = ()
-
-    sharedDataType: _s.Field[CUcigDataType, CUcigDataType | int] = _s.Field(
-        0, _s.Member(CUcigDataType, _s.UINT32)
-    )
-    sharedData: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-
-
-class CUctxCreateParams(_s.Struct, size=24, alignment=8):
-    """CUctxCreateParams: 24 bytes.
-
-    execAffinityParams: sequence of CUexecAffinityParam, length numExecAffinityParams.
-    numExecAffinityParams: int32.
-    cigParams: pointer to CUctxCigParam.
-    """
-
-    __slots__ = ()
-
-    execAffinityParams: _s.Field[
-        _s.ArrayView[CUexecAffinityParam], Sequence[CUexecAffinityParam] | None
-    ] = _s.ArrayField(0, CUexecAffinityParam._kind, "numExecAffinityParams")
-    numExecAffinityParams: _s.Field[int, int] = _s.Field(8, _s.INT32)
-    cigParams: _s.Field[CUctxCigParam | None, CUctxCigParam | None] = _s.Field(
-        16, _s.Reference(CUctxCigParam._kind)
-    )
-
-
-class CUlimit(_s.Choice):
-    CU_LIMIT_STACK_SIZE = 0
-    CU_LIMIT_PRINTF_FIFO_SIZE = 1
-    CU_LIMIT_MALLOC_HEAP_SIZE = 2
-    CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH = 3
-    CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT = 4
-    CU_LIMIT_MAX_L2_FETCH_GRANULARITY = 5
-    CU_LIMIT_PERSISTING_L2_CACHE_SIZE = 6
-    CU_LIMIT_SHMEM_SIZE = 7
-    CU_LIMIT_CIG_ENABLED = 8
-    CU_LIMIT_CIG_SHMEM_FALLBACK_ENABLED = 9
-    CU_LIMIT_PER_BLOCK_MEMORY_SIZE = 10
-    CU_LIMIT_MAX = 11
-
-
-CU_LIMIT_STACK_SIZE = CUlimit.CU_LIMIT_STACK_SIZE
-CU_LIMIT_PRINTF_FIFO_SIZE = CUlimit.CU_LIMIT_PRINTF_FIFO_SIZE
-CU_LIMIT_MALLOC_HEAP_SIZE = CUlimit.CU_LIMIT_MALLOC_HEAP_SIZE
-CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH = CUlimit.CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH
-CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT = CUlimit.CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT
-CU_LIMIT_MAX_L2_FETCH_GRANULARITY = CUlimit.CU_LIMIT_MAX_L2_FETCH_GRANULARITY
-CU_LIMIT_PERSISTING_L2_CACHE_SIZE = CUlimit.CU_LIMIT_PERSISTING_L2_CACHE_SIZE
-CU_LIMIT_SHMEM_SIZE = CUlimit.CU_LIMIT_SHMEM_SIZE
-CU_LIMIT_CIG_ENABLED = CUlimit.CU_LIMIT_CIG_ENABLED
-CU_LIMIT_CIG_SHMEM_FALLBACK_ENABLED = CUlimit.CU_LIMIT_CIG_SHMEM_FALLBACK_ENABLED
-CU_LIMIT_PER_BLOCK_MEMORY_SIZE = CUlimit.CU_LIMIT_PER_BLOCK_MEMORY_SIZE
-CU_LIMIT_MAX = CUlimit.CU_LIMIT_MAX
 
 _cuDevicePrimaryCtxRetain_cuDevicePrimaryCtxRelease = _s.Release(
     _library,
@@ -379,64 +198,6 @@ def cuDevicePrimaryCtxReset(dev: int) -> None:
 
 
 cuDevicePrimaryCtxReset_v2 = cuDevicePrimaryCtxReset
-
-_cuCtxCreate_cuCtxDestroy = _s.Release(_library, "cuCtxDestroy", "cuCtxDestroy_v2", collect=False)
-
-
-def cuCtxCreate(
-    ctxCreateParams: CUctxCreateParams | None, flags: CUctx_flags | int, dev: int
-) -> CUcontext:
-    """CUresult cuCtxCreate(CUcontext *pctx, CUctxCreateParams *ctxCreateParams, unsigned int flags,
-        CUdevice dev)
-
-    pctx: result, CUcontext, owned by the caller, released by cuCtxDestroy, never by collection.
-    ctxCreateParams: CUctxCreateParams or None.
-    flags: CUctx_flags.
-    dev: int32.
-
-    Since CUDA 12.5.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
-    """
-    c_pctx = _s.new_cell(_s.UINT64.cell)
-    c_ctxCreateParams = _s.NULL
-    if ctxCreateParams is not None:
-        if _type(ctxCreateParams) is not CUctxCreateParams or ctxCreateParams._guard:
-            ctxCreateParams = CUctxCreateParams._accept(
-                ctxCreateParams, "cuCtxCreate(ctxCreateParams)"
-            )
-        c_ctxCreateParams = ctxCreateParams._pass("cuCtxCreate(ctxCreateParams)")
-    if _type(flags) is not CUctx_flags:
-        flags = CUctx_flags._accept(flags, "cuCtxCreate(flags)", _s.UINT32)
-    if _type(dev) is not int or not 0 <= dev < 0x20000000:
-        dev = _s.INT32.accept(dev, "cuCtxCreate(dev)")
-    _status = _lib.cuCtxCreate_v4(c_pctx, c_ctxCreateParams, flags, dev)
-    if _status:
-        raise _library.error(_status, "cuCtxCreate")
-    pctx = CUcontext._own(c_pctx[0], _cuCtxCreate_cuCtxDestroy)
-    return pctx
-
-
-cuCtxCreate_v4 = cuCtxCreate
-
-
-def cuCtxDestroy(ctx: CUcontext | int) -> None:
-    """CUresult cuCtxDestroy(CUcontext ctx)
-
-    ctx: CUcontext, released by this call.
-
-    Since CUDA 4.0.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
-    """
-    if _type(ctx) is not CUcontext or not ctx._resource.live:
-        ctx = CUcontext._accept_for_release(ctx, "cuCtxDestroy(ctx)")
-    _claim = _s.claim(ctx, "cuCtxDestroy(ctx)")
-    _status = _lib.cuCtxDestroy_v2(ctx._address)
-    _s.settle(_claim, _status)
-    if _status:
-        raise _library.error(_status, "cuCtxDestroy")
-
-
-cuCtxDestroy_v2 = cuCtxDestroy
 
 
 def cuCtxPushCurrent(ctx: CUcontext) -> None:
@@ -620,153 +381,6 @@ def cuCtxSynchronize_v2(ctx: CUcontext | None) -> None:
     _rules.waited()
 
 
-def cuCtxSetLimit(limit: CUlimit | int, value: int) -> None:
-    """CUresult cuCtxSetLimit(CUlimit limit, size_t value)
-
-    limit: CUlimit.
-    value: uint64.
-
-    Since CUDA 3.1.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
-    """
-    if _type(limit) is not CUlimit:
-        limit = CUlimit._accept(limit, "cuCtxSetLimit(limit)", _s.UINT32)
-    if _type(value) is not int or not 0 <= value < 0x20000000:
-        value = _s.UINT64.accept(value, "cuCtxSetLimit(value)")
-    _status = _lib.cuCtxSetLimit(limit, value)
-    if _status:
-        raise _library.error(_status, "cuCtxSetLimit")
-
-
-def cuCtxGetLimit(limit: CUlimit | int) -> int:
-    """CUresult cuCtxGetLimit(size_t *pvalue, CUlimit limit)
-
-    pvalue: result, uint64.
-    limit: CUlimit.
-
-    Since CUDA 3.1.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
-    """
-    c_pvalue = _s.new_cell(_s.UINT64.cell)
-    if _type(limit) is not CUlimit:
-        limit = CUlimit._accept(limit, "cuCtxGetLimit(limit)", _s.UINT32)
-    _status = _lib.cuCtxGetLimit(c_pvalue, limit)
-    if _status:
-        raise _library.error(_status, "cuCtxGetLimit")
-    pvalue = c_pvalue[0]
-    return pvalue
-
-
-def cuCtxGetCacheConfig() -> CUfunc_cache:
-    """CUresult cuCtxGetCacheConfig(CUfunc_cache *pconfig)
-
-    pconfig: result, CUfunc_cache.
-
-    Since CUDA 3.2.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
-    """
-    c_pconfig = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cuCtxGetCacheConfig(c_pconfig)
-    if _status:
-        raise _library.error(_status, "cuCtxGetCacheConfig")
-    pconfig = CUfunc_cache(c_pconfig[0])
-    return pconfig
-
-
-def cuCtxSetCacheConfig(config: CUfunc_cache | int) -> None:
-    """CUresult cuCtxSetCacheConfig(CUfunc_cache config)
-
-    config: CUfunc_cache.
-
-    Since CUDA 3.2.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
-    """
-    if _type(config) is not CUfunc_cache:
-        config = CUfunc_cache._accept(config, "cuCtxSetCacheConfig(config)", _s.UINT32)
-    _status = _lib.cuCtxSetCacheConfig(config)
-    if _status:
-        raise _library.error(_status, "cuCtxSetCacheConfig")
-
-
-def cuCtxGetApiVersion(ctx: CUcontext | None) -> int:
-    """CUresult cuCtxGetApiVersion(CUcontext ctx, unsigned int *version)
-
-    ctx: CUcontext or None.
-    version: result, uint32.
-
-    Since CUDA 3.2.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
-    """
-    if _type(ctx) is not CUcontext or not ctx._resource.live:
-        ctx = CUcontext._accept(ctx, "cuCtxGetApiVersion(ctx)", nullable=True)
-    c_version = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cuCtxGetApiVersion(ctx._address, c_version)
-    if _status:
-        raise _library.error(_status, "cuCtxGetApiVersion")
-    version = c_version[0]
-    return version
-
-
-class cuCtxGetStreamPriorityRangeResult(NamedTuple):
-    leastPriority: int
-    greatestPriority: int
-
-
-def cuCtxGetStreamPriorityRange() -> cuCtxGetStreamPriorityRangeResult:
-    """CUresult cuCtxGetStreamPriorityRange(int *leastPriority, int *greatestPriority)
-
-    leastPriority: result, int32.
-    greatestPriority: result, int32.
-
-    Since CUDA 5.5.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
-    """
-    c_leastPriority = _s.new_cell(_s.INT32.cell)
-    c_greatestPriority = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cuCtxGetStreamPriorityRange(c_leastPriority, c_greatestPriority)
-    if _status:
-        raise _library.error(_status, "cuCtxGetStreamPriorityRange")
-    leastPriority = c_leastPriority[0]
-    greatestPriority = c_greatestPriority[0]
-    return _s.named(cuCtxGetStreamPriorityRangeResult, (leastPriority, greatestPriority))
-
-
-def cuCtxResetPersistingL2Cache() -> None:
-    """CUresult cuCtxResetPersistingL2Cache(void)
-
-    Since CUDA 11.0.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
-    """
-    _status = _lib.cuCtxResetPersistingL2Cache()
-    if _status:
-        raise _library.error(_status, "cuCtxResetPersistingL2Cache")
-
-
-def cuCtxGetExecAffinity(
-    type: CUexecAffinityType | int, *, out: CUexecAffinityParam | None = None
-) -> CUexecAffinityParam:
-    """CUresult cuCtxGetExecAffinity(CUexecAffinityParam *pExecAffinity, CUexecAffinityType type)
-
-    pExecAffinity: result, CUexecAffinityParam.
-    type: CUexecAffinityType.
-
-    Since CUDA 11.4.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
-    """
-    pExecAffinity = CUexecAffinityParam._blank()
-    if _type(type) is not CUexecAffinityType:
-        type = CUexecAffinityType._accept(type, "cuCtxGetExecAffinity(type)", _s.UINT32)
-    if out is not None:
-        CUexecAffinityParam._accept_output(out, "cuCtxGetExecAffinity(out)")
-    _status = _lib.cuCtxGetExecAffinity(pExecAffinity._block.cdata, type)
-    if _status:
-        raise _library.error(_status, "cuCtxGetExecAffinity")
-    pExecAffinity._adopt()
-    if out is not None:
-        pExecAffinity = pExecAffinity._deliver(out)
-    return pExecAffinity
-
-
 def cuCtxRecordEvent(hCtx: CUcontext, hEvent: CUevent) -> None:
     """CUresult cuCtxRecordEvent(CUcontext hCtx, CUevent hEvent)
 
@@ -802,138 +416,5 @@ def cuCtxWaitEvent(hCtx: CUcontext, hEvent: CUevent) -> None:
     if _status:
         raise _library.error(_status, "cuCtxWaitEvent")
 
-
-_cuCtxAttach_cuCtxDetach = _s.Release(
-    _library, "cuCtxDetach", "cuCtxDetach", collect=False, counted=True
-)
-
-
-def cuCtxAttach(flags: int = 0) -> CUcontext:
-    """CUresult cuCtxAttach(CUcontext *pctx, unsigned int flags)
-
-    pctx: result, CUcontext, owned by the caller, released by cuCtxDetach, never by collection,
-        may be a known handle.
-    flags: uint32, default 0.
-
-    Since CUDA 2.0. Deprecated.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX__DEPRECATED.html
-    """
-    c_pctx = _s.new_cell(_s.UINT64.cell)
-    if _type(flags) is not int or not 0 <= flags < 0x20000000:
-        flags = _s.UINT32.accept(flags, "cuCtxAttach(flags)")
-    _status = _lib.cuCtxAttach(c_pctx, flags)
-    if _status:
-        raise _library.error(_status, "cuCtxAttach")
-    pctx = CUcontext._own(c_pctx[0], _cuCtxAttach_cuCtxDetach)
-    return pctx
-
-
-def cuCtxDetach(ctx: CUcontext | int) -> None:
-    """CUresult cuCtxDetach(CUcontext ctx)
-
-    ctx: CUcontext, released by this call.
-
-    Since CUDA 2.0. Deprecated.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX__DEPRECATED.html
-    """
-    if _type(ctx) is not CUcontext or not ctx._resource.live:
-        ctx = CUcontext._accept_for_release(ctx, "cuCtxDetach(ctx)")
-    _claim = _s.claim(ctx, "cuCtxDetach(ctx)")
-    _status = _lib.cuCtxDetach(ctx._address)
-    _s.settle(_claim, _status)
-    if _status:
-        raise _library.error(_status, "cuCtxDetach")
-
-
-def cuCtxGetSharedMemConfig() -> CUsharedconfig:
-    """CUresult cuCtxGetSharedMemConfig(CUsharedconfig *pConfig)
-
-    pConfig: result, CUsharedconfig.
-
-    Since CUDA 4.2. Deprecated.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX__DEPRECATED.html
-    """
-    c_pConfig = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cuCtxGetSharedMemConfig(c_pConfig)
-    if _status:
-        raise _library.error(_status, "cuCtxGetSharedMemConfig")
-    pConfig = CUsharedconfig(c_pConfig[0])
-    return pConfig
-
-
-def cuCtxSetSharedMemConfig(config: CUsharedconfig | int) -> None:
-    """CUresult cuCtxSetSharedMemConfig(CUsharedconfig config)
-
-    config: CUsharedconfig.
-
-    Since CUDA 4.2. Deprecated.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX__DEPRECATED.html
-    """
-    if _type(config) is not CUsharedconfig:
-        config = CUsharedconfig._accept(config, "cuCtxSetSharedMemConfig(config)", _s.UINT32)
-    _status = _lib.cuCtxSetSharedMemConfig(config)
-    if _status:
-        raise _library.error(_status, "cuCtxSetSharedMemConfig")
-
-
-def cuCtxEnablePeerAccess(peerContext: CUcontext, Flags: int = 0) -> None:
-    """CUresult cuCtxEnablePeerAccess(CUcontext peerContext, unsigned int Flags)
-
-    peerContext: CUcontext.
-    Flags: uint32, default 0.
-
-    Since CUDA 4.0.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PEER__ACCESS.html
-    """
-    if _type(peerContext) is not CUcontext or not peerContext._resource.live:
-        peerContext = CUcontext._accept(peerContext, "cuCtxEnablePeerAccess(peerContext)")
-    if _type(Flags) is not int or not 0 <= Flags < 0x20000000:
-        Flags = _s.UINT32.accept(Flags, "cuCtxEnablePeerAccess(Flags)")
-    _status = _lib.cuCtxEnablePeerAccess(peerContext._address, Flags)
-    if _status:
-        raise _library.error(_status, "cuCtxEnablePeerAccess")
-
-
-def cuCtxDisablePeerAccess(peerContext: CUcontext) -> None:
-    """CUresult cuCtxDisablePeerAccess(CUcontext peerContext)
-
-    peerContext: CUcontext.
-
-    Since CUDA 4.0.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PEER__ACCESS.html
-    """
-    if _type(peerContext) is not CUcontext or not peerContext._resource.live:
-        peerContext = CUcontext._accept(peerContext, "cuCtxDisablePeerAccess(peerContext)")
-    _status = _lib.cuCtxDisablePeerAccess(peerContext._address)
-    if _status:
-        raise _library.error(_status, "cuCtxDisablePeerAccess")
-
-
-_cuGLCtxCreate_cuCtxDestroy = _s.Release(_library, "cuCtxDestroy", "cuCtxDestroy_v2", collect=False)
-
-
-def cuGLCtxCreate(Flags: CUctx_flags | int, device: int) -> CUcontext:
-    """CUresult cuGLCtxCreate(CUcontext *pCtx, unsigned int Flags, CUdevice device)
-
-    pCtx: result, CUcontext, owned by the caller, released by cuCtxDestroy, never by collection.
-    Flags: CUctx_flags.
-    device: int32.
-
-    Since CUDA 3.2. Deprecated.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html
-    """
-    c_pCtx = _s.new_cell(_s.UINT64.cell)
-    if _type(Flags) is not CUctx_flags:
-        Flags = CUctx_flags._accept(Flags, "cuGLCtxCreate(Flags)", _s.UINT32)
-    if _type(device) is not int or not 0 <= device < 0x20000000:
-        device = _s.INT32.accept(device, "cuGLCtxCreate(device)")
-    _status = _lib.cuGLCtxCreate_v2(c_pCtx, Flags, device)
-    if _status:
-        raise _library.error(_status, "cuGLCtxCreate")
-    pCtx = CUcontext._own(c_pCtx[0], _cuGLCtxCreate_cuCtxDestroy)
-    return pCtx
-
-
-cuGLCtxCreate_v2 = cuGLCtxCreate
 
 _library.instrument(globals())

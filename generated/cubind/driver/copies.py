@@ -80,8 +80,22 @@ __all__ = [
     "cuMemcpy3DPeerAsync",
     "cuMemcpy3DWithAttributesAsync",
     "cuMemcpy3D_v2",
+    "cuMemcpyAtoA",
+    "cuMemcpyAtoA_v2",
+    "cuMemcpyAtoD",
+    "cuMemcpyAtoD_v2",
+    "cuMemcpyAtoH",
+    "cuMemcpyAtoHAsync",
+    "cuMemcpyAtoHAsync_v2",
+    "cuMemcpyAtoH_v2",
     "cuMemcpyBatchAsync",
     "cuMemcpyBatchAsync_v2",
+    "cuMemcpyDtoA",
+    "cuMemcpyDtoA_v2",
+    "cuMemcpyHtoA",
+    "cuMemcpyHtoAAsync",
+    "cuMemcpyHtoAAsync_v2",
+    "cuMemcpyHtoA_v2",
     "cuMemcpyWithAttributesAsync",
 ]
 
@@ -865,6 +879,177 @@ class CUDA_FABRIC_COPY_BATCH_OP(_s.Struct, size=64, alignment=8, rule=_extents.l
 CUDA_FABRIC_COPY_BATCH_OP_v1 = CUDA_FABRIC_COPY_BATCH_OP
 
 
+def cuMemcpyDtoA(
+    dstArray: CUarray, dstOffset: int, srcDevice: _s.DeviceMemory, ByteCount: int
+) -> None:
+    """CUresult cuMemcpyDtoA(CUarray dstArray, size_t dstOffset, CUdeviceptr srcDevice, size_t
+        ByteCount)
+
+    dstArray: CUarray.
+    dstOffset: uint64.
+    srcDevice: device memory, must hold ByteCount bytes.
+    ByteCount: uint64.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    if _type(dstArray) is not CUarray or not dstArray._resource.live:
+        dstArray = CUarray._accept(dstArray, "cuMemcpyDtoA(dstArray)")
+    if _type(dstOffset) is not int or not 0 <= dstOffset < 0x20000000:
+        dstOffset = _s.UINT64.accept(dstOffset, "cuMemcpyDtoA(dstOffset)")
+    if _type(srcDevice) is not _s.DevicePointer or not srcDevice._resource.live:
+        srcDevice = _s.device(srcDevice, "cuMemcpyDtoA(srcDevice)")
+    if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
+        ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyDtoA(ByteCount)")
+    if srcDevice._nbytes < ByteCount:
+        srcDevice._require(ByteCount, "cuMemcpyDtoA(srcDevice)")
+    _status = _lib.cuMemcpyDtoA_v2(dstArray._address, dstOffset, srcDevice._address, ByteCount)
+    if _status:
+        raise _library.error(_status, "cuMemcpyDtoA")
+    _s.legacy_lane.use(dstArray, srcDevice)
+
+
+cuMemcpyDtoA_v2 = cuMemcpyDtoA
+
+
+def cuMemcpyAtoD(
+    dstDevice: _s.DeviceMemory, srcArray: CUarray, srcOffset: int, ByteCount: int
+) -> None:
+    """CUresult cuMemcpyAtoD(CUdeviceptr dstDevice, CUarray srcArray, size_t srcOffset, size_t
+        ByteCount)
+
+    dstDevice: device memory, written, must hold ByteCount bytes.
+    srcArray: CUarray.
+    srcOffset: uint64.
+    ByteCount: uint64.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
+        dstDevice = _s.device(dstDevice, "cuMemcpyAtoD(dstDevice)", writable=True)
+    if _type(srcArray) is not CUarray or not srcArray._resource.live:
+        srcArray = CUarray._accept(srcArray, "cuMemcpyAtoD(srcArray)")
+    if _type(srcOffset) is not int or not 0 <= srcOffset < 0x20000000:
+        srcOffset = _s.UINT64.accept(srcOffset, "cuMemcpyAtoD(srcOffset)")
+    if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
+        ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyAtoD(ByteCount)")
+    if dstDevice._nbytes < ByteCount:
+        dstDevice._require(ByteCount, "cuMemcpyAtoD(dstDevice)")
+    _status = _lib.cuMemcpyAtoD_v2(dstDevice._address, srcArray._address, srcOffset, ByteCount)
+    if _status:
+        raise _library.error(_status, "cuMemcpyAtoD")
+    _s.legacy_lane.use(dstDevice, srcArray)
+
+
+cuMemcpyAtoD_v2 = cuMemcpyAtoD
+
+
+def cuMemcpyHtoA(
+    dstArray: CUarray, dstOffset: int, srcHost: _s.HostMemory, ByteCount: int | None = None
+) -> None:
+    """CUresult cuMemcpyHtoA(CUarray dstArray, size_t dstOffset, const void *srcHost, size_t
+        ByteCount)
+
+    dstArray: CUarray.
+    dstOffset: uint64.
+    srcHost: host memory, must hold ByteCount bytes.
+    ByteCount: uint64, None for all of srcHost.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    if _type(dstArray) is not CUarray or not dstArray._resource.live:
+        dstArray = CUarray._accept(dstArray, "cuMemcpyHtoA(dstArray)")
+    if _type(dstOffset) is not int or not 0 <= dstOffset < 0x20000000:
+        dstOffset = _s.UINT64.accept(dstOffset, "cuMemcpyHtoA(dstOffset)")
+    if _type(srcHost) is not _s.HostPointer or not srcHost._resource.live:
+        srcHost = _s.host(srcHost, "cuMemcpyHtoA(srcHost)")
+    if ByteCount is None:
+        ByteCount = srcHost._whole("cuMemcpyHtoA(ByteCount)")
+    if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
+        ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyHtoA(ByteCount)")
+    if srcHost._nbytes < ByteCount:
+        srcHost._require(ByteCount, "cuMemcpyHtoA(srcHost)")
+    _status = _lib.cuMemcpyHtoA_v2(dstArray._address, dstOffset, srcHost._address, ByteCount)
+    if _status:
+        raise _library.error(_status, "cuMemcpyHtoA")
+    _s.legacy_lane.use(dstArray)
+
+
+cuMemcpyHtoA_v2 = cuMemcpyHtoA
+
+
+def cuMemcpyAtoH(
+    dstHost: _s.HostMemory, srcArray: CUarray, srcOffset: int, ByteCount: int | None = None
+) -> None:
+    """CUresult cuMemcpyAtoH(void *dstHost, CUarray srcArray, size_t srcOffset, size_t ByteCount)
+
+    dstHost: host memory, written, must hold ByteCount bytes.
+    srcArray: CUarray.
+    srcOffset: uint64.
+    ByteCount: uint64, None for all of dstHost.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    if _type(dstHost) is not _s.HostPointer or not dstHost._resource.live or dstHost._readonly:
+        dstHost = _s.host(dstHost, "cuMemcpyAtoH(dstHost)", writable=True)
+    if _type(srcArray) is not CUarray or not srcArray._resource.live:
+        srcArray = CUarray._accept(srcArray, "cuMemcpyAtoH(srcArray)")
+    if _type(srcOffset) is not int or not 0 <= srcOffset < 0x20000000:
+        srcOffset = _s.UINT64.accept(srcOffset, "cuMemcpyAtoH(srcOffset)")
+    if ByteCount is None:
+        ByteCount = dstHost._whole("cuMemcpyAtoH(ByteCount)")
+    if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
+        ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyAtoH(ByteCount)")
+    if dstHost._nbytes < ByteCount:
+        dstHost._require(ByteCount, "cuMemcpyAtoH(dstHost)")
+    _status = _lib.cuMemcpyAtoH_v2(dstHost._address, srcArray._address, srcOffset, ByteCount)
+    if _status:
+        raise _library.error(_status, "cuMemcpyAtoH")
+    _s.legacy_lane.use(srcArray)
+
+
+cuMemcpyAtoH_v2 = cuMemcpyAtoH
+
+
+def cuMemcpyAtoA(
+    dstArray: CUarray, dstOffset: int, srcArray: CUarray, srcOffset: int, ByteCount: int
+) -> None:
+    """CUresult cuMemcpyAtoA(CUarray dstArray, size_t dstOffset, CUarray srcArray, size_t srcOffset,
+        size_t ByteCount)
+
+    dstArray: CUarray.
+    dstOffset: uint64.
+    srcArray: CUarray.
+    srcOffset: uint64.
+    ByteCount: uint64.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    if _type(dstArray) is not CUarray or not dstArray._resource.live:
+        dstArray = CUarray._accept(dstArray, "cuMemcpyAtoA(dstArray)")
+    if _type(dstOffset) is not int or not 0 <= dstOffset < 0x20000000:
+        dstOffset = _s.UINT64.accept(dstOffset, "cuMemcpyAtoA(dstOffset)")
+    if _type(srcArray) is not CUarray or not srcArray._resource.live:
+        srcArray = CUarray._accept(srcArray, "cuMemcpyAtoA(srcArray)")
+    if _type(srcOffset) is not int or not 0 <= srcOffset < 0x20000000:
+        srcOffset = _s.UINT64.accept(srcOffset, "cuMemcpyAtoA(srcOffset)")
+    if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
+        ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyAtoA(ByteCount)")
+    _status = _lib.cuMemcpyAtoA_v2(
+        dstArray._address, dstOffset, srcArray._address, srcOffset, ByteCount
+    )
+    if _status:
+        raise _library.error(_status, "cuMemcpyAtoA")
+    _s.legacy_lane.use(dstArray, srcArray)
+
+
+cuMemcpyAtoA_v2 = cuMemcpyAtoA
+
+
 def cuMemcpy2D(pCopy: CUDA_MEMCPY2D) -> None:
     """CUresult cuMemcpy2D(const CUDA_MEMCPY2D *pCopy)
 
@@ -940,6 +1125,118 @@ def cuMemcpy3DPeer(pCopy: CUDA_MEMCPY3D_PEER) -> None:
     if _status:
         raise _library.error(_status, "cuMemcpy3DPeer")
     _s.legacy_lane.use(*pCopy._targets())
+
+
+def cuMemcpyHtoAAsync(
+    dstArray: CUarray,
+    dstOffset: int,
+    srcHost: _s.HostMemory,
+    ByteCount: int | None = None,
+    hStream: CUstream | int | _s.SupportsStream | None = None,
+) -> None:
+    """CUresult cuMemcpyHtoAAsync(CUarray dstArray, size_t dstOffset, const void *srcHost, size_t
+        ByteCount, CUstream hStream)
+
+    dstArray: CUarray.
+    dstOffset: uint64.
+    srcHost: host memory, must hold ByteCount bytes.
+    ByteCount: uint64, None for all of srcHost.
+    hStream: CUstream or None, queues the work, default None.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    if _type(dstArray) is not CUarray or not dstArray._resource.live:
+        dstArray = CUarray._accept(dstArray, "cuMemcpyHtoAAsync(dstArray)")
+    if _type(dstOffset) is not int or not 0 <= dstOffset < 0x20000000:
+        dstOffset = _s.UINT64.accept(dstOffset, "cuMemcpyHtoAAsync(dstOffset)")
+    if _type(srcHost) is not _s.HostPointer or not srcHost._resource.live:
+        srcHost = _s.host(srcHost, "cuMemcpyHtoAAsync(srcHost)")
+    if _type(hStream) is not CUstream or not hStream._resource.live:
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuMemcpyHtoAAsync(hStream)")
+        )
+    if ByteCount is None:
+        ByteCount = srcHost._whole("cuMemcpyHtoAAsync(ByteCount)")
+    if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
+        ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyHtoAAsync(ByteCount)")
+    if srcHost._nbytes < ByteCount:
+        srcHost._require(ByteCount, "cuMemcpyHtoAAsync(srcHost)")
+    _status = _lib.cuMemcpyHtoAAsync_v2(
+        dstArray._address, dstOffset, srcHost._address, ByteCount, hStream._address
+    )
+    if _status:
+        raise _library.error(_status, "cuMemcpyHtoAAsync")
+    _lane = hStream._resource.timeline
+    if (
+        _lane.watched
+        or dstArray._resource.noted is not _lane
+        or srcHost._resource.noted is not _lane
+    ):
+        _lane.use(dstArray, srcHost)
+    else:
+        _lane.dirty = True
+
+
+cuMemcpyHtoAAsync_v2 = cuMemcpyHtoAAsync
+
+
+def cuMemcpyAtoHAsync(
+    dstHost: _s.HostMemory,
+    srcArray: CUarray,
+    srcOffset: int,
+    ByteCount: int | None = None,
+    hStream: CUstream | int | _s.SupportsStream | None = None,
+) -> None:
+    """CUresult cuMemcpyAtoHAsync(void *dstHost, CUarray srcArray, size_t srcOffset, size_t
+        ByteCount, CUstream hStream)
+
+    dstHost: host memory, written, must hold ByteCount bytes.
+    srcArray: CUarray.
+    srcOffset: uint64.
+    ByteCount: uint64, None for all of dstHost.
+    hStream: CUstream or None, queues the work, default None.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    if _type(dstHost) is not _s.HostPointer or not dstHost._resource.live or dstHost._readonly:
+        dstHost = _s.host(dstHost, "cuMemcpyAtoHAsync(dstHost)", writable=True)
+    if _type(srcArray) is not CUarray or not srcArray._resource.live:
+        srcArray = CUarray._accept(srcArray, "cuMemcpyAtoHAsync(srcArray)")
+    if _type(srcOffset) is not int or not 0 <= srcOffset < 0x20000000:
+        srcOffset = _s.UINT64.accept(srcOffset, "cuMemcpyAtoHAsync(srcOffset)")
+    if _type(hStream) is not CUstream or not hStream._resource.live:
+        hStream = (
+            CUstream._null
+            if hStream is None
+            else CUstream._accept(hStream, "cuMemcpyAtoHAsync(hStream)")
+        )
+    if ByteCount is None:
+        ByteCount = dstHost._whole("cuMemcpyAtoHAsync(ByteCount)")
+    if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
+        ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyAtoHAsync(ByteCount)")
+    if dstHost._nbytes < ByteCount:
+        dstHost._require(ByteCount, "cuMemcpyAtoHAsync(dstHost)")
+    _status = _lib.cuMemcpyAtoHAsync_v2(
+        dstHost._address, srcArray._address, srcOffset, ByteCount, hStream._address
+    )
+    if _status:
+        raise _library.error(_status, "cuMemcpyAtoHAsync")
+    _lane = hStream._resource.timeline
+    if (
+        _lane.watched
+        or dstHost._resource.noted is not _lane
+        or srcArray._resource.noted is not _lane
+    ):
+        _lane.use(dstHost, srcArray)
+    else:
+        _lane.dirty = True
+
+
+cuMemcpyAtoHAsync_v2 = cuMemcpyAtoHAsync
 
 
 def cuMemcpy2DAsync(

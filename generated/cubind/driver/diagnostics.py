@@ -6,6 +6,8 @@ from __future__ import annotations
 from builtins import type as _type
 from collections.abc import Callable
 
+import cubind._support.attributes
+import cubind._support.callbacks  # noqa: F401
 from cubind import _support as _s
 from cubind._typing import Any, NamedTuple, TypeAlias
 from cubind.driver._library import _lib, _library
@@ -110,7 +112,7 @@ CU_COREDUMP_NO_ERRBAR_AT_EXIT = CUCoredumpGenerationFlags.CU_COREDUMP_NO_ERRBAR_
 CU_COREDUMP_LOG_ONLY = CUCoredumpGenerationFlags.CU_COREDUMP_LOG_ONLY
 CU_COREDUMP_LIGHTWEIGHT_FLAGS = CUCoredumpGenerationFlags.CU_COREDUMP_LIGHTWEIGHT_FLAGS
 
-_coredump_settings = _s.Cases(
+_coredump_settings = _s.attributes.Cases(
     CUcoredumpSettings,
     {
         CUcoredumpSettings.CU_COREDUMP_ENABLE_ON_EXCEPTION: _s.Boolean(_s.UINT8),
@@ -134,7 +136,7 @@ def _call_CUcoredumpStatusCallback(
     _function(pid, dev)
 
 
-_CUcoredumpStatusCallback = _s.CallbackType(
+_CUcoredumpStatusCallback = _s.callbacks.CallbackType(
     "void(*)(uint64_t, int32_t, int32_t)", _call_CUcoredumpStatusCallback, closure=0
 )
 
@@ -156,7 +158,7 @@ def _call_CUlogsCallback(
     _function(CUlogLevel(logLevel), _s.text_at(message))
 
 
-_CUlogsCallback = _s.CallbackType(
+_CUlogsCallback = _s.callbacks.CallbackType(
     "void(*)(uint64_t, uint32_t, uint64_t, uint64_t)", _call_CUlogsCallback, closure=0
 )
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from builtins import type as _type
 
+import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
 from cubind._typing import Any, NamedTuple
 from cubind.driver._library import _lib, _library
@@ -142,7 +143,7 @@ class CUlogicalEndpointFabricHandle(_s.Opaque, size=64, alignment=1):
     __slots__ = ()
 
 
-_endpoint_handles = _s.Cases(
+_endpoint_handles = _s.attributes.Cases(
     CUlogicalEndpointIpcHandleType,
     {
         CUlogicalEndpointIpcHandleType.CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_FABRIC: CUlogicalEndpointFabricHandle._kind,

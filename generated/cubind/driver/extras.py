@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import cubind._support.launches  # noqa: F401
 from cubind import _support as _s
 from cubind._typing import Any
 from cubind.driver.handles import CUfunction
@@ -196,7 +197,9 @@ class CUDA_KERNEL_NODE_PARAMS_v1(_s.Struct, size=56, alignment=8):
     blockDimY: _s.Field[int, int] = _s.Field(24, _s.UINT32)
     blockDimZ: _s.Field[int, int] = _s.Field(28, _s.UINT32)
     sharedMemBytes: _s.Field[int, int] = _s.Field(32, _s.UINT32)
-    kernelParams: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = _s.ArgumentsField(
-        40, ("func",), extra="extra"
+    kernelParams: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = (
+        _s.launches.ArgumentsField(40, ("func",), extra="extra")
     )
-    extra: _s.Field[bytes | None, _s.HostMemory | Sequence[Any] | None] = _s.Field(48, _s.EXTRA)
+    extra: _s.Field[bytes | None, _s.HostMemory | Sequence[Any] | None] = _s.Field(
+        48, _s.launches.EXTRA
+    )

@@ -45,6 +45,10 @@ __all__ = [
     "CUfunctionLoadingState",
     "CUfunction_attribute",
     "CUsharedconfig",
+    "cuCtxGetCacheConfig",
+    "cuCtxGetSharedMemConfig",
+    "cuCtxSetCacheConfig",
+    "cuCtxSetSharedMemConfig",
     "cuFuncGetAttribute",
     "cuFuncGetModule",
     "cuFuncGetName",
@@ -66,6 +70,30 @@ __all__ = [
     "cuKernelSetAttribute",
     "cuKernelSetCacheConfig",
 ]
+
+
+class CUfunc_cache(_s.Choice):
+    CU_FUNC_CACHE_PREFER_NONE = 0
+    CU_FUNC_CACHE_PREFER_SHARED = 1
+    CU_FUNC_CACHE_PREFER_L1 = 2
+    CU_FUNC_CACHE_PREFER_EQUAL = 3
+
+
+CU_FUNC_CACHE_PREFER_NONE = CUfunc_cache.CU_FUNC_CACHE_PREFER_NONE
+CU_FUNC_CACHE_PREFER_SHARED = CUfunc_cache.CU_FUNC_CACHE_PREFER_SHARED
+CU_FUNC_CACHE_PREFER_L1 = CUfunc_cache.CU_FUNC_CACHE_PREFER_L1
+CU_FUNC_CACHE_PREFER_EQUAL = CUfunc_cache.CU_FUNC_CACHE_PREFER_EQUAL
+
+
+class CUsharedconfig(_s.Choice):
+    CU_SHARED_MEM_CONFIG_DEFAULT_BANK_SIZE = 0
+    CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE = 1
+    CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE = 2
+
+
+CU_SHARED_MEM_CONFIG_DEFAULT_BANK_SIZE = CUsharedconfig.CU_SHARED_MEM_CONFIG_DEFAULT_BANK_SIZE
+CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE = CUsharedconfig.CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE
+CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE = CUsharedconfig.CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE
 
 
 class CUfunction_attribute(_s.Choice):
@@ -131,19 +159,6 @@ CU_FUNC_ATTRIBUTE_SHARED_MEMORY_MODE = CUfunction_attribute.CU_FUNC_ATTRIBUTE_SH
 CU_FUNC_ATTRIBUTE_MAX = CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX
 
 
-class CUfunc_cache(_s.Choice):
-    CU_FUNC_CACHE_PREFER_NONE = 0
-    CU_FUNC_CACHE_PREFER_SHARED = 1
-    CU_FUNC_CACHE_PREFER_L1 = 2
-    CU_FUNC_CACHE_PREFER_EQUAL = 3
-
-
-CU_FUNC_CACHE_PREFER_NONE = CUfunc_cache.CU_FUNC_CACHE_PREFER_NONE
-CU_FUNC_CACHE_PREFER_SHARED = CUfunc_cache.CU_FUNC_CACHE_PREFER_SHARED
-CU_FUNC_CACHE_PREFER_L1 = CUfunc_cache.CU_FUNC_CACHE_PREFER_L1
-CU_FUNC_CACHE_PREFER_EQUAL = CUfunc_cache.CU_FUNC_CACHE_PREFER_EQUAL
-
-
 class CUfunctionLoadingState(_s.Choice):
     CU_FUNCTION_LOADING_STATE_UNLOADED = 0
     CU_FUNCTION_LOADING_STATE_LOADED = 1
@@ -155,15 +170,66 @@ CU_FUNCTION_LOADING_STATE_LOADED = CUfunctionLoadingState.CU_FUNCTION_LOADING_ST
 CU_FUNCTION_LOADING_STATE_MAX = CUfunctionLoadingState.CU_FUNCTION_LOADING_STATE_MAX
 
 
-class CUsharedconfig(_s.Choice):
-    CU_SHARED_MEM_CONFIG_DEFAULT_BANK_SIZE = 0
-    CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE = 1
-    CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE = 2
+def cuCtxGetCacheConfig() -> CUfunc_cache:
+    """CUresult cuCtxGetCacheConfig(CUfunc_cache *pconfig)
+
+    pconfig: result, CUfunc_cache.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
+    """
+    c_pconfig = _s.new_cell(_s.UINT32.cell)
+    _status = _lib.cuCtxGetCacheConfig(c_pconfig)
+    if _status:
+        raise _library.error(_status, "cuCtxGetCacheConfig")
+    pconfig = CUfunc_cache(c_pconfig[0])
+    return pconfig
 
 
-CU_SHARED_MEM_CONFIG_DEFAULT_BANK_SIZE = CUsharedconfig.CU_SHARED_MEM_CONFIG_DEFAULT_BANK_SIZE
-CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE = CUsharedconfig.CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE
-CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE = CUsharedconfig.CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE
+def cuCtxSetCacheConfig(config: CUfunc_cache | int) -> None:
+    """CUresult cuCtxSetCacheConfig(CUfunc_cache config)
+
+    config: CUfunc_cache.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
+    """
+    if _type(config) is not CUfunc_cache:
+        config = CUfunc_cache._accept(config, "cuCtxSetCacheConfig(config)", _s.UINT32)
+    _status = _lib.cuCtxSetCacheConfig(config)
+    if _status:
+        raise _library.error(_status, "cuCtxSetCacheConfig")
+
+
+def cuCtxGetSharedMemConfig() -> CUsharedconfig:
+    """CUresult cuCtxGetSharedMemConfig(CUsharedconfig *pConfig)
+
+    pConfig: result, CUsharedconfig.
+
+    Since CUDA 4.2. Deprecated.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX__DEPRECATED.html
+    """
+    c_pConfig = _s.new_cell(_s.UINT32.cell)
+    _status = _lib.cuCtxGetSharedMemConfig(c_pConfig)
+    if _status:
+        raise _library.error(_status, "cuCtxGetSharedMemConfig")
+    pConfig = CUsharedconfig(c_pConfig[0])
+    return pConfig
+
+
+def cuCtxSetSharedMemConfig(config: CUsharedconfig | int) -> None:
+    """CUresult cuCtxSetSharedMemConfig(CUsharedconfig config)
+
+    config: CUsharedconfig.
+
+    Since CUDA 4.2. Deprecated.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX__DEPRECATED.html
+    """
+    if _type(config) is not CUsharedconfig:
+        config = CUsharedconfig._accept(config, "cuCtxSetSharedMemConfig(config)", _s.UINT32)
+    _status = _lib.cuCtxSetSharedMemConfig(config)
+    if _status:
+        raise _library.error(_status, "cuCtxSetSharedMemConfig")
 
 
 def cuKernelGetFunction(kernel: CUkernel) -> CUfunction:

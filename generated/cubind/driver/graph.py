@@ -6,6 +6,7 @@ from __future__ import annotations
 from builtins import type as _type
 from collections.abc import Sequence
 
+import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
 from cubind._support import rules as _rules
 from cubind._typing import Any, NamedTuple
@@ -148,7 +149,7 @@ CU_GRAPH_MEM_ATTR_USED_MEM_HIGH = CUgraphMem_attribute.CU_GRAPH_MEM_ATTR_USED_ME
 CU_GRAPH_MEM_ATTR_RESERVED_MEM_CURRENT = CUgraphMem_attribute.CU_GRAPH_MEM_ATTR_RESERVED_MEM_CURRENT
 CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH = CUgraphMem_attribute.CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH
 
-_graph_memory_attributes = _s.Cases(
+_graph_memory_attributes = _s.attributes.Cases(
     CUgraphMem_attribute,
     {
         CUgraphMem_attribute.CU_GRAPH_MEM_ATTR_USED_MEM_CURRENT: _s.UINT64,

@@ -6,6 +6,8 @@ from __future__ import annotations
 from builtins import type as _type
 from collections.abc import Callable, Sequence
 
+import cubind._support.callbacks
+import cubind._support.launches  # noqa: F401
 from cubind import _support as _s
 from cubind._support import rules as _rules
 from cubind._typing import Any, TypeAlias
@@ -172,10 +174,12 @@ class CUDA_KERNEL_NODE_PARAMS_v3(_s.Struct, size=72, alignment=8):
     blockDimY: _s.Field[int, int] = _s.Field(24, _s.UINT32)
     blockDimZ: _s.Field[int, int] = _s.Field(28, _s.UINT32)
     sharedMemBytes: _s.Field[int, int] = _s.Field(32, _s.UINT32)
-    kernelParams: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = _s.ArgumentsField(
-        40, ("func", "kern"), extra="extra"
+    kernelParams: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = (
+        _s.launches.ArgumentsField(40, ("func", "kern"), extra="extra")
     )
-    extra: _s.Field[bytes | None, _s.HostMemory | Sequence[Any] | None] = _s.Field(48, _s.EXTRA)
+    extra: _s.Field[bytes | None, _s.HostMemory | Sequence[Any] | None] = _s.Field(
+        48, _s.launches.EXTRA
+    )
     kern: _s.Field[CUkernel | None, CUkernel | None] = _s.Field(56, _s.HandleKind(CUkernel))
     ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(64, _s.HandleKind(CUcontext))
 
@@ -237,7 +241,7 @@ class CUDA_HOST_NODE_PARAMS_v2(_s.Struct, size=32, alignment=8):
     _union = _s.Union({"ctx": (), "gCtx": ()})
 
     fn: _s.Field[CUhostFn | int | None, CUhostFn | None] = _s.Field(
-        0, _s.CallbackField(_CUhostFn, 8)
+        0, _s.callbacks.CallbackField(_CUhostFn, 8)
     )
     syncMode: _s.Field[CUhostTaskSyncMode, CUhostTaskSyncMode | int] = _s.Field(
         16, _s.Member(CUhostTaskSyncMode, _s.UINT32)
@@ -680,7 +684,7 @@ def _call_CUgraphRecaptureCallback(
     )
 
 
-_CUgraphRecaptureCallback = _s.CallbackType(
+_CUgraphRecaptureCallback = _s.callbacks.CallbackType(
     "uint32_t(*)(uint64_t, uint64_t, uint64_t, uint64_t, uint32_t)",
     _call_CUgraphRecaptureCallback,
     closure=0,
@@ -715,10 +719,12 @@ class CUDA_KERNEL_NODE_PARAMS(_s.Struct, size=72, alignment=8):
     blockDimY: _s.Field[int, int] = _s.Field(24, _s.UINT32)
     blockDimZ: _s.Field[int, int] = _s.Field(28, _s.UINT32)
     sharedMemBytes: _s.Field[int, int] = _s.Field(32, _s.UINT32)
-    kernelParams: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = _s.ArgumentsField(
-        40, ("func", "kern"), extra="extra"
+    kernelParams: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = (
+        _s.launches.ArgumentsField(40, ("func", "kern"), extra="extra")
     )
-    extra: _s.Field[bytes | None, _s.HostMemory | Sequence[Any] | None] = _s.Field(48, _s.EXTRA)
+    extra: _s.Field[bytes | None, _s.HostMemory | Sequence[Any] | None] = _s.Field(
+        48, _s.launches.EXTRA
+    )
     kern: _s.Field[CUkernel | None, CUkernel | None] = _s.Field(56, _s.HandleKind(CUkernel))
     ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(64, _s.HandleKind(CUcontext))
 
@@ -764,7 +770,7 @@ class CUDA_HOST_NODE_PARAMS(_s.Struct, size=16, alignment=8):
     __slots__ = ()
 
     fn: _s.Field[CUhostFn | int | None, CUhostFn | None] = _s.Field(
-        0, _s.CallbackField(_CUhostFn, 8)
+        0, _s.callbacks.CallbackField(_CUhostFn, 8)
     )
 
 

@@ -6,6 +6,8 @@ from __future__ import annotations
 from builtins import type as _type
 from collections.abc import Sequence
 
+import cubind._support.attributes
+import cubind._support.launches  # noqa: F401
 from cubind import _support as _s
 from cubind._typing import Any
 from cubind.driver._library import _lib, _library
@@ -406,7 +408,7 @@ CU_SHARED_MEMORY_MODE_PREFER_OVERSIZED_SHARED_MEMORY = (
     CUsharedMemoryMode.CU_SHARED_MEMORY_MODE_PREFER_OVERSIZED_SHARED_MEMORY
 )
 
-_launch_attributes = _s.Cases(
+_launch_attributes = _s.attributes.Cases(
     CUlaunchAttributeID,
     {
         CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW: CUaccessPolicyWindow._kind,
@@ -764,7 +766,7 @@ def cuLaunchKernel(
             if hStream is None
             else CUstream._accept(hStream, "cuLaunchKernel(hStream)")
         )
-    c_extra = _s.ABSENT if extra is None else _s.extra(extra, "cuLaunchKernel(extra)")
+    c_extra = _s.ABSENT if extra is None else _s.launches.extra(extra, "cuLaunchKernel(extra)")
     c_kernelParams = f._pack(kernelParams, extra, "cuLaunchKernel(kernelParams)")
     _status = _lib.cuLaunchKernel(
         f._address,
@@ -815,7 +817,7 @@ def cuLaunchKernelEx(
     c_config = config._pass("cuLaunchKernelEx(config)")
     if _type(f) is not CUfunction or not f._resource.live:
         f = CUfunction._accept_launchable(f, "cuLaunchKernelEx(f)")
-    c_extra = _s.ABSENT if extra is None else _s.extra(extra, "cuLaunchKernelEx(extra)")
+    c_extra = _s.ABSENT if extra is None else _s.launches.extra(extra, "cuLaunchKernelEx(extra)")
     c_kernelParams = f._pack(kernelParams, extra, "cuLaunchKernelEx(kernelParams)")
     _status = _lib.cuLaunchKernelEx(c_config, f._address, c_kernelParams.cdata, c_extra.cdata)
     if _status:

@@ -6,6 +6,7 @@ from __future__ import annotations
 from builtins import type as _type
 from collections.abc import Sequence
 
+import cubind._support.launches  # noqa: F401
 from cubind import _support as _s
 from cubind._support import rules as _rules
 from cubind._typing import Any
@@ -62,8 +63,8 @@ class CUDA_LAUNCH_PARAMS(_s.Struct, size=56, alignment=8):
     hStream: _s.Field[CUstream | None, CUstream | int | _s.SupportsStream | None] = _s.Field(
         40, _s.HandleKind(CUstream)
     )
-    kernelParams: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = _s.ArgumentsField(
-        48, ("function",)
+    kernelParams: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = (
+        _s.launches.ArgumentsField(48, ("function",))
     )
 
 

@@ -6,6 +6,7 @@ from __future__ import annotations
 from builtins import type as _type
 from collections.abc import Mapping
 
+import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
 from cubind._support import rules as _rules
 from cubind._typing import Any, NamedTuple
@@ -334,7 +335,7 @@ CU_JIT_CACHE_OPTION_NONE = CUjit_cacheMode.CU_JIT_CACHE_OPTION_NONE
 CU_JIT_CACHE_OPTION_CG = CUjit_cacheMode.CU_JIT_CACHE_OPTION_CG
 CU_JIT_CACHE_OPTION_CA = CUjit_cacheMode.CU_JIT_CACHE_OPTION_CA
 
-_jit_options = _s.OptionTable(
+_jit_options = _s.attributes.OptionTable(
     CUjit_option,
     {
         CUjit_option.CU_JIT_MAX_REGISTERS: _s.UINT32,
@@ -452,7 +453,7 @@ class CUlibraryHostUniversalFunctionAndDataTable(_s.Struct, size=32, alignment=8
     dataWindowSize: _s.Field[int, int] = _s.Field(24, _s.UINT64)
 
 
-_library_options = _s.OptionTable(
+_library_options = _s.attributes.OptionTable(
     CUlibraryOption,
     {
         CUlibraryOption.CU_LIBRARY_HOST_UNIVERSAL_FUNCTION_AND_DATA_TABLE: CUlibraryHostUniversalFunctionAndDataTable._kind,
@@ -534,7 +535,9 @@ def cuModuleLoadDataEx(
     """
     c_module = _s.new_cell(_s.UINT64.cell)
     image = _s.image(image, "cuModuleLoadDataEx(image)")
-    c_options = _s.Options(_jit_options, options, "cuModuleLoadDataEx(options)", logged=True)
+    c_options = _s.attributes.Options(
+        _jit_options, options, "cuModuleLoadDataEx(options)", logged=True
+    )
     _status = _lib.cuModuleLoadDataEx(
         c_module, image._address, c_options.count, c_options.keys.cdata, c_options.values.cdata
     )
@@ -717,7 +720,7 @@ def cuLinkCreate(options: Mapping[CUjit_option, Any] | None = None) -> CUlinkSta
     Since CUDA 6.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
     """
-    c_options = _s.Options(_jit_options, options, "cuLinkCreate(options)", logged=True)
+    c_options = _s.attributes.Options(_jit_options, options, "cuLinkCreate(options)", logged=True)
     c_stateOut = _s.new_cell(_s.UINT64.cell)
     _status = _lib.cuLinkCreate_v2(
         c_options.count, c_options.keys.cdata, c_options.values.cdata, c_stateOut
@@ -762,7 +765,7 @@ def cuLinkAddData(
         type = CUjitInputType._accept(type, "cuLinkAddData(type)", _s.UINT32)
     data = _s.image(data, "cuLinkAddData(data)")
     name = _s.NULL if name is None else _s.encode(name, "cuLinkAddData(name)")
-    c_options = _s.Options(_jit_options, options, "cuLinkAddData(options)")
+    c_options = _s.attributes.Options(_jit_options, options, "cuLinkAddData(options)")
     if size is None:
         size = data._whole("cuLinkAddData(size)")
     if _type(size) is not int or not 0 <= size < 0x20000000:
@@ -780,9 +783,9 @@ def cuLinkAddData(
         c_options.values.cdata,
     )
     c_options.write_back()
-    _s.options_of(state).write_back()
+    _s.attributes.options_of(state).write_back()
     if _status:
-        raise _library.error(_status, "cuLinkAddData", log=_s.options_of(state).log())
+        raise _library.error(_status, "cuLinkAddData", log=_s.attributes.options_of(state).log())
 
 
 cuLinkAddData_v2 = cuLinkAddData
@@ -812,14 +815,14 @@ def cuLinkAddFile(
     if _type(type) is not CUjitInputType:
         type = CUjitInputType._accept(type, "cuLinkAddFile(type)", _s.UINT32)
     path = _s.encode(path, "cuLinkAddFile(path)")
-    c_options = _s.Options(_jit_options, options, "cuLinkAddFile(options)")
+    c_options = _s.attributes.Options(_jit_options, options, "cuLinkAddFile(options)")
     _status = _lib.cuLinkAddFile_v2(
         state._address, type, path, c_options.count, c_options.keys.cdata, c_options.values.cdata
     )
     c_options.write_back()
-    _s.options_of(state).write_back()
+    _s.attributes.options_of(state).write_back()
     if _status:
-        raise _library.error(_status, "cuLinkAddFile", log=_s.options_of(state).log())
+        raise _library.error(_status, "cuLinkAddFile", log=_s.attributes.options_of(state).log())
 
 
 cuLinkAddFile_v2 = cuLinkAddFile
@@ -840,9 +843,9 @@ def cuLinkComplete(state: CUlinkState) -> bytes:
     c_cubinOut = _s.new_cell(_s.UINT64.cell)
     c_sizeOut = _s.new_cell(_s.UINT64.cell)
     _status = _lib.cuLinkComplete(state._address, c_cubinOut, c_sizeOut)
-    _s.options_of(state).write_back()
+    _s.attributes.options_of(state).write_back()
     if _status:
-        raise _library.error(_status, "cuLinkComplete", log=_s.options_of(state).log())
+        raise _library.error(_status, "cuLinkComplete", log=_s.attributes.options_of(state).log())
     cubinOut: bytes = _s.bytes_at(c_cubinOut[0], c_sizeOut[0])
     return cubinOut
 
@@ -934,10 +937,10 @@ def cuLibraryLoadData(
     """
     c_library = _s.new_cell(_s.UINT64.cell)
     code = _s.image(code, "cuLibraryLoadData(code)")
-    c_jitOptions = _s.Options(
+    c_jitOptions = _s.attributes.Options(
         _jit_options, jitOptions, "cuLibraryLoadData(jitOptions)", logged=True
     )
-    c_libraryOptions = _s.Options(
+    c_libraryOptions = _s.attributes.Options(
         _library_options, libraryOptions, "cuLibraryLoadData(libraryOptions)"
     )
     _status = _lib.cuLibraryLoadData(
@@ -987,10 +990,10 @@ def cuLibraryLoadFromFile(
     """
     c_library = _s.new_cell(_s.UINT64.cell)
     fileName = _s.encode(fileName, "cuLibraryLoadFromFile(fileName)")
-    c_jitOptions = _s.Options(
+    c_jitOptions = _s.attributes.Options(
         _jit_options, jitOptions, "cuLibraryLoadFromFile(jitOptions)", logged=True
     )
-    c_libraryOptions = _s.Options(
+    c_libraryOptions = _s.attributes.Options(
         _library_options, libraryOptions, "cuLibraryLoadFromFile(libraryOptions)"
     )
     _status = _lib.cuLibraryLoadFromFile(
@@ -1044,9 +1047,11 @@ def cuLibraryGetKernel(library: CUlibrary, name: _s.TextLike) -> CUkernel:
         library = CUlibrary._accept(library, "cuLibraryGetKernel(library)")
     name = _s.encode(name, "cuLibraryGetKernel(name)")
     _status = _lib.cuLibraryGetKernel(c_pKernel, library._address, name)
-    _s.options_of(library).write_back()
+    _s.attributes.options_of(library).write_back()
     if _status:
-        raise _library.error(_status, "cuLibraryGetKernel", log=_s.options_of(library).log())
+        raise _library.error(
+            _status, "cuLibraryGetKernel", log=_s.attributes.options_of(library).log()
+        )
     pKernel = CUkernel._borrow(c_pKernel[0], library._resource)
     return pKernel
 
@@ -1064,9 +1069,11 @@ def cuLibraryGetKernelCount(lib: CUlibrary) -> int:
     if _type(lib) is not CUlibrary or not lib._resource.live:
         lib = CUlibrary._accept(lib, "cuLibraryGetKernelCount(lib)")
     _status = _lib.cuLibraryGetKernelCount(c_count, lib._address)
-    _s.options_of(lib).write_back()
+    _s.attributes.options_of(lib).write_back()
     if _status:
-        raise _library.error(_status, "cuLibraryGetKernelCount", log=_s.options_of(lib).log())
+        raise _library.error(
+            _status, "cuLibraryGetKernelCount", log=_s.attributes.options_of(lib).log()
+        )
     count = c_count[0]
     return count
 
@@ -1089,9 +1096,11 @@ def cuLibraryEnumerateKernels(lib: CUlibrary) -> list[CUkernel]:
     numKernels = cuLibraryGetKernelCount(lib)
     c_kernels = _s.output_array(_cuLibraryEnumerateKernels_kernels, numKernels)
     _status = _lib.cuLibraryEnumerateKernels(c_kernels.cdata, numKernels, lib._address)
-    _s.options_of(lib).write_back()
+    _s.attributes.options_of(lib).write_back()
     if _status:
-        raise _library.error(_status, "cuLibraryEnumerateKernels", log=_s.options_of(lib).log())
+        raise _library.error(
+            _status, "cuLibraryEnumerateKernels", log=_s.attributes.options_of(lib).log()
+        )
     kernels: list[CUkernel] = _cuLibraryEnumerateKernels_kernels.unpack(
         c_kernels, numKernels, lib._resource
     )
@@ -1111,9 +1120,11 @@ def cuLibraryGetModule(library: CUlibrary) -> CUmodule:
     if _type(library) is not CUlibrary or not library._resource.live:
         library = CUlibrary._accept(library, "cuLibraryGetModule(library)")
     _status = _lib.cuLibraryGetModule(c_pMod, library._address)
-    _s.options_of(library).write_back()
+    _s.attributes.options_of(library).write_back()
     if _status:
-        raise _library.error(_status, "cuLibraryGetModule", log=_s.options_of(library).log())
+        raise _library.error(
+            _status, "cuLibraryGetModule", log=_s.attributes.options_of(library).log()
+        )
     pMod = CUmodule._borrow(c_pMod[0], library._resource)
     _rules.loaded_in_context(pMod)
     return pMod
@@ -1142,9 +1153,11 @@ def cuLibraryGetGlobal(library: CUlibrary, name: _s.TextLike) -> cuLibraryGetGlo
         library = CUlibrary._accept(library, "cuLibraryGetGlobal(library)")
     name = _s.encode(name, "cuLibraryGetGlobal(name)")
     _status = _lib.cuLibraryGetGlobal(c_dptr, c_bytes, library._address, name)
-    _s.options_of(library).write_back()
+    _s.attributes.options_of(library).write_back()
     if _status:
-        raise _library.error(_status, "cuLibraryGetGlobal", log=_s.options_of(library).log())
+        raise _library.error(
+            _status, "cuLibraryGetGlobal", log=_s.attributes.options_of(library).log()
+        )
     dptr = _s.DevicePointer._lend(c_dptr[0], library._resource, c_bytes[0])
     bytes = c_bytes[0]
     _rules.loaded_in_context(dptr)
@@ -1174,9 +1187,11 @@ def cuLibraryGetManaged(library: CUlibrary, name: _s.TextLike) -> cuLibraryGetMa
         library = CUlibrary._accept(library, "cuLibraryGetManaged(library)")
     name = _s.encode(name, "cuLibraryGetManaged(name)")
     _status = _lib.cuLibraryGetManaged(c_dptr, c_bytes, library._address, name)
-    _s.options_of(library).write_back()
+    _s.attributes.options_of(library).write_back()
     if _status:
-        raise _library.error(_status, "cuLibraryGetManaged", log=_s.options_of(library).log())
+        raise _library.error(
+            _status, "cuLibraryGetManaged", log=_s.attributes.options_of(library).log()
+        )
     dptr = _s.DevicePointer._lend(c_dptr[0], library._resource, c_bytes[0], visible=True)
     bytes = c_bytes[0]
     return _s.named(cuLibraryGetManagedResult, (dptr, bytes))
@@ -1197,10 +1212,10 @@ def cuLibraryGetUnifiedFunction(library: CUlibrary, symbol: _s.TextLike) -> int:
         library = CUlibrary._accept(library, "cuLibraryGetUnifiedFunction(library)")
     symbol = _s.encode(symbol, "cuLibraryGetUnifiedFunction(symbol)")
     _status = _lib.cuLibraryGetUnifiedFunction(c_fptr, library._address, symbol)
-    _s.options_of(library).write_back()
+    _s.attributes.options_of(library).write_back()
     if _status:
         raise _library.error(
-            _status, "cuLibraryGetUnifiedFunction", log=_s.options_of(library).log()
+            _status, "cuLibraryGetUnifiedFunction", log=_s.attributes.options_of(library).log()
         )
     fptr = c_fptr[0]
     return fptr

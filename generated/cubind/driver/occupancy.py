@@ -6,6 +6,7 @@ from __future__ import annotations
 from builtins import type as _type
 from collections.abc import Callable
 
+import cubind._support.callbacks  # noqa: F401
 from cubind import _support as _s
 from cubind._typing import Any, NamedTuple, TypeAlias
 from cubind.driver._library import _lib, _library
@@ -44,7 +45,9 @@ def _call_CUoccupancyB2DSize(_function: CUoccupancyB2DSize, blockSize: Any) -> A
     return _s.UINT64.accept(_function(blockSize), "the result of a CUoccupancyB2DSize")
 
 
-_CUoccupancyB2DSize = _s.CallbackType("uint64_t(*)(int32_t)", _call_CUoccupancyB2DSize, failure=0)
+_CUoccupancyB2DSize = _s.callbacks.CallbackType(
+    "uint64_t(*)(int32_t)", _call_CUoccupancyB2DSize, failure=0
+)
 
 
 def cuOccupancyMaxActiveBlocksPerMultiprocessor(

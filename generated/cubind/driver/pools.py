@@ -6,6 +6,7 @@ from __future__ import annotations
 from builtins import type as _type
 from collections.abc import Sequence
 
+import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
 from cubind._support import rules as _rules
 from cubind._typing import Any
@@ -123,7 +124,7 @@ CU_MEM_ALLOCATION_TYPE_PINNED = CUmemAllocationType.CU_MEM_ALLOCATION_TYPE_PINNE
 CU_MEM_ALLOCATION_TYPE_MANAGED = CUmemAllocationType.CU_MEM_ALLOCATION_TYPE_MANAGED
 CU_MEM_ALLOCATION_TYPE_MAX = CUmemAllocationType.CU_MEM_ALLOCATION_TYPE_MAX
 
-_pool_attributes = _s.Cases(
+_pool_attributes = _s.attributes.Cases(
     CUmemPool_attribute,
     {
         CUmemPool_attribute.CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES: _s.Boolean(_s.INT32),
@@ -227,7 +228,7 @@ class CUmemFabricHandle(_s.Opaque, size=64, alignment=1):
 
 CUmemFabricHandle_v1 = CUmemFabricHandle
 
-_shareable_handles = _s.Cases(
+_shareable_handles = _s.attributes.Cases(
     CUmemAllocationHandleType,
     {
         CUmemAllocationHandleType.CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR: _s.INT32,

@@ -7,6 +7,7 @@ from builtins import len as _len
 from builtins import type as _type
 from collections.abc import Sequence
 
+import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
 from cubind._typing import Any
 from cubind.driver._library import _lib, _library
@@ -224,7 +225,7 @@ CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE = (
     CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS.CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE
 )
 
-_pointer_attributes = _s.Cases(
+_pointer_attributes = _s.attributes.Cases(
     CUpointer_attribute,
     {
         CUpointer_attribute.CU_POINTER_ATTRIBUTE_CONTEXT: _s.HandleKind(CUcontext),
@@ -384,7 +385,7 @@ CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_ID = (
     CUmem_range_attribute.CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_ID
 )
 
-_range_attributes = _s.Cases(
+_range_attributes = _s.attributes.Cases(
     CUmem_range_attribute,
     {
         CUmem_range_attribute.CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY: _s.Boolean(_s.INT32),

@@ -6,6 +6,7 @@ from __future__ import annotations
 from builtins import type as _type
 from collections.abc import Callable
 
+import cubind._support.callbacks  # noqa: F401
 from cubind import _support as _s
 from cubind._support import rules as _rules
 from cubind._typing import Any, TypeAlias
@@ -32,7 +33,7 @@ def _call_CUhostFn(_function: CUhostFn, userData: Any) -> None:
     _function()
 
 
-_CUhostFn = _s.CallbackType("void(*)(uint64_t)", _call_CUhostFn, closure=0)
+_CUhostFn = _s.callbacks.CallbackType("void(*)(uint64_t)", _call_CUhostFn, closure=0)
 
 
 class CUuserObject_flags(_s.Flags):

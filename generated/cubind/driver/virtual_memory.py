@@ -6,6 +6,7 @@ from __future__ import annotations
 from builtins import type as _type
 from collections.abc import Sequence
 
+import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
 from cubind._support import rules as _rules
 from cubind._typing import Any
@@ -76,7 +77,7 @@ class CUmemRangeHandleType(_s.Choice):
 CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD = CUmemRangeHandleType.CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD
 CU_MEM_RANGE_HANDLE_TYPE_MAX = CUmemRangeHandleType.CU_MEM_RANGE_HANDLE_TYPE_MAX
 
-_range_handles = _s.Cases(
+_range_handles = _s.attributes.Cases(
     CUmemRangeHandleType,
     {
         CUmemRangeHandleType.CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD: _s.INT32,

@@ -6,6 +6,7 @@ from __future__ import annotations
 from builtins import type as _type
 from collections.abc import Callable, Sequence
 
+import cubind._support.callbacks  # noqa: F401
 from cubind import _support as _s
 from cubind._support import extents as _extents
 from cubind._typing import Any, NamedTuple, TypeAlias
@@ -63,7 +64,7 @@ def _call_nvrtcSetFlowCallback_callback(
     )
 
 
-_nvrtcSetFlowCallback_callback = _s.CallbackType(
+_nvrtcSetFlowCallback_callback = _s.callbacks.CallbackType(
     "int32_t(*)(uint64_t, uint64_t)", _call_nvrtcSetFlowCallback_callback, closure=0, failure=1
 )
 
@@ -243,7 +244,7 @@ def nvrtcCompileProgram(prog: nvrtcProgram, options: Sequence[_s.TextLike] | Non
     c_options = _s.array(_s.REQUIRED_STRING, options, "nvrtcCompileProgram(options)", nullable=True)
     numOptions = c_options.count
     _status = _lib.nvrtcCompileProgram(prog._address, numOptions, c_options.cdata)
-    _s.reraise_kept(prog)
+    _s.callbacks.reraise_kept(prog)
     if _status:
         raise _library.error(
             _status, "nvrtcCompileProgram", log=_s.log_from(nvrtcGetProgramLog, prog)

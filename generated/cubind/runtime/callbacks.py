@@ -6,6 +6,7 @@ from __future__ import annotations
 from builtins import type as _type
 from collections.abc import Callable
 
+import cubind._support.callbacks  # noqa: F401
 from cubind import _support as _s
 from cubind._support import rules as _rules
 from cubind._typing import Any, NamedTuple, TypeAlias
@@ -131,7 +132,7 @@ def _call_cudaAsyncCallback(_function: cudaAsyncCallback, arg0: Any, arg1: Any, 
     )
 
 
-_cudaAsyncCallback = _s.CallbackType(
+_cudaAsyncCallback = _s.callbacks.CallbackType(
     "void(*)(uint64_t, uint64_t, uint64_t)", _call_cudaAsyncCallback, closure=1
 )
 
@@ -144,7 +145,7 @@ def _call_cudaStreamCallback_t(
     _function(cudaStream_t._borrow(stream), cudaError_t(status))
 
 
-_cudaStreamCallback_t = _s.CallbackType(
+_cudaStreamCallback_t = _s.callbacks.CallbackType(
     "void(*)(uint64_t, uint32_t, uint64_t)", _call_cudaStreamCallback_t, closure=2
 )
 
@@ -155,7 +156,7 @@ def _call_cudaHostFn_t(_function: cudaHostFn_t, userData: Any) -> None:
     _function()
 
 
-_cudaHostFn_t = _s.CallbackType("void(*)(uint64_t)", _call_cudaHostFn_t, closure=0)
+_cudaHostFn_t = _s.callbacks.CallbackType("void(*)(uint64_t)", _call_cudaHostFn_t, closure=0)
 
 
 class cudaHostTaskSyncMode(_s.Choice):
@@ -184,7 +185,7 @@ def _call_cudaLogsCallback_t(
     _function(cudaLogLevel(logLevel), _s.text_at(message))
 
 
-_cudaLogsCallback_t = _s.CallbackType(
+_cudaLogsCallback_t = _s.callbacks.CallbackType(
     "void(*)(uint64_t, uint32_t, uint64_t, uint64_t)", _call_cudaLogsCallback_t, closure=0
 )
 

@@ -6,6 +6,7 @@ from __future__ import annotations
 from builtins import type as _type
 from collections.abc import Sequence
 
+import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
 from cubind._support import rules as _rules
 from cubind._typing import Any, NamedTuple
@@ -218,7 +219,7 @@ cudaGraphMemAttrUsedMemHigh = cudaGraphMemAttributeType.cudaGraphMemAttrUsedMemH
 cudaGraphMemAttrReservedMemCurrent = cudaGraphMemAttributeType.cudaGraphMemAttrReservedMemCurrent
 cudaGraphMemAttrReservedMemHigh = cudaGraphMemAttributeType.cudaGraphMemAttrReservedMemHigh
 
-_graph_memory_attributes = _s.Cases(
+_graph_memory_attributes = _s.attributes.Cases(
     cudaGraphMemAttributeType,
     {
         cudaGraphMemAttributeType.cudaGraphMemAttrUsedMemCurrent: _s.UINT64,

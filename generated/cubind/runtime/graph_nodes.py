@@ -6,6 +6,8 @@ from __future__ import annotations
 from builtins import type as _type
 from collections.abc import Callable, Sequence
 
+import cubind._support.callbacks
+import cubind._support.launches  # noqa: F401
 from cubind import _support as _s
 from cubind._support import rules as _rules
 from cubind._support import runtime_rules as _runtime_rules
@@ -192,10 +194,12 @@ class cudaKernelNodeParamsV2(_s.Struct, size=72, alignment=8):
     gridDim: _s.Field[dim3, dim3 | tuple[Any, ...]] = _s.Field(8, dim3._kind)
     blockDim: _s.Field[dim3, dim3 | tuple[Any, ...]] = _s.Field(20, dim3._kind)
     sharedMemBytes: _s.Field[int, int] = _s.Field(32, _s.UINT32)
-    kernelParams: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = _s.ArgumentsField(
-        40, ("func", "kern", "cuFunc"), extra="extra"
+    kernelParams: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = (
+        _s.launches.ArgumentsField(40, ("func", "kern", "cuFunc"), extra="extra")
     )
-    extra: _s.Field[bytes | None, _s.HostMemory | Sequence[Any] | None] = _s.Field(48, _s.EXTRA)
+    extra: _s.Field[bytes | None, _s.HostMemory | Sequence[Any] | None] = _s.Field(
+        48, _s.launches.EXTRA
+    )
     ctx: _s.Field[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(
         56, _s.HandleKind(cudaExecutionContext_t)
     )
@@ -264,7 +268,7 @@ class cudaHostNodeParamsV2(_s.Struct, size=32, alignment=8):
     __slots__ = ()
 
     fn: _s.Field[cudaHostFn_t | int | None, cudaHostFn_t | None] = _s.Field(
-        0, _s.CallbackField(_cudaHostFn_t, 8)
+        0, _s.callbacks.CallbackField(_cudaHostFn_t, 8)
     )
     syncMode: _s.Field[cudaHostTaskSyncMode, cudaHostTaskSyncMode | int] = _s.Field(
         16, _s.Member(cudaHostTaskSyncMode, _s.UINT32)
@@ -626,7 +630,7 @@ def _call_cudaGraphRecaptureCallback_t(
     )
 
 
-_cudaGraphRecaptureCallback_t = _s.CallbackType(
+_cudaGraphRecaptureCallback_t = _s.callbacks.CallbackType(
     "uint32_t(*)(uint64_t, uint64_t, uint64_t, uint64_t, uint32_t)",
     _call_cudaGraphRecaptureCallback_t,
     closure=0,
@@ -644,7 +648,7 @@ class cudaGraphRecaptureCallbackData(_s.Struct, size=16, alignment=8):
 
     callbackFunc: _s.Field[
         cudaGraphRecaptureCallback_t | int | None, cudaGraphRecaptureCallback_t | None
-    ] = _s.Field(0, _s.CallbackField(_cudaGraphRecaptureCallback_t, 8))
+    ] = _s.Field(0, _s.callbacks.CallbackField(_cudaGraphRecaptureCallback_t, 8))
 
 
 class cudaKernelNodeParams(_s.Struct, size=56, alignment=8):
@@ -666,10 +670,12 @@ class cudaKernelNodeParams(_s.Struct, size=56, alignment=8):
     gridDim: _s.Field[dim3, dim3 | tuple[Any, ...]] = _s.Field(8, dim3._kind)
     blockDim: _s.Field[dim3, dim3 | tuple[Any, ...]] = _s.Field(20, dim3._kind)
     sharedMemBytes: _s.Field[int, int] = _s.Field(32, _s.UINT32)
-    kernelParams: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = _s.ArgumentsField(
-        40, ("func",), extra="extra"
+    kernelParams: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = (
+        _s.launches.ArgumentsField(40, ("func",), extra="extra")
     )
-    extra: _s.Field[bytes | None, _s.HostMemory | Sequence[Any] | None] = _s.Field(48, _s.EXTRA)
+    extra: _s.Field[bytes | None, _s.HostMemory | Sequence[Any] | None] = _s.Field(
+        48, _s.launches.EXTRA
+    )
 
 
 class cudaMemsetParams(_s.Struct, size=40, alignment=8):
@@ -707,7 +713,7 @@ class cudaHostNodeParams(_s.Struct, size=16, alignment=8):
     __slots__ = ()
 
     fn: _s.Field[cudaHostFn_t | int | None, cudaHostFn_t | None] = _s.Field(
-        0, _s.CallbackField(_cudaHostFn_t, 8)
+        0, _s.callbacks.CallbackField(_cudaHostFn_t, 8)
     )
 
 

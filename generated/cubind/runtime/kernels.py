@@ -6,6 +6,7 @@ from __future__ import annotations
 from builtins import type as _type
 from collections.abc import Mapping
 
+import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
 from cubind._support import rules as _rules
 from cubind._typing import Any, NamedTuple
@@ -243,7 +244,7 @@ cudaJitCacheOptionNone = cudaJit_CacheMode.cudaJitCacheOptionNone
 cudaJitCacheOptionCG = cudaJit_CacheMode.cudaJitCacheOptionCG
 cudaJitCacheOptionCA = cudaJit_CacheMode.cudaJitCacheOptionCA
 
-_jit_options = _s.OptionTable(
+_jit_options = _s.attributes.OptionTable(
     cudaJitOption,
     {
         cudaJitOption.cudaJitMaxRegisters: _s.UINT32,
@@ -306,7 +307,7 @@ class cudalibraryHostUniversalFunctionAndDataTable(_s.Struct, size=32, alignment
     dataWindowSize: _s.Field[int, int] = _s.Field(24, _s.UINT64)
 
 
-_library_options = _s.OptionTable(
+_library_options = _s.attributes.OptionTable(
     cudaLibraryOption,
     {
         cudaLibraryOption.cudaLibraryHostUniversalFunctionAndDataTable: cudalibraryHostUniversalFunctionAndDataTable._kind,
@@ -510,10 +511,10 @@ def cudaLibraryLoadData(
     """
     c_library = _s.new_cell(_s.UINT64.cell)
     code = _s.image(code, "cudaLibraryLoadData(code)")
-    c_jitOptions = _s.Options(
+    c_jitOptions = _s.attributes.Options(
         _jit_options, jitOptions, "cudaLibraryLoadData(jitOptions)", logged=True
     )
-    c_libraryOptions = _s.Options(
+    c_libraryOptions = _s.attributes.Options(
         _library_options, libraryOptions, "cudaLibraryLoadData(libraryOptions)"
     )
     _status = _lib.cudaLibraryLoadData(
@@ -567,10 +568,10 @@ def cudaLibraryLoadFromFile(
     """
     c_library = _s.new_cell(_s.UINT64.cell)
     fileName = _s.encode(fileName, "cudaLibraryLoadFromFile(fileName)")
-    c_jitOptions = _s.Options(
+    c_jitOptions = _s.attributes.Options(
         _jit_options, jitOptions, "cudaLibraryLoadFromFile(jitOptions)", logged=True
     )
-    c_libraryOptions = _s.Options(
+    c_libraryOptions = _s.attributes.Options(
         _library_options, libraryOptions, "cudaLibraryLoadFromFile(libraryOptions)"
     )
     _status = _lib.cudaLibraryLoadFromFile(
@@ -629,9 +630,11 @@ def cudaLibraryGetKernel(library: cudaLibrary_t, name: _s.TextLike) -> cudaKerne
     _status = _lib.cudaLibraryGetKernel(c_pKernel, library._address, name)
     if _status:
         _library.clear()
-    _s.options_of(library).write_back()
+    _s.attributes.options_of(library).write_back()
     if _status:
-        raise _library.error(_status, "cudaLibraryGetKernel", log=_s.options_of(library).log())
+        raise _library.error(
+            _status, "cudaLibraryGetKernel", log=_s.attributes.options_of(library).log()
+        )
     pKernel = cudaKernel_t._borrow(c_pKernel[0], library._resource)
     return pKernel
 
@@ -660,9 +663,11 @@ def cudaLibraryGetGlobal(library: cudaLibrary_t, name: _s.TextLike) -> cudaLibra
     _status = _lib.cudaLibraryGetGlobal(c_dptr, c_bytes, library._address, name)
     if _status:
         _library.clear()
-    _s.options_of(library).write_back()
+    _s.attributes.options_of(library).write_back()
     if _status:
-        raise _library.error(_status, "cudaLibraryGetGlobal", log=_s.options_of(library).log())
+        raise _library.error(
+            _status, "cudaLibraryGetGlobal", log=_s.attributes.options_of(library).log()
+        )
     dptr = _s.DevicePointer._lend(c_dptr[0], library._resource, c_bytes[0])
     bytes = c_bytes[0]
     _rules.loaded_in_context(dptr)
@@ -693,9 +698,11 @@ def cudaLibraryGetManaged(library: cudaLibrary_t, name: _s.TextLike) -> cudaLibr
     _status = _lib.cudaLibraryGetManaged(c_dptr, c_bytes, library._address, name)
     if _status:
         _library.clear()
-    _s.options_of(library).write_back()
+    _s.attributes.options_of(library).write_back()
     if _status:
-        raise _library.error(_status, "cudaLibraryGetManaged", log=_s.options_of(library).log())
+        raise _library.error(
+            _status, "cudaLibraryGetManaged", log=_s.attributes.options_of(library).log()
+        )
     dptr = _s.DevicePointer._lend(c_dptr[0], library._resource, c_bytes[0], visible=True)
     bytes = c_bytes[0]
     return _s.named(cudaLibraryGetManagedResult, (dptr, bytes))
@@ -718,10 +725,10 @@ def cudaLibraryGetUnifiedFunction(library: cudaLibrary_t, symbol: _s.TextLike) -
     _status = _lib.cudaLibraryGetUnifiedFunction(c_fptr, library._address, symbol)
     if _status:
         _library.clear()
-    _s.options_of(library).write_back()
+    _s.attributes.options_of(library).write_back()
     if _status:
         raise _library.error(
-            _status, "cudaLibraryGetUnifiedFunction", log=_s.options_of(library).log()
+            _status, "cudaLibraryGetUnifiedFunction", log=_s.attributes.options_of(library).log()
         )
     fptr = c_fptr[0]
     return fptr
@@ -741,9 +748,11 @@ def cudaLibraryGetKernelCount(lib: cudaLibrary_t) -> int:
     _status = _lib.cudaLibraryGetKernelCount(c_count, lib._address)
     if _status:
         _library.clear()
-    _s.options_of(lib).write_back()
+    _s.attributes.options_of(lib).write_back()
     if _status:
-        raise _library.error(_status, "cudaLibraryGetKernelCount", log=_s.options_of(lib).log())
+        raise _library.error(
+            _status, "cudaLibraryGetKernelCount", log=_s.attributes.options_of(lib).log()
+        )
     count = c_count[0]
     return count
 
@@ -768,9 +777,11 @@ def cudaLibraryEnumerateKernels(lib: cudaLibrary_t) -> list[cudaKernel_t]:
     _status = _lib.cudaLibraryEnumerateKernels(c_kernels.cdata, numKernels, lib._address)
     if _status:
         _library.clear()
-    _s.options_of(lib).write_back()
+    _s.attributes.options_of(lib).write_back()
     if _status:
-        raise _library.error(_status, "cudaLibraryEnumerateKernels", log=_s.options_of(lib).log())
+        raise _library.error(
+            _status, "cudaLibraryEnumerateKernels", log=_s.attributes.options_of(lib).log()
+        )
     kernels: list[cudaKernel_t] = _cudaLibraryEnumerateKernels_kernels.unpack(
         c_kernels, numKernels, lib._resource
     )

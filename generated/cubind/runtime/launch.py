@@ -6,6 +6,7 @@ from __future__ import annotations
 from builtins import type as _type
 from collections.abc import Sequence
 
+import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
 from cubind._typing import Any
 from cubind.runtime._library import _lib, _library
@@ -373,7 +374,7 @@ cudaLaunchPortableClusterModeAllowNonPortable = (
     cudaLaunchAttributePortableClusterMode.cudaLaunchPortableClusterModeAllowNonPortable
 )
 
-_launch_attributes = _s.Cases(
+_launch_attributes = _s.attributes.Cases(
     cudaLaunchAttributeID,
     {
         cudaLaunchAttributeID.cudaLaunchAttributeAccessPolicyWindow: cudaAccessPolicyWindow._kind,

@@ -6,6 +6,7 @@ from __future__ import annotations
 from builtins import type as _type
 from collections.abc import Sequence
 
+import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
 from cubind._support import rules as _rules
 from cubind._typing import Any
@@ -165,7 +166,7 @@ cudaMemHandleTypeWin32 = cudaMemAllocationHandleType.cudaMemHandleTypeWin32
 cudaMemHandleTypeWin32Kmt = cudaMemAllocationHandleType.cudaMemHandleTypeWin32Kmt
 cudaMemHandleTypeFabric = cudaMemAllocationHandleType.cudaMemHandleTypeFabric
 
-_pool_attributes = _s.Cases(
+_pool_attributes = _s.attributes.Cases(
     cudaMemPoolAttr,
     {
         cudaMemPoolAttr.cudaMemPoolReuseFollowEventDependencies: _s.Boolean(_s.INT32),
@@ -255,7 +256,7 @@ class cudaMemFabricHandle_t(_s.Opaque, size=64, alignment=1):
     __slots__ = ()
 
 
-_shareable_handles = _s.Cases(
+_shareable_handles = _s.attributes.Cases(
     cudaMemAllocationHandleType,
     {
         cudaMemAllocationHandleType.cudaMemHandleTypePosixFileDescriptor: _s.INT32,

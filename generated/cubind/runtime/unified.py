@@ -7,6 +7,7 @@ from builtins import len as _len
 from builtins import type as _type
 from collections.abc import Sequence
 
+import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
 from cubind._typing import Any
 from cubind.runtime._library import _lib, _library
@@ -181,7 +182,7 @@ cudaMemRangeAttributeLastPrefetchLocationId = (
     cudaMemRangeAttribute.cudaMemRangeAttributeLastPrefetchLocationId
 )
 
-_range_attributes = _s.Cases(
+_range_attributes = _s.attributes.Cases(
     cudaMemRangeAttribute,
     {
         cudaMemRangeAttribute.cudaMemRangeAttributeReadMostly: _s.Boolean(_s.INT32),

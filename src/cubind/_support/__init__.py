@@ -1,4 +1,7 @@
-"""What generated code calls. It is private: only the generated packages are the API."""
+"""What generated code calls. It is private: only the generated packages are the API.
+
+The modules that few topics need, such as `callbacks`, are imported by those topics.
+"""
 
 from enum import nonmember
 
@@ -16,15 +19,13 @@ from cubind._support.arrays import (
     write_back,
     wrong_length,
 )
-from cubind._support.attributes import Cases, Options, OptionTable, options_of
 from cubind._support.blocks import NULL, new_cell
-from cubind._support.callbacks import CallbackField, CallbackType, reraise_kept
 from cubind._support.disposal import Release, claim, reclaim, settle
 from cubind._support.enums import Choice, Flags, SignedChoice
 from cubind._support.fields import ArrayField, Field, Union, UnionField
 from cubind._support.graphs import Executable, Graph
 from cubind._support.handles import Handle, HandleKind, keep, resource_of
-from cubind._support.kernels import EXTRA, ArgumentsField, Function, Kernel, LaunchableKind, extra
+from cubind._support.kernels import Function, Kernel, LaunchableKind
 from cubind._support.library import Installed, Library, log_from, unavailable
 from cubind._support.memory import (
     DeviceMemory,
@@ -76,7 +77,6 @@ named = tuple.__new__
 
 __all__ = [
     "ABSENT",
-    "EXTRA",
     "FLOAT32",
     "FLOAT64",
     "HOME",
@@ -91,15 +91,11 @@ __all__ = [
     "UINT16",
     "UINT32",
     "UINT64",
-    "ArgumentsField",
     "Array",
     "ArrayField",
     "ArrayView",
     "Boolean",
     "Bytes",
-    "CallbackField",
-    "CallbackType",
-    "Cases",
     "Choice",
     "ContextHandle",
     "DeviceMemory",
@@ -121,8 +117,6 @@ __all__ = [
     "Member",
     "MemoryKind",
     "Opaque",
-    "OptionTable",
-    "Options",
     "Pointer",
     "Reference",
     "Release",
@@ -144,7 +138,6 @@ __all__ = [
     "device",
     "either",
     "encode",
-    "extra",
     "for_release",
     "home_stream",
     "host",
@@ -157,14 +150,12 @@ __all__ = [
     "named",
     "new_cell",
     "nonmember",
-    "options_of",
     "origin",
     "output_array",
     "reclaim",
     "regions",
     "require_length",
     "require_sizes",
-    "reraise_kept",
     "resource_of",
     "settle",
     "span",

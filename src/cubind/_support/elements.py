@@ -5,6 +5,7 @@ from __future__ import annotations
 from cubind._support.batches import Batch
 from cubind._support.scalars import PACKERS, ScalarResult, scalar
 from cubind._support.typed_memory import (
+    fitting,
     item_size,
     require_element,
     typed_device,
@@ -17,6 +18,7 @@ __all__ = [
     "PACKERS",
     "Batch",
     "ScalarResult",
+    "fitting",
     "item_size",
     "require_element",
     "scalar",

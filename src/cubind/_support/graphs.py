@@ -7,15 +7,17 @@ from collections.abc import Hashable, Iterable
 from functools import cache
 
 from cubind._support.blocks import NULL, address_of, ffi
-from cubind._support.callbacks import Callback
 from cubind._support.disposal import Release, chores
 from cubind._support.handles import Handle
 from cubind._support.lanes import Lane
 from cubind._support.numbers import UINT64
 from cubind._support.resources import Resource, anchors, pinned
 from cubind._support.state import cuda, query
-from cubind._typing import Any, ClassVar, Self
+from cubind._typing import TYPE_CHECKING, Any, ClassVar, Self
 from cubind.errors import ReleasedError
+
+if TYPE_CHECKING:
+    from cubind._support.callbacks import Callback
 
 _NO_DESTRUCTOR_SYNC = 1
 _MOVE_REFERENCE = 1

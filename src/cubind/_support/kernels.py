@@ -1,32 +1,28 @@
-"""Handles of kernels, and the struct fields that hold a launch's arguments."""
+"""Handles of kernels. What packs their arguments is imported when one is first launched."""
 
 from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
 
-from cubind._support.arguments import Arguments, Parameters
-from cubind._support.arrays import ABSENT
-from cubind._support.blocks import NULL, Block, ffi
-from cubind._support.fields import Field, Read, Written
+from cubind._support.blocks import NULL, ffi
 from cubind._support.handles import Handle, HandleKind
-from cubind._support.kinds import Kind, sequence
-from cubind._support.memory import host
+from cubind._support.kinds import sequence
 from cubind._support.numbers import UINT64
-from cubind._support.pointers import HostPointer
-from cubind._support.resources import UNKNOWN, Resource
 from cubind._support.state import INVALID_VALUE, cuda
-from cubind._support.text import bytes_at
 from cubind._typing import TYPE_CHECKING, Any, ClassVar, Self
 
 if TYPE_CHECKING:
+    from cubind._support.arguments import Arguments, Parameters
     from cubind._support.signatures import Parameter
-    from cubind._support.structs import Record
 
 _INVALID_CONTEXT = 201
-_END, _BUFFER_POINTER, _BUFFER_SIZE = range(3)
-_NODE_BYTES, _NODE_KERNEL_OFFSET = 72, 56
-"""Of the driver's parameters of a kernel node."""
+
+
+def _parameters(sizes: Sequence[int], types: Sequence[Parameter] | None = None) -> Parameters:
+    from cubind._support.arguments import Parameters
+
+    return Parameters(sizes, types)
 
 
 class Launchable(Handle):
@@ -58,7 +54,7 @@ class Launchable(Handle):
                 raise TypeError(
                     f"{where}: parameter {index} has {size} bytes, so is no {parameter.text}"
                 )
-        return Parameters(sizes, types)
+        return _parameters(sizes, types)
 
     def _describe(self) -> Parameters:
         try:
@@ -77,13 +73,13 @@ class Launchable(Handle):
             sizes.append(size[0])
         if status != INVALID_VALUE:
             raise cuda.library.error(status, self._parameter_query)
-        self._parameters = Parameters(sizes)
+        self._parameters = _parameters(sizes)
         return self._parameters
 
     def _pack(self, arguments: Any, extra: Any, where: str) -> Arguments:
         if type(arguments) is not tuple:
             if arguments is None and extra is not None:
-                nothing = Parameters(()).allocate()
+                nothing = _parameters(()).allocate()
                 nothing.cdata = NULL
                 return nothing
             arguments = () if arguments is None else tuple(sequence(arguments, where))
@@ -116,148 +112,3 @@ class Function(Launchable):
 class LaunchableKind(HandleKind):
     def accept(self, value: Any, where: str) -> Handle:
         return value._live(where) if isinstance(value, Kernel) else super().accept(value, where)
-
-
-def _referred_to(data: bytes, owner: Resource | None) -> list[Any]:
-    """List what `owner` keeps that packed arguments may point to."""
-    if owner is None:
-        return []
-    words = memoryview(data[: len(data) // 8 * 8]).cast("Q")
-    found = []
-    for held in owner.kept_for_part():
-        handle = held.kind._wrap(held.address, held) if isinstance(held, Resource) else held
-        # An opaque argument, such as a tensor map, may point anywhere.
-        reach = getattr(handle, "_nbytes", 0) % UNKNOWN
-        if len(words) > 1 or any(0 <= word - handle._address <= reach for word in words):
-            found.append(handle)
-    return found
-
-
-def extra(value: Any, where: str) -> Block:
-    """Convert `extra`: a buffer of packed arguments, or C's list of markers and values."""
-    if value is None:
-        return ABSENT
-    size = None
-    if isinstance(value, list | tuple):
-        settings = dict(zip(value[::2], value[1::2], strict=False))
-        if _BUFFER_POINTER not in settings or settings.keys() - {_BUFFER_POINTER, _BUFFER_SIZE}:
-            raise ValueError(f"{where} must hold a buffer pointer, its size and nothing else")
-        value, size = settings[_BUFFER_POINTER], settings.get(_BUFFER_SIZE)
-    buffer = host(value, where)
-    size = buffer._whole(f"the size in {where}") if size is None else UINT64.accept(size, where)
-    buffer._require(size, where)
-    block = Block(6 * 8)
-    words = _BUFFER_POINTER, buffer._address, _BUFFER_SIZE, block.address + 5 * 8, _END, size
-    block.copy_in(0, UINT64.pack(words, where), 0, len(block.data))
-    block.notes[0] = buffer._part(0, size)
-    return block
-
-
-class Extra(Kind):
-    def store(self, block: Block, offset: int, value: Any, where: str) -> None:
-        table = block.kept[offset] = extra(value, where)
-        UINT64.write(block.data, offset, table.address)
-
-    def load(self, block: Block, offset: int) -> bytes | None:
-        buffer = block.kept.get(offset, ABSENT).notes.get(0)
-        return None if buffer is None else bytes(buffer.view())
-
-    def adopt(self, block: Block, offset: int, owner: Resource | None, written: bool) -> None:
-        address, settings = UINT64.load(block, offset), {}
-        while written and address and (marker := UINT64.lent(address, 1)[0]):
-            settings[marker] = UINT64.lent(address + 8, 1)[0]
-            address += 16
-        if settings:
-            data = bytes_at(settings[_BUFFER_POINTER], UINT64.lent(settings[_BUFFER_SIZE], 1)[0])
-            self.store(block, offset, HostPointer(data), "")
-            block.kept[offset].kept.update(enumerate(_referred_to(data, owner)))
-
-
-EXTRA = Extra()
-
-
-class _Pending(Block):
-    """Arguments as they were assigned. They are packed when the kernel is known, at the call."""
-
-    __slots__ = ("packed", "referred", "values")
-
-    def __init__(self, values: Sequence[Any], referred: Sequence[Any] = ()) -> None:
-        super().__init__(0)
-        self.values, self.referred = tuple(values), referred
-        self.packed: Arguments | None = None
-
-    def targets(self, offset: int = 0, size: int | None = None) -> list[Any]:
-        return [*self.referred, *(self.packed.things if self.packed else ())]
-
-
-class ArgumentsField(Field[Read, Written]):
-    """The arguments for the kernel in the first of the fields `kernels` that is set."""
-
-    def __init__(self, offset: int, kernels: Sequence[str], extra: str | None = None) -> None:
-        super().__init__(offset, UINT64)
-        self.kernels, self.extra = kernels, extra
-        self.checked = True
-
-    def _kernel(self, struct: Record) -> Launchable | None:
-        active = (name for name in self.kernels if struct._fields[name].active(struct))
-        return next(filter(None, (getattr(struct, name) for name in active)), None)
-
-    def load(self, struct: Record) -> Any:
-        pending = struct._block.kept.get(struct._offset + self.offset)
-        return pending and pending.values
-
-    def store(self, struct: Record, value: Any) -> None:
-        values = None if value is None else sequence(value, self.where)
-        struct._block.clear(struct._offset + self.offset, UINT64.size)
-        if values is not None:
-            referred = [thing for item in values for thing in getattr(item, "referred", ())]
-            struct._block.kept[struct._offset + self.offset] = _Pending(values, referred)
-
-    def check(self, struct: Record, where: str) -> None:
-        where, offset = f"{where}.{self.name}", struct._offset + self.offset
-        kernel, old = self._kernel(struct), struct._block.kept.get(offset)
-        if kernel is None:
-            raise ValueError(f"{where} needs {' or '.join(self.kernels)} to be set")
-        packed = kernel._pack(old and old.values, self.extra and getattr(struct, self.extra), where)
-        # A new object, since copies of the struct share the old one and point into its block.
-        if old:
-            pending = struct._block.kept[offset] = _Pending(old.values, old.referred)
-            pending.packed = packed
-        UINT64.write(struct._block.data, offset, packed.address if old and packed.count else 0)
-
-    def _identify(self, struct: Record, node: Resource) -> None:
-        """Where the runtime takes a kernel, it may give back a host address or a function."""
-        field, described = struct._fields[self.kernels[0]], Block(_NODE_BYTES)
-        if not (field.active(struct) and isinstance(found := field.load(struct), Kernel)):
-            return
-        if cuda.lib.cuGraphKernelNodeGetParams_v2(node.address, described.cdata):
-            return
-        if not (address := UINT64.load(described, _NODE_KERNEL_OFFSET)):
-            raise TypeError(
-                f"{field.where} must be a kernel, but the node launches a module's function: "
-                "read it with cuGraphKernelNodeGetParams"
-            )
-        field.store(struct, found._borrow(address))
-
-    def adopt(self, struct: Record, owner: Resource | None, written: bool) -> None:
-        if written and owner:
-            self._identify(struct, owner)
-        table, kernel = (
-            UINT64.load(struct._block, struct._offset + self.offset),
-            self._kernel(struct),
-        )
-        if written and table and kernel:
-            sizes = kernel._describe().sizes
-            values = [
-                _Copied(bytes_at(*item))
-                for item in zip(UINT64.lent(table, len(sizes)), sizes, strict=True)
-            ]
-            for value in values:
-                value.referred = _referred_to(value, owner)
-            self.store(struct, values)
-
-
-class _Copied(bytes):
-    """An argument that was read back from CUDA, with what it may point to."""
-
-    referred: list[Any]

@@ -12,7 +12,6 @@ from weakref import ref
 
 from cubind._support import contexts, disposal, graphs, streams
 from cubind._support.blocks import Block, ffi
-from cubind._support.callbacks import Callback
 from cubind._support.handles import Handle
 from cubind._support.lanes import holding
 from cubind._support.memory import origin
@@ -21,7 +20,10 @@ from cubind._support.pointers import CUdeviceptr, Pointer, Registration
 from cubind._support.resources import UNKNOWN, Resource, pinned, sheltered
 from cubind._support.shared import ContextHandle, refuse_if_viewed
 from cubind._support.state import cuda
-from cubind._typing import Any
+from cubind._typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from cubind._support.callbacks import Callback
 
 _MOVE = 1
 _REGISTER_READ_ONLY = 8

@@ -23,8 +23,9 @@ LayoutCheck = Callable[[Layout, str], None]
 """Raises if an array's strides are not those that a descriptor or a plan holds. Its verdict on
 a shape must not change, since it may be remembered."""
 
-_passed: set[tuple[Any, ...]] = set()
-_MOST_PASSED = 256
+fitting: set[tuple[Any, ...]] = set()
+"""Checks with the shapes that they passed, and if there were gaps, the strides and the type."""
+_MOST_FITTING = 256
 
 
 def item_size(element: str | None) -> int:
@@ -96,7 +97,7 @@ def typed_device(
     """
     if layout is not None:
         usual = element and getattr(value, "_element", None) == element and value._resource.live
-        if usual and not value._readonly and (layout, value._shape, None, element) in _passed:
+        if usual and not value._readonly and (layout, value._shape) in fitting:
             return value  # type: ignore[no-any-return]
         pointer = typed_device(value, where, element, None, writable, nullable)
         if type(pointer) is not CUdeviceptr:
@@ -129,13 +130,15 @@ def _is_own_array(value: Any) -> bool:
 
 
 def _judge(array: Any, pointer: Pointer, layout: LayoutCheck, where: str) -> None:
-    key = (layout, array._shape, array._gaps, array._typestr) if _is_own_array(array) else None
-    if key not in _passed and (found := _layout(array, pointer)):
+    key: tuple[Any, ...] | None = None
+    if _is_own_array(array):
+        key = (layout, array._shape, *((array._gaps, array._typestr) if array._gaps else ()))
+    if key not in fitting and (found := _layout(array, pointer)):
         layout(found, where)
-        if len(_passed) >= _MOST_PASSED:
-            _passed.clear()
+        if len(fitting) >= _MOST_FITTING:
+            fitting.clear()
         if key:
-            _passed.add(key)
+            fitting.add(key)
 
 
 def require_no_untold_gaps(steps: Steps, layout: Layout | None, where: str) -> None:

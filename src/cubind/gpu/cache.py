@@ -6,14 +6,14 @@ import marshal
 import os
 import sys
 from contextlib import suppress
-from hashlib import sha256
+from importlib.util import source_hash  # loading hashlib takes longer than a hit does
 from typing import Any
 
 Stamp = bytes | tuple[int, int] | None
 """What a file was like: a hash of its content, its size and time, or None if it did not exist."""
 
 _DEFAULT_MEBIBYTES = 512
-_DIGEST_SIZE = 32
+_DIGEST_SIZE = len(source_hash(b""))
 
 
 def folder() -> str:
@@ -28,15 +28,19 @@ def _limit() -> int:
     return int(float(os.environ.get("CUBIND_CACHE_MB") or _DEFAULT_MEBIBYTES) * 2**20)
 
 
+def _spelled(key: object) -> bytes:
+    return ascii((sys.version, key)).encode()
+
+
 def _path(key: object) -> str:
-    return os.path.join(folder(), sha256(ascii((sys.version, key)).encode()).hexdigest())
+    return os.path.join(folder(), source_hash(_spelled(key)).hex())
 
 
 def stamp(path: str, by_content: bool) -> Stamp:
     try:
         if by_content:
             with open(path, "rb") as file:
-                return sha256(file.read()).digest()
+                return source_hash(file.read())
         status = os.stat(path)
     except OSError:
         return None
@@ -57,10 +61,10 @@ def load(key: object) -> Any:
             digest, data = file.read(_DIGEST_SIZE), file.read()
     except OSError:
         return None
-    if sha256(data).digest() != digest:
+    if source_hash(data) != digest:
         return None
-    files, value = marshal.loads(data)
-    if not _unchanged(files):
+    spelled, files, value = marshal.loads(data)
+    if spelled != _spelled(key) or not _unchanged(files):
         return None
     with suppress(OSError):
         os.utime(path)
@@ -71,14 +75,14 @@ def store(key: object, files: dict[str, Stamp], value: Any) -> None:
     """Store a value that was made from `files`, which were stamped before they were read."""
     from tempfile import mkstemp
 
-    data = marshal.dumps((files, value))
+    data = marshal.dumps((_spelled(key), files, value))
     if _DIGEST_SIZE + len(data) > _limit() or not _unchanged(files):
         return
     with suppress(OSError):  # a cache that cannot be written only costs time
         os.makedirs(folder(), mode=0o700, exist_ok=True)
         descriptor, temporary = mkstemp(dir=folder())
         with open(descriptor, "wb") as file:
-            file.write(sha256(data).digest() + data)
+            file.write(source_hash(data) + data)
         os.replace(temporary, _path(key))
     _evict()
 

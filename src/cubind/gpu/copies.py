@@ -8,9 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from cubind import driver as cu
-from cubind._support import cuda
 from cubind._support import device as device_memory
-from cubind._support.blocks import address_of, from_buffer
 from cubind._support.foreign import Layout, layout_of
 from cubind._support.library import TRACE
 from cubind.gpu import ordering, shapes
@@ -22,7 +20,7 @@ if TYPE_CHECKING:
     from cubind.gpu.array import Array
     from cubind.gpu.streams import StreamLike
 
-STAGED_BYTES = 64 << 20
+STAGED_BYTES = 24 << 20
 """From this size on, copying through pinned buffers on several threads beats the driver."""
 
 _LARGEST_PITCH = (1 << 31) - 1
@@ -35,22 +33,20 @@ def foreign(source: Any) -> Layout | None:
 
 
 def _direct(array: Array, host: NDArray[Any], upward: bool) -> bool:
-    """Make the usual copy, of a whole block that only the default stream uses, in one call."""
+    """Make the usual copy, of a whole block that only the default stream uses."""
     device, access = array._device, array._access
     lane = access.writing if upward else access.reading
     if lane is None or lane is not array._resource.home or lane.watched or TRACE:
         return False
-    if lane is not device.default_stream._resource.timeline or array._gaps:
+    default, nbytes = device._default._resource, array._nbytes
+    if lane is not default.timeline or not default.live or array._gaps:
         return False
-    if not (0 < array._nbytes < STAGED_BYTES and host.flags.c_contiguous):
+    if not (0 < nbytes < STAGED_BYTES and host.flags.c_contiguous):
         return False
-    address = address_of(from_buffer(host))
     with device:
-        if upward:
-            status = cuda.lib.cuMemcpyHtoD_v2(array._address, address, array._nbytes)
-            lane.dirty = True  # the copy may still be under way, ahead of the lane's next work
-        else:
-            status = cuda.lib.cuMemcpyDtoH_v2(address, array._address, array._nbytes)
+        status = device._bounce.copy(array._address, host, nbytes, upward)
+    if upward:
+        lane.dirty = True  # the copy may still be under way, ahead of the lane's next work
     check(status, "cuMemcpyHtoD" if upward else "cuMemcpyDtoH")
     return True
 

@@ -16,8 +16,9 @@ from cubind._support.foreign import Layout
 from cubind._support.kinds import mismatch, sequence
 from cubind._support.resources import RELEASED
 from cubind.errors import LibraryNotFoundError
-from cubind.gpu import ordering, shapes
+from cubind.gpu import copies, ordering, shapes
 from cubind.gpu.array import Array, Backing, element_type, over, place, read
+from cubind.gpu.bounce import Bounce
 from cubind.gpu.module import Module
 from cubind.gpu.pool import Pool
 from cubind.gpu.program import Program
@@ -55,6 +56,7 @@ class Device:
     _bookkeeping: Context
     _default: Stream
     _pool: Pool | None
+    _bounce: Bounce
 
     def __new__(cls, ordinal: int = 0) -> Device:
         ordinal = INT32.accept(ordinal, "Device(ordinal)")
@@ -102,6 +104,7 @@ class Device:
                 cu.cuCtxPopCurrent()
             assert stream._resource.timeline.context
             self._context, self._bookkeeping = context._address, stream._resource.timeline.context
+            self._bounce = Bounce()
             stream._owns, self._default = None, stream
 
     def attribute(self, attribute: cu.CUdevice_attribute) -> int:
@@ -239,7 +242,10 @@ class Device:
         found = read(source, None)
         dtype = found.typestr if isinstance(found, Layout) else found.dtype
         array = self.empty(found.shape, dtype, stream)
-        array._fill(found, stream, "Device.to_device")
+        if isinstance(found, np.ndarray):
+            copies.upload(array, found, stream, "Device.to_device")
+        else:
+            array._fill(found, stream, "Device.to_device")
         return array
 
     def pointer_table(self, rows: Iterable[Array], stream: StreamLike = None) -> Array:
@@ -284,7 +290,7 @@ class Device:
 
 
 def _measure(shape: Any, dtype: Any, where: str) -> tuple[Shape, np.dtype[Any], int]:
-    lengths = (shape,) if type(shape) is int else shapes.lengths(shape, f"{where}(shape)")
+    lengths = shapes.lengths(shape, where, "(shape)")
     found = np.dtype(dtype)
     if found.kind not in "biufc":
         if found.subdtype:

@@ -136,7 +136,8 @@ class Launch:
         lane, module = self.stream._resource.timeline, self.function._resource
         if self.signature.bind is None or lane.foreign or lane.context is None:
             return self.general
-        module.note(lane, self.function)
+        if module.noted is not lane:
+            module.note(lane, self.function)
         return self.signature.bind(self.config, self.function._address, module, lane, self.general)
 
     def general(self, *values: Any) -> None:

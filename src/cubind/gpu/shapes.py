@@ -10,14 +10,21 @@ Shape: TypeAlias = tuple[int, ...]
 ShapeLike: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 
 
-def lengths(shape: Any, where: str) -> Shape:
+def lengths(shape: Any, where: str, what: str = "") -> Shape:
     if type(shape) is int:
         return (shape,)
+    if type(shape) is tuple:
+        for length in shape:
+            if type(length) is not int:
+                break
+        else:
+            return shape
     try:
-        several = type(shape) is tuple or isinstance(shape, Sequence)
-        return tuple(map(operator.index, shape if several else [shape]))
+        return tuple(map(operator.index, shape if isinstance(shape, Sequence) else [shape]))
     except TypeError:
-        raise TypeError(f"{where} must be an integer or a tuple of them, not {shape!r}") from None
+        raise TypeError(
+            f"{where}{what} must be an integer or a tuple of them, not {shape!r}"
+        ) from None
 
 
 def packed(shape: Sequence[int], itemsize: int) -> Shape:

@@ -1,6 +1,7 @@
 import gc
 import signal
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from numpy.testing import assert_array_equal
 from cubind import driver as cu
 from cubind import gpu
 from cubind.errors import ReleasedError
-from cubind.gpu import copies, staging
+from cubind.gpu import bounce, copies, staging
 from tests.gpu.objects.kernels import asynchronous
 
 LARGE = copies.STAGED_BYTES
@@ -162,6 +163,48 @@ def test_shared_memory_is_a_numpy_array_that_kernels_take(dev, saxpy, slow_fill,
     del x
     dev.synchronize()
     assert_array_equal(y, [[1] * 4, [7] * 4])
+
+
+def pin_the_small_buffers(dev):
+    for _ in range(bounce.COPIES_BEFORE_PINNING):
+        dev.to_device(np.zeros(1))
+
+
+@pytest.mark.parametrize("size", [1, 4097, bounce.BUFFER_BYTES, bounce.BUFFER_BYTES + 1])
+def test_small_copies_are_done_with_their_source_and_keep_stream_order(dev, slow_fill, size):
+    pin_the_small_buffers(dev)
+    host, busy, arrays = np.empty(size, "u1"), dev.zeros(32, "f4"), []
+    slow_fill[1, 32](busy, 3.0, 32)
+    for value in range(6):
+        host[...] = value
+        arrays.append(dev.to_device(host))
+    assert [np.unique(array.to_host()).tolist() for array in arrays] == [[v] for v in range(6)]
+    slow_fill[1, 32](busy, 5.0, 32)
+    assert_array_equal(busy.to_host(), 5)
+    slow_fill[1, 32](busy, 7.0, 32)
+    busy.copy_from(np.ones(32, "f4"))
+    assert_array_equal(busy.to_host(stream=dev.stream()), 1)
+
+
+def test_small_copies_on_several_threads_do_not_mix(dev):
+    def round_trips(value):
+        host = np.full(5000, value, "M8[s]")
+        return all(np.array_equal(dev.to_device(host).to_host(), host) for _ in range(200))
+
+    with ThreadPoolExecutor(6) as pool:
+        assert all(pool.map(round_trips, range(6)))
+
+
+def copy_after_a_reset():
+    dev = gpu.Device(0)
+    for _ in range(2):
+        pin_the_small_buffers(dev)
+        assert dev.to_device(np.arange(3)).to_host().tolist() == [0, 1, 2]
+        cu.cuDevicePrimaryCtxReset(0)
+
+
+def test_small_copies_work_after_a_reset(in_child):
+    in_child(copy_after_a_reset, context=False)
 
 
 @pytest.mark.parametrize("size", [LARGE - 1, LARGE, 3 * LARGE + 12345])

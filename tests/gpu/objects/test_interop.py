@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
+from cubind._support.foreign import Layout, layout_of
 from tests.gpu.objects.kernels import SLOW_FILL
 
 WIDEN = """
@@ -76,6 +77,20 @@ def test_torch_parameters_are_arguments_and_misfits_are_not(saxpy, torch):
         with pytest.raises(error, match="saxpy"):
             saxpy[1, 4](2.0, bad, y, 4)
     assert y.tolist() == [2] * 4
+
+
+def test_a_tensor_reads_the_same_directly_as_through_its_protocols(torch):
+    types = [torch.bool, torch.int8, torch.bfloat16, torch.float8_e5m2, torch.complex64]
+    tensors = [torch.ones(3, 4, device="cuda").to(dtype) for dtype in types]
+    tensors += [torch.nn.Parameter(torch.ones(2, device="cuda")), tensors[1][1:], tensors[1].T]
+    tensors += [tensors[1][0, 0], tensors[1][:0], torch.ones(2).pin_memory()]
+    protocols = "__cuda_array_interface__", "__dlpack__", "__dlpack_device__", "dtype"
+    for tensor in tensors * 2:  # the second time, its type is known
+        found, told = layout_of(tensor, "x"), layout_of(Only(tensor.detach(), *protocols), "x")
+        for fact in lambda it: (it[:2], it[3:6]), Layout.contiguous, Layout.span:
+            assert fact(found) == fact(told)
+    with pytest.raises(ValueError, match="conjugated"):
+        layout_of(tensors[4].conj(), "x")
 
 
 @pytest.mark.parametrize("own_stream", [False, True])

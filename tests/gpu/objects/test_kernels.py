@@ -62,6 +62,12 @@ def test_a_misfit_is_named_and_nothing_runs(dev, saxpy, change, error, message):
     assert_array_equal(y.to_host(), 2)
 
 
+def test_a_missing_argument_is_counted(dev, saxpy):
+    x = dev.zeros(4, "f4")
+    with pytest.raises(TypeError, match=r"saxpy.*takes 4 argument.*, not 3"):
+        saxpy[1, 4](2.0, x, x)
+
+
 def test_released_arrays_and_streams_are_refused(dev, saxpy):
     x, y, stream = dev.zeros(4, "f4"), dev.zeros(4, "f4"), dev.stream()
     launch = saxpy[1, 4, stream]

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from toy._library import _lib, _library
 
+import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
 from cubind._typing import Any
 
@@ -32,7 +33,7 @@ TOY_KEY_COUNT = toyKey.TOY_KEY_COUNT
 TOY_KEY_RATIO = toyKey.TOY_KEY_RATIO
 TOY_KEY_NONE = toyKey.TOY_KEY_NONE
 
-_types = _s.Cases(
+_types = _s.attributes.Cases(
     toyKey,
     {
         toyKey.TOY_KEY_COUNT: _s.INT32,

@@ -10,6 +10,7 @@ from toy._library import _lib, _library
 from toy.handles import toyStream
 from toy.outputs import toyColour
 
+import cubind._support.callbacks  # noqa: F401
 from cubind import _support as _s
 from cubind._typing import Any, TypeAlias
 
@@ -22,7 +23,7 @@ def _call_toyNotify(_function: toyNotify, colour: Any, data: Any) -> None:
     _function(toyColour(colour))
 
 
-_toyNotify = _s.CallbackType("void(*)(uint32_t, uint64_t)", _call_toyNotify, closure=1)
+_toyNotify = _s.callbacks.CallbackType("void(*)(uint32_t, uint64_t)", _call_toyNotify, closure=1)
 
 toyAsk: TypeAlias = Callable[[], bool | None]
 
@@ -31,7 +32,7 @@ def _call_toyAsk(_function: toyAsk, data: Any) -> Any:
     return _s.Boolean(_s.INT32).accept(_function() or 0, "the result of a toyAsk")
 
 
-_toyAsk = _s.CallbackType("int32_t(*)(uint64_t)", _call_toyAsk, closure=0, failure=1)
+_toyAsk = _s.callbacks.CallbackType("int32_t(*)(uint64_t)", _call_toyAsk, closure=0, failure=1)
 
 
 def toyLater(stream: toyStream | int | _s.SupportsStream | None, notify: toyNotify) -> None:

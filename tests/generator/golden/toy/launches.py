@@ -10,6 +10,8 @@ from toy._library import _lib, _library
 from toy.callbacks import _toyNotify, toyNotify
 from toy.handles import toyKernel, toyStream
 
+import cubind._support.callbacks
+import cubind._support.launches  # noqa: F401
 from cubind import _support as _s
 from cubind._typing import Any
 
@@ -28,12 +30,14 @@ class toyJob(_s.Struct, size=40, alignment=8):
     __slots__ = ()
 
     kernel: _s.Field[toyKernel | None, toyKernel | None] = _s.Field(0, _s.HandleKind(toyKernel))
-    arguments: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = _s.ArgumentsField(
+    arguments: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = _s.launches.ArgumentsField(
         8, ("kernel",), extra="extra"
     )
-    extra: _s.Field[bytes | None, _s.HostMemory | Sequence[Any] | None] = _s.Field(16, _s.EXTRA)
+    extra: _s.Field[bytes | None, _s.HostMemory | Sequence[Any] | None] = _s.Field(
+        16, _s.launches.EXTRA
+    )
     done: _s.Field[toyNotify | int | None, toyNotify | None] = _s.Field(
-        24, _s.CallbackField(_toyNotify, 8)
+        24, _s.callbacks.CallbackField(_toyNotify, 8)
     )
 
 
@@ -56,7 +60,7 @@ def toyLaunch(
         stream = (
             toyStream._null if stream is None else toyStream._accept(stream, "toyLaunch(stream)")
         )
-    c_extra = _s.ABSENT if extra is None else _s.extra(extra, "toyLaunch(extra)")
+    c_extra = _s.ABSENT if extra is None else _s.launches.extra(extra, "toyLaunch(extra)")
     c_arguments = kernel._pack(arguments, extra, "toyLaunch(arguments)")
     _status = _lib.toyLaunch(kernel._address, stream._address, c_arguments.cdata, c_extra.cdata)
     if _status:
