@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from benchmarks.harness import Samplers, Table, interleave
+from benchmarks.harness import BATCH, Samplers, Table, interleave
 from cubind import driver as cu
 from cubind import gpu
 
 SMALL = {"4 B": 4, **{f"{n} KiB": n << 10 for n in (3, 64, 300)}}
-SMALL |= {f"{n} MiB": n << 20 for n in (1, 5, 12, 25)}
-LARGE = {**{f"{n} MiB": n << 20 for n in (65, 128, 300)}, "1 GiB": 1 << 30, "4 GiB": 4 << 30}
+SMALL |= {f"{n} MiB": n << 20 for n in (1, 5, 20)}
+LARGE = {**{f"{n} MiB": n << 20 for n in (33, 128, 300)}, "1 GiB": 1 << 30, "4 GiB": 4 << 30}
 
 
 class Copier(NamedTuple):
@@ -81,7 +81,7 @@ def _rows(prepare: Callable[[int], Copier], hosts: dict[str, Any]) -> Samplers[f
     for size, host in hosts.items():
         array = copier.to_device(host)
         assert np.array_equal(copier.to_host(array)[-4096:], host[-4096:])
-        sample = partial(_microseconds, 20 if host.nbytes <= 1 << 20 else 1)
+        sample = partial(_microseconds, min(max((16 << 20) // host.nbytes, 1), BATCH))
         rows[f"to_device, {size}"] = partial(sample, copier.to_device, host)
         rows[f"to_host, {size}"] = partial(sample, copier.to_host, array)
         if size in SMALL:  # where allocating is a part of the time worth showing
@@ -92,7 +92,7 @@ def _rows(prepare: Callable[[int], Copier], hosts: dict[str, Any]) -> Samplers[f
 def tables() -> Iterator[Table]:
     copiers = {"driver": _driver, "CuPy": _cupy, "PyTorch": _torch, "cubind": _cubind}
     contestants = {name: partial(_rows, copier) for name, copier in copiers.items()}
-    for title, sizes, rounds in ("Small", SMALL, 31), ("Large", LARGE, 3):
+    for title, sizes, rounds in ("Small", SMALL, 15), ("Large", LARGE, 3):
         hosts = {name: np.arange(size // 4, dtype="u4").view("u1") for name, size in sizes.items()}
         with gpu.Device(0):
             readings = interleave(contestants, hosts, rounds=rounds)

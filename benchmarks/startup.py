@@ -28,7 +28,10 @@ assert (result == 2 * xs).all()
 print(perf_counter() - context)
 """
 
+_BASE = "Python and NumPy alone"
+
 _FIRST_RESULT = {
+    "numpy": "result = 2 * xs",
     "cuda.core": """
 from cuda import core
 from cuda.core.utils import FileStreamProgramCache
@@ -70,9 +73,13 @@ def _first_result(package: str, folder: str) -> Samplers[float]:
 
 
 def tables() -> Iterator[Table]:
-    contestants = {
-        name.replace("cupy", "CuPy"): partial(_first_result, name) for name in _FIRST_RESULT
-    }
+    labels = {"numpy": _BASE, "cupy": "CuPy"}
+    contestants = {labels.get(name, name): partial(_first_result, name) for name in _FIRST_RESULT}
     with TemporaryDirectory() as folder:
         readings = interleave(contestants, folder, rounds=7)
-    yield Table("With a warm cache, less context creation, in milliseconds", readings, best=True)
+    yield Table(
+        "With a warm cache, less context creation, in milliseconds",
+        readings,
+        best=True,
+        aside=(_BASE,),
+    )

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 Packer = Callable[[tuple[Any, ...], str], "Arguments"]
 
+MISFIT = struct.error, OverflowError, TypeError
+
 _PLANS_KEPT = 64
 
 _PACK = """
@@ -118,7 +120,7 @@ class Parameters:
             write=struct.Struct("=" + "".join(fields)).pack_into,
             pool=self._pool,
             allocate=self.allocate,
-            MISFIT=(struct.error, OverflowError, TypeError),
+            MISFIT=MISFIT,
         )
         defined: dict[str, Any] = {}
         exec(compile(source, "<kernel arguments>", "exec"), scope, defined)

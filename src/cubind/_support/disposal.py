@@ -29,6 +29,9 @@ ready: deque[Resource] = deque()
 chores: list[Callable[[], None]] = []
 """Further clean-up, done when the whole device has been waited for or memory runs out."""
 
+caches: list[Callable[[], None]] = []
+"""Each queues its spare memory for release. They are called when memory is measured or runs out."""
+
 pauses: set[object] = set()
 """While a context is being destroyed, nothing is released: it might be inside that context."""
 
@@ -305,6 +308,12 @@ def tidy_all() -> None:
         _poll(list(holding))
 
 
+def empty_caches() -> None:
+    for empty in caches:
+        empty()
+    tidy_all()
+
+
 def wait_for_all() -> None:
     """Wait for every lane that holds something, and release what that frees."""
     for lane in list(holding):
@@ -319,6 +328,7 @@ def reclaim(status: int) -> bool:
     disposals, held = Release.disposals, bool(holding)
     gc.collect()
     wait_for_all()
+    empty_caches()
     return held or Release.disposals != disposals
 
 

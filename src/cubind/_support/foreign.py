@@ -57,8 +57,10 @@ class Layout(NamedTuple):
     source: object
 
     def contiguous(self) -> bool:
+        if self.strides is None:
+            return True
         expected = self.itemsize
-        for length, stride in zip(self.shape[::-1], (self.strides or ())[::-1], strict=False):
+        for length, stride in zip(self.shape[::-1], self.strides[::-1], strict=False):
             if length > 1 and stride != expected:
                 return 0 in self.shape
             expected *= length

@@ -81,7 +81,7 @@ def _device_or_none(value: Any, where: str, nullable: bool, strided: bool) -> CU
     if layout is None:
         return None
     address, _, strides, _, typestr, readonly, source = layout
-    if strides is not None and not layout.contiguous():
+    if strides and not layout.contiguous():
         if not strided:
             raise ValueError(f"{where} must be C-contiguous, but has strides {strides}")
         if any(stride < 0 for stride in strides):

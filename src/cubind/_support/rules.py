@@ -80,7 +80,7 @@ def location_pool_set(location: Any, kind: int, pool: Handle) -> None:
 
 
 def measuring_memory(where: str) -> None:
-    disposal.tidy_all()
+    disposal.empty_caches()
 
 
 def measured(pointer: Pointer) -> None:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from cubind.gpu.array import Array
     from cubind.gpu.streams import StreamLike
 
-STAGED_BYTES = 24 << 20
+STAGED_BYTES = 32 << 20
 """From this size on, copying through pinned buffers on several threads beats the driver."""
 
 _LARGEST_PITCH = (1 << 31) - 1

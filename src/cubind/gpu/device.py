@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 
 from cubind import driver as cu
-from cubind._support import INT32, NULL, Pointer, cuda, keep
+from cubind._support import INT32, NULL, Pointer, cuda, disposal, keep
 from cubind._support.foreign import Layout
 from cubind._support.kinds import mismatch, sequence
 from cubind._support.resources import RELEASED
@@ -93,6 +93,7 @@ class Device:
         with _lock:
             if self._default._resource.live:
                 return
+            disposal.empty_caches()  # the pool from before a reset
             context = cu.cuDevicePrimaryCtxRetain(self.ordinal)
             cu.cuCtxPushCurrent(context)
             try:
@@ -153,6 +154,7 @@ class Device:
     def trim(self) -> None:
         """Wait for all work, and give back the memory that no array is using."""
         with self:
+            disposal.empty_caches()
             for _ in range(2):  # the first wait queues the releases that were put off
                 cu.cuCtxSynchronize()
             if self._pool:

@@ -12,7 +12,8 @@ from cubind._support.resources import RELEASED
 from cubind._support.signatures import Parameter, parse
 from cubind.gpu import shapes
 from cubind.gpu.handles import adopt
-from cubind.gpu.launch import Launch, Launcher, Signature
+from cubind.gpu.launch import Launch
+from cubind.gpu.shortcut import Launcher, Signature
 
 if TYPE_CHECKING:
     from cubind._support.blocks import Block

@@ -1,14 +1,8 @@
-"""Launch a kernel in one configuration.
-
-The usual launch, of numbers and arrays that the stream may already use, is a function of
-straight-line code that calls the driver once. Its stream tells the driver which context to use.
-Any other launch, and any failure, goes to `Launch.general`, which checks everything.
-"""
+"""Launch a kernel in one configuration: by its shortcut, or by the path that checks everything."""
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -16,40 +10,19 @@ import numpy as np
 
 from cubind import driver as cu
 from cubind._support import NULL, Handle, cuda
-from cubind._support.arguments import Parameters
-from cubind._support.library import TRACE
-from cubind._support.operands import NUMBERS
+from cubind._support.foreign import layout_of
 from cubind._support.structs import Record
 from cubind.driver._library import _library
 from cubind.gpu import ordering
 from cubind.gpu.array import Array, locate
 from cubind.gpu.handles import check
 from cubind.gpu.producers import ordinal_of
+from cubind.gpu.shortcut import ABSENT, Launcher, Lent, Signature
 
 if TYPE_CHECKING:
     from cubind._support.blocks import Block
-    from cubind._support.signatures import Parameter
+    from cubind._support.lanes import Lane
     from cubind.gpu.device import Device
-
-Launcher = Callable[..., None]
-
-# With defaults rather than *values, which would be packed and unpacked again at each launch.
-_SHORTCUT = """
-def bind(config, function, module, lane, general):
-    def launch({parameters} *more):
-        try:
-            if {guard} and module.live and not (more or lane.watched or lane.closed):
-                {fill}
-                status = lib.cuLaunchKernelEx(config, function, block.cdata, NULL)
-                pool.append(block)
-                if not status:
-                    lane.dirty = True
-                    return
-        except (*MISFIT, AttributeError, ValueError):
-            pass
-        general(*[value for value in {names} if value is not ABSENT], *more)
-    return launch
-"""
 
 
 def _launch(function: Handle, config: bytes, arguments: Any, stream: Handle) -> None:
@@ -62,59 +35,6 @@ def _launch(function: Handle, config: bytes, arguments: Any, stream: Handle) -> 
 _launch.__name__ = "cuLaunchKernelEx"
 _instrumented: dict[str, Any] = {"__name__": __name__, "__all__": [], "launch": _launch}
 _library.instrument(_instrumented, ("launch",))
-
-
-class Signature:
-    """A kernel's parameters, and the shortcut for them."""
-
-    def __init__(self, name: str, parameters: Parameters) -> None:
-        self.parameters = parameters
-        self.where = f"{name}: arguments"
-        self.accepted: list[set[object]] = [set() for _ in parameters.sizes]
-        """For each parameter, the element or record types that the general path has accepted."""
-        types: Sequence[Parameter | None] = parameters.types or [None] * len(parameters.sizes)
-        self.pointers = [bool(each and each.pointer) for each in types]
-        self.written = [not (each and each.pointer and each.constant) for each in types]
-        self.bind = None if parameters.types is None or TRACE else self._shortcut(parameters.types)
-
-    def _shortcut(self, types: Sequence[Parameter]) -> Callable[..., Launcher] | None:
-        scope: dict[str, Any] = {"lib": cuda.lib, "NULL": NULL, "void": np.void, "ABSENT": object()}
-        codes, guards, values = [], [], []
-        for at, (parameter, size) in enumerate(zip(types, self.parameters.sizes, strict=True)):
-            name, number = f"a{at}", NUMBERS.get(parameter.scalar)
-            scope[f"accepted{at}"], scope[f"plain{at}"] = (
-                self.accepted[at],
-                self.parameters.plain[at],
-            )
-            if parameter.pointer:
-                code, value = "Q", f"{name}._address"
-                scope[f"element{at}"] = sys.intern(parameter.typestr or "")
-                guards += [
-                    f"({name}._element is element{at} or {name}._element in accepted{at})",
-                    f"{name}._access.{'reading' if parameter.constant else 'writing'} is lane",
-                    f"{name}._resource.live",
-                ]
-                if parameter.lanes > 1 or not parameter.typestr or parameter.typestr[0] == "c":
-                    guards.append(f"not {value} % {parameter.alignment}")
-            elif parameter.scalar == "b1":
-                code, value = "?", name
-                guards.append(f"type({name}) in plain{at}")
-            elif number:
-                code, value = number.code, name
-                if code in "efd":  # for an integer, `struct` itself takes nothing but integers
-                    guards.append(f"(type({name}) is float or type({name}) in plain{at})")
-            elif parameter.scalar:
-                return None
-            else:
-                code, value = f"{size}s", f"{name}.tobytes()"
-                guards.append(f"type({name}) is void and {name}.dtype in accepted{at}")
-            codes.append(code)
-            values.append(value)
-        listed = "".join(f"a{at}=ABSENT, " for at in range(len(types))) + "/," * bool(types)
-        bind: Callable[..., Launcher] = self.parameters.compile(
-            _SHORTCUT, codes, guards, values, scope, parameters=listed
-        )
-        return bind
 
 
 class Launch:
@@ -131,6 +51,7 @@ class Launch:
     ) -> None:
         self.device, self.function, self.signature = device, function, signature
         self.config, self.attributes, self.stream = config, attributes, stream
+        self._second: tuple[Callable[..., object], ordering.Access] | None = None
 
     def launcher(self) -> Launcher:
         lane, module = self.stream._resource.timeline, self.function._resource
@@ -138,7 +59,54 @@ class Launch:
             return self.general
         if module.noted is not lane:
             module.note(lane, self.function)
-        return self.signature.bind(self.config, self.function._address, module, lane, self.general)
+        return self._shortcut(self._declined)
+
+    def _shortcut(self, declined: Callable[..., object]) -> Launcher:
+        assert self.signature.bind
+        function, lane = self.function, self.stream._resource.timeline
+        return self.signature.bind(
+            self.config, function._address, function._resource, lane, declined
+        )
+
+    def _declined(self, *values: Any) -> None:
+        lane = self.stream._resource.timeline
+        while values and values[-1] is ABSENT:
+            values = values[:-1]
+        if self.signature.lenders and not (lane.watched or lane.closed):
+            with self.device:
+                if self._borrowing(values, lane):
+                    return
+        self.general(*values)
+
+    def _borrowing(self, values: tuple[Any, ...], lane: Lane) -> bool:
+        """Try the shortcut again, with a stand-in for each plain array of another library."""
+        signature, device = self.signature, self.device
+        if self._second is None:
+            self._second = self._shortcut(lambda *_: True), ordering.Access(lane, 0, 0, True)
+        launch, access = self._second
+        given, arrays, sources, nbytes = list(values), [], [], 0
+        for index, value in enumerate(values):
+            if type(value) in signature.lenders:
+                try:
+                    layout = layout_of(value, "")
+                except (TypeError, ValueError):  # the general path names the argument
+                    return False
+                if not layout or layout.address % (layout.itemsize or 1) or not layout.contiguous():
+                    return False
+                if ordinal_of(value) not in (None, device.ordinal):
+                    return False
+                given[index] = Lent(layout, access)
+                arrays.append(value)
+                sources.append(layout.source)
+                nbytes += layout.span()
+        if not arrays:
+            return False
+        producers = ordering.follow(device, lane, arrays)
+        if launch(*given):
+            return False
+        lane.hold(sources, nbytes)
+        ordering.after(device, self.stream, producers)
+        return True
 
     def general(self, *values: Any) -> None:
         signature, device, stream = self.signature, self.device, self.stream
@@ -176,6 +144,8 @@ class Launch:
                 if hasattr(value, "__dlpack__") or hasattr(value, "__cuda_array_interface__"):
                     self._require_device(ordinal_of(value), index)
                     uses.append((value, signature.written[index]))
+                    if signature.pointers[index] and not self.stream._resource.timeline.watched:
+                        signature.lent(index, value)
             elif sort is int and signature.pointers[index]:
                 raise TypeError(
                     f"{self._label(index)} must be an array, not an int. "

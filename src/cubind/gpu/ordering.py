@@ -114,9 +114,12 @@ def before(device: Device, stream: Handle, uses: Iterable[Use]) -> Iterable[int]
             _order(array, lane, writes)  # type: ignore[arg-type]
         else:
             foreign.append(array)
-    if not foreign:
-        return ()
-    producers = streams_of(foreign, device.ordinal, lane.address)
+    return follow(device, lane, foreign) if foreign else ()
+
+
+def follow(device: Device, lane: Lane, arrays: list[Any]) -> Iterable[int]:
+    """The part of `before` that concerns other libraries' arrays, outside a capture."""
+    producers = streams_of(arrays, device.ordinal, lane.address)
     producers.discard(lane.address)
     if lane is device._default._resource.timeline:
         producers.discard(LEGACY)  # the two are in order anyway

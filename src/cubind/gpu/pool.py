@@ -37,7 +37,7 @@ class Pool(Release):
         self.handle = cu.cuMemPoolCreate(cu.CUmemPoolProps(allocType=kind, location=location))
         kept = device.total_memory // _SHARE_KEPT
         cu.cuMemPoolSetAttribute(self.handle, cu.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, kept)
-        disposal.chores.append(self.drain)
+        disposal.caches.append(self.drain)
 
     def allocate(self, nbytes: int, stream: cu.CUstream) -> Resource:
         lane = stream._resource.timeline

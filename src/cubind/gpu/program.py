@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
-from typing import Any, NamedTuple
 
+from cubind._typing import Any, NamedTuple
 from cubind.gpu import cache
 
 _SEARCH_VARIABLES = (

@@ -124,6 +124,16 @@ def test_a_small_block_is_reused_only_in_stream_order(dev, slow_fill):
         assert not new.to_host().any()
 
 
+@asynchronous
+def test_spare_blocks_outlast_a_synchronization_but_not_a_measurement(dev):
+    dev.trim()
+    dev.empty(77, "f4")
+    dev.synchronize()
+    assert any(dev._pool.spare.values())
+    assert dev.free_memory
+    assert not any(dev._pool.spare.values())
+
+
 def test_trim_gives_everything_back(dev):
     def used():
         dev.trim()

@@ -2,13 +2,16 @@
 
 import gc
 import os
+import weakref
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
 from cubind._support.foreign import Layout, layout_of
-from tests.gpu.objects.kernels import SLOW_FILL
+from cubind.gpu.launch import Launch
+from tests.gpu.objects.kernels import SLOW_FILL, asynchronous
 
 WIDEN = """
 #include <cuda_fp8.h>
@@ -77,6 +80,45 @@ def test_torch_parameters_are_arguments_and_misfits_are_not(saxpy, torch):
         with pytest.raises(error, match="saxpy"):
             saxpy[1, 4](2.0, bad, y, 4)
     assert y.tolist() == [2] * 4
+
+
+@asynchronous
+def test_repeated_launches_on_tensors_take_the_shortcut_and_keep_them(
+    dev, module, torch, monkeypatch
+):
+    calls, general = [], Launch.general
+    monkeypatch.setattr(Launch, "general", lambda *given: calls.append(1) or general(*given))
+    saxpy, y, stream = module.kernel("saxpy"), torch.zeros(4, device="cuda"), dev.stream()
+    for _ in range(5):
+        torch.cuda._sleep(10**7)
+        x = torch.ones(4, device="cuda") * 3
+        saxpy[1, 4, stream](2.0, x, y, 4)
+        held = weakref.ref(x)
+        del x
+        assert held() is not None
+    assert y.tolist() == [30] * 4
+    assert len(calls) == 1
+    stream.synchronize()
+    assert held() is None
+
+
+def test_what_passed_before_does_not_let_a_misfit_through(dev, module):
+    def lent(array, **changes):
+        return SimpleNamespace(__cuda_array_interface__=array.__cuda_array_interface__ | changes)
+
+    saxpy, x, y = module.kernel("saxpy"), dev.to_device(np.ones(8, "f4")), dev.zeros(8, "f4")
+    for _ in range(2):
+        saxpy[1, 4](2.0, lent(x, data=(x.address, True)), lent(y), 4)
+    for change, error, message in [
+        ({"data": (y.address, True)}, TypeError, "read-only"),
+        ({"data": (y.address + 2, False)}, ValueError, "aligned"),
+        ({"typestr": "<i4"}, TypeError, "not int32"),
+        ({"strides": (8,), "shape": (4,)}, ValueError, "C-contiguous"),
+        ({"mask": y}, ValueError, "masked"),
+    ]:
+        with pytest.raises(error, match=rf"arguments\[2\].*{message}"):
+            saxpy[1, 4](2.0, lent(x), lent(y, **change), 4)
+    assert y.to_host().tolist() == [4] * 4 + [0] * 4
 
 
 def test_a_tensor_reads_the_same_directly_as_through_its_protocols(torch):
