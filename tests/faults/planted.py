@@ -44,6 +44,13 @@ FAULTS = [
         r"CUlaunchConfig\.gridDimY is 0",
     ),
     Fault(
+        "compiled constructor miscounts an array",
+        f"{SUPPORT}/builders.py",
+        'f"{items}.count"',
+        'f"{items}.count - 1"',
+        r"CUlaunchConfig\.(numAttrs|attrs)",
+    ),
+    Fault(
         "nested output not written to the caller's object",
         "generator/wrappers.py",
         "{self.out[0]}._deliver(out)",

@@ -29,6 +29,7 @@ def __init__(_struct, /, {parameters} **_others):
         return _decline(_struct, {{{given}}} | _others)
     _struct._block = _block = _LightBlock()
     _block.data = _data = _zeros.copy()
+    {before}
     try:
         _pack(_data, 0, {packed})
     except _MISFIT:
@@ -54,6 +55,7 @@ class _Source:
     def __init__(self) -> None:
         self.names: dict[str, Any] = {
             "_MISFIT": (struct.error, OverflowError),
+            "_SEQUENCES": (list, tuple),
             "_UNSET": _UNSET,
             "_LightBlock": LightBlock,
             "_decline": _decline,
@@ -63,6 +65,7 @@ class _Source:
         self.conditions: list[str] = []
         self.packed: dict[int, tuple[str, str]] = {}
         """The `struct` code and the expression at each offset."""
+        self.before: list[str] = []
         self.after: list[str] = []
 
     def constant(self, value: Any) -> str:
@@ -73,6 +76,8 @@ class _Source:
     def add(self, field: Field[Any, Any], value: str) -> bool:
         """Add a field if it can be packed in place."""
         kind = field.kind
+        if isinstance(field, ArrayField):
+            return self.add_array(field, value)
         if type(field) is not Field:
             return False
         if isinstance(kind, Integer | Float):
@@ -102,6 +107,18 @@ class _Source:
             return False
         return True
 
+    def add_array(self, field: ArrayField[Any, Any], value: str) -> bool:
+        counter, items = field.counter, f"_items{field.offset}"
+        if len(field.parallel) > 1 or counter.union or not isinstance(counter.kind, Integer):
+            return False
+        self.conditions.append(f"_type({value}) in _SEQUENCES and {value}")
+        pack = self.constant(field.reference.item.pack)
+        self.before.append(f"{items} = {pack}({value}, {field.where!r})")
+        self.packed[field.offset] = "Q", f"{items}.address"
+        self.packed[counter.offset] = counter.kind.code, f"{items}.count"
+        self.after.append(f"_block.kept[{field.offset}] = {items}")
+        return True
+
     def choose(self, member: Field[Any, Any], keywords: tuple[str, ...]) -> bool:
         """Require the given tag to fit a union's member, or supply the one that does."""
         union = member.union
@@ -129,6 +146,7 @@ class _Source:
             conditions=" and ".join(self.conditions) or True,
             given=", ".join(f"{name!r}: {name}" for name in keywords),
             packed=", ".join(expressions),
+            before="; ".join(self.before),
             after="; ".join(self.after),
         )
         exec(source, self.names)

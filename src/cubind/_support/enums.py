@@ -17,6 +17,8 @@ class _Checked:
 
     @classmethod
     def _accept(cls, value: Any, where: str, storage: Integer | None = None) -> int:
+        if type(value) is int and storage and storage.lowest <= value <= storage.highest:
+            return value
         if isinstance(value, enum.Enum) and not isinstance(value, cls):
             raise TypeError(f"{where} must be a {cls.__name__} or an int, not {value!r}")
         return (storage or cls._storage()).accept(value, where)
