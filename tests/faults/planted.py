@@ -17,9 +17,10 @@ class Fault(NamedTuple):
 FAULTS = [
     Fault(
         "nested field read from the outer object",
-        f"{SUPPORT}/structs.py",
-        "    def load(self, block: Block, offset: int) -> Any:\n",
-        "    def load(self, block: Block, offset: int) -> Any:\n        offset = 0\n",
+        f"{SUPPORT}/fields.py",
+        "        return self.kind.load(struct._block, struct._offset + self.offset)\n",
+        "        inner = hasattr(self.kind, 'new_block')\n"
+        "        return self.kind.load(struct._block, 0 if inner else struct._offset + self.offset)\n",
         r"cuStreamGetDevResource: resource\.sm\.smCount is",
     ),
     Fault(
