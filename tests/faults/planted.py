@@ -19,8 +19,8 @@ FAULTS = [
         "nested field read from the outer object",
         f"{SUPPORT}/fields.py",
         "        return self.kind.load(struct._block, struct._offset + self.offset)\n",
-        "        inner = hasattr(self.kind, 'new_block')\n"
-        "        return self.kind.load(struct._block, 0 if inner else struct._offset + self.offset)\n",
+        "        at = 0 if hasattr(self.kind, 'new_block') else struct._offset + self.offset\n"
+        "        return self.kind.load(struct._block, at)\n",
         r"cuStreamGetDevResource: resource\.sm\.smCount is",
     ),
     Fault(

@@ -55,6 +55,8 @@ class Layout(NamedTuple):
     typestr: str
     readonly: bool
     source: object
+    stream: int | None = None
+    """The producer's, if it named one."""
 
     def contiguous(self) -> bool:
         if self.strides is None:
@@ -128,7 +130,7 @@ def _from_tensor(
     element = elements.get(tensor.dtype)
     if element and tensor.is_cuda and tensor.layout is strided and tensor.is_contiguous():
         if not (tensor.is_conj() or tensor.is_neg()) and (address := tensor.data_ptr()):
-            return _new(Layout, (address, tuple(tensor.shape), None, *element, False, tensor))
+            return _new(Layout, (address, tuple(tensor.shape), None, *element, False, tensor, None))
     if layout := _from_view(tensor, where):
         elements[tensor.dtype] = layout.itemsize, layout.typestr
     return layout
@@ -161,7 +163,8 @@ def _from_interface(array: Any, where: str) -> Layout | None:
         name = str(getattr(array, "dtype", "")).rpartition(".")[2]
         typestr = name if name in DLPACK_TYPES else typestr
     shape, strides = interface["shape"], interface.get("strides")
-    return _new(Layout, (address or 0, shape, strides, itemsize, typestr, bool(readonly), array))
+    readonly, stream = bool(readonly), interface.get("stream")
+    return _new(Layout, (address or 0, shape, strides, itemsize, typestr, readonly, array, stream))
 
 
 @cache

@@ -80,7 +80,7 @@ def _device_or_none(value: Any, where: str, nullable: bool, strided: bool) -> CU
     layout = layout_of(value, where)
     if layout is None:
         return None
-    address, _, strides, _, typestr, readonly, source = layout
+    address, _, strides, _, typestr, readonly, source, _ = layout
     if strides and not layout.contiguous():
         if not strided:
             raise ValueError(f"{where} must be C-contiguous, but has strides {strides}")

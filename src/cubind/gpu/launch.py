@@ -96,7 +96,7 @@ class Launch:
                 if ordinal_of(value) not in (None, device.ordinal):
                     return False
                 given[index] = Lent(layout, access)
-                arrays.append(value)
+                arrays.append(layout.stream or value)
                 sources.append(layout.source)
                 nbytes += layout.span()
         if not arrays:

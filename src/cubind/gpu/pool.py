@@ -1,4 +1,4 @@
-"""A device's stream-ordered memory, with a short list of small blocks in front of it."""
+"""A device's stream-ordered memory, with a short list of spare blocks in front of it."""
 
 from __future__ import annotations
 
@@ -20,8 +20,9 @@ if TYPE_CHECKING:
 _SHARE_KEPT = 4
 """The driver's pool keeps up to a quarter of the device's memory for reuse."""
 
-_SPARE_BLOCKS = 64
-_LARGEST_SPARE = 1 << 20
+_SPARE_MEBIBYTES = 64
+"""Each spare block counts as at least one, which also bounds their number."""
+_LARGEST_SPARE = 32 << 20
 
 
 class Pool(Release):
@@ -31,7 +32,7 @@ class Pool(Release):
         super().__init__(_library, "cuMemFreeAsync", "cuMemFreeAsync")
         self.device, self.default = device, default
         self.spare: dict[tuple[Lane, int], list[Resource]] = defaultdict(list)
-        self.room = _SPARE_BLOCKS
+        self.room = _SPARE_MEBIBYTES
         location = cu.CUmemLocation(type=cu.CU_MEM_LOCATION_TYPE_DEVICE, id=device.ordinal)
         kind = cu.CU_MEM_ALLOCATION_TYPE_PINNED
         self.handle = cu.cuMemPoolCreate(cu.CUmemPoolProps(allocType=kind, location=location))
@@ -52,7 +53,8 @@ class Pool(Release):
             if deferred or disposal.ready:
                 disposal.tidy()
             return block
-        if self.room <= 0:  # it is full of other sizes
+        full = nbytes <= _LARGEST_SPARE and self.room <= nbytes >> 20
+        if full or len(self.spare) > _SPARE_MEBIBYTES:  # of other sizes
             self.drain()
         with self.device:
             if ordering.capturing(stream) is None:
@@ -64,15 +66,16 @@ class Pool(Release):
         return block
 
     def collected(self, resource: Resource) -> None:
-        home, lanes = resource.home, resource.lanes or ()
-        if home and home.context and not (home.watched or home.foreign) and self.room > 0:
+        home, lanes, nbytes = resource.home, resource.lanes or (), resource.nbytes
+        fits = nbytes <= _LARGEST_SPARE and self.room > nbytes >> 20
+        if fits and home and home.context and not (home.watched or home.foreign):
             in_order: int = home in lanes
             if home is self.default._resource.timeline:
                 in_order += home.context.legacy in lanes
             plain = not resource.kept or resource.kept.keys() == {"pool"}
-            if plain and resource.nbytes <= _LARGEST_SPARE and len(lanes) == in_order:
-                self.room -= 1
-                self.spare[home, resource.nbytes].append(resource)
+            if plain and len(lanes) == in_order:
+                self.room -= 1 + (nbytes >> 20)
+                self.spare[home, nbytes].append(resource)
                 return
         super().collected(self._adopted(resource))
 
@@ -87,7 +90,7 @@ class Pool(Release):
             block = (blocks or []).pop()
         except IndexError:
             return None
-        self.room += 1
+        self.room += 1 + (block.nbytes >> 20)
         return block
 
     def drain(self) -> None:
@@ -96,4 +99,4 @@ class Pool(Release):
         for blocks in list(spare.values()):
             while block := self._take(blocks):
                 disposal.ready.append(self._adopted(block))
-        self.room = _SPARE_BLOCKS
+        self.room = _SPARE_MEBIBYTES

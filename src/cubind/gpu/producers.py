@@ -15,6 +15,9 @@ def streams_of(arrays: list[Any], ordinal: int, consumer: int) -> set[int]:
     """Return the arrays' streams. An array that names none makes the `consumer` wait by itself."""
     torch, streams, any_tensor = sys.modules.get("torch"), set(), False
     for array in arrays:
+        if type(array) is int:  # its stream has been read already
+            streams.add(array)
+            continue
         if torch and isinstance(array, torch.Tensor):
             any_tensor = True
             continue

@@ -134,6 +134,15 @@ def test_spare_blocks_outlast_a_synchronization_but_not_a_measurement(dev):
     assert not any(dev._pool.spare.values())
 
 
+@asynchronous
+def test_spare_blocks_are_bounded_in_bytes(dev):
+    dev.trim()
+    arrays = [dev.empty(size << 20, "u1") for size in (*range(1, 30), 40)]
+    del arrays
+    spare = [block.nbytes for each in dev._pool.spare.values() for block in each]
+    assert 1 << 20 < sum(spare) <= 64 << 20
+
+
 def test_trim_gives_everything_back(dev):
     def used():
         dev.trim()

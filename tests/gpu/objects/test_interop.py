@@ -187,12 +187,16 @@ def test_a_launch_on_a_torch_stream_can_be_captured_by_torch(dev, saxpy, torch):
 @pytest.mark.parametrize(
     "protocol", [("__cuda_array_interface__",), ("__dlpack__", "__dlpack_device__")]
 )
-def test_cupy_still_writing_is_waited_for(dev, saxpy, cupy, protocol):
+@pytest.mark.parametrize("again", [False, True], ids=["first launch", "later launch"])
+def test_cupy_still_writing_is_waited_for(dev, module, cupy, protocol, again):
+    saxpy, stream = module.kernel("saxpy"), dev.stream()
     fill, out, copy = cupy.RawKernel(SLOW_FILL, "slow_fill"), dev.zeros(4, "f4"), dev.zeros(2, "f4")
     with cupy.cuda.Stream(non_blocking=True):
         x = cupy.zeros(4, "f4")
+        if again:
+            saxpy[1, 4, stream](1.0, Only(x, *protocol), out, 4)
         fill((1,), (32,), (x, np.float32(3), np.int32(4)))
-        saxpy[1, 4, dev.stream()](1.0, Only(x, *protocol), out, 4)
+        saxpy[1, 4, stream](1.0, Only(x, *protocol), out, 4)
         assert_array_equal(out.to_host(), 3)
         fill((1,), (32,), (x, np.float32(5), np.int32(4)))
         copy.copy_from(Only(x[::2], *protocol))
