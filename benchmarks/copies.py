@@ -16,7 +16,8 @@ from cubind import gpu
 
 SMALL = {"4 B": 4, **{f"{n} KiB": n << 10 for n in (3, 64, 300)}}
 SMALL |= {f"{n} MiB": n << 20 for n in (1, 5, 20)}
-LARGE = {**{f"{n} MiB": n << 20 for n in (33, 128, 300)}, "1 GiB": 1 << 30, "4 GiB": 4 << 30}
+LARGE = {f"{n} MiB": n << 20 for n in (33, 128, 300)}
+HUGE = {f"{n} GiB": n << 30 for n in (1, 4)}
 
 
 class Copier(NamedTuple):
@@ -92,7 +93,7 @@ def _rows(prepare: Callable[[int], Copier], hosts: dict[str, Any]) -> Samplers[f
 def tables() -> Iterator[Table]:
     copiers = {"driver": _driver, "CuPy": _cupy, "PyTorch": _torch, "cubind": _cubind}
     contestants = {name: partial(_rows, copier) for name, copier in copiers.items()}
-    for title, sizes, rounds in ("Small", SMALL, 15), ("Large", LARGE, 3):
+    for title, sizes, rounds in ("Small", SMALL, 15), ("Large", LARGE, 11), ("Huge", HUGE, 3):
         hosts = {name: np.arange(size // 4, dtype="u4").view("u1") for name, size in sizes.items()}
         with gpu.Device(0):
             readings = interleave(contestants, hosts, rounds=rounds)

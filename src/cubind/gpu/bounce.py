@@ -18,11 +18,10 @@ from cubind.gpu.producers import LEGACY
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-BUFFER_BYTES = 1 << 20
-_LARGEST_DOWNLOAD = 512 << 10
+BUFFER_BYTES = 512 << 10
 """Above this, the driver's own way is as quick."""
 COPIES_BEFORE_PINNING = 32
-"""Pinning takes a millisecond or two, which a few copies would not win back."""
+"""Pinning takes a millisecond, which a few copies would not win back."""
 
 
 class Bounce:
@@ -38,7 +37,7 @@ class Bounce:
     def copy(self, address: int, host: NDArray[Any], nbytes: int, upward: bool) -> int:
         """Return when `host` is complete or can be changed, like the driver's own calls."""
         lib = cuda.lib
-        if nbytes <= (BUFFER_BYTES if upward else _LARGEST_DOWNLOAD) and not self.lock.locked():
+        if nbytes <= BUFFER_BYTES and not self.lock.locked():
             with self.lock:
                 if self.buffers or self._pin():
                     return self._through(address, host, nbytes, upward)
