@@ -57,6 +57,21 @@ def test_a_choice_behaves_like_an_enum_that_the_standard_library_built():
         type(Ours)("More", (Ours,), {"C": 3})
 
 
+def test_members_may_have_the_names_of_attributes():
+    class Ours(Choice):
+        FIRST = 0
+        value = 1
+        name = 2
+        _LAST = 3
+
+    assert [(m.name, m.value) for m in Ours] == [
+        ("FIRST", 0),
+        ("value", 1),
+        ("name", 2),
+        ("_LAST", 3),
+    ]
+
+
 def test_the_top_bit_of_flags_is_positive():
     assert cu.CU_COREDUMP_LOG_ONLY == 2**31
 

@@ -66,6 +66,7 @@ class Release:
         self.collect = collect
         self.counted = counted
         self.plain = collect and not (context or counted)
+        """Whether a resource needs nothing but its own record."""
         self.by_address = by_address
         """Whether the function takes a pointer to the handle."""
 

@@ -32,9 +32,9 @@ class _ChoiceType(enum.EnumType):
         return {}
 
     def __new__(cls, name: str, bases: tuple[type, ...], body: Any, **keywords: Any) -> Any:
-        members = {
-            key: value for key, value in body.items() if type(value) is int and key[0] != "_"
-        }
+        members = {k: value for k, value in body.items() if type(value) is int and k[-2:] != "__"}
+        if any(key[0] == "_" or key.islower() for key in members):
+            members = {}  # `enum` has rules of its own for names such as `value`
         rest = super().__prepare__(name, bases)
         rest.update({key: value for key, value in body.items() if key not in members})
         made: Any = super().__new__(cls, name, bases, rest, **keywords)
