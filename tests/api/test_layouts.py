@@ -1,9 +1,11 @@
 """Which arrays pass where a plan or a descriptor gives the strides."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
-from cubind._support.foreign import Layout
+from cubind._support.foreign import Layout, layout_of
 from cubind._support.layout_rules import Axes
 
 CHANNELS_LAST = Axes((2, 3, 4), (12, 1, 3))
@@ -46,3 +48,15 @@ def test_other_strides_are_refused(axes, array):
 
 def test_the_extent_ends_at_the_last_element():
     assert (CHANNELS_LAST.extent, EVERY_OTHER.extent, Axes((3, 0)).extent) == (24, 15, 0)
+
+
+@pytest.mark.parametrize("conjugated", [True, False], ids=["conjugated", "negated"])
+def test_a_proxy_for_an_unresolved_tensor_is_refused(conjugated):
+    interface = {"data": (1 << 40, False), "shape": (2,), "typestr": "<c8", "version": 2}
+    proxy = SimpleNamespace(
+        __cuda_array_interface__=interface,
+        is_conj=lambda: conjugated,
+        is_neg=lambda: not conjugated,
+    )
+    with pytest.raises(ValueError, match="x is conjugated or negated"):
+        layout_of(proxy, "x")

@@ -117,7 +117,7 @@ def _reader(cls: type) -> Callable[[Any, str], Layout | None]:
     torch = sys.modules.get("torch")
     if torch and cls in (torch.Tensor, torch.nn.Parameter):
         return partial(_from_tensor, {}, torch.strided)
-    return _from_view if hasattr(cls, "is_conj") else _from_interface
+    return _from_interface
 
 
 def _from_tensor(
@@ -131,15 +131,9 @@ def _from_tensor(
     if element and tensor.is_cuda and tensor.layout is strided and tensor.is_contiguous():
         if not (tensor.is_conj() or tensor.is_neg()) and (address := tensor.data_ptr()):
             return _new(Layout, (address, tuple(tensor.shape), None, *element, False, tensor, None))
-    if layout := _from_view(tensor, where):
+    if layout := _from_interface(tensor, where):
         elements[tensor.dtype] = layout.itemsize, layout.typestr
     return layout
-
-
-def _from_view(array: Any, where: str) -> Layout | None:
-    if array.is_conj() or array.is_neg():
-        raise ValueError(f"{where} is conjugated or negated in name only: resolve it first")
-    return _from_interface(array, where)
 
 
 @lru_cache(256)
@@ -150,6 +144,8 @@ def _element(typestr: str) -> tuple[int, str]:
 
 
 def _from_interface(array: Any, where: str) -> Layout | None:
+    if hasattr(array, "is_conj") and (array.is_conj() or array.is_neg()):
+        raise ValueError(f"{where} is conjugated or negated in name only: resolve it first")
     try:
         interface = array.__cuda_array_interface__
     except (AttributeError, KeyError, RuntimeError, TypeError):
