@@ -41,7 +41,7 @@ def test_whatever_changes_the_code_changes_the_key(change):
 
 
 def test_keys_whose_hashes_collide_are_told_apart(monkeypatch):
-    path = cache._path("one")
+    path = cache._path(b"one")
     monkeypatch.setattr(cache, "_path", lambda key: path)
     cache.store("one", {}, 1)
     assert (cache.load("one"), cache.load("two")) == (1, None)
@@ -113,7 +113,7 @@ def test_the_least_recently_used_entries_make_room(cache_folder, monkeypatch):
     monkeypatch.setenv("CUBIND_CACHE_MB", "1")
     for key in range(3):
         cache.store(key, {}, bytes(300_000))
-        os.utime(cache._path(key), (key, key))
+        os.utime(cache._path(cache._spelled(key)), (key, key))
     assert cache.load(0)
     cache.store(3, {}, bytes(300_000))
     cache.store(4, {}, bytes(2_000_000))

@@ -20,7 +20,7 @@ from cubind._support.resources import Resource, Untracked
 from cubind._support.state import cuda, housekeeping, query, thread
 from cubind._typing import Any, ClassVar, Protocol, Self, TypeVar
 
-_LEGACY, _PER_THREAD = 1, 2
+LEGACY, PER_THREAD = 1, 2
 
 _S = TypeVar("_S", bound="Stream")
 
@@ -109,11 +109,11 @@ class _DefaultLane(Lane):
         context = context_at()
         if context is None:
             return Lane(self.address, None)
-        if self.address == _PER_THREAD:
+        if self.address == PER_THREAD:
             lanes: dict[str, Lane] = context.threads.__dict__
             return lanes.get("lane") or lanes.setdefault("lane", _ForeignLane(self.address))
         if context.legacy is None:
-            context.legacy = Lane(_LEGACY, context)
+            context.legacy = Lane(LEGACY, context)
         return context.legacy
 
     def use(self, *things: Any) -> None:
@@ -127,8 +127,8 @@ class _SynchronousLane(_DefaultLane):
         self.resolve().use(*[thing for thing in things if type(thing) is not HostPointer])
 
 
-legacy_lane = _SynchronousLane(_LEGACY)
-_legacy_stream = _DefaultLane(_LEGACY)
+legacy_lane = _SynchronousLane(LEGACY)
+_legacy_stream = _DefaultLane(LEGACY)
 
 
 class _StreamResource(Resource):
@@ -168,8 +168,8 @@ def _default(lane: Lane) -> Resource:
     return resource
 
 
-_DEFAULTS = dict.fromkeys((0, _LEGACY), _default(_legacy_stream))
-_DEFAULTS[_PER_THREAD] = _default(_DefaultLane(_PER_THREAD))
+_DEFAULTS = dict.fromkeys((0, LEGACY), _default(_legacy_stream))
+_DEFAULTS[PER_THREAD] = _default(_DefaultLane(PER_THREAD))
 _recent: deque[Resource] = deque(maxlen=64)
 """Foreign streams that were seen lately, so that each call does not start a new lane."""
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from cubind import driver as cu
 from cubind._support import cuda
 from cubind._support.blocks import address_of, ffi, from_buffer, pointer_to
-from cubind.gpu.producers import LEGACY
+from cubind._support.streams import LEGACY
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

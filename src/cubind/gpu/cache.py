@@ -32,8 +32,8 @@ def _spelled(key: object) -> bytes:
     return ascii((sys.version, key)).encode()
 
 
-def _path(key: object) -> str:
-    return os.path.join(folder(), source_hash(_spelled(key)).hex())
+def _path(spelled: bytes) -> str:
+    return os.path.join(folder(), source_hash(spelled).hex())
 
 
 def stamp(path: str, by_content: bool) -> Stamp:
@@ -55,7 +55,7 @@ def load(key: object) -> Any:
     """Return what was stored under `key`, unless a file that it was made from has changed."""
     if not _limit():
         return None
-    path = _path(key)
+    path = _path(spelled := _spelled(key))
     try:
         with open(path, "rb") as file:
             digest, data = file.read(_DIGEST_SIZE), file.read()
@@ -63,8 +63,8 @@ def load(key: object) -> Any:
         return None
     if source_hash(data) != digest:
         return None
-    spelled, files, value = marshal.loads(data)
-    if spelled != _spelled(key) or not _unchanged(files):
+    stored, files, value = marshal.loads(data)
+    if stored != spelled or not _unchanged(files):
         return None
     with suppress(OSError):
         os.utime(path)
@@ -75,7 +75,8 @@ def store(key: object, files: dict[str, Stamp], value: Any) -> None:
     """Store a value that was made from `files`, which were stamped before they were read."""
     from tempfile import mkstemp
 
-    data = marshal.dumps((_spelled(key), files, value))
+    spelled = _spelled(key)
+    data = marshal.dumps((spelled, files, value))
     if _DIGEST_SIZE + len(data) > _limit() or not _unchanged(files):
         return
     with suppress(OSError):  # a cache that cannot be written only costs time
@@ -83,7 +84,7 @@ def store(key: object, files: dict[str, Stamp], value: Any) -> None:
         descriptor, temporary = mkstemp(dir=folder())
         with open(descriptor, "wb") as file:
             file.write(source_hash(data) + data)
-        os.replace(temporary, _path(key))
+        os.replace(temporary, _path(spelled))
     _evict()
 
 

@@ -11,8 +11,8 @@ import numpy as np
 from cubind import driver as cu
 from cubind._support.blocks import ffi, pointer_to
 from cubind._support.foreign import DLPACK_CUDA, DLPACK_TENSOR, DLPACK_TYPES, tensor_in
+from cubind._support.streams import LEGACY
 from cubind.gpu import ordering
-from cubind.gpu.producers import LEGACY
 
 if TYPE_CHECKING:
     from cubind.gpu.array import Array

@@ -14,8 +14,9 @@ from cubind._support import Handle, cuda
 from cubind._support.contexts import Event
 from cubind._support.graphs import capture_of
 from cubind._support.lanes import Lane
+from cubind._support.streams import LEGACY, PER_THREAD
 from cubind.gpu.handles import check
-from cubind.gpu.producers import LEGACY, streams_of
+from cubind.gpu.producers import streams_of
 
 if TYPE_CHECKING:
     from cubind.gpu.array import Array
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
 Use = tuple[Any, bool]
 """An array, ours or another library's, and whether it is written."""
 
-_PER_THREAD = 2
 _ACCESSES_KEPT = 64
 
 captured: dict[int, list[Use]] = {}
@@ -94,7 +94,7 @@ def _merged(accesses: list[Access]) -> list[Access]:
 def capturing(stream: Handle) -> int | None:
     """Return the id of the capture that a stream is in."""
     lane = stream._resource.timeline
-    if lane.watched or lane.foreign or stream._address == _PER_THREAD:
+    if lane.watched or lane.foreign or stream._address == PER_THREAD:
         if capture := capture_of(stream._address):
             return capture[0]
     return None

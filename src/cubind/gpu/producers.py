@@ -7,8 +7,7 @@ from typing import Any
 
 from cubind import driver as cu
 from cubind._support.foreign import DLPACK_CUDA, capsule_of
-
-LEGACY = 1
+from cubind._support.streams import LEGACY
 
 
 def streams_of(arrays: list[Any], ordinal: int, consumer: int) -> set[int]:
