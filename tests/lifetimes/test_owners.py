@@ -1,11 +1,13 @@
 import gc
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
 from cubind import _support
 from cubind import driver as cu
+from cubind._support import settings
 from cubind.driver._library import _library
 from cubind.errors import ReleasedError
 from tests.lifetimes.harness import run_simulated, settle
@@ -291,3 +293,19 @@ def test_exit_is_silent_and_unregisters_callbacks():
     """
     finished = run_simulated(script, env={"PYTHONWARNINGS": "always"})
     assert (finished.stdout, finished.stderr) == ("unregistered\n", "")
+
+
+@pytest.mark.parametrize("base", [_support.Handle, _support.Stream, settings.Descriptor])
+def test_a_record_is_complete_before_another_thread_can_find_it(base):
+    published = []
+
+    class Registry(dict):
+        def __setitem__(self, address, held):
+            published.append(set(vars(held())))
+
+    class Kind(base, shares_registry=True):
+        _known = Registry()
+        _null = SimpleNamespace()
+
+    record = Kind._record(Kind, 64)
+    assert published == [set(vars(record))]

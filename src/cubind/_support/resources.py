@@ -44,7 +44,10 @@ class Resource:
     _cuda = cuda  # globals may be gone at exit
 
     def __init__(self, kind: type[Handle], address: int, release: Release | None = None) -> None:
-        """With `release`, cubind owes one call of it."""
+        """With `release`, cubind owes one call of it.
+
+        Other threads can find the record from here on, so a subclass calls this last.
+        """
         # Not defaults on the class: CPython reads those, and what hides them, five times slower.
         self.kind = kind
         self.address = address

@@ -18,9 +18,9 @@ class _Configured(Resource):
     """Work that uses it also uses all that it keeps."""
 
     def __init__(self, kind: type[Handle], address: int, release: Release | None = None) -> None:
-        super().__init__(kind, address, release)
         self.settings: dict[str, Any] = {}
         self.parts: list[Resource] = []
+        super().__init__(kind, address, release)
 
     def keep(self, key: Hashable, things: Iterable[Any], replaces: bool = False) -> None:
         super().keep(key, things, replaces)

@@ -133,8 +133,8 @@ _legacy_stream = _DefaultLane(LEGACY)
 
 class _StreamResource(Resource):
     def __init__(self, kind: type[Handle], address: int, release: Release | None = None) -> None:
-        super().__init__(kind, address, release)
         self.timeline = _ForeignLane(address)
+        super().__init__(kind, address, release)
 
     def note(self, lane: Lane, thing: Any) -> None:
         self.noted = lane
