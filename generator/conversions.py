@@ -140,9 +140,17 @@ def returned_type(value: Value) -> str:
 
 
 def accept(
-    value: Value, name: str, where: str, nullable: bool = False, releases: bool = False
+    value: Value,
+    name: str,
+    where: str,
+    nullable: bool = False,
+    releases: bool = False,
+    may_be_empty: bool = False,
 ) -> list[str]:
-    """Return the lines that check the argument `name`, with the usual case tested inline."""
+    """Return the lines that check the argument `name`, with the usual case tested inline.
+
+    Memory that `may_be_empty` can be None, if the call then touches none of it.
+    """
     where = literal(where)
     match value:
         case model.Number(form="int" | "uint"):
@@ -174,7 +182,7 @@ def accept(
             cls = pointer_class(value)
             slow = call(
                 f"_s.{value.space}",
-                name,
+                f"_s.unless_empty({name})" if may_be_empty else name,
                 where,
                 writable=value.writable,
                 nullable=nullable,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import assert_never
 
@@ -73,6 +73,17 @@ class Rules:
             return self.number(extent[0][1])
         return call("_s.span", **{key: self.number(source) for key, source in extent})
 
+    def counted(self, sources: Iterable[str | int | None]) -> bool:
+        """Whether the caller gives one of these as a number, which can make an extent zero.
+
+        An extent that only a descriptor gives is also zero where it is merely not known.
+        """
+        for source in sources:
+            match self.roles.get(source) if isinstance(source, str) else None:
+                case model.Input(model.Number()) | model.ByteCount():
+                    return True
+        return False
+
     def owner(self, owner: str | None, beside: str | None = None) -> str | None:
         """Return the expression for the resource that a result belongs to."""
         if beside:
@@ -91,7 +102,9 @@ class Rules:
         """Return the variable that holds a parameter after conversion."""
         if not isinstance(name, str):
             return str(name)
-        holder = model.ArrayInput | model.Callback | model.Options | model.Typed | model.Batch
+        if isinstance(self.roles[name], model.Typed):
+            return f"c_{name}._plain()"
+        holder = model.ArrayInput | model.Callback | model.Options | model.Batch
         return f"c_{name}" if isinstance(self.roles[name], holder) else local(name)
 
     def apply(self, parameter: model.Parameter) -> Slots:
@@ -143,8 +156,13 @@ class Rules:
     def input(self, parameter: model.Parameter, role: model.Input) -> Slots:
         name, value, where = local(parameter.name), role.value, self.where(parameter.name)
         slots = Slots(conversions.to_c(value, name), c_type(storage(value)))
-        slots.annotation = accepted_type(value, role.nullable)
-        slots.convert = accept(value, name, where, role.nullable, role.releases)
+        may_be_empty = (
+            isinstance(value, model.Memory)
+            and not (role.nullable or value.image)
+            and self.counted(source for _, source in role.extent)
+        )
+        slots.annotation = accepted_type(value, role.nullable or may_be_empty)
+        slots.convert = accept(value, name, where, role.nullable, role.releases, may_be_empty)
         if isinstance(value, model.String):
             slots.c_type = "const char *"
         elif isinstance(value, model.Struct):
@@ -322,7 +340,7 @@ class Rules:
         if self.plain_integers(name):
             given = f"{local(name)} is not None and " * role.nullable
             values = f"() if {local(name)} is None else " * role.nullable + local(name)
-            slots.argument = f"{block}.tobytes() or _s.NULL"
+            slots.argument = f"{block}.tobytes() or _s.{'NULL' if role.nullable else 'NO_ITEMS'}"
             slots.convert = [f"{block} = _s.integers({item}, {values}, {where})"]
             if slots.check:
                 failure = f"    raise _s.wrong_length(_len({block}), {count}, {where})"
@@ -353,7 +371,10 @@ class Rules:
         else:
             room = sibling_call(role.measured_by) if role.measured_by else count
             count = self.number(role.filled) if role.filled else count
-            slots.check = [f"{block} = _s.output_array({item}, {room})"]
+            # A function that can be asked for the count takes NULL with a count of zero.
+            counter = self.roles.get(str(role.length))
+            asks = isinstance(counter, model.Capacity) and counter.source in ("query", "caller")
+            slots.check = [f"{block} = {call('_s.output_array', item, room, nullable=asks)}"]
             items, data = (
                 call(f"{item}.unpack", block, count, *owner),
                 f"bytes({block}.data[: {count}])",

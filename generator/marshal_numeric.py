@@ -46,9 +46,10 @@ def _needed(rules: Rules, role: model.Typed, element: str) -> list[str]:
     return [rules.ask(role.shape), f"_elements.item_size({element})"]
 
 
-def _annotation(role: model.Typed) -> str:
-    pinned = " | _s.HostPointer" * (role.memory.space == "device")
-    return accepted_type(role.memory) + pinned + " | None" * role.nullable
+def _may_be_empty(rules: Rules, role: model.Typed) -> bool:
+    """Whether None stands for memory of which the call's own counts can ask nothing."""
+    sources = role.shape.arguments if role.shape else [source for _, source in role.extent]
+    return not role.nullable and rules.counted(sources)
 
 
 def typed(rules: Rules, parameter: model.Parameter, role: model.Typed) -> Slots:
@@ -57,9 +58,12 @@ def typed(rules: Rules, parameter: model.Parameter, role: model.Typed) -> Slots:
         f"c_{parameter.name}",
         literal(rules.where(parameter.name)),
     )
-    slots = Slots(f"{held}._address", "uint64_t", _annotation(role), things=held)
+    may_be_empty = _may_be_empty(rules, role)
+    annotation = accepted_type(role.memory, role.nullable or may_be_empty)
+    slots = Slots(f"{held}._address", "uint64_t", annotation, things=held)
     element = _element(rules, held, role.element, slots)
-    conversion = _conversion(rules, role, name, where, element)
+    given = f"_s.unless_empty({name})" if may_be_empty else name
+    conversion = _conversion(rules, role, given, where, element)
     if isinstance(role.element, str) and role.memory.space == "device":
         # The usual case inline: a contiguous array of cubind.gpu, which alone has `_element`.
         usual = f'getattr({held}, "_element", None) != {element} or not {held}._resource.live'

@@ -23,6 +23,7 @@ functions:
   cuMemSetAccess:
     ptr: {memory: device, size: size}
     desc: {direction: in, length: count}
+    around: {setting_access: [ptr, size, desc]}
   cuMemGetAccess:
     flags: {direction: out, type: CUmemAccess_flags}
     location: in

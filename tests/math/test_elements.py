@@ -89,7 +89,7 @@ def test_gaps_pass_only_if_the_call_is_told_of_them(shape, strides, steps, nbyte
 
 def test_a_view_from_cubind_gpu_is_judged_by_its_own_strides():
     whole = over(None, CUdeviceptr(1 << 40), (8,), np.dtype("f4"))
-    assert elements.typed_device(whole[::2], "x", "f4", (2,)).size == 4
+    assert elements.typed_device(whole[::2], "x", "f4", (2,)).address == whole.address
     with pytest.raises(ValueError, match="not told of"):
         elements.typed_device(whole[::2], "x", "f4", (1,))
     dense = partial(require_no_untold_gaps, ())

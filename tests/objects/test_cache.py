@@ -18,7 +18,7 @@ PLAIN = Program(KERNEL, "source.cu", ("-DVALUE=1",), 90)
 def compiles(monkeypatch):
     """The programs that NVRTC was really given."""
     seen, original = [], compiler.compile_program
-    monkeypatch.setattr(compiler, "compile_program", lambda p: seen.append(p) or original(p))
+    monkeypatch.setattr(compiler, "compile_program", lambda *a: seen.append(a) or original(*a))
     return seen
 
 

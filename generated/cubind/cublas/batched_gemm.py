@@ -1281,14 +1281,14 @@ def cublasSgemmStridedBatched(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     strideA: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     strideB: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
     strideC: int,
     batchCount: int,
@@ -1351,14 +1351,18 @@ def cublasSgemmStridedBatched(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasSgemmStridedBatched(A)", "f4", (lda, strideA))
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasSgemmStridedBatched(A)", "f4", (lda, strideA)
+        )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasSgemmStridedBatched(B)", "f4", (ldb, strideB))
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cublasSgemmStridedBatched(B)", "f4", (ldb, strideB)
+        )
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
         c_C = _elements.typed_device(
-            C, "cublasSgemmStridedBatched(C)", "f4", (ldc, strideC), writable=True
+            _s.unless_empty(C), "cublasSgemmStridedBatched(C)", "f4", (ldc, strideC), writable=True
         )
     _settings.require_parts(handle, "cublasSgemmStridedBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemmStridedBatched(handle)")
@@ -1387,7 +1391,14 @@ def cublasSgemmStridedBatched(
     ) > c_C._nbytes:
         c_C._require(_needed, "cublasSgemmStridedBatched(C)")
     _cublas_rules.strides_go_forward(
-        batchCount, c_A, strideA, c_B, strideB, c_C, strideC, "cublasSgemmStridedBatched"
+        batchCount,
+        c_A._plain(),
+        strideA,
+        c_B._plain(),
+        strideB,
+        c_C._plain(),
+        strideC,
+        "cublasSgemmStridedBatched",
     )
     _status = _lib.cublasSgemmStridedBatched(
         handle._address,
@@ -1435,14 +1446,14 @@ def cublasSgemmStridedBatched_64(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     strideA: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     strideB: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
     strideC: int,
     batchCount: int,
@@ -1510,14 +1521,22 @@ def cublasSgemmStridedBatched_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasSgemmStridedBatched_64(A)", "f4", (lda, strideA))
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasSgemmStridedBatched_64(A)", "f4", (lda, strideA)
+        )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasSgemmStridedBatched_64(B)", "f4", (ldb, strideB))
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cublasSgemmStridedBatched_64(B)", "f4", (ldb, strideB)
+        )
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
         c_C = _elements.typed_device(
-            C, "cublasSgemmStridedBatched_64(C)", "f4", (ldc, strideC), writable=True
+            _s.unless_empty(C),
+            "cublasSgemmStridedBatched_64(C)",
+            "f4",
+            (ldc, strideC),
+            writable=True,
         )
     _settings.require_parts(handle, "cublasSgemmStridedBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemmStridedBatched_64(handle)")
@@ -1546,7 +1565,14 @@ def cublasSgemmStridedBatched_64(
     ) > c_C._nbytes:
         c_C._require(_needed, "cublasSgemmStridedBatched_64(C)")
     _cublas_rules.strides_go_forward(
-        batchCount, c_A, strideA, c_B, strideB, c_C, strideC, "cublasSgemmStridedBatched_64"
+        batchCount,
+        c_A._plain(),
+        strideA,
+        c_B._plain(),
+        strideB,
+        c_C._plain(),
+        strideC,
+        "cublasSgemmStridedBatched_64",
     )
     _status = _lib.cublasSgemmStridedBatched_64(
         handle._address,
@@ -1594,14 +1620,14 @@ def cublasDgemmStridedBatched(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     strideA: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     strideB: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
     strideC: int,
     batchCount: int,
@@ -1664,14 +1690,18 @@ def cublasDgemmStridedBatched(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDgemmStridedBatched(A)", "f8", (lda, strideA))
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasDgemmStridedBatched(A)", "f8", (lda, strideA)
+        )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasDgemmStridedBatched(B)", "f8", (ldb, strideB))
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cublasDgemmStridedBatched(B)", "f8", (ldb, strideB)
+        )
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
         c_C = _elements.typed_device(
-            C, "cublasDgemmStridedBatched(C)", "f8", (ldc, strideC), writable=True
+            _s.unless_empty(C), "cublasDgemmStridedBatched(C)", "f8", (ldc, strideC), writable=True
         )
     _settings.require_parts(handle, "cublasDgemmStridedBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgemmStridedBatched(handle)")
@@ -1700,7 +1730,14 @@ def cublasDgemmStridedBatched(
     ) > c_C._nbytes:
         c_C._require(_needed, "cublasDgemmStridedBatched(C)")
     _cublas_rules.strides_go_forward(
-        batchCount, c_A, strideA, c_B, strideB, c_C, strideC, "cublasDgemmStridedBatched"
+        batchCount,
+        c_A._plain(),
+        strideA,
+        c_B._plain(),
+        strideB,
+        c_C._plain(),
+        strideC,
+        "cublasDgemmStridedBatched",
     )
     _status = _lib.cublasDgemmStridedBatched(
         handle._address,
@@ -1748,14 +1785,14 @@ def cublasDgemmStridedBatched_64(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     strideA: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     strideB: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
     strideC: int,
     batchCount: int,
@@ -1823,14 +1860,22 @@ def cublasDgemmStridedBatched_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDgemmStridedBatched_64(A)", "f8", (lda, strideA))
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasDgemmStridedBatched_64(A)", "f8", (lda, strideA)
+        )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasDgemmStridedBatched_64(B)", "f8", (ldb, strideB))
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cublasDgemmStridedBatched_64(B)", "f8", (ldb, strideB)
+        )
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
         c_C = _elements.typed_device(
-            C, "cublasDgemmStridedBatched_64(C)", "f8", (ldc, strideC), writable=True
+            _s.unless_empty(C),
+            "cublasDgemmStridedBatched_64(C)",
+            "f8",
+            (ldc, strideC),
+            writable=True,
         )
     _settings.require_parts(handle, "cublasDgemmStridedBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgemmStridedBatched_64(handle)")
@@ -1859,7 +1904,14 @@ def cublasDgemmStridedBatched_64(
     ) > c_C._nbytes:
         c_C._require(_needed, "cublasDgemmStridedBatched_64(C)")
     _cublas_rules.strides_go_forward(
-        batchCount, c_A, strideA, c_B, strideB, c_C, strideC, "cublasDgemmStridedBatched_64"
+        batchCount,
+        c_A._plain(),
+        strideA,
+        c_B._plain(),
+        strideB,
+        c_C._plain(),
+        strideC,
+        "cublasDgemmStridedBatched_64",
     )
     _status = _lib.cublasDgemmStridedBatched_64(
         handle._address,
@@ -1907,14 +1959,14 @@ def cublasCgemmStridedBatched(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     strideA: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     strideB: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
     strideC: int,
     batchCount: int,
@@ -1977,14 +2029,18 @@ def cublasCgemmStridedBatched(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCgemmStridedBatched(A)", "c8", (lda, strideA))
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasCgemmStridedBatched(A)", "c8", (lda, strideA)
+        )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasCgemmStridedBatched(B)", "c8", (ldb, strideB))
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cublasCgemmStridedBatched(B)", "c8", (ldb, strideB)
+        )
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
         c_C = _elements.typed_device(
-            C, "cublasCgemmStridedBatched(C)", "c8", (ldc, strideC), writable=True
+            _s.unless_empty(C), "cublasCgemmStridedBatched(C)", "c8", (ldc, strideC), writable=True
         )
     _settings.require_parts(handle, "cublasCgemmStridedBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemmStridedBatched(handle)")
@@ -2013,7 +2069,14 @@ def cublasCgemmStridedBatched(
     ) > c_C._nbytes:
         c_C._require(_needed, "cublasCgemmStridedBatched(C)")
     _cublas_rules.strides_go_forward(
-        batchCount, c_A, strideA, c_B, strideB, c_C, strideC, "cublasCgemmStridedBatched"
+        batchCount,
+        c_A._plain(),
+        strideA,
+        c_B._plain(),
+        strideB,
+        c_C._plain(),
+        strideC,
+        "cublasCgemmStridedBatched",
     )
     _status = _lib.cublasCgemmStridedBatched(
         handle._address,
@@ -2061,14 +2124,14 @@ def cublasCgemmStridedBatched_64(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     strideA: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     strideB: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
     strideC: int,
     batchCount: int,
@@ -2136,14 +2199,22 @@ def cublasCgemmStridedBatched_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCgemmStridedBatched_64(A)", "c8", (lda, strideA))
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasCgemmStridedBatched_64(A)", "c8", (lda, strideA)
+        )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasCgemmStridedBatched_64(B)", "c8", (ldb, strideB))
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cublasCgemmStridedBatched_64(B)", "c8", (ldb, strideB)
+        )
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
         c_C = _elements.typed_device(
-            C, "cublasCgemmStridedBatched_64(C)", "c8", (ldc, strideC), writable=True
+            _s.unless_empty(C),
+            "cublasCgemmStridedBatched_64(C)",
+            "c8",
+            (ldc, strideC),
+            writable=True,
         )
     _settings.require_parts(handle, "cublasCgemmStridedBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemmStridedBatched_64(handle)")
@@ -2172,7 +2243,14 @@ def cublasCgemmStridedBatched_64(
     ) > c_C._nbytes:
         c_C._require(_needed, "cublasCgemmStridedBatched_64(C)")
     _cublas_rules.strides_go_forward(
-        batchCount, c_A, strideA, c_B, strideB, c_C, strideC, "cublasCgemmStridedBatched_64"
+        batchCount,
+        c_A._plain(),
+        strideA,
+        c_B._plain(),
+        strideB,
+        c_C._plain(),
+        strideC,
+        "cublasCgemmStridedBatched_64",
     )
     _status = _lib.cublasCgemmStridedBatched_64(
         handle._address,
@@ -2220,14 +2298,14 @@ def cublasCgemm3mStridedBatched(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     strideA: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     strideB: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
     strideC: int,
     batchCount: int,
@@ -2290,14 +2368,22 @@ def cublasCgemm3mStridedBatched(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCgemm3mStridedBatched(A)", "c8", (lda, strideA))
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasCgemm3mStridedBatched(A)", "c8", (lda, strideA)
+        )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasCgemm3mStridedBatched(B)", "c8", (ldb, strideB))
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cublasCgemm3mStridedBatched(B)", "c8", (ldb, strideB)
+        )
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
         c_C = _elements.typed_device(
-            C, "cublasCgemm3mStridedBatched(C)", "c8", (ldc, strideC), writable=True
+            _s.unless_empty(C),
+            "cublasCgemm3mStridedBatched(C)",
+            "c8",
+            (ldc, strideC),
+            writable=True,
         )
     _settings.require_parts(handle, "cublasCgemm3mStridedBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemm3mStridedBatched(handle)")
@@ -2326,7 +2412,14 @@ def cublasCgemm3mStridedBatched(
     ) > c_C._nbytes:
         c_C._require(_needed, "cublasCgemm3mStridedBatched(C)")
     _cublas_rules.strides_go_forward(
-        batchCount, c_A, strideA, c_B, strideB, c_C, strideC, "cublasCgemm3mStridedBatched"
+        batchCount,
+        c_A._plain(),
+        strideA,
+        c_B._plain(),
+        strideB,
+        c_C._plain(),
+        strideC,
+        "cublasCgemm3mStridedBatched",
     )
     _status = _lib.cublasCgemm3mStridedBatched(
         handle._address,
@@ -2374,14 +2467,14 @@ def cublasCgemm3mStridedBatched_64(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     strideA: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     strideB: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
     strideC: int,
     batchCount: int,
@@ -2449,14 +2542,22 @@ def cublasCgemm3mStridedBatched_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCgemm3mStridedBatched_64(A)", "c8", (lda, strideA))
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasCgemm3mStridedBatched_64(A)", "c8", (lda, strideA)
+        )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasCgemm3mStridedBatched_64(B)", "c8", (ldb, strideB))
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cublasCgemm3mStridedBatched_64(B)", "c8", (ldb, strideB)
+        )
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
         c_C = _elements.typed_device(
-            C, "cublasCgemm3mStridedBatched_64(C)", "c8", (ldc, strideC), writable=True
+            _s.unless_empty(C),
+            "cublasCgemm3mStridedBatched_64(C)",
+            "c8",
+            (ldc, strideC),
+            writable=True,
         )
     _settings.require_parts(handle, "cublasCgemm3mStridedBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemm3mStridedBatched_64(handle)")
@@ -2485,7 +2586,14 @@ def cublasCgemm3mStridedBatched_64(
     ) > c_C._nbytes:
         c_C._require(_needed, "cublasCgemm3mStridedBatched_64(C)")
     _cublas_rules.strides_go_forward(
-        batchCount, c_A, strideA, c_B, strideB, c_C, strideC, "cublasCgemm3mStridedBatched_64"
+        batchCount,
+        c_A._plain(),
+        strideA,
+        c_B._plain(),
+        strideB,
+        c_C._plain(),
+        strideC,
+        "cublasCgemm3mStridedBatched_64",
     )
     _status = _lib.cublasCgemm3mStridedBatched_64(
         handle._address,
@@ -2533,14 +2641,14 @@ def cublasZgemmStridedBatched(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     strideA: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     strideB: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
     strideC: int,
     batchCount: int,
@@ -2604,14 +2712,18 @@ def cublasZgemmStridedBatched(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZgemmStridedBatched(A)", "c16", (lda, strideA))
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasZgemmStridedBatched(A)", "c16", (lda, strideA)
+        )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasZgemmStridedBatched(B)", "c16", (ldb, strideB))
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cublasZgemmStridedBatched(B)", "c16", (ldb, strideB)
+        )
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
         c_C = _elements.typed_device(
-            C, "cublasZgemmStridedBatched(C)", "c16", (ldc, strideC), writable=True
+            _s.unless_empty(C), "cublasZgemmStridedBatched(C)", "c16", (ldc, strideC), writable=True
         )
     _settings.require_parts(handle, "cublasZgemmStridedBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemmStridedBatched(handle)")
@@ -2640,7 +2752,14 @@ def cublasZgemmStridedBatched(
     ) > c_C._nbytes:
         c_C._require(_needed, "cublasZgemmStridedBatched(C)")
     _cublas_rules.strides_go_forward(
-        batchCount, c_A, strideA, c_B, strideB, c_C, strideC, "cublasZgemmStridedBatched"
+        batchCount,
+        c_A._plain(),
+        strideA,
+        c_B._plain(),
+        strideB,
+        c_C._plain(),
+        strideC,
+        "cublasZgemmStridedBatched",
     )
     _status = _lib.cublasZgemmStridedBatched(
         handle._address,
@@ -2688,14 +2807,14 @@ def cublasZgemmStridedBatched_64(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     strideA: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     strideB: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
     strideC: int,
     batchCount: int,
@@ -2763,14 +2882,22 @@ def cublasZgemmStridedBatched_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZgemmStridedBatched_64(A)", "c16", (lda, strideA))
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasZgemmStridedBatched_64(A)", "c16", (lda, strideA)
+        )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasZgemmStridedBatched_64(B)", "c16", (ldb, strideB))
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cublasZgemmStridedBatched_64(B)", "c16", (ldb, strideB)
+        )
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
         c_C = _elements.typed_device(
-            C, "cublasZgemmStridedBatched_64(C)", "c16", (ldc, strideC), writable=True
+            _s.unless_empty(C),
+            "cublasZgemmStridedBatched_64(C)",
+            "c16",
+            (ldc, strideC),
+            writable=True,
         )
     _settings.require_parts(handle, "cublasZgemmStridedBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemmStridedBatched_64(handle)")
@@ -2799,7 +2926,14 @@ def cublasZgemmStridedBatched_64(
     ) > c_C._nbytes:
         c_C._require(_needed, "cublasZgemmStridedBatched_64(C)")
     _cublas_rules.strides_go_forward(
-        batchCount, c_A, strideA, c_B, strideB, c_C, strideC, "cublasZgemmStridedBatched_64"
+        batchCount,
+        c_A._plain(),
+        strideA,
+        c_B._plain(),
+        strideB,
+        c_C._plain(),
+        strideC,
+        "cublasZgemmStridedBatched_64",
     )
     _status = _lib.cublasZgemmStridedBatched_64(
         handle._address,
@@ -3157,16 +3291,16 @@ def cublasGemmStridedBatchedEx(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
     strideA: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     Btype: cudaDataType | int,
     ldb: int,
     strideB: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
     strideC: int,
@@ -3250,13 +3384,21 @@ def cublasGemmStridedBatchedEx(
     c_alpha_element = _cublas_rules.gemm_scale(computeType, Ctype)
     _device_mode = _math_rules.device_mode(handle)
     c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(A, "cublasGemmStridedBatchedEx(A)", c_A_element, (lda, strideA))
+    c_A = _elements.typed_device(
+        _s.unless_empty(A), "cublasGemmStridedBatchedEx(A)", c_A_element, (lda, strideA)
+    )
     c_B_element = _math_rules.data_type(Btype)
-    c_B = _elements.typed_device(B, "cublasGemmStridedBatchedEx(B)", c_B_element, (ldb, strideB))
+    c_B = _elements.typed_device(
+        _s.unless_empty(B), "cublasGemmStridedBatchedEx(B)", c_B_element, (ldb, strideB)
+    )
     c_beta_element = _cublas_rules.gemm_scale(computeType, Ctype)
     c_C_element = _math_rules.data_type(Ctype)
     c_C = _elements.typed_device(
-        C, "cublasGemmStridedBatchedEx(C)", c_C_element, (ldc, strideC), writable=True
+        _s.unless_empty(C),
+        "cublasGemmStridedBatchedEx(C)",
+        c_C_element,
+        (ldc, strideC),
+        writable=True,
     )
     _settings.require_parts(handle, "cublasGemmStridedBatchedEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasGemmStridedBatchedEx(handle)")
@@ -3282,7 +3424,14 @@ def cublasGemmStridedBatchedEx(
     ) > c_C._nbytes:
         c_C._require(_needed, "cublasGemmStridedBatchedEx(C)")
     _cublas_rules.strides_go_forward(
-        batchCount, c_A, strideA, c_B, strideB, c_C, strideC, "cublasGemmStridedBatchedEx"
+        batchCount,
+        c_A._plain(),
+        strideA,
+        c_B._plain(),
+        strideB,
+        c_C._plain(),
+        strideC,
+        "cublasGemmStridedBatchedEx",
     )
     _status = _lib.cublasGemmStridedBatchedEx(
         handle._address,
@@ -3335,16 +3484,16 @@ def cublasGemmStridedBatchedEx_64(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
     strideA: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     Btype: cudaDataType | int,
     ldb: int,
     strideB: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
     strideC: int,
@@ -3433,13 +3582,21 @@ def cublasGemmStridedBatchedEx_64(
     c_alpha_element = _cublas_rules.gemm_scale(computeType, Ctype)
     _device_mode = _math_rules.device_mode(handle)
     c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(A, "cublasGemmStridedBatchedEx_64(A)", c_A_element, (lda, strideA))
+    c_A = _elements.typed_device(
+        _s.unless_empty(A), "cublasGemmStridedBatchedEx_64(A)", c_A_element, (lda, strideA)
+    )
     c_B_element = _math_rules.data_type(Btype)
-    c_B = _elements.typed_device(B, "cublasGemmStridedBatchedEx_64(B)", c_B_element, (ldb, strideB))
+    c_B = _elements.typed_device(
+        _s.unless_empty(B), "cublasGemmStridedBatchedEx_64(B)", c_B_element, (ldb, strideB)
+    )
     c_beta_element = _cublas_rules.gemm_scale(computeType, Ctype)
     c_C_element = _math_rules.data_type(Ctype)
     c_C = _elements.typed_device(
-        C, "cublasGemmStridedBatchedEx_64(C)", c_C_element, (ldc, strideC), writable=True
+        _s.unless_empty(C),
+        "cublasGemmStridedBatchedEx_64(C)",
+        c_C_element,
+        (ldc, strideC),
+        writable=True,
     )
     _settings.require_parts(handle, "cublasGemmStridedBatchedEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasGemmStridedBatchedEx_64(handle)")
@@ -3465,7 +3622,14 @@ def cublasGemmStridedBatchedEx_64(
     ) > c_C._nbytes:
         c_C._require(_needed, "cublasGemmStridedBatchedEx_64(C)")
     _cublas_rules.strides_go_forward(
-        batchCount, c_A, strideA, c_B, strideB, c_C, strideC, "cublasGemmStridedBatchedEx_64"
+        batchCount,
+        c_A._plain(),
+        strideA,
+        c_B._plain(),
+        strideB,
+        c_C._plain(),
+        strideC,
+        "cublasGemmStridedBatchedEx_64",
     )
     _status = _lib.cublasGemmStridedBatchedEx_64(
         handle._address,
@@ -3648,19 +3812,19 @@ def cublasSgemmGroupedBatched(
         handle._address,
         c_transa_array.cdata,
         c_transb_array.cdata,
-        c_m_array.tobytes() or _s.NULL,
-        c_n_array.tobytes() or _s.NULL,
-        c_k_array.tobytes() or _s.NULL,
+        c_m_array.tobytes() or _s.NO_ITEMS,
+        c_n_array.tobytes() or _s.NO_ITEMS,
+        c_k_array.tobytes() or _s.NO_ITEMS,
         c_alpha_array,
         c_Aarray.cdata,
-        c_lda_array.tobytes() or _s.NULL,
+        c_lda_array.tobytes() or _s.NO_ITEMS,
         c_Barray.cdata,
-        c_ldb_array.tobytes() or _s.NULL,
+        c_ldb_array.tobytes() or _s.NO_ITEMS,
         c_beta_array,
         c_Carray.cdata,
-        c_ldc_array.tobytes() or _s.NULL,
+        c_ldc_array.tobytes() or _s.NO_ITEMS,
         group_count,
-        c_group_size.tobytes() or _s.NULL,
+        c_group_size.tobytes() or _s.NO_ITEMS,
     )
     if _status:
         raise _library.error(_status, "cublasSgemmGroupedBatched")
@@ -3805,19 +3969,19 @@ def cublasSgemmGroupedBatched_64(
         handle._address,
         c_transa_array.cdata,
         c_transb_array.cdata,
-        c_m_array.tobytes() or _s.NULL,
-        c_n_array.tobytes() or _s.NULL,
-        c_k_array.tobytes() or _s.NULL,
+        c_m_array.tobytes() or _s.NO_ITEMS,
+        c_n_array.tobytes() or _s.NO_ITEMS,
+        c_k_array.tobytes() or _s.NO_ITEMS,
         c_alpha_array,
         c_Aarray.cdata,
-        c_lda_array.tobytes() or _s.NULL,
+        c_lda_array.tobytes() or _s.NO_ITEMS,
         c_Barray.cdata,
-        c_ldb_array.tobytes() or _s.NULL,
+        c_ldb_array.tobytes() or _s.NO_ITEMS,
         c_beta_array,
         c_Carray.cdata,
-        c_ldc_array.tobytes() or _s.NULL,
+        c_ldc_array.tobytes() or _s.NO_ITEMS,
         group_count,
-        c_group_size.tobytes() or _s.NULL,
+        c_group_size.tobytes() or _s.NO_ITEMS,
     )
     if _status:
         raise _library.error(_status, "cublasSgemmGroupedBatched_64")
@@ -3962,19 +4126,19 @@ def cublasDgemmGroupedBatched(
         handle._address,
         c_transa_array.cdata,
         c_transb_array.cdata,
-        c_m_array.tobytes() or _s.NULL,
-        c_n_array.tobytes() or _s.NULL,
-        c_k_array.tobytes() or _s.NULL,
+        c_m_array.tobytes() or _s.NO_ITEMS,
+        c_n_array.tobytes() or _s.NO_ITEMS,
+        c_k_array.tobytes() or _s.NO_ITEMS,
         c_alpha_array,
         c_Aarray.cdata,
-        c_lda_array.tobytes() or _s.NULL,
+        c_lda_array.tobytes() or _s.NO_ITEMS,
         c_Barray.cdata,
-        c_ldb_array.tobytes() or _s.NULL,
+        c_ldb_array.tobytes() or _s.NO_ITEMS,
         c_beta_array,
         c_Carray.cdata,
-        c_ldc_array.tobytes() or _s.NULL,
+        c_ldc_array.tobytes() or _s.NO_ITEMS,
         group_count,
-        c_group_size.tobytes() or _s.NULL,
+        c_group_size.tobytes() or _s.NO_ITEMS,
     )
     if _status:
         raise _library.error(_status, "cublasDgemmGroupedBatched")
@@ -4119,19 +4283,19 @@ def cublasDgemmGroupedBatched_64(
         handle._address,
         c_transa_array.cdata,
         c_transb_array.cdata,
-        c_m_array.tobytes() or _s.NULL,
-        c_n_array.tobytes() or _s.NULL,
-        c_k_array.tobytes() or _s.NULL,
+        c_m_array.tobytes() or _s.NO_ITEMS,
+        c_n_array.tobytes() or _s.NO_ITEMS,
+        c_k_array.tobytes() or _s.NO_ITEMS,
         c_alpha_array,
         c_Aarray.cdata,
-        c_lda_array.tobytes() or _s.NULL,
+        c_lda_array.tobytes() or _s.NO_ITEMS,
         c_Barray.cdata,
-        c_ldb_array.tobytes() or _s.NULL,
+        c_ldb_array.tobytes() or _s.NO_ITEMS,
         c_beta_array,
         c_Carray.cdata,
-        c_ldc_array.tobytes() or _s.NULL,
+        c_ldc_array.tobytes() or _s.NO_ITEMS,
         group_count,
-        c_group_size.tobytes() or _s.NULL,
+        c_group_size.tobytes() or _s.NO_ITEMS,
     )
     if _status:
         raise _library.error(_status, "cublasDgemmGroupedBatched_64")
@@ -4314,22 +4478,22 @@ def cublasGemmGroupedBatchedEx(
         handle._address,
         c_transa_array.cdata,
         c_transb_array.cdata,
-        c_m_array.tobytes() or _s.NULL,
-        c_n_array.tobytes() or _s.NULL,
-        c_k_array.tobytes() or _s.NULL,
+        c_m_array.tobytes() or _s.NO_ITEMS,
+        c_n_array.tobytes() or _s.NO_ITEMS,
+        c_k_array.tobytes() or _s.NO_ITEMS,
         c_alpha_array,
         c_Aarray.cdata,
         Atype,
-        c_lda_array.tobytes() or _s.NULL,
+        c_lda_array.tobytes() or _s.NO_ITEMS,
         c_Barray.cdata,
         Btype,
-        c_ldb_array.tobytes() or _s.NULL,
+        c_ldb_array.tobytes() or _s.NO_ITEMS,
         c_beta_array,
         c_Carray.cdata,
         Ctype,
-        c_ldc_array.tobytes() or _s.NULL,
+        c_ldc_array.tobytes() or _s.NO_ITEMS,
         group_count,
-        c_group_size.tobytes() or _s.NULL,
+        c_group_size.tobytes() or _s.NO_ITEMS,
         computeType,
     )
     if _status:
@@ -4519,22 +4683,22 @@ def cublasGemmGroupedBatchedEx_64(
         handle._address,
         c_transa_array.cdata,
         c_transb_array.cdata,
-        c_m_array.tobytes() or _s.NULL,
-        c_n_array.tobytes() or _s.NULL,
-        c_k_array.tobytes() or _s.NULL,
+        c_m_array.tobytes() or _s.NO_ITEMS,
+        c_n_array.tobytes() or _s.NO_ITEMS,
+        c_k_array.tobytes() or _s.NO_ITEMS,
         c_alpha_array,
         c_Aarray.cdata,
         Atype,
-        c_lda_array.tobytes() or _s.NULL,
+        c_lda_array.tobytes() or _s.NO_ITEMS,
         c_Barray.cdata,
         Btype,
-        c_ldb_array.tobytes() or _s.NULL,
+        c_ldb_array.tobytes() or _s.NO_ITEMS,
         c_beta_array,
         c_Carray.cdata,
         Ctype,
-        c_ldc_array.tobytes() or _s.NULL,
+        c_ldc_array.tobytes() or _s.NO_ITEMS,
         group_count,
-        c_group_size.tobytes() or _s.NULL,
+        c_group_size.tobytes() or _s.NO_ITEMS,
         computeType,
     )
     if _status:

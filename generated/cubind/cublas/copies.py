@@ -34,9 +34,9 @@ __all__ = [
 def cublasSetVector(
     n: int,
     elemSize: int,
-    x: _s.HostMemory,
+    x: _s.HostMemory | None,
     incx: int,
-    devicePtr: _s.DeviceMemory | _s.HostPointer,
+    devicePtr: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasSetVector(int n, int elemSize, const void *x, int incx, void *devicePtr,
@@ -60,9 +60,9 @@ def cublasSetVector(
         incx = _s.INT32.accept(incx, "cublasSetVector(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasSetVector(incy)")
-    c_x = _elements.typed_host(x, "cublasSetVector(x)", None, (incx,))
+    c_x = _elements.typed_host(_s.unless_empty(x), "cublasSetVector(x)", None, (incx,))
     c_devicePtr = _elements.typed_device(
-        devicePtr, "cublasSetVector(devicePtr)", None, (incy,), writable=True
+        _s.unless_empty(devicePtr), "cublasSetVector(devicePtr)", None, (incy,), writable=True
     )
     if (_needed := _cublas_rules.vector_bytes(n, incx, elemSize)) > c_x._nbytes:
         c_x._require(_needed, "cublasSetVector(x)")
@@ -77,9 +77,9 @@ def cublasSetVector(
 def cublasSetVector_64(
     n: int,
     elemSize: int,
-    x: _s.HostMemory,
+    x: _s.HostMemory | None,
     incx: int,
-    devicePtr: _s.DeviceMemory | _s.HostPointer,
+    devicePtr: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasSetVector_64(int64_t n, int64_t elemSize, const void *x, int64_t incx,
@@ -103,9 +103,9 @@ def cublasSetVector_64(
         incx = _s.INT64.accept(incx, "cublasSetVector_64(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasSetVector_64(incy)")
-    c_x = _elements.typed_host(x, "cublasSetVector_64(x)", None, (incx,))
+    c_x = _elements.typed_host(_s.unless_empty(x), "cublasSetVector_64(x)", None, (incx,))
     c_devicePtr = _elements.typed_device(
-        devicePtr, "cublasSetVector_64(devicePtr)", None, (incy,), writable=True
+        _s.unless_empty(devicePtr), "cublasSetVector_64(devicePtr)", None, (incy,), writable=True
     )
     if (_needed := _cublas_rules.vector_bytes(n, incx, elemSize)) > c_x._nbytes:
         c_x._require(_needed, "cublasSetVector_64(x)")
@@ -118,12 +118,7 @@ def cublasSetVector_64(
 
 
 def cublasGetVector(
-    n: int,
-    elemSize: int,
-    x: _s.DeviceMemory | _s.HostPointer,
-    incx: int,
-    y: _s.HostMemory,
-    incy: int,
+    n: int, elemSize: int, x: _s.DeviceMemory | None, incx: int, y: _s.HostMemory | None, incy: int
 ) -> None:
     """cublasStatus_t cublasGetVector(int n, int elemSize, const void *x, int incx, void *y, int
         incy)
@@ -146,8 +141,10 @@ def cublasGetVector(
         incx = _s.INT32.accept(incx, "cublasGetVector(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasGetVector(incy)")
-    c_x = _elements.typed_device(x, "cublasGetVector(x)", None, (incx,))
-    c_y = _elements.typed_host(y, "cublasGetVector(y)", None, (incy,), writable=True)
+    c_x = _elements.typed_device(_s.unless_empty(x), "cublasGetVector(x)", None, (incx,))
+    c_y = _elements.typed_host(
+        _s.unless_empty(y), "cublasGetVector(y)", None, (incy,), writable=True
+    )
     if (_needed := _cublas_rules.vector_bytes(n, incx, elemSize)) > c_x._nbytes:
         c_x._require(_needed, "cublasGetVector(x)")
     if (_needed := _cublas_rules.vector_bytes(n, incy, elemSize)) > c_y._nbytes:
@@ -158,12 +155,7 @@ def cublasGetVector(
 
 
 def cublasGetVector_64(
-    n: int,
-    elemSize: int,
-    x: _s.DeviceMemory | _s.HostPointer,
-    incx: int,
-    y: _s.HostMemory,
-    incy: int,
+    n: int, elemSize: int, x: _s.DeviceMemory | None, incx: int, y: _s.HostMemory | None, incy: int
 ) -> None:
     """cublasStatus_t cublasGetVector_64(int64_t n, int64_t elemSize, const void *x, int64_t incx,
         void *y, int64_t incy)
@@ -186,8 +178,10 @@ def cublasGetVector_64(
         incx = _s.INT64.accept(incx, "cublasGetVector_64(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasGetVector_64(incy)")
-    c_x = _elements.typed_device(x, "cublasGetVector_64(x)", None, (incx,))
-    c_y = _elements.typed_host(y, "cublasGetVector_64(y)", None, (incy,), writable=True)
+    c_x = _elements.typed_device(_s.unless_empty(x), "cublasGetVector_64(x)", None, (incx,))
+    c_y = _elements.typed_host(
+        _s.unless_empty(y), "cublasGetVector_64(y)", None, (incy,), writable=True
+    )
     if (_needed := _cublas_rules.vector_bytes(n, incx, elemSize)) > c_x._nbytes:
         c_x._require(_needed, "cublasGetVector_64(x)")
     if (_needed := _cublas_rules.vector_bytes(n, incy, elemSize)) > c_y._nbytes:
@@ -201,9 +195,9 @@ def cublasSetMatrix(
     rows: int,
     cols: int,
     elemSize: int,
-    A: _s.HostMemory,
+    A: _s.HostMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
 ) -> None:
     """cublasStatus_t cublasSetMatrix(int rows, int cols, int elemSize, const void *A, int lda, void
@@ -231,8 +225,10 @@ def cublasSetMatrix(
         lda = _s.INT32.accept(lda, "cublasSetMatrix(lda)")
     if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
         ldb = _s.INT32.accept(ldb, "cublasSetMatrix(ldb)")
-    c_A = _elements.typed_host(A, "cublasSetMatrix(A)", None, (lda,))
-    c_B = _elements.typed_device(B, "cublasSetMatrix(B)", None, (ldb,), writable=True)
+    c_A = _elements.typed_host(_s.unless_empty(A), "cublasSetMatrix(A)", None, (lda,))
+    c_B = _elements.typed_device(
+        _s.unless_empty(B), "cublasSetMatrix(B)", None, (ldb,), writable=True
+    )
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, lda, elemSize)) > c_A._nbytes:
         c_A._require(_needed, "cublasSetMatrix(A)")
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize)) > c_B._nbytes:
@@ -247,9 +243,9 @@ def cublasSetMatrix_64(
     rows: int,
     cols: int,
     elemSize: int,
-    A: _s.HostMemory,
+    A: _s.HostMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
 ) -> None:
     """cublasStatus_t cublasSetMatrix_64(int64_t rows, int64_t cols, int64_t elemSize, const void *A,
@@ -277,8 +273,10 @@ def cublasSetMatrix_64(
         lda = _s.INT64.accept(lda, "cublasSetMatrix_64(lda)")
     if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
         ldb = _s.INT64.accept(ldb, "cublasSetMatrix_64(ldb)")
-    c_A = _elements.typed_host(A, "cublasSetMatrix_64(A)", None, (lda,))
-    c_B = _elements.typed_device(B, "cublasSetMatrix_64(B)", None, (ldb,), writable=True)
+    c_A = _elements.typed_host(_s.unless_empty(A), "cublasSetMatrix_64(A)", None, (lda,))
+    c_B = _elements.typed_device(
+        _s.unless_empty(B), "cublasSetMatrix_64(B)", None, (ldb,), writable=True
+    )
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, lda, elemSize)) > c_A._nbytes:
         c_A._require(_needed, "cublasSetMatrix_64(A)")
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize)) > c_B._nbytes:
@@ -293,9 +291,9 @@ def cublasGetMatrix(
     rows: int,
     cols: int,
     elemSize: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.HostMemory,
+    B: _s.HostMemory | None,
     ldb: int,
 ) -> None:
     """cublasStatus_t cublasGetMatrix(int rows, int cols, int elemSize, const void *A, int lda, void
@@ -323,8 +321,10 @@ def cublasGetMatrix(
         lda = _s.INT32.accept(lda, "cublasGetMatrix(lda)")
     if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
         ldb = _s.INT32.accept(ldb, "cublasGetMatrix(ldb)")
-    c_A = _elements.typed_device(A, "cublasGetMatrix(A)", None, (lda,))
-    c_B = _elements.typed_host(B, "cublasGetMatrix(B)", None, (ldb,), writable=True)
+    c_A = _elements.typed_device(_s.unless_empty(A), "cublasGetMatrix(A)", None, (lda,))
+    c_B = _elements.typed_host(
+        _s.unless_empty(B), "cublasGetMatrix(B)", None, (ldb,), writable=True
+    )
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, lda, elemSize)) > c_A._nbytes:
         c_A._require(_needed, "cublasGetMatrix(A)")
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize)) > c_B._nbytes:
@@ -338,9 +338,9 @@ def cublasGetMatrix_64(
     rows: int,
     cols: int,
     elemSize: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.HostMemory,
+    B: _s.HostMemory | None,
     ldb: int,
 ) -> None:
     """cublasStatus_t cublasGetMatrix_64(int64_t rows, int64_t cols, int64_t elemSize, const void *A,
@@ -368,8 +368,10 @@ def cublasGetMatrix_64(
         lda = _s.INT64.accept(lda, "cublasGetMatrix_64(lda)")
     if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
         ldb = _s.INT64.accept(ldb, "cublasGetMatrix_64(ldb)")
-    c_A = _elements.typed_device(A, "cublasGetMatrix_64(A)", None, (lda,))
-    c_B = _elements.typed_host(B, "cublasGetMatrix_64(B)", None, (ldb,), writable=True)
+    c_A = _elements.typed_device(_s.unless_empty(A), "cublasGetMatrix_64(A)", None, (lda,))
+    c_B = _elements.typed_host(
+        _s.unless_empty(B), "cublasGetMatrix_64(B)", None, (ldb,), writable=True
+    )
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, lda, elemSize)) > c_A._nbytes:
         c_A._require(_needed, "cublasGetMatrix_64(A)")
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize)) > c_B._nbytes:
@@ -382,9 +384,9 @@ def cublasGetMatrix_64(
 def cublasSetVectorAsync(
     n: int,
     elemSize: int,
-    hostPtr: _s.HostMemory,
+    hostPtr: _s.HostMemory | None,
     incx: int,
-    devicePtr: _s.DeviceMemory | _s.HostPointer,
+    devicePtr: _s.DeviceMemory | None,
     incy: int,
     stream: cudaStream_t | int | _s.SupportsStream | None = None,
 ) -> None:
@@ -417,9 +419,11 @@ def cublasSetVectorAsync(
             if stream is None
             else cudaStream_t._accept(stream, "cublasSetVectorAsync(stream)")
         )
-    c_hostPtr = _elements.typed_host(hostPtr, "cublasSetVectorAsync(hostPtr)", None, (incx,))
+    c_hostPtr = _elements.typed_host(
+        _s.unless_empty(hostPtr), "cublasSetVectorAsync(hostPtr)", None, (incx,)
+    )
     c_devicePtr = _elements.typed_device(
-        devicePtr, "cublasSetVectorAsync(devicePtr)", None, (incy,), writable=True
+        _s.unless_empty(devicePtr), "cublasSetVectorAsync(devicePtr)", None, (incy,), writable=True
     )
     if (_needed := _cublas_rules.vector_bytes(n, incx, elemSize)) > c_hostPtr._nbytes:
         c_hostPtr._require(_needed, "cublasSetVectorAsync(hostPtr)")
@@ -444,9 +448,9 @@ def cublasSetVectorAsync(
 def cublasSetVectorAsync_64(
     n: int,
     elemSize: int,
-    hostPtr: _s.HostMemory,
+    hostPtr: _s.HostMemory | None,
     incx: int,
-    devicePtr: _s.DeviceMemory | _s.HostPointer,
+    devicePtr: _s.DeviceMemory | None,
     incy: int,
     stream: cudaStream_t | int | _s.SupportsStream | None = None,
 ) -> None:
@@ -479,9 +483,15 @@ def cublasSetVectorAsync_64(
             if stream is None
             else cudaStream_t._accept(stream, "cublasSetVectorAsync_64(stream)")
         )
-    c_hostPtr = _elements.typed_host(hostPtr, "cublasSetVectorAsync_64(hostPtr)", None, (incx,))
+    c_hostPtr = _elements.typed_host(
+        _s.unless_empty(hostPtr), "cublasSetVectorAsync_64(hostPtr)", None, (incx,)
+    )
     c_devicePtr = _elements.typed_device(
-        devicePtr, "cublasSetVectorAsync_64(devicePtr)", None, (incy,), writable=True
+        _s.unless_empty(devicePtr),
+        "cublasSetVectorAsync_64(devicePtr)",
+        None,
+        (incy,),
+        writable=True,
     )
     if (_needed := _cublas_rules.vector_bytes(n, incx, elemSize)) > c_hostPtr._nbytes:
         c_hostPtr._require(_needed, "cublasSetVectorAsync_64(hostPtr)")
@@ -506,9 +516,9 @@ def cublasSetVectorAsync_64(
 def cublasGetVectorAsync(
     n: int,
     elemSize: int,
-    devicePtr: _s.DeviceMemory | _s.HostPointer,
+    devicePtr: _s.DeviceMemory | None,
     incx: int,
-    hostPtr: _s.HostMemory,
+    hostPtr: _s.HostMemory | None,
     incy: int,
     stream: cudaStream_t | int | _s.SupportsStream | None = None,
 ) -> None:
@@ -542,10 +552,10 @@ def cublasGetVectorAsync(
             else cudaStream_t._accept(stream, "cublasGetVectorAsync(stream)")
         )
     c_devicePtr = _elements.typed_device(
-        devicePtr, "cublasGetVectorAsync(devicePtr)", None, (incx,)
+        _s.unless_empty(devicePtr), "cublasGetVectorAsync(devicePtr)", None, (incx,)
     )
     c_hostPtr = _elements.typed_host(
-        hostPtr, "cublasGetVectorAsync(hostPtr)", None, (incy,), writable=True
+        _s.unless_empty(hostPtr), "cublasGetVectorAsync(hostPtr)", None, (incy,), writable=True
     )
     if (_needed := _cublas_rules.vector_bytes(n, incx, elemSize)) > c_devicePtr._nbytes:
         c_devicePtr._require(_needed, "cublasGetVectorAsync(devicePtr)")
@@ -570,9 +580,9 @@ def cublasGetVectorAsync(
 def cublasGetVectorAsync_64(
     n: int,
     elemSize: int,
-    devicePtr: _s.DeviceMemory | _s.HostPointer,
+    devicePtr: _s.DeviceMemory | None,
     incx: int,
-    hostPtr: _s.HostMemory,
+    hostPtr: _s.HostMemory | None,
     incy: int,
     stream: cudaStream_t | int | _s.SupportsStream | None = None,
 ) -> None:
@@ -606,10 +616,10 @@ def cublasGetVectorAsync_64(
             else cudaStream_t._accept(stream, "cublasGetVectorAsync_64(stream)")
         )
     c_devicePtr = _elements.typed_device(
-        devicePtr, "cublasGetVectorAsync_64(devicePtr)", None, (incx,)
+        _s.unless_empty(devicePtr), "cublasGetVectorAsync_64(devicePtr)", None, (incx,)
     )
     c_hostPtr = _elements.typed_host(
-        hostPtr, "cublasGetVectorAsync_64(hostPtr)", None, (incy,), writable=True
+        _s.unless_empty(hostPtr), "cublasGetVectorAsync_64(hostPtr)", None, (incy,), writable=True
     )
     if (_needed := _cublas_rules.vector_bytes(n, incx, elemSize)) > c_devicePtr._nbytes:
         c_devicePtr._require(_needed, "cublasGetVectorAsync_64(devicePtr)")
@@ -635,9 +645,9 @@ def cublasSetMatrixAsync(
     rows: int,
     cols: int,
     elemSize: int,
-    A: _s.HostMemory,
+    A: _s.HostMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     stream: cudaStream_t | int | _s.SupportsStream | None = None,
 ) -> None:
@@ -673,8 +683,10 @@ def cublasSetMatrixAsync(
             if stream is None
             else cudaStream_t._accept(stream, "cublasSetMatrixAsync(stream)")
         )
-    c_A = _elements.typed_host(A, "cublasSetMatrixAsync(A)", None, (lda,))
-    c_B = _elements.typed_device(B, "cublasSetMatrixAsync(B)", None, (ldb,), writable=True)
+    c_A = _elements.typed_host(_s.unless_empty(A), "cublasSetMatrixAsync(A)", None, (lda,))
+    c_B = _elements.typed_device(
+        _s.unless_empty(B), "cublasSetMatrixAsync(B)", None, (ldb,), writable=True
+    )
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, lda, elemSize)) > c_A._nbytes:
         c_A._require(_needed, "cublasSetMatrixAsync(A)")
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize)) > c_B._nbytes:
@@ -695,9 +707,9 @@ def cublasSetMatrixAsync_64(
     rows: int,
     cols: int,
     elemSize: int,
-    A: _s.HostMemory,
+    A: _s.HostMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     stream: cudaStream_t | int | _s.SupportsStream | None = None,
 ) -> None:
@@ -733,8 +745,10 @@ def cublasSetMatrixAsync_64(
             if stream is None
             else cudaStream_t._accept(stream, "cublasSetMatrixAsync_64(stream)")
         )
-    c_A = _elements.typed_host(A, "cublasSetMatrixAsync_64(A)", None, (lda,))
-    c_B = _elements.typed_device(B, "cublasSetMatrixAsync_64(B)", None, (ldb,), writable=True)
+    c_A = _elements.typed_host(_s.unless_empty(A), "cublasSetMatrixAsync_64(A)", None, (lda,))
+    c_B = _elements.typed_device(
+        _s.unless_empty(B), "cublasSetMatrixAsync_64(B)", None, (ldb,), writable=True
+    )
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, lda, elemSize)) > c_A._nbytes:
         c_A._require(_needed, "cublasSetMatrixAsync_64(A)")
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize)) > c_B._nbytes:
@@ -755,9 +769,9 @@ def cublasGetMatrixAsync(
     rows: int,
     cols: int,
     elemSize: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.HostMemory,
+    B: _s.HostMemory | None,
     ldb: int,
     stream: cudaStream_t | int | _s.SupportsStream | None = None,
 ) -> None:
@@ -793,8 +807,10 @@ def cublasGetMatrixAsync(
             if stream is None
             else cudaStream_t._accept(stream, "cublasGetMatrixAsync(stream)")
         )
-    c_A = _elements.typed_device(A, "cublasGetMatrixAsync(A)", None, (lda,))
-    c_B = _elements.typed_host(B, "cublasGetMatrixAsync(B)", None, (ldb,), writable=True)
+    c_A = _elements.typed_device(_s.unless_empty(A), "cublasGetMatrixAsync(A)", None, (lda,))
+    c_B = _elements.typed_host(
+        _s.unless_empty(B), "cublasGetMatrixAsync(B)", None, (ldb,), writable=True
+    )
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, lda, elemSize)) > c_A._nbytes:
         c_A._require(_needed, "cublasGetMatrixAsync(A)")
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize)) > c_B._nbytes:
@@ -815,9 +831,9 @@ def cublasGetMatrixAsync_64(
     rows: int,
     cols: int,
     elemSize: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.HostMemory,
+    B: _s.HostMemory | None,
     ldb: int,
     stream: cudaStream_t | int | _s.SupportsStream | None = None,
 ) -> None:
@@ -853,8 +869,10 @@ def cublasGetMatrixAsync_64(
             if stream is None
             else cudaStream_t._accept(stream, "cublasGetMatrixAsync_64(stream)")
         )
-    c_A = _elements.typed_device(A, "cublasGetMatrixAsync_64(A)", None, (lda,))
-    c_B = _elements.typed_host(B, "cublasGetMatrixAsync_64(B)", None, (ldb,), writable=True)
+    c_A = _elements.typed_device(_s.unless_empty(A), "cublasGetMatrixAsync_64(A)", None, (lda,))
+    c_B = _elements.typed_host(
+        _s.unless_empty(B), "cublasGetMatrixAsync_64(B)", None, (ldb,), writable=True
+    )
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, lda, elemSize)) > c_A._nbytes:
         c_A._require(_needed, "cublasGetMatrixAsync_64(A)")
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize)) > c_B._nbytes:

@@ -75,12 +75,12 @@ def cublasSgeam(
     m: int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
     beta: float | _s.DeviceMemory,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasSgeam(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t
@@ -130,7 +130,9 @@ def cublasSgeam(
         c_B = _elements.typed_device(B, "cublasSgeam(B)", "f4", (ldb,), nullable=True)
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasSgeam(C)", "f4", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasSgeam(C)", "f4", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasSgeam(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgeam(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -147,7 +149,7 @@ def cublasSgeam(
         c_B._require(_needed, "cublasSgeam(B)")
     if (_needed := _math_rules.matrix(m, n, ldc) * 4) > c_C._nbytes:
         c_C._require(_needed, "cublasSgeam(C)")
-    _cublas_rules.operands_given(alpha, c_A, beta, c_B, "cublasSgeam")
+    _cublas_rules.operands_given(alpha, c_A._plain(), beta, c_B._plain(), "cublasSgeam")
     _status = _lib.cublasSgeam(
         handle._address,
         transa,
@@ -188,12 +190,12 @@ def cublasSgeam_64(
     m: int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
     beta: float | _s.DeviceMemory,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasSgeam_64(cublasHandle_t handle, cublasOperation_t transa,
@@ -243,7 +245,9 @@ def cublasSgeam_64(
         c_B = _elements.typed_device(B, "cublasSgeam_64(B)", "f4", (ldb,), nullable=True)
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasSgeam_64(C)", "f4", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasSgeam_64(C)", "f4", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasSgeam_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgeam_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -262,7 +266,7 @@ def cublasSgeam_64(
         c_B._require(_needed, "cublasSgeam_64(B)")
     if (_needed := _math_rules.matrix(m, n, ldc) * 4) > c_C._nbytes:
         c_C._require(_needed, "cublasSgeam_64(C)")
-    _cublas_rules.operands_given(alpha, c_A, beta, c_B, "cublasSgeam_64")
+    _cublas_rules.operands_given(alpha, c_A._plain(), beta, c_B._plain(), "cublasSgeam_64")
     _status = _lib.cublasSgeam_64(
         handle._address,
         transa,
@@ -303,12 +307,12 @@ def cublasDgeam(
     m: int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
     beta: float | _s.DeviceMemory,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDgeam(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t
@@ -358,7 +362,9 @@ def cublasDgeam(
         c_B = _elements.typed_device(B, "cublasDgeam(B)", "f8", (ldb,), nullable=True)
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasDgeam(C)", "f8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasDgeam(C)", "f8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasDgeam(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgeam(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -375,7 +381,7 @@ def cublasDgeam(
         c_B._require(_needed, "cublasDgeam(B)")
     if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasDgeam(C)")
-    _cublas_rules.operands_given(alpha, c_A, beta, c_B, "cublasDgeam")
+    _cublas_rules.operands_given(alpha, c_A._plain(), beta, c_B._plain(), "cublasDgeam")
     _status = _lib.cublasDgeam(
         handle._address,
         transa,
@@ -416,12 +422,12 @@ def cublasDgeam_64(
     m: int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
     beta: float | _s.DeviceMemory,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDgeam_64(cublasHandle_t handle, cublasOperation_t transa,
@@ -471,7 +477,9 @@ def cublasDgeam_64(
         c_B = _elements.typed_device(B, "cublasDgeam_64(B)", "f8", (ldb,), nullable=True)
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasDgeam_64(C)", "f8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasDgeam_64(C)", "f8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasDgeam_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgeam_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -490,7 +498,7 @@ def cublasDgeam_64(
         c_B._require(_needed, "cublasDgeam_64(B)")
     if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasDgeam_64(C)")
-    _cublas_rules.operands_given(alpha, c_A, beta, c_B, "cublasDgeam_64")
+    _cublas_rules.operands_given(alpha, c_A._plain(), beta, c_B._plain(), "cublasDgeam_64")
     _status = _lib.cublasDgeam_64(
         handle._address,
         transa,
@@ -531,12 +539,12 @@ def cublasCgeam(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
     beta: complex | _s.DeviceMemory,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCgeam(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t
@@ -586,7 +594,9 @@ def cublasCgeam(
         c_B = _elements.typed_device(B, "cublasCgeam(B)", "c8", (ldb,), nullable=True)
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasCgeam(C)", "c8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasCgeam(C)", "c8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasCgeam(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgeam(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -603,7 +613,7 @@ def cublasCgeam(
         c_B._require(_needed, "cublasCgeam(B)")
     if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasCgeam(C)")
-    _cublas_rules.operands_given(alpha, c_A, beta, c_B, "cublasCgeam")
+    _cublas_rules.operands_given(alpha, c_A._plain(), beta, c_B._plain(), "cublasCgeam")
     _status = _lib.cublasCgeam(
         handle._address,
         transa,
@@ -644,12 +654,12 @@ def cublasCgeam_64(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
     beta: complex | _s.DeviceMemory,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCgeam_64(cublasHandle_t handle, cublasOperation_t transa,
@@ -700,7 +710,9 @@ def cublasCgeam_64(
         c_B = _elements.typed_device(B, "cublasCgeam_64(B)", "c8", (ldb,), nullable=True)
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasCgeam_64(C)", "c8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasCgeam_64(C)", "c8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasCgeam_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgeam_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -719,7 +731,7 @@ def cublasCgeam_64(
         c_B._require(_needed, "cublasCgeam_64(B)")
     if (_needed := _math_rules.matrix(m, n, ldc) * 8) > c_C._nbytes:
         c_C._require(_needed, "cublasCgeam_64(C)")
-    _cublas_rules.operands_given(alpha, c_A, beta, c_B, "cublasCgeam_64")
+    _cublas_rules.operands_given(alpha, c_A._plain(), beta, c_B._plain(), "cublasCgeam_64")
     _status = _lib.cublasCgeam_64(
         handle._address,
         transa,
@@ -760,12 +772,12 @@ def cublasZgeam(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
     beta: complex | _s.DeviceMemory,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZgeam(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t
@@ -816,7 +828,9 @@ def cublasZgeam(
         c_B = _elements.typed_device(B, "cublasZgeam(B)", "c16", (ldb,), nullable=True)
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasZgeam(C)", "c16", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasZgeam(C)", "c16", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasZgeam(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgeam(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -833,7 +847,7 @@ def cublasZgeam(
         c_B._require(_needed, "cublasZgeam(B)")
     if (_needed := _math_rules.matrix(m, n, ldc) * 16) > c_C._nbytes:
         c_C._require(_needed, "cublasZgeam(C)")
-    _cublas_rules.operands_given(alpha, c_A, beta, c_B, "cublasZgeam")
+    _cublas_rules.operands_given(alpha, c_A._plain(), beta, c_B._plain(), "cublasZgeam")
     _status = _lib.cublasZgeam(
         handle._address,
         transa,
@@ -874,12 +888,12 @@ def cublasZgeam_64(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
     beta: complex | _s.DeviceMemory,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZgeam_64(cublasHandle_t handle, cublasOperation_t transa,
@@ -930,7 +944,9 @@ def cublasZgeam_64(
         c_B = _elements.typed_device(B, "cublasZgeam_64(B)", "c16", (ldb,), nullable=True)
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasZgeam_64(C)", "c16", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasZgeam_64(C)", "c16", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasZgeam_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgeam_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -949,7 +965,7 @@ def cublasZgeam_64(
         c_B._require(_needed, "cublasZgeam_64(B)")
     if (_needed := _math_rules.matrix(m, n, ldc) * 16) > c_C._nbytes:
         c_C._require(_needed, "cublasZgeam_64(C)")
-    _cublas_rules.operands_given(alpha, c_A, beta, c_B, "cublasZgeam_64")
+    _cublas_rules.operands_given(alpha, c_A._plain(), beta, c_B._plain(), "cublasZgeam_64")
     _status = _lib.cublasZgeam_64(
         handle._address,
         transa,
@@ -988,11 +1004,11 @@ def cublasSdgmm(
     mode: cublasSideMode_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasSdgmm(cublasHandle_t handle, cublasSideMode_t mode, int m, int n, const
@@ -1028,13 +1044,15 @@ def cublasSdgmm(
         ldc = _s.INT32.accept(ldc, "cublasSdgmm(ldc)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasSdgmm(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSdgmm(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSdgmm(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSdgmm(x)", "f4", (incx,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasSdgmm(C)", "f4", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasSdgmm(C)", "f4", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasSdgmm(handle)")
     _lane = _settings.bound_lane(handle, "cublasSdgmm(handle)")
     if (_needed := _math_rules.matrix(m, n, lda) * 4) > c_A._nbytes:
@@ -1065,11 +1083,11 @@ def cublasSdgmm_64(
     mode: cublasSideMode_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasSdgmm_64(cublasHandle_t handle, cublasSideMode_t mode, int64_t m, int64_t
@@ -1105,13 +1123,15 @@ def cublasSdgmm_64(
         ldc = _s.INT64.accept(ldc, "cublasSdgmm_64(ldc)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasSdgmm_64(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSdgmm_64(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSdgmm_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSdgmm_64(x)", "f4", (incx,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasSdgmm_64(C)", "f4", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasSdgmm_64(C)", "f4", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasSdgmm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSdgmm_64(handle)")
     if (_needed := _math_rules.matrix(m, n, lda) * 4) > c_A._nbytes:
@@ -1142,11 +1162,11 @@ def cublasDdgmm(
     mode: cublasSideMode_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDdgmm(cublasHandle_t handle, cublasSideMode_t mode, int m, int n, const
@@ -1182,13 +1202,15 @@ def cublasDdgmm(
         ldc = _s.INT32.accept(ldc, "cublasDdgmm(ldc)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDdgmm(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDdgmm(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDdgmm(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDdgmm(x)", "f8", (incx,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasDdgmm(C)", "f8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasDdgmm(C)", "f8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasDdgmm(handle)")
     _lane = _settings.bound_lane(handle, "cublasDdgmm(handle)")
     if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
@@ -1219,11 +1241,11 @@ def cublasDdgmm_64(
     mode: cublasSideMode_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDdgmm_64(cublasHandle_t handle, cublasSideMode_t mode, int64_t m, int64_t
@@ -1259,13 +1281,15 @@ def cublasDdgmm_64(
         ldc = _s.INT64.accept(ldc, "cublasDdgmm_64(ldc)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDdgmm_64(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDdgmm_64(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDdgmm_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDdgmm_64(x)", "f8", (incx,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasDdgmm_64(C)", "f8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasDdgmm_64(C)", "f8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasDdgmm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDdgmm_64(handle)")
     if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
@@ -1296,11 +1320,11 @@ def cublasCdgmm(
     mode: cublasSideMode_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCdgmm(cublasHandle_t handle, cublasSideMode_t mode, int m, int n, const
@@ -1336,13 +1360,15 @@ def cublasCdgmm(
         ldc = _s.INT32.accept(ldc, "cublasCdgmm(ldc)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCdgmm(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCdgmm(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCdgmm(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCdgmm(x)", "c8", (incx,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasCdgmm(C)", "c8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasCdgmm(C)", "c8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasCdgmm(handle)")
     _lane = _settings.bound_lane(handle, "cublasCdgmm(handle)")
     if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
@@ -1373,11 +1399,11 @@ def cublasCdgmm_64(
     mode: cublasSideMode_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCdgmm_64(cublasHandle_t handle, cublasSideMode_t mode, int64_t m, int64_t
@@ -1414,13 +1440,15 @@ def cublasCdgmm_64(
         ldc = _s.INT64.accept(ldc, "cublasCdgmm_64(ldc)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCdgmm_64(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCdgmm_64(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCdgmm_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCdgmm_64(x)", "c8", (incx,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasCdgmm_64(C)", "c8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasCdgmm_64(C)", "c8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasCdgmm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCdgmm_64(handle)")
     if (_needed := _math_rules.matrix(m, n, lda) * 8) > c_A._nbytes:
@@ -1451,11 +1479,11 @@ def cublasZdgmm(
     mode: cublasSideMode_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZdgmm(cublasHandle_t handle, cublasSideMode_t mode, int m, int n, const
@@ -1492,13 +1520,15 @@ def cublasZdgmm(
         ldc = _s.INT32.accept(ldc, "cublasZdgmm(ldc)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZdgmm(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZdgmm(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZdgmm(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZdgmm(x)", "c16", (incx,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasZdgmm(C)", "c16", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasZdgmm(C)", "c16", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasZdgmm(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdgmm(handle)")
     if (_needed := _math_rules.matrix(m, n, lda) * 16) > c_A._nbytes:
@@ -1529,11 +1559,11 @@ def cublasZdgmm_64(
     mode: cublasSideMode_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZdgmm_64(cublasHandle_t handle, cublasSideMode_t mode, int64_t m, int64_t
@@ -1570,13 +1600,15 @@ def cublasZdgmm_64(
         ldc = _s.INT64.accept(ldc, "cublasZdgmm_64(ldc)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZdgmm_64(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZdgmm_64(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZdgmm_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZdgmm_64(x)", "c16", (incx,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasZdgmm_64(C)", "c16", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasZdgmm_64(C)", "c16", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasZdgmm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdgmm_64(handle)")
     if (_needed := _math_rules.matrix(m, n, lda) * 16) > c_A._nbytes:
@@ -1609,7 +1641,7 @@ def cublasSmatinvBatched(
     lda: int,
     Ainv: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     lda_inv: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cublasStatus_t cublasSmatinvBatched(cublasHandle_t handle, int n, const float *const A[], int
         lda, float *const Ainv[], int lda_inv, int *info, int batchSize)
@@ -1673,7 +1705,7 @@ def cublasDmatinvBatched(
     lda: int,
     Ainv: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     lda_inv: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cublasStatus_t cublasDmatinvBatched(cublasHandle_t handle, int n, const double *const A[], int
         lda, double *const Ainv[], int lda_inv, int *info, int batchSize)
@@ -1737,7 +1769,7 @@ def cublasCmatinvBatched(
     lda: int,
     Ainv: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     lda_inv: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cublasStatus_t cublasCmatinvBatched(cublasHandle_t handle, int n, const cuComplex *const A[],
         int lda, cuComplex *const Ainv[], int lda_inv, int *info, int batchSize)
@@ -1801,7 +1833,7 @@ def cublasZmatinvBatched(
     lda: int,
     Ainv: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     lda_inv: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cublasStatus_t cublasZmatinvBatched(cublasHandle_t handle, int n, const cuDoubleComplex *const
         A[], int lda, cuDoubleComplex *const Ainv[], int lda_inv, int *info, int batchSize)
@@ -2104,7 +2136,7 @@ def cublasSgelsBatched(
     lda: int,
     Carray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     ldc: int,
-    devInfoArray: _s.DeviceMemory | _s.HostPointer | None,
+    devInfoArray: _s.DeviceMemory | None,
 ) -> int:
     """cublasStatus_t cublasSgelsBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int
         n, int nrhs, float *const Aarray[], int lda, float *const Carray[], int ldc, int *info,
@@ -2200,7 +2232,7 @@ def cublasDgelsBatched(
     lda: int,
     Carray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     ldc: int,
-    devInfoArray: _s.DeviceMemory | _s.HostPointer | None,
+    devInfoArray: _s.DeviceMemory | None,
 ) -> int:
     """cublasStatus_t cublasDgelsBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int
         n, int nrhs, double *const Aarray[], int lda, double *const Carray[], int ldc, int *info,
@@ -2296,7 +2328,7 @@ def cublasCgelsBatched(
     lda: int,
     Carray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     ldc: int,
-    devInfoArray: _s.DeviceMemory | _s.HostPointer | None,
+    devInfoArray: _s.DeviceMemory | None,
 ) -> int:
     """cublasStatus_t cublasCgelsBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int
         n, int nrhs, cuComplex *const Aarray[], int lda, cuComplex *const Carray[], int ldc, int
@@ -2392,7 +2424,7 @@ def cublasZgelsBatched(
     lda: int,
     Carray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     ldc: int,
-    devInfoArray: _s.DeviceMemory | _s.HostPointer | None,
+    devInfoArray: _s.DeviceMemory | None,
 ) -> int:
     """cublasStatus_t cublasZgelsBatched(cublasHandle_t handle, cublasOperation_t trans, int m, int
         n, int nrhs, cuDoubleComplex *const Aarray[], int lda, cuDoubleComplex *const Carray[],
@@ -2482,8 +2514,8 @@ def cublasStpttr(
     handle: cublasHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
-    A: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasStpttr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float
@@ -2508,10 +2540,12 @@ def cublasStpttr(
         lda = _s.INT32.accept(lda, "cublasStpttr(lda)")
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(AP, "cublasStpttr(AP)", "f4")
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasStpttr(AP)", "f4")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasStpttr(A)", "f4", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasStpttr(A)", "f4", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasStpttr(handle)")
     _lane = _settings.bound_lane(handle, "cublasStpttr(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 4) > c_AP._nbytes:
@@ -2536,8 +2570,8 @@ def cublasDtpttr(
     handle: cublasHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
-    A: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasDtpttr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double
@@ -2562,10 +2596,12 @@ def cublasDtpttr(
         lda = _s.INT32.accept(lda, "cublasDtpttr(lda)")
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(AP, "cublasDtpttr(AP)", "f8")
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasDtpttr(AP)", "f8")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasDtpttr(A)", "f8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasDtpttr(A)", "f8", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasDtpttr(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtpttr(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -2590,8 +2626,8 @@ def cublasCtpttr(
     handle: cublasHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
-    A: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasCtpttr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
@@ -2616,10 +2652,12 @@ def cublasCtpttr(
         lda = _s.INT32.accept(lda, "cublasCtpttr(lda)")
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(AP, "cublasCtpttr(AP)", "c8")
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasCtpttr(AP)", "c8")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasCtpttr(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasCtpttr(A)", "c8", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasCtpttr(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtpttr(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -2644,8 +2682,8 @@ def cublasZtpttr(
     handle: cublasHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
-    A: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasZtpttr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
@@ -2670,10 +2708,12 @@ def cublasZtpttr(
         lda = _s.INT32.accept(lda, "cublasZtpttr(lda)")
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(AP, "cublasZtpttr(AP)", "c16")
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasZtpttr(AP)", "c16")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasZtpttr(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasZtpttr(A)", "c16", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasZtpttr(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtpttr(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 16) > c_AP._nbytes:
@@ -2698,9 +2738,9 @@ def cublasStrttp(
     handle: cublasHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
 ) -> None:
     """cublasStatus_t cublasStrttp(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float
         *A, int lda, float *AP)
@@ -2724,10 +2764,10 @@ def cublasStrttp(
         lda = _s.INT32.accept(lda, "cublasStrttp(lda)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasStrttp(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasStrttp(A)", "f4", (lda,))
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(AP, "cublasStrttp(AP)", "f4", writable=True)
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasStrttp(AP)", "f4", writable=True)
     _settings.require_parts(handle, "cublasStrttp(handle)")
     _lane = _settings.bound_lane(handle, "cublasStrttp(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
@@ -2752,9 +2792,9 @@ def cublasDtrttp(
     handle: cublasHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
 ) -> None:
     """cublasStatus_t cublasDtrttp(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double
         *A, int lda, double *AP)
@@ -2778,10 +2818,10 @@ def cublasDtrttp(
         lda = _s.INT32.accept(lda, "cublasDtrttp(lda)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDtrttp(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDtrttp(A)", "f8", (lda,))
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(AP, "cublasDtrttp(AP)", "f8", writable=True)
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasDtrttp(AP)", "f8", writable=True)
     _settings.require_parts(handle, "cublasDtrttp(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtrttp(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -2806,9 +2846,9 @@ def cublasCtrttp(
     handle: cublasHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
 ) -> None:
     """cublasStatus_t cublasCtrttp(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
         cuComplex *A, int lda, cuComplex *AP)
@@ -2832,10 +2872,10 @@ def cublasCtrttp(
         lda = _s.INT32.accept(lda, "cublasCtrttp(lda)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCtrttp(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCtrttp(A)", "c8", (lda,))
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(AP, "cublasCtrttp(AP)", "c8", writable=True)
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasCtrttp(AP)", "c8", writable=True)
     _settings.require_parts(handle, "cublasCtrttp(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtrttp(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -2860,9 +2900,9 @@ def cublasZtrttp(
     handle: cublasHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
 ) -> None:
     """cublasStatus_t cublasZtrttp(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
         cuDoubleComplex *A, int lda, cuDoubleComplex *AP)
@@ -2886,10 +2926,10 @@ def cublasZtrttp(
         lda = _s.INT32.accept(lda, "cublasZtrttp(lda)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZtrttp(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZtrttp(A)", "c16", (lda,))
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(AP, "cublasZtrttp(AP)", "c16", writable=True)
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasZtrttp(AP)", "c16", writable=True)
     _settings.require_parts(handle, "cublasZtrttp(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtrttp(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
@@ -2915,8 +2955,8 @@ def cublasSgetrfBatched(
     n: int,
     A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     lda: int,
-    P: _s.DeviceMemory | _s.HostPointer | None,
-    info: _s.DeviceMemory | _s.HostPointer,
+    P: _s.DeviceMemory | None,
+    info: _s.DeviceMemory,
 ) -> None:
     """cublasStatus_t cublasSgetrfBatched(cublasHandle_t handle, int n, float *const A[], int lda,
         int *P, int *info, int batchSize)
@@ -2972,8 +3012,8 @@ def cublasDgetrfBatched(
     n: int,
     A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     lda: int,
-    P: _s.DeviceMemory | _s.HostPointer | None,
-    info: _s.DeviceMemory | _s.HostPointer,
+    P: _s.DeviceMemory | None,
+    info: _s.DeviceMemory,
 ) -> None:
     """cublasStatus_t cublasDgetrfBatched(cublasHandle_t handle, int n, double *const A[], int lda,
         int *P, int *info, int batchSize)
@@ -3029,8 +3069,8 @@ def cublasCgetrfBatched(
     n: int,
     A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     lda: int,
-    P: _s.DeviceMemory | _s.HostPointer | None,
-    info: _s.DeviceMemory | _s.HostPointer,
+    P: _s.DeviceMemory | None,
+    info: _s.DeviceMemory,
 ) -> None:
     """cublasStatus_t cublasCgetrfBatched(cublasHandle_t handle, int n, cuComplex *const A[], int
         lda, int *P, int *info, int batchSize)
@@ -3086,8 +3126,8 @@ def cublasZgetrfBatched(
     n: int,
     A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     lda: int,
-    P: _s.DeviceMemory | _s.HostPointer | None,
-    info: _s.DeviceMemory | _s.HostPointer,
+    P: _s.DeviceMemory | None,
+    info: _s.DeviceMemory,
 ) -> None:
     """cublasStatus_t cublasZgetrfBatched(cublasHandle_t handle, int n, cuDoubleComplex *const A[],
         int lda, int *P, int *info, int batchSize)
@@ -3143,10 +3183,10 @@ def cublasSgetriBatched(
     n: int,
     A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     lda: int,
-    P: _s.DeviceMemory | _s.HostPointer | None,
+    P: _s.DeviceMemory | None,
     C: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     ldc: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cublasStatus_t cublasSgetriBatched(cublasHandle_t handle, int n, const float *const A[], int
         lda, const int *P, float *const C[], int ldc, int *info, int batchSize)
@@ -3212,10 +3252,10 @@ def cublasDgetriBatched(
     n: int,
     A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     lda: int,
-    P: _s.DeviceMemory | _s.HostPointer | None,
+    P: _s.DeviceMemory | None,
     C: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     ldc: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cublasStatus_t cublasDgetriBatched(cublasHandle_t handle, int n, const double *const A[], int
         lda, const int *P, double *const C[], int ldc, int *info, int batchSize)
@@ -3281,10 +3321,10 @@ def cublasCgetriBatched(
     n: int,
     A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     lda: int,
-    P: _s.DeviceMemory | _s.HostPointer | None,
+    P: _s.DeviceMemory | None,
     C: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     ldc: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cublasStatus_t cublasCgetriBatched(cublasHandle_t handle, int n, const cuComplex *const A[],
         int lda, const int *P, cuComplex *const C[], int ldc, int *info, int batchSize)
@@ -3350,10 +3390,10 @@ def cublasZgetriBatched(
     n: int,
     A: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     lda: int,
-    P: _s.DeviceMemory | _s.HostPointer | None,
+    P: _s.DeviceMemory | None,
     C: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     ldc: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cublasStatus_t cublasZgetriBatched(cublasHandle_t handle, int n, const cuDoubleComplex *const
         A[], int lda, const int *P, cuDoubleComplex *const C[], int ldc, int *info, int batchSize)
@@ -3421,7 +3461,7 @@ def cublasSgetrsBatched(
     nrhs: int,
     Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     lda: int,
-    devIpiv: _s.DeviceMemory | _s.HostPointer | None,
+    devIpiv: _s.DeviceMemory | None,
     Barray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     ldb: int,
 ) -> int:
@@ -3508,7 +3548,7 @@ def cublasDgetrsBatched(
     nrhs: int,
     Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     lda: int,
-    devIpiv: _s.DeviceMemory | _s.HostPointer | None,
+    devIpiv: _s.DeviceMemory | None,
     Barray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     ldb: int,
 ) -> int:
@@ -3595,7 +3635,7 @@ def cublasCgetrsBatched(
     nrhs: int,
     Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     lda: int,
-    devIpiv: _s.DeviceMemory | _s.HostPointer | None,
+    devIpiv: _s.DeviceMemory | None,
     Barray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     ldb: int,
 ) -> int:
@@ -3682,7 +3722,7 @@ def cublasZgetrsBatched(
     nrhs: int,
     Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     lda: int,
-    devIpiv: _s.DeviceMemory | _s.HostPointer | None,
+    devIpiv: _s.DeviceMemory | None,
     Barray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     ldb: int,
 ) -> int:

@@ -57,12 +57,12 @@ def cublasSgemm(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasSgemm(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t
@@ -109,13 +109,15 @@ def cublasSgemm(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasSgemm(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSgemm(A)", "f4", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasSgemm(B)", "f4", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasSgemm(B)", "f4", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasSgemm(C)", "f4", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasSgemm(C)", "f4", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasSgemm(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemm(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -177,12 +179,12 @@ def cublasSgemm_64(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasSgemm_64(cublasHandle_t handle, cublasOperation_t transa,
@@ -229,13 +231,15 @@ def cublasSgemm_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasSgemm_64(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSgemm_64(A)", "f4", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasSgemm_64(B)", "f4", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasSgemm_64(B)", "f4", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasSgemm_64(C)", "f4", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasSgemm_64(C)", "f4", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasSgemm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemm_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -299,12 +303,12 @@ def cublasDgemm(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDgemm(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t
@@ -351,13 +355,15 @@ def cublasDgemm(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDgemm(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDgemm(A)", "f8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasDgemm(B)", "f8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasDgemm(B)", "f8", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasDgemm(C)", "f8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasDgemm(C)", "f8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasDgemm(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgemm(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -419,12 +425,12 @@ def cublasDgemm_64(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDgemm_64(cublasHandle_t handle, cublasOperation_t transa,
@@ -472,13 +478,15 @@ def cublasDgemm_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDgemm_64(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDgemm_64(A)", "f8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasDgemm_64(B)", "f8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasDgemm_64(B)", "f8", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasDgemm_64(C)", "f8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasDgemm_64(C)", "f8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasDgemm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgemm_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -542,12 +550,12 @@ def cublasCgemm(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCgemm(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t
@@ -594,13 +602,15 @@ def cublasCgemm(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCgemm(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCgemm(A)", "c8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasCgemm(B)", "c8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCgemm(B)", "c8", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasCgemm(C)", "c8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasCgemm(C)", "c8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasCgemm(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemm(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -662,12 +672,12 @@ def cublasCgemm_64(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCgemm_64(cublasHandle_t handle, cublasOperation_t transa,
@@ -715,13 +725,15 @@ def cublasCgemm_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCgemm_64(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCgemm_64(A)", "c8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasCgemm_64(B)", "c8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCgemm_64(B)", "c8", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasCgemm_64(C)", "c8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasCgemm_64(C)", "c8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasCgemm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemm_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -785,12 +797,12 @@ def cublasCgemm3m(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCgemm3m(cublasHandle_t handle, cublasOperation_t transa,
@@ -837,13 +849,15 @@ def cublasCgemm3m(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCgemm3m(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCgemm3m(A)", "c8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasCgemm3m(B)", "c8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCgemm3m(B)", "c8", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasCgemm3m(C)", "c8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasCgemm3m(C)", "c8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasCgemm3m(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemm3m(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -904,12 +918,12 @@ def cublasCgemm3m_64(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCgemm3m_64(cublasHandle_t handle, cublasOperation_t transa,
@@ -957,13 +971,15 @@ def cublasCgemm3m_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCgemm3m_64(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCgemm3m_64(A)", "c8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasCgemm3m_64(B)", "c8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCgemm3m_64(B)", "c8", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasCgemm3m_64(C)", "c8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasCgemm3m_64(C)", "c8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasCgemm3m_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemm3m_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1024,14 +1040,14 @@ def cublasCgemm3mEx(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     Btype: cudaDataType | int,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
 ) -> None:
@@ -1089,11 +1105,13 @@ def cublasCgemm3mEx(
         ldc = _s.INT32.accept(ldc, "cublasCgemm3mEx(ldc)")
     _device_mode = _math_rules.device_mode(handle)
     c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(A, "cublasCgemm3mEx(A)", c_A_element, (lda,))
+    c_A = _elements.typed_device(_s.unless_empty(A), "cublasCgemm3mEx(A)", c_A_element, (lda,))
     c_B_element = _math_rules.data_type(Btype)
-    c_B = _elements.typed_device(B, "cublasCgemm3mEx(B)", c_B_element, (ldb,))
+    c_B = _elements.typed_device(_s.unless_empty(B), "cublasCgemm3mEx(B)", c_B_element, (ldb,))
     c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(C, "cublasCgemm3mEx(C)", c_C_element, (ldc,), writable=True)
+    c_C = _elements.typed_device(
+        _s.unless_empty(C), "cublasCgemm3mEx(C)", c_C_element, (ldc,), writable=True
+    )
     _settings.require_parts(handle, "cublasCgemm3mEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemm3mEx(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1161,14 +1179,14 @@ def cublasCgemm3mEx_64(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     Btype: cudaDataType | int,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
 ) -> None:
@@ -1226,11 +1244,13 @@ def cublasCgemm3mEx_64(
         ldc = _s.INT64.accept(ldc, "cublasCgemm3mEx_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
     c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(A, "cublasCgemm3mEx_64(A)", c_A_element, (lda,))
+    c_A = _elements.typed_device(_s.unless_empty(A), "cublasCgemm3mEx_64(A)", c_A_element, (lda,))
     c_B_element = _math_rules.data_type(Btype)
-    c_B = _elements.typed_device(B, "cublasCgemm3mEx_64(B)", c_B_element, (ldb,))
+    c_B = _elements.typed_device(_s.unless_empty(B), "cublasCgemm3mEx_64(B)", c_B_element, (ldb,))
     c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(C, "cublasCgemm3mEx_64(C)", c_C_element, (ldc,), writable=True)
+    c_C = _elements.typed_device(
+        _s.unless_empty(C), "cublasCgemm3mEx_64(C)", c_C_element, (ldc,), writable=True
+    )
     _settings.require_parts(handle, "cublasCgemm3mEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemm3mEx_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1300,12 +1320,12 @@ def cublasZgemm(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZgemm(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t
@@ -1353,13 +1373,15 @@ def cublasZgemm(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZgemm(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZgemm(A)", "c16", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasZgemm(B)", "c16", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZgemm(B)", "c16", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasZgemm(C)", "c16", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasZgemm(C)", "c16", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasZgemm(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemm(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1421,12 +1443,12 @@ def cublasZgemm_64(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZgemm_64(cublasHandle_t handle, cublasOperation_t transa,
@@ -1474,13 +1496,15 @@ def cublasZgemm_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZgemm_64(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZgemm_64(A)", "c16", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasZgemm_64(B)", "c16", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZgemm_64(B)", "c16", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasZgemm_64(C)", "c16", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasZgemm_64(C)", "c16", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasZgemm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemm_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1544,12 +1568,12 @@ def cublasZgemm3m(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZgemm3m(cublasHandle_t handle, cublasOperation_t transa,
@@ -1597,13 +1621,15 @@ def cublasZgemm3m(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZgemm3m(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZgemm3m(A)", "c16", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasZgemm3m(B)", "c16", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZgemm3m(B)", "c16", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasZgemm3m(C)", "c16", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasZgemm3m(C)", "c16", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasZgemm3m(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemm3m(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1664,12 +1690,12 @@ def cublasZgemm3m_64(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZgemm3m_64(cublasHandle_t handle, cublasOperation_t transa,
@@ -1717,13 +1743,15 @@ def cublasZgemm3m_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZgemm3m_64(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZgemm3m_64(A)", "c16", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasZgemm3m_64(B)", "c16", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZgemm3m_64(B)", "c16", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasZgemm3m_64(C)", "c16", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasZgemm3m_64(C)", "c16", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasZgemm3m_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemm3m_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1786,14 +1814,14 @@ def cublasSgemmEx(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     Btype: cudaDataType | int,
     ldb: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
 ) -> None:
@@ -1851,11 +1879,13 @@ def cublasSgemmEx(
         ldc = _s.INT32.accept(ldc, "cublasSgemmEx(ldc)")
     _device_mode = _math_rules.device_mode(handle)
     c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(A, "cublasSgemmEx(A)", c_A_element, (lda,))
+    c_A = _elements.typed_device(_s.unless_empty(A), "cublasSgemmEx(A)", c_A_element, (lda,))
     c_B_element = _math_rules.data_type(Btype)
-    c_B = _elements.typed_device(B, "cublasSgemmEx(B)", c_B_element, (ldb,))
+    c_B = _elements.typed_device(_s.unless_empty(B), "cublasSgemmEx(B)", c_B_element, (ldb,))
     c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(C, "cublasSgemmEx(C)", c_C_element, (ldc,), writable=True)
+    c_C = _elements.typed_device(
+        _s.unless_empty(C), "cublasSgemmEx(C)", c_C_element, (ldc,), writable=True
+    )
     _settings.require_parts(handle, "cublasSgemmEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemmEx(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1923,14 +1953,14 @@ def cublasSgemmEx_64(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     Btype: cudaDataType | int,
     ldb: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
 ) -> None:
@@ -1988,11 +2018,13 @@ def cublasSgemmEx_64(
         ldc = _s.INT64.accept(ldc, "cublasSgemmEx_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
     c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(A, "cublasSgemmEx_64(A)", c_A_element, (lda,))
+    c_A = _elements.typed_device(_s.unless_empty(A), "cublasSgemmEx_64(A)", c_A_element, (lda,))
     c_B_element = _math_rules.data_type(Btype)
-    c_B = _elements.typed_device(B, "cublasSgemmEx_64(B)", c_B_element, (ldb,))
+    c_B = _elements.typed_device(_s.unless_empty(B), "cublasSgemmEx_64(B)", c_B_element, (ldb,))
     c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(C, "cublasSgemmEx_64(C)", c_C_element, (ldc,), writable=True)
+    c_C = _elements.typed_device(
+        _s.unless_empty(C), "cublasSgemmEx_64(C)", c_C_element, (ldc,), writable=True
+    )
     _settings.require_parts(handle, "cublasSgemmEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemmEx_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2060,14 +2092,14 @@ def cublasGemmEx(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     Btype: cudaDataType | int,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
     computeType: cublasComputeType_t | int,
@@ -2136,12 +2168,14 @@ def cublasGemmEx(
     c_alpha_element = _cublas_rules.gemm_scale(computeType, Ctype)
     _device_mode = _math_rules.device_mode(handle)
     c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(A, "cublasGemmEx(A)", c_A_element, (lda,))
+    c_A = _elements.typed_device(_s.unless_empty(A), "cublasGemmEx(A)", c_A_element, (lda,))
     c_B_element = _math_rules.data_type(Btype)
-    c_B = _elements.typed_device(B, "cublasGemmEx(B)", c_B_element, (ldb,))
+    c_B = _elements.typed_device(_s.unless_empty(B), "cublasGemmEx(B)", c_B_element, (ldb,))
     c_beta_element = _cublas_rules.gemm_scale(computeType, Ctype)
     c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(C, "cublasGemmEx(C)", c_C_element, (ldc,), writable=True)
+    c_C = _elements.typed_device(
+        _s.unless_empty(C), "cublasGemmEx(C)", c_C_element, (ldc,), writable=True
+    )
     _settings.require_parts(handle, "cublasGemmEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasGemmEx(handle)")
     c_alpha, c_alpha_memory = _elements.scalar(
@@ -2207,14 +2241,14 @@ def cublasGemmEx_64(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     Btype: cudaDataType | int,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
     computeType: cublasComputeType_t | int,
@@ -2284,12 +2318,14 @@ def cublasGemmEx_64(
     c_alpha_element = _cublas_rules.gemm_scale(computeType, Ctype)
     _device_mode = _math_rules.device_mode(handle)
     c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(A, "cublasGemmEx_64(A)", c_A_element, (lda,))
+    c_A = _elements.typed_device(_s.unless_empty(A), "cublasGemmEx_64(A)", c_A_element, (lda,))
     c_B_element = _math_rules.data_type(Btype)
-    c_B = _elements.typed_device(B, "cublasGemmEx_64(B)", c_B_element, (ldb,))
+    c_B = _elements.typed_device(_s.unless_empty(B), "cublasGemmEx_64(B)", c_B_element, (ldb,))
     c_beta_element = _cublas_rules.gemm_scale(computeType, Ctype)
     c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(C, "cublasGemmEx_64(C)", c_C_element, (ldc,), writable=True)
+    c_C = _elements.typed_device(
+        _s.unless_empty(C), "cublasGemmEx_64(C)", c_C_element, (ldc,), writable=True
+    )
     _settings.require_parts(handle, "cublasGemmEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasGemmEx_64(handle)")
     c_alpha, c_alpha_memory = _elements.scalar(
@@ -2355,14 +2391,14 @@ def cublasCgemmEx(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     Btype: cudaDataType | int,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
 ) -> None:
@@ -2420,11 +2456,13 @@ def cublasCgemmEx(
         ldc = _s.INT32.accept(ldc, "cublasCgemmEx(ldc)")
     _device_mode = _math_rules.device_mode(handle)
     c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(A, "cublasCgemmEx(A)", c_A_element, (lda,))
+    c_A = _elements.typed_device(_s.unless_empty(A), "cublasCgemmEx(A)", c_A_element, (lda,))
     c_B_element = _math_rules.data_type(Btype)
-    c_B = _elements.typed_device(B, "cublasCgemmEx(B)", c_B_element, (ldb,))
+    c_B = _elements.typed_device(_s.unless_empty(B), "cublasCgemmEx(B)", c_B_element, (ldb,))
     c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(C, "cublasCgemmEx(C)", c_C_element, (ldc,), writable=True)
+    c_C = _elements.typed_device(
+        _s.unless_empty(C), "cublasCgemmEx(C)", c_C_element, (ldc,), writable=True
+    )
     _settings.require_parts(handle, "cublasCgemmEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemmEx(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2492,14 +2530,14 @@ def cublasCgemmEx_64(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     Btype: cudaDataType | int,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
 ) -> None:
@@ -2557,11 +2595,13 @@ def cublasCgemmEx_64(
         ldc = _s.INT64.accept(ldc, "cublasCgemmEx_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
     c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(A, "cublasCgemmEx_64(A)", c_A_element, (lda,))
+    c_A = _elements.typed_device(_s.unless_empty(A), "cublasCgemmEx_64(A)", c_A_element, (lda,))
     c_B_element = _math_rules.data_type(Btype)
-    c_B = _elements.typed_device(B, "cublasCgemmEx_64(B)", c_B_element, (ldb,))
+    c_B = _elements.typed_device(_s.unless_empty(B), "cublasCgemmEx_64(B)", c_B_element, (ldb,))
     c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(C, "cublasCgemmEx_64(C)", c_C_element, (ldc,), writable=True)
+    c_C = _elements.typed_device(
+        _s.unless_empty(C), "cublasCgemmEx_64(C)", c_C_element, (ldc,), writable=True
+    )
     _settings.require_parts(handle, "cublasCgemmEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemmEx_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2629,13 +2669,13 @@ def cublasUint8gemmBias(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     A_bias: int,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     B_bias: int,
     ldb: int,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     C_bias: int,
     ldc: int,
     C_mult: int,
@@ -2702,13 +2742,15 @@ def cublasUint8gemmBias(
         C_shift = _s.INT32.accept(C_shift, "cublasUint8gemmBias(C_shift)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "u1" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasUint8gemmBias(A)", "u1", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasUint8gemmBias(A)", "u1", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "u1" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasUint8gemmBias(B)", "u1", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasUint8gemmBias(B)", "u1", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "u1" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasUint8gemmBias(C)", "u1", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasUint8gemmBias(C)", "u1", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasUint8gemmBias(handle)")
     _lane = _settings.bound_lane(handle, "cublasUint8gemmBias(handle)")
     if (_needed := _math_rules.op_matrix(transa, m, k, lda) * 1) > c_A._nbytes:

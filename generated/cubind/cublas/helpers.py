@@ -194,9 +194,7 @@ def cublasGetCudartVersion() -> int:
 
 
 def cublasSetWorkspace(
-    handle: cublasHandle_t,
-    workspace: _s.DeviceMemory | _s.HostPointer | None,
-    workspaceSizeInBytes: int,
+    handle: cublasHandle_t, workspace: _s.DeviceMemory | None, workspaceSizeInBytes: int
 ) -> None:
     """cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void *workspace, size_t
         workspaceSizeInBytes)
@@ -684,7 +682,7 @@ def cublasGetFixedPointEmulationMantissaBitCountPointer(
 
 
 def cublasSetFixedPointEmulationMantissaBitCountPointer(
-    handle: cublasHandle_t, mantissaBitCount: _s.DeviceMemory | _s.HostPointer | None
+    handle: cublasHandle_t, mantissaBitCount: _s.DeviceMemory | None
 ) -> None:
     """cublasStatus_t cublasSetFixedPointEmulationMantissaBitCountPointer(cublasHandle_t handle, int
         *mantissaBitCount)

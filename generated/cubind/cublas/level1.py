@@ -264,7 +264,7 @@ cudaDataType_t = cudaDataType
 def cublasNrm2Ex(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
     result: _s.DeviceMemory | None,
@@ -301,7 +301,7 @@ def cublasNrm2Ex(
             executionType, "cublasNrm2Ex(executionType)", _s.UINT32
         )
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasNrm2Ex(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(_s.unless_empty(x), "cublasNrm2Ex(x)", c_x_element, (incx,))
     c_result_element = _math_rules.data_type(resultType)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasNrm2Ex(handle)")
@@ -323,7 +323,7 @@ def cublasNrm2Ex(
 def cublasNrm2Ex_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
     result: _s.DeviceMemory | None,
@@ -360,7 +360,7 @@ def cublasNrm2Ex_64(
             executionType, "cublasNrm2Ex_64(executionType)", _s.UINT32
         )
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasNrm2Ex_64(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(_s.unless_empty(x), "cublasNrm2Ex_64(x)", c_x_element, (incx,))
     c_result_element = _math_rules.data_type(resultType)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasNrm2Ex_64(handle)")
@@ -382,7 +382,7 @@ def cublasNrm2Ex_64(
 def cublasSnrm2(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -405,7 +405,7 @@ def cublasSnrm2(
         incx = _s.INT32.accept(incx, "cublasSnrm2(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSnrm2(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSnrm2(x)", "f4", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSnrm2(handle)")
     _lane = _settings.bound_lane(handle, "cublasSnrm2(handle)")
@@ -425,7 +425,7 @@ cublasSnrm2_v2 = cublasSnrm2
 def cublasSnrm2_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -448,7 +448,7 @@ def cublasSnrm2_64(
         incx = _s.INT64.accept(incx, "cublasSnrm2_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSnrm2_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSnrm2_64(x)", "f4", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSnrm2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSnrm2_64(handle)")
@@ -468,7 +468,7 @@ cublasSnrm2_v2_64 = cublasSnrm2_64
 def cublasDnrm2(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -491,7 +491,7 @@ def cublasDnrm2(
         incx = _s.INT32.accept(incx, "cublasDnrm2(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDnrm2(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDnrm2(x)", "f8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDnrm2(handle)")
     _lane = _settings.bound_lane(handle, "cublasDnrm2(handle)")
@@ -511,7 +511,7 @@ cublasDnrm2_v2 = cublasDnrm2
 def cublasDnrm2_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -534,7 +534,7 @@ def cublasDnrm2_64(
         incx = _s.INT64.accept(incx, "cublasDnrm2_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDnrm2_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDnrm2_64(x)", "f8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDnrm2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDnrm2_64(handle)")
@@ -554,7 +554,7 @@ cublasDnrm2_v2_64 = cublasDnrm2_64
 def cublasScnrm2(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -577,7 +577,7 @@ def cublasScnrm2(
         incx = _s.INT32.accept(incx, "cublasScnrm2(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasScnrm2(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasScnrm2(x)", "c8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasScnrm2(handle)")
     _lane = _settings.bound_lane(handle, "cublasScnrm2(handle)")
@@ -597,7 +597,7 @@ cublasScnrm2_v2 = cublasScnrm2
 def cublasScnrm2_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -620,7 +620,7 @@ def cublasScnrm2_64(
         incx = _s.INT64.accept(incx, "cublasScnrm2_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasScnrm2_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasScnrm2_64(x)", "c8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasScnrm2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasScnrm2_64(handle)")
@@ -640,7 +640,7 @@ cublasScnrm2_v2_64 = cublasScnrm2_64
 def cublasDznrm2(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -663,7 +663,7 @@ def cublasDznrm2(
         incx = _s.INT32.accept(incx, "cublasDznrm2(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDznrm2(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDznrm2(x)", "c16", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDznrm2(handle)")
     _lane = _settings.bound_lane(handle, "cublasDznrm2(handle)")
@@ -683,7 +683,7 @@ cublasDznrm2_v2 = cublasDznrm2
 def cublasDznrm2_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -706,7 +706,7 @@ def cublasDznrm2_64(
         incx = _s.INT64.accept(incx, "cublasDznrm2_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDznrm2_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDznrm2_64(x)", "c16", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDznrm2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDznrm2_64(handle)")
@@ -726,10 +726,10 @@ cublasDznrm2_v2_64 = cublasDznrm2_64
 def cublasDotEx(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     yType: cudaDataType | int,
     incy: int,
     result: _s.DeviceMemory | None,
@@ -773,9 +773,9 @@ def cublasDotEx(
     if _type(executionType) is not cudaDataType:
         executionType = cudaDataType._accept(executionType, "cublasDotEx(executionType)", _s.UINT32)
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasDotEx(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(_s.unless_empty(x), "cublasDotEx(x)", c_x_element, (incx,))
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(y, "cublasDotEx(y)", c_y_element, (incy,))
+    c_y = _elements.typed_device(_s.unless_empty(y), "cublasDotEx(y)", c_y_element, (incy,))
     c_result_element = _math_rules.data_type(resultType)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDotEx(handle)")
@@ -807,10 +807,10 @@ def cublasDotEx(
 def cublasDotEx_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     yType: cudaDataType | int,
     incy: int,
     result: _s.DeviceMemory | None,
@@ -856,9 +856,9 @@ def cublasDotEx_64(
             executionType, "cublasDotEx_64(executionType)", _s.UINT32
         )
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasDotEx_64(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(_s.unless_empty(x), "cublasDotEx_64(x)", c_x_element, (incx,))
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(y, "cublasDotEx_64(y)", c_y_element, (incy,))
+    c_y = _elements.typed_device(_s.unless_empty(y), "cublasDotEx_64(y)", c_y_element, (incy,))
     c_result_element = _math_rules.data_type(resultType)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDotEx_64(handle)")
@@ -892,10 +892,10 @@ def cublasDotEx_64(
 def cublasDotcEx(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     yType: cudaDataType | int,
     incy: int,
     result: _s.DeviceMemory | None,
@@ -941,9 +941,9 @@ def cublasDotcEx(
             executionType, "cublasDotcEx(executionType)", _s.UINT32
         )
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasDotcEx(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(_s.unless_empty(x), "cublasDotcEx(x)", c_x_element, (incx,))
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(y, "cublasDotcEx(y)", c_y_element, (incy,))
+    c_y = _elements.typed_device(_s.unless_empty(y), "cublasDotcEx(y)", c_y_element, (incy,))
     c_result_element = _math_rules.data_type(resultType)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDotcEx(handle)")
@@ -977,10 +977,10 @@ def cublasDotcEx(
 def cublasDotcEx_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     yType: cudaDataType | int,
     incy: int,
     result: _s.DeviceMemory | None,
@@ -1026,9 +1026,9 @@ def cublasDotcEx_64(
             executionType, "cublasDotcEx_64(executionType)", _s.UINT32
         )
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasDotcEx_64(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(_s.unless_empty(x), "cublasDotcEx_64(x)", c_x_element, (incx,))
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(y, "cublasDotcEx_64(y)", c_y_element, (incy,))
+    c_y = _elements.typed_device(_s.unless_empty(y), "cublasDotcEx_64(y)", c_y_element, (incy,))
     c_result_element = _math_rules.data_type(resultType)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDotcEx_64(handle)")
@@ -1062,9 +1062,9 @@ def cublasDotcEx_64(
 def cublasSdot(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -1091,10 +1091,10 @@ def cublasSdot(
         incy = _s.INT32.accept(incy, "cublasSdot(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSdot(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSdot(x)", "f4", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasSdot(y)", "f4", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasSdot(y)", "f4", (incy,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSdot(handle)")
     _lane = _settings.bound_lane(handle, "cublasSdot(handle)")
@@ -1118,9 +1118,9 @@ cublasSdot_v2 = cublasSdot
 def cublasSdot_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -1147,10 +1147,10 @@ def cublasSdot_64(
         incy = _s.INT64.accept(incy, "cublasSdot_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSdot_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSdot_64(x)", "f4", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasSdot_64(y)", "f4", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasSdot_64(y)", "f4", (incy,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSdot_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSdot_64(handle)")
@@ -1174,9 +1174,9 @@ cublasSdot_v2_64 = cublasSdot_64
 def cublasDdot(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -1203,10 +1203,10 @@ def cublasDdot(
         incy = _s.INT32.accept(incy, "cublasDdot(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDdot(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDdot(x)", "f8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasDdot(y)", "f8", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasDdot(y)", "f8", (incy,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDdot(handle)")
     _lane = _settings.bound_lane(handle, "cublasDdot(handle)")
@@ -1230,9 +1230,9 @@ cublasDdot_v2 = cublasDdot
 def cublasDdot_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -1259,10 +1259,10 @@ def cublasDdot_64(
         incy = _s.INT64.accept(incy, "cublasDdot_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDdot_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDdot_64(x)", "f8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasDdot_64(y)", "f8", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasDdot_64(y)", "f8", (incy,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDdot_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDdot_64(handle)")
@@ -1286,9 +1286,9 @@ cublasDdot_v2_64 = cublasDdot_64
 def cublasCdotu(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -1315,10 +1315,10 @@ def cublasCdotu(
         incy = _s.INT32.accept(incy, "cublasCdotu(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCdotu(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCdotu(x)", "c8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasCdotu(y)", "c8", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasCdotu(y)", "c8", (incy,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCdotu(handle)")
     _lane = _settings.bound_lane(handle, "cublasCdotu(handle)")
@@ -1342,9 +1342,9 @@ cublasCdotu_v2 = cublasCdotu
 def cublasCdotu_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -1371,10 +1371,10 @@ def cublasCdotu_64(
         incy = _s.INT64.accept(incy, "cublasCdotu_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCdotu_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCdotu_64(x)", "c8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasCdotu_64(y)", "c8", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasCdotu_64(y)", "c8", (incy,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCdotu_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCdotu_64(handle)")
@@ -1398,9 +1398,9 @@ cublasCdotu_v2_64 = cublasCdotu_64
 def cublasCdotc(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -1427,10 +1427,10 @@ def cublasCdotc(
         incy = _s.INT32.accept(incy, "cublasCdotc(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCdotc(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCdotc(x)", "c8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasCdotc(y)", "c8", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasCdotc(y)", "c8", (incy,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCdotc(handle)")
     _lane = _settings.bound_lane(handle, "cublasCdotc(handle)")
@@ -1454,9 +1454,9 @@ cublasCdotc_v2 = cublasCdotc
 def cublasCdotc_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -1483,10 +1483,10 @@ def cublasCdotc_64(
         incy = _s.INT64.accept(incy, "cublasCdotc_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCdotc_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCdotc_64(x)", "c8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasCdotc_64(y)", "c8", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasCdotc_64(y)", "c8", (incy,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCdotc_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCdotc_64(handle)")
@@ -1510,9 +1510,9 @@ cublasCdotc_v2_64 = cublasCdotc_64
 def cublasZdotu(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -1539,10 +1539,10 @@ def cublasZdotu(
         incy = _s.INT32.accept(incy, "cublasZdotu(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZdotu(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZdotu(x)", "c16", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasZdotu(y)", "c16", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasZdotu(y)", "c16", (incy,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZdotu(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdotu(handle)")
@@ -1566,9 +1566,9 @@ cublasZdotu_v2 = cublasZdotu
 def cublasZdotu_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -1595,10 +1595,10 @@ def cublasZdotu_64(
         incy = _s.INT64.accept(incy, "cublasZdotu_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZdotu_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZdotu_64(x)", "c16", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasZdotu_64(y)", "c16", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasZdotu_64(y)", "c16", (incy,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZdotu_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdotu_64(handle)")
@@ -1622,9 +1622,9 @@ cublasZdotu_v2_64 = cublasZdotu_64
 def cublasZdotc(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -1651,10 +1651,10 @@ def cublasZdotc(
         incy = _s.INT32.accept(incy, "cublasZdotc(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZdotc(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZdotc(x)", "c16", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasZdotc(y)", "c16", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasZdotc(y)", "c16", (incy,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZdotc(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdotc(handle)")
@@ -1678,9 +1678,9 @@ cublasZdotc_v2 = cublasZdotc
 def cublasZdotc_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -1707,10 +1707,10 @@ def cublasZdotc_64(
         incy = _s.INT64.accept(incy, "cublasZdotc_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZdotc_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZdotc_64(x)", "c16", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasZdotc_64(y)", "c16", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasZdotc_64(y)", "c16", (incy,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZdotc_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdotc_64(handle)")
@@ -1736,7 +1736,7 @@ def cublasScalEx(
     n: int,
     alpha: complex | _s.DeviceMemory,
     alphaType: cudaDataType | int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
     executionType: cudaDataType | int,
@@ -1773,7 +1773,9 @@ def cublasScalEx(
     c_alpha_element = _math_rules.data_type(alphaType)
     _device_mode = _math_rules.device_mode(handle)
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasScalEx(x)", c_x_element, (incx,), writable=True)
+    c_x = _elements.typed_device(
+        _s.unless_empty(x), "cublasScalEx(x)", c_x_element, (incx,), writable=True
+    )
     _settings.require_parts(handle, "cublasScalEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasScalEx(handle)")
     c_alpha, c_alpha_memory = _elements.scalar(
@@ -1799,7 +1801,7 @@ def cublasScalEx_64(
     n: int,
     alpha: complex | _s.DeviceMemory,
     alphaType: cudaDataType | int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
     executionType: cudaDataType | int,
@@ -1837,7 +1839,9 @@ def cublasScalEx_64(
     c_alpha_element = _math_rules.data_type(alphaType)
     _device_mode = _math_rules.device_mode(handle)
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasScalEx_64(x)", c_x_element, (incx,), writable=True)
+    c_x = _elements.typed_device(
+        _s.unless_empty(x), "cublasScalEx_64(x)", c_x_element, (incx,), writable=True
+    )
     _settings.require_parts(handle, "cublasScalEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasScalEx_64(handle)")
     c_alpha, c_alpha_memory = _elements.scalar(
@@ -1862,7 +1866,7 @@ def cublasSscal(
     handle: cublasHandle_t,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasSscal(cublasHandle_t handle, int n, const float *alpha, float *x, int
@@ -1885,7 +1889,9 @@ def cublasSscal(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasSscal(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSscal(x)", "f4", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasSscal(handle)")
     _lane = _settings.bound_lane(handle, "cublasSscal(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1912,7 +1918,7 @@ def cublasSscal_64(
     handle: cublasHandle_t,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasSscal_64(cublasHandle_t handle, int64_t n, const float *alpha, float *x,
@@ -1935,7 +1941,9 @@ def cublasSscal_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasSscal_64(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSscal_64(x)", "f4", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasSscal_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSscal_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1964,7 +1972,7 @@ def cublasDscal(
     handle: cublasHandle_t,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasDscal(cublasHandle_t handle, int n, const double *alpha, double *x, int
@@ -1987,7 +1995,9 @@ def cublasDscal(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDscal(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDscal(x)", "f8", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasDscal(handle)")
     _lane = _settings.bound_lane(handle, "cublasDscal(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2014,7 +2024,7 @@ def cublasDscal_64(
     handle: cublasHandle_t,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasDscal_64(cublasHandle_t handle, int64_t n, const double *alpha, double
@@ -2037,7 +2047,9 @@ def cublasDscal_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDscal_64(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDscal_64(x)", "f8", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasDscal_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDscal_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2066,7 +2078,7 @@ def cublasCscal(
     handle: cublasHandle_t,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasCscal(cublasHandle_t handle, int n, const cuComplex *alpha, cuComplex *x,
@@ -2089,7 +2101,9 @@ def cublasCscal(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCscal(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCscal(x)", "c8", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasCscal(handle)")
     _lane = _settings.bound_lane(handle, "cublasCscal(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2116,7 +2130,7 @@ def cublasCscal_64(
     handle: cublasHandle_t,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasCscal_64(cublasHandle_t handle, int64_t n, const cuComplex *alpha,
@@ -2139,7 +2153,9 @@ def cublasCscal_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCscal_64(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCscal_64(x)", "c8", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasCscal_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCscal_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2168,7 +2184,7 @@ def cublasCsscal(
     handle: cublasHandle_t,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasCsscal(cublasHandle_t handle, int n, const float *alpha, cuComplex *x,
@@ -2191,7 +2207,9 @@ def cublasCsscal(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCsscal(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCsscal(x)", "c8", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasCsscal(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsscal(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2218,7 +2236,7 @@ def cublasCsscal_64(
     handle: cublasHandle_t,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasCsscal_64(cublasHandle_t handle, int64_t n, const float *alpha, cuComplex
@@ -2241,7 +2259,9 @@ def cublasCsscal_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCsscal_64(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCsscal_64(x)", "c8", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasCsscal_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsscal_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2270,7 +2290,7 @@ def cublasZscal(
     handle: cublasHandle_t,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasZscal(cublasHandle_t handle, int n, const cuDoubleComplex *alpha,
@@ -2293,7 +2313,9 @@ def cublasZscal(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZscal(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZscal(x)", "c16", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasZscal(handle)")
     _lane = _settings.bound_lane(handle, "cublasZscal(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2320,7 +2342,7 @@ def cublasZscal_64(
     handle: cublasHandle_t,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasZscal_64(cublasHandle_t handle, int64_t n, const cuDoubleComplex *alpha,
@@ -2343,7 +2365,9 @@ def cublasZscal_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZscal_64(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZscal_64(x)", "c16", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasZscal_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZscal_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2372,7 +2396,7 @@ def cublasZdscal(
     handle: cublasHandle_t,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasZdscal(cublasHandle_t handle, int n, const double *alpha, cuDoubleComplex
@@ -2395,7 +2419,9 @@ def cublasZdscal(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZdscal(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZdscal(x)", "c16", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasZdscal(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdscal(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2422,7 +2448,7 @@ def cublasZdscal_64(
     handle: cublasHandle_t,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasZdscal_64(cublasHandle_t handle, int64_t n, const double *alpha,
@@ -2445,7 +2471,9 @@ def cublasZdscal_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZdscal_64(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZdscal_64(x)", "c16", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasZdscal_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdscal_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2475,10 +2503,10 @@ def cublasAxpyEx(
     n: int,
     alpha: complex | _s.DeviceMemory,
     alphaType: cudaDataType | int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     yType: cudaDataType | int,
     incy: int,
     executiontype: cudaDataType | int,
@@ -2524,9 +2552,11 @@ def cublasAxpyEx(
     c_alpha_element = _math_rules.data_type(alphaType)
     _device_mode = _math_rules.device_mode(handle)
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasAxpyEx(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(_s.unless_empty(x), "cublasAxpyEx(x)", c_x_element, (incx,))
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(y, "cublasAxpyEx(y)", c_y_element, (incy,), writable=True)
+    c_y = _elements.typed_device(
+        _s.unless_empty(y), "cublasAxpyEx(y)", c_y_element, (incy,), writable=True
+    )
     _settings.require_parts(handle, "cublasAxpyEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasAxpyEx(handle)")
     c_alpha, c_alpha_memory = _elements.scalar(
@@ -2569,10 +2599,10 @@ def cublasAxpyEx_64(
     n: int,
     alpha: complex | _s.DeviceMemory,
     alphaType: cudaDataType | int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     yType: cudaDataType | int,
     incy: int,
     executiontype: cudaDataType | int,
@@ -2618,9 +2648,11 @@ def cublasAxpyEx_64(
     c_alpha_element = _math_rules.data_type(alphaType)
     _device_mode = _math_rules.device_mode(handle)
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasAxpyEx_64(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(_s.unless_empty(x), "cublasAxpyEx_64(x)", c_x_element, (incx,))
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(y, "cublasAxpyEx_64(y)", c_y_element, (incy,), writable=True)
+    c_y = _elements.typed_device(
+        _s.unless_empty(y), "cublasAxpyEx_64(y)", c_y_element, (incy,), writable=True
+    )
     _settings.require_parts(handle, "cublasAxpyEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasAxpyEx_64(handle)")
     c_alpha, c_alpha_memory = _elements.scalar(
@@ -2662,9 +2694,9 @@ def cublasSaxpy(
     handle: cublasHandle_t,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasSaxpy(cublasHandle_t handle, int n, const float *alpha, const float *x,
@@ -2691,10 +2723,12 @@ def cublasSaxpy(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSaxpy(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSaxpy(x)", "f4", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSaxpy(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasSaxpy(y)", "f4", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasSaxpy(handle)")
     _lane = _settings.bound_lane(handle, "cublasSaxpy(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2730,9 +2764,9 @@ def cublasSaxpy_64(
     handle: cublasHandle_t,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasSaxpy_64(cublasHandle_t handle, int64_t n, const float *alpha, const
@@ -2759,10 +2793,12 @@ def cublasSaxpy_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSaxpy_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSaxpy_64(x)", "f4", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSaxpy_64(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasSaxpy_64(y)", "f4", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasSaxpy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSaxpy_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2800,9 +2836,9 @@ def cublasDaxpy(
     handle: cublasHandle_t,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasDaxpy(cublasHandle_t handle, int n, const double *alpha, const double *x,
@@ -2829,10 +2865,12 @@ def cublasDaxpy(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDaxpy(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDaxpy(x)", "f8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDaxpy(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasDaxpy(y)", "f8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasDaxpy(handle)")
     _lane = _settings.bound_lane(handle, "cublasDaxpy(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2868,9 +2906,9 @@ def cublasDaxpy_64(
     handle: cublasHandle_t,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasDaxpy_64(cublasHandle_t handle, int64_t n, const double *alpha, const
@@ -2897,10 +2935,12 @@ def cublasDaxpy_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDaxpy_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDaxpy_64(x)", "f8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDaxpy_64(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasDaxpy_64(y)", "f8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasDaxpy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDaxpy_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2938,9 +2978,9 @@ def cublasCaxpy(
     handle: cublasHandle_t,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasCaxpy(cublasHandle_t handle, int n, const cuComplex *alpha, const
@@ -2967,10 +3007,12 @@ def cublasCaxpy(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCaxpy(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCaxpy(x)", "c8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCaxpy(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasCaxpy(y)", "c8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasCaxpy(handle)")
     _lane = _settings.bound_lane(handle, "cublasCaxpy(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -3006,9 +3048,9 @@ def cublasCaxpy_64(
     handle: cublasHandle_t,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasCaxpy_64(cublasHandle_t handle, int64_t n, const cuComplex *alpha, const
@@ -3035,10 +3077,12 @@ def cublasCaxpy_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCaxpy_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCaxpy_64(x)", "c8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCaxpy_64(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasCaxpy_64(y)", "c8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasCaxpy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCaxpy_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -3076,9 +3120,9 @@ def cublasZaxpy(
     handle: cublasHandle_t,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZaxpy(cublasHandle_t handle, int n, const cuDoubleComplex *alpha, const
@@ -3105,10 +3149,12 @@ def cublasZaxpy(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZaxpy(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZaxpy(x)", "c16", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZaxpy(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZaxpy(y)", "c16", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasZaxpy(handle)")
     _lane = _settings.bound_lane(handle, "cublasZaxpy(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -3144,9 +3190,9 @@ def cublasZaxpy_64(
     handle: cublasHandle_t,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZaxpy_64(cublasHandle_t handle, int64_t n, const cuDoubleComplex *alpha,
@@ -3173,10 +3219,12 @@ def cublasZaxpy_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZaxpy_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZaxpy_64(x)", "c16", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZaxpy_64(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZaxpy_64(y)", "c16", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasZaxpy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZaxpy_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -3213,10 +3261,10 @@ cublasZaxpy_v2_64 = cublasZaxpy_64
 def cublasCopyEx(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     yType: cudaDataType | int,
     incy: int,
 ) -> None:
@@ -3249,9 +3297,11 @@ def cublasCopyEx(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasCopyEx(incy)")
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasCopyEx(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(_s.unless_empty(x), "cublasCopyEx(x)", c_x_element, (incx,))
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(y, "cublasCopyEx(y)", c_y_element, (incy,), writable=True)
+    c_y = _elements.typed_device(
+        _s.unless_empty(y), "cublasCopyEx(y)", c_y_element, (incy,), writable=True
+    )
     _settings.require_parts(handle, "cublasCopyEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasCopyEx(handle)")
     if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
@@ -3277,10 +3327,10 @@ def cublasCopyEx(
 def cublasCopyEx_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     yType: cudaDataType | int,
     incy: int,
 ) -> None:
@@ -3313,9 +3363,11 @@ def cublasCopyEx_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasCopyEx_64(incy)")
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasCopyEx_64(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(_s.unless_empty(x), "cublasCopyEx_64(x)", c_x_element, (incx,))
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(y, "cublasCopyEx_64(y)", c_y_element, (incy,), writable=True)
+    c_y = _elements.typed_device(
+        _s.unless_empty(y), "cublasCopyEx_64(y)", c_y_element, (incy,), writable=True
+    )
     _settings.require_parts(handle, "cublasCopyEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCopyEx_64(handle)")
     if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
@@ -3341,9 +3393,9 @@ def cublasCopyEx_64(
 def cublasScopy(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasScopy(cublasHandle_t handle, int n, const float *x, int incx, float *y,
@@ -3368,10 +3420,12 @@ def cublasScopy(
         incy = _s.INT32.accept(incy, "cublasScopy(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasScopy(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasScopy(x)", "f4", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasScopy(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasScopy(y)", "f4", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasScopy(handle)")
     _lane = _settings.bound_lane(handle, "cublasScopy(handle)")
     if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
@@ -3398,9 +3452,9 @@ cublasScopy_v2 = cublasScopy
 def cublasScopy_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasScopy_64(cublasHandle_t handle, int64_t n, const float *x, int64_t incx,
@@ -3425,10 +3479,12 @@ def cublasScopy_64(
         incy = _s.INT64.accept(incy, "cublasScopy_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasScopy_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasScopy_64(x)", "f4", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasScopy_64(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasScopy_64(y)", "f4", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasScopy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasScopy_64(handle)")
     if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
@@ -3455,9 +3511,9 @@ cublasScopy_v2_64 = cublasScopy_64
 def cublasDcopy(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasDcopy(cublasHandle_t handle, int n, const double *x, int incx, double *y,
@@ -3482,10 +3538,12 @@ def cublasDcopy(
         incy = _s.INT32.accept(incy, "cublasDcopy(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDcopy(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDcopy(x)", "f8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDcopy(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasDcopy(y)", "f8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasDcopy(handle)")
     _lane = _settings.bound_lane(handle, "cublasDcopy(handle)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
@@ -3512,9 +3570,9 @@ cublasDcopy_v2 = cublasDcopy
 def cublasDcopy_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasDcopy_64(cublasHandle_t handle, int64_t n, const double *x, int64_t incx,
@@ -3539,10 +3597,12 @@ def cublasDcopy_64(
         incy = _s.INT64.accept(incy, "cublasDcopy_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDcopy_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDcopy_64(x)", "f8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDcopy_64(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasDcopy_64(y)", "f8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasDcopy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDcopy_64(handle)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
@@ -3569,9 +3629,9 @@ cublasDcopy_v2_64 = cublasDcopy_64
 def cublasCcopy(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasCcopy(cublasHandle_t handle, int n, const cuComplex *x, int incx,
@@ -3596,10 +3656,12 @@ def cublasCcopy(
         incy = _s.INT32.accept(incy, "cublasCcopy(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCcopy(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCcopy(x)", "c8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCcopy(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasCcopy(y)", "c8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasCcopy(handle)")
     _lane = _settings.bound_lane(handle, "cublasCcopy(handle)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
@@ -3626,9 +3688,9 @@ cublasCcopy_v2 = cublasCcopy
 def cublasCcopy_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasCcopy_64(cublasHandle_t handle, int64_t n, const cuComplex *x, int64_t
@@ -3653,10 +3715,12 @@ def cublasCcopy_64(
         incy = _s.INT64.accept(incy, "cublasCcopy_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCcopy_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCcopy_64(x)", "c8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCcopy_64(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasCcopy_64(y)", "c8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasCcopy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCcopy_64(handle)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
@@ -3683,9 +3747,9 @@ cublasCcopy_v2_64 = cublasCcopy_64
 def cublasZcopy(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZcopy(cublasHandle_t handle, int n, const cuDoubleComplex *x, int incx,
@@ -3710,10 +3774,12 @@ def cublasZcopy(
         incy = _s.INT32.accept(incy, "cublasZcopy(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZcopy(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZcopy(x)", "c16", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZcopy(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZcopy(y)", "c16", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasZcopy(handle)")
     _lane = _settings.bound_lane(handle, "cublasZcopy(handle)")
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
@@ -3740,9 +3806,9 @@ cublasZcopy_v2 = cublasZcopy
 def cublasZcopy_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZcopy_64(cublasHandle_t handle, int64_t n, const cuDoubleComplex *x,
@@ -3767,10 +3833,12 @@ def cublasZcopy_64(
         incy = _s.INT64.accept(incy, "cublasZcopy_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZcopy_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZcopy_64(x)", "c16", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZcopy_64(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZcopy_64(y)", "c16", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasZcopy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZcopy_64(handle)")
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
@@ -3797,9 +3865,9 @@ cublasZcopy_v2_64 = cublasZcopy_64
 def cublasSswap(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasSswap(cublasHandle_t handle, int n, float *x, int incx, float *y, int
@@ -3824,10 +3892,14 @@ def cublasSswap(
         incy = _s.INT32.accept(incy, "cublasSswap(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasSswap(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSswap(x)", "f4", (incx,), writable=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSswap(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasSswap(y)", "f4", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasSswap(handle)")
     _lane = _settings.bound_lane(handle, "cublasSswap(handle)")
     if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
@@ -3854,9 +3926,9 @@ cublasSswap_v2 = cublasSswap
 def cublasSswap_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasSswap_64(cublasHandle_t handle, int64_t n, float *x, int64_t incx, float
@@ -3881,10 +3953,14 @@ def cublasSswap_64(
         incy = _s.INT64.accept(incy, "cublasSswap_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasSswap_64(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSswap_64(x)", "f4", (incx,), writable=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSswap_64(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasSswap_64(y)", "f4", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasSswap_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSswap_64(handle)")
     if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
@@ -3911,9 +3987,9 @@ cublasSswap_v2_64 = cublasSswap_64
 def cublasDswap(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasDswap(cublasHandle_t handle, int n, double *x, int incx, double *y, int
@@ -3938,10 +4014,14 @@ def cublasDswap(
         incy = _s.INT32.accept(incy, "cublasDswap(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDswap(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDswap(x)", "f8", (incx,), writable=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDswap(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasDswap(y)", "f8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasDswap(handle)")
     _lane = _settings.bound_lane(handle, "cublasDswap(handle)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
@@ -3968,9 +4048,9 @@ cublasDswap_v2 = cublasDswap
 def cublasDswap_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasDswap_64(cublasHandle_t handle, int64_t n, double *x, int64_t incx,
@@ -3995,10 +4075,14 @@ def cublasDswap_64(
         incy = _s.INT64.accept(incy, "cublasDswap_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDswap_64(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDswap_64(x)", "f8", (incx,), writable=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDswap_64(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasDswap_64(y)", "f8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasDswap_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDswap_64(handle)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
@@ -4025,9 +4109,9 @@ cublasDswap_v2_64 = cublasDswap_64
 def cublasCswap(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasCswap(cublasHandle_t handle, int n, cuComplex *x, int incx, cuComplex *y,
@@ -4052,10 +4136,14 @@ def cublasCswap(
         incy = _s.INT32.accept(incy, "cublasCswap(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCswap(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCswap(x)", "c8", (incx,), writable=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCswap(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasCswap(y)", "c8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasCswap(handle)")
     _lane = _settings.bound_lane(handle, "cublasCswap(handle)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
@@ -4082,9 +4170,9 @@ cublasCswap_v2 = cublasCswap
 def cublasCswap_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasCswap_64(cublasHandle_t handle, int64_t n, cuComplex *x, int64_t incx,
@@ -4109,10 +4197,14 @@ def cublasCswap_64(
         incy = _s.INT64.accept(incy, "cublasCswap_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCswap_64(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCswap_64(x)", "c8", (incx,), writable=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCswap_64(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasCswap_64(y)", "c8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasCswap_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCswap_64(handle)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
@@ -4139,9 +4231,9 @@ cublasCswap_v2_64 = cublasCswap_64
 def cublasZswap(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZswap(cublasHandle_t handle, int n, cuDoubleComplex *x, int incx,
@@ -4166,10 +4258,14 @@ def cublasZswap(
         incy = _s.INT32.accept(incy, "cublasZswap(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZswap(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZswap(x)", "c16", (incx,), writable=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZswap(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZswap(y)", "c16", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasZswap(handle)")
     _lane = _settings.bound_lane(handle, "cublasZswap(handle)")
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
@@ -4196,9 +4292,9 @@ cublasZswap_v2 = cublasZswap
 def cublasZswap_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZswap_64(cublasHandle_t handle, int64_t n, cuDoubleComplex *x, int64_t
@@ -4223,10 +4319,14 @@ def cublasZswap_64(
         incy = _s.INT64.accept(incy, "cublasZswap_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZswap_64(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZswap_64(x)", "c16", (incx,), writable=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZswap_64(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZswap_64(y)", "c16", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasZswap_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZswap_64(handle)")
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
@@ -4253,10 +4353,10 @@ cublasZswap_v2_64 = cublasZswap_64
 def cublasSwapEx(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     yType: cudaDataType | int,
     incy: int,
 ) -> None:
@@ -4289,9 +4389,13 @@ def cublasSwapEx(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasSwapEx(incy)")
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasSwapEx(x)", c_x_element, (incx,), writable=True)
+    c_x = _elements.typed_device(
+        _s.unless_empty(x), "cublasSwapEx(x)", c_x_element, (incx,), writable=True
+    )
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(y, "cublasSwapEx(y)", c_y_element, (incy,), writable=True)
+    c_y = _elements.typed_device(
+        _s.unless_empty(y), "cublasSwapEx(y)", c_y_element, (incy,), writable=True
+    )
     _settings.require_parts(handle, "cublasSwapEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasSwapEx(handle)")
     if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
@@ -4317,10 +4421,10 @@ def cublasSwapEx(
 def cublasSwapEx_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     yType: cudaDataType | int,
     incy: int,
 ) -> None:
@@ -4353,9 +4457,13 @@ def cublasSwapEx_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasSwapEx_64(incy)")
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasSwapEx_64(x)", c_x_element, (incx,), writable=True)
+    c_x = _elements.typed_device(
+        _s.unless_empty(x), "cublasSwapEx_64(x)", c_x_element, (incx,), writable=True
+    )
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(y, "cublasSwapEx_64(y)", c_y_element, (incy,), writable=True)
+    c_y = _elements.typed_device(
+        _s.unless_empty(y), "cublasSwapEx_64(y)", c_y_element, (incy,), writable=True
+    )
     _settings.require_parts(handle, "cublasSwapEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSwapEx_64(handle)")
     if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
@@ -4381,7 +4489,7 @@ def cublasSwapEx_64(
 def cublasIsamax(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -4404,7 +4512,7 @@ def cublasIsamax(
         incx = _s.INT32.accept(incx, "cublasIsamax(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIsamax(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIsamax(x)", "f4", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIsamax(handle)")
     _lane = _settings.bound_lane(handle, "cublasIsamax(handle)")
@@ -4424,7 +4532,7 @@ cublasIsamax_v2 = cublasIsamax
 def cublasIsamax_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -4447,7 +4555,7 @@ def cublasIsamax_64(
         incx = _s.INT64.accept(incx, "cublasIsamax_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIsamax_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIsamax_64(x)", "f4", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIsamax_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIsamax_64(handle)")
@@ -4467,7 +4575,7 @@ cublasIsamax_v2_64 = cublasIsamax_64
 def cublasIdamax(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -4490,7 +4598,7 @@ def cublasIdamax(
         incx = _s.INT32.accept(incx, "cublasIdamax(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIdamax(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIdamax(x)", "f8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIdamax(handle)")
     _lane = _settings.bound_lane(handle, "cublasIdamax(handle)")
@@ -4510,7 +4618,7 @@ cublasIdamax_v2 = cublasIdamax
 def cublasIdamax_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -4533,7 +4641,7 @@ def cublasIdamax_64(
         incx = _s.INT64.accept(incx, "cublasIdamax_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIdamax_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIdamax_64(x)", "f8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIdamax_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIdamax_64(handle)")
@@ -4553,7 +4661,7 @@ cublasIdamax_v2_64 = cublasIdamax_64
 def cublasIcamax(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -4576,7 +4684,7 @@ def cublasIcamax(
         incx = _s.INT32.accept(incx, "cublasIcamax(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIcamax(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIcamax(x)", "c8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIcamax(handle)")
     _lane = _settings.bound_lane(handle, "cublasIcamax(handle)")
@@ -4596,7 +4704,7 @@ cublasIcamax_v2 = cublasIcamax
 def cublasIcamax_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -4619,7 +4727,7 @@ def cublasIcamax_64(
         incx = _s.INT64.accept(incx, "cublasIcamax_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIcamax_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIcamax_64(x)", "c8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIcamax_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIcamax_64(handle)")
@@ -4639,7 +4747,7 @@ cublasIcamax_v2_64 = cublasIcamax_64
 def cublasIzamax(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -4662,7 +4770,7 @@ def cublasIzamax(
         incx = _s.INT32.accept(incx, "cublasIzamax(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIzamax(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIzamax(x)", "c16", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIzamax(handle)")
     _lane = _settings.bound_lane(handle, "cublasIzamax(handle)")
@@ -4682,7 +4790,7 @@ cublasIzamax_v2 = cublasIzamax
 def cublasIzamax_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -4705,7 +4813,7 @@ def cublasIzamax_64(
         incx = _s.INT64.accept(incx, "cublasIzamax_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIzamax_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIzamax_64(x)", "c16", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIzamax_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIzamax_64(handle)")
@@ -4725,7 +4833,7 @@ cublasIzamax_v2_64 = cublasIzamax_64
 def cublasIamaxEx(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
     result: _s.DeviceMemory | None = None,
@@ -4752,7 +4860,7 @@ def cublasIamaxEx(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasIamaxEx(incx)")
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasIamaxEx(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(_s.unless_empty(x), "cublasIamaxEx(x)", c_x_element, (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIamaxEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasIamaxEx(handle)")
@@ -4769,7 +4877,7 @@ def cublasIamaxEx(
 def cublasIamaxEx_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
     result: _s.DeviceMemory | None = None,
@@ -4796,7 +4904,7 @@ def cublasIamaxEx_64(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasIamaxEx_64(incx)")
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasIamaxEx_64(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(_s.unless_empty(x), "cublasIamaxEx_64(x)", c_x_element, (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIamaxEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIamaxEx_64(handle)")
@@ -4813,7 +4921,7 @@ def cublasIamaxEx_64(
 def cublasIsamin(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -4836,7 +4944,7 @@ def cublasIsamin(
         incx = _s.INT32.accept(incx, "cublasIsamin(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIsamin(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIsamin(x)", "f4", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIsamin(handle)")
     _lane = _settings.bound_lane(handle, "cublasIsamin(handle)")
@@ -4856,7 +4964,7 @@ cublasIsamin_v2 = cublasIsamin
 def cublasIsamin_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -4879,7 +4987,7 @@ def cublasIsamin_64(
         incx = _s.INT64.accept(incx, "cublasIsamin_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIsamin_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIsamin_64(x)", "f4", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIsamin_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIsamin_64(handle)")
@@ -4899,7 +5007,7 @@ cublasIsamin_v2_64 = cublasIsamin_64
 def cublasIdamin(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -4922,7 +5030,7 @@ def cublasIdamin(
         incx = _s.INT32.accept(incx, "cublasIdamin(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIdamin(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIdamin(x)", "f8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIdamin(handle)")
     _lane = _settings.bound_lane(handle, "cublasIdamin(handle)")
@@ -4942,7 +5050,7 @@ cublasIdamin_v2 = cublasIdamin
 def cublasIdamin_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -4965,7 +5073,7 @@ def cublasIdamin_64(
         incx = _s.INT64.accept(incx, "cublasIdamin_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIdamin_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIdamin_64(x)", "f8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIdamin_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIdamin_64(handle)")
@@ -4985,7 +5093,7 @@ cublasIdamin_v2_64 = cublasIdamin_64
 def cublasIcamin(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -5008,7 +5116,7 @@ def cublasIcamin(
         incx = _s.INT32.accept(incx, "cublasIcamin(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIcamin(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIcamin(x)", "c8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIcamin(handle)")
     _lane = _settings.bound_lane(handle, "cublasIcamin(handle)")
@@ -5028,7 +5136,7 @@ cublasIcamin_v2 = cublasIcamin
 def cublasIcamin_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -5051,7 +5159,7 @@ def cublasIcamin_64(
         incx = _s.INT64.accept(incx, "cublasIcamin_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIcamin_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIcamin_64(x)", "c8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIcamin_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIcamin_64(handle)")
@@ -5071,7 +5179,7 @@ cublasIcamin_v2_64 = cublasIcamin_64
 def cublasIzamin(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -5094,7 +5202,7 @@ def cublasIzamin(
         incx = _s.INT32.accept(incx, "cublasIzamin(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIzamin(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIzamin(x)", "c16", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIzamin(handle)")
     _lane = _settings.bound_lane(handle, "cublasIzamin(handle)")
@@ -5114,7 +5222,7 @@ cublasIzamin_v2 = cublasIzamin
 def cublasIzamin_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -5137,7 +5245,7 @@ def cublasIzamin_64(
         incx = _s.INT64.accept(incx, "cublasIzamin_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIzamin_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIzamin_64(x)", "c16", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIzamin_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIzamin_64(handle)")
@@ -5157,7 +5265,7 @@ cublasIzamin_v2_64 = cublasIzamin_64
 def cublasIaminEx(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
     result: _s.DeviceMemory | None = None,
@@ -5184,7 +5292,7 @@ def cublasIaminEx(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasIaminEx(incx)")
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasIaminEx(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(_s.unless_empty(x), "cublasIaminEx(x)", c_x_element, (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIaminEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasIaminEx(handle)")
@@ -5201,7 +5309,7 @@ def cublasIaminEx(
 def cublasIaminEx_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
     result: _s.DeviceMemory | None = None,
@@ -5228,7 +5336,7 @@ def cublasIaminEx_64(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasIaminEx_64(incx)")
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasIaminEx_64(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(_s.unless_empty(x), "cublasIaminEx_64(x)", c_x_element, (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIaminEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIaminEx_64(handle)")
@@ -5245,7 +5353,7 @@ def cublasIaminEx_64(
 def cublasAsumEx(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
     result: _s.DeviceMemory | None,
@@ -5282,7 +5390,7 @@ def cublasAsumEx(
             executiontype, "cublasAsumEx(executiontype)", _s.UINT32
         )
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasAsumEx(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(_s.unless_empty(x), "cublasAsumEx(x)", c_x_element, (incx,))
     c_result_element = _math_rules.data_type(resultType)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasAsumEx(handle)")
@@ -5304,7 +5412,7 @@ def cublasAsumEx(
 def cublasAsumEx_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
     result: _s.DeviceMemory | None,
@@ -5341,7 +5449,7 @@ def cublasAsumEx_64(
             executiontype, "cublasAsumEx_64(executiontype)", _s.UINT32
         )
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasAsumEx_64(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(_s.unless_empty(x), "cublasAsumEx_64(x)", c_x_element, (incx,))
     c_result_element = _math_rules.data_type(resultType)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasAsumEx_64(handle)")
@@ -5363,7 +5471,7 @@ def cublasAsumEx_64(
 def cublasSasum(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -5386,7 +5494,7 @@ def cublasSasum(
         incx = _s.INT32.accept(incx, "cublasSasum(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSasum(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSasum(x)", "f4", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSasum(handle)")
     _lane = _settings.bound_lane(handle, "cublasSasum(handle)")
@@ -5406,7 +5514,7 @@ cublasSasum_v2 = cublasSasum
 def cublasSasum_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -5429,7 +5537,7 @@ def cublasSasum_64(
         incx = _s.INT64.accept(incx, "cublasSasum_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSasum_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSasum_64(x)", "f4", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSasum_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSasum_64(handle)")
@@ -5449,7 +5557,7 @@ cublasSasum_v2_64 = cublasSasum_64
 def cublasDasum(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -5472,7 +5580,7 @@ def cublasDasum(
         incx = _s.INT32.accept(incx, "cublasDasum(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDasum(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDasum(x)", "f8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDasum(handle)")
     _lane = _settings.bound_lane(handle, "cublasDasum(handle)")
@@ -5492,7 +5600,7 @@ cublasDasum_v2 = cublasDasum
 def cublasDasum_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -5515,7 +5623,7 @@ def cublasDasum_64(
         incx = _s.INT64.accept(incx, "cublasDasum_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDasum_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDasum_64(x)", "f8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDasum_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDasum_64(handle)")
@@ -5535,7 +5643,7 @@ cublasDasum_v2_64 = cublasDasum_64
 def cublasScasum(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -5558,7 +5666,7 @@ def cublasScasum(
         incx = _s.INT32.accept(incx, "cublasScasum(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasScasum(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasScasum(x)", "c8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasScasum(handle)")
     _lane = _settings.bound_lane(handle, "cublasScasum(handle)")
@@ -5578,7 +5686,7 @@ cublasScasum_v2 = cublasScasum
 def cublasScasum_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -5601,7 +5709,7 @@ def cublasScasum_64(
         incx = _s.INT64.accept(incx, "cublasScasum_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasScasum_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasScasum_64(x)", "c8", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasScasum_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasScasum_64(handle)")
@@ -5621,7 +5729,7 @@ cublasScasum_v2_64 = cublasScasum_64
 def cublasDzasum(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -5644,7 +5752,7 @@ def cublasDzasum(
         incx = _s.INT32.accept(incx, "cublasDzasum(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDzasum(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDzasum(x)", "c16", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDzasum(handle)")
     _lane = _settings.bound_lane(handle, "cublasDzasum(handle)")
@@ -5664,7 +5772,7 @@ cublasDzasum_v2 = cublasDzasum
 def cublasDzasum_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     result: _s.DeviceMemory | None = None,
 ) -> Any:
@@ -5687,7 +5795,7 @@ def cublasDzasum_64(
         incx = _s.INT64.accept(incx, "cublasDzasum_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDzasum_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDzasum_64(x)", "c16", (incx,))
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDzasum_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDzasum_64(handle)")
@@ -5707,9 +5815,9 @@ cublasDzasum_v2_64 = cublasDzasum_64
 def cublasSrot(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     c: float | _s.DeviceMemory,
     s: float | _s.DeviceMemory,
@@ -5738,10 +5846,14 @@ def cublasSrot(
         incy = _s.INT32.accept(incy, "cublasSrot(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasSrot(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSrot(x)", "f4", (incx,), writable=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSrot(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasSrot(y)", "f4", (incy,), writable=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSrot(handle)")
     _lane = _settings.bound_lane(handle, "cublasSrot(handle)")
@@ -5783,9 +5895,9 @@ cublasSrot_v2 = cublasSrot
 def cublasSrot_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     c: float | _s.DeviceMemory,
     s: float | _s.DeviceMemory,
@@ -5814,10 +5926,14 @@ def cublasSrot_64(
         incy = _s.INT64.accept(incy, "cublasSrot_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasSrot_64(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSrot_64(x)", "f4", (incx,), writable=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSrot_64(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasSrot_64(y)", "f4", (incy,), writable=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSrot_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSrot_64(handle)")
@@ -5859,9 +5975,9 @@ cublasSrot_v2_64 = cublasSrot_64
 def cublasDrot(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     c: float | _s.DeviceMemory,
     s: float | _s.DeviceMemory,
@@ -5890,10 +6006,14 @@ def cublasDrot(
         incy = _s.INT32.accept(incy, "cublasDrot(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDrot(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDrot(x)", "f8", (incx,), writable=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDrot(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasDrot(y)", "f8", (incy,), writable=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDrot(handle)")
     _lane = _settings.bound_lane(handle, "cublasDrot(handle)")
@@ -5935,9 +6055,9 @@ cublasDrot_v2 = cublasDrot
 def cublasDrot_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     c: float | _s.DeviceMemory,
     s: float | _s.DeviceMemory,
@@ -5966,10 +6086,14 @@ def cublasDrot_64(
         incy = _s.INT64.accept(incy, "cublasDrot_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDrot_64(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDrot_64(x)", "f8", (incx,), writable=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDrot_64(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasDrot_64(y)", "f8", (incy,), writable=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDrot_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDrot_64(handle)")
@@ -6011,9 +6135,9 @@ cublasDrot_v2_64 = cublasDrot_64
 def cublasCrot(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     c: float | _s.DeviceMemory,
     s: complex | _s.DeviceMemory,
@@ -6042,10 +6166,14 @@ def cublasCrot(
         incy = _s.INT32.accept(incy, "cublasCrot(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCrot(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCrot(x)", "c8", (incx,), writable=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCrot(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasCrot(y)", "c8", (incy,), writable=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCrot(handle)")
     _lane = _settings.bound_lane(handle, "cublasCrot(handle)")
@@ -6087,9 +6215,9 @@ cublasCrot_v2 = cublasCrot
 def cublasCrot_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     c: float | _s.DeviceMemory,
     s: complex | _s.DeviceMemory,
@@ -6118,10 +6246,14 @@ def cublasCrot_64(
         incy = _s.INT64.accept(incy, "cublasCrot_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCrot_64(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCrot_64(x)", "c8", (incx,), writable=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCrot_64(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasCrot_64(y)", "c8", (incy,), writable=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCrot_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCrot_64(handle)")
@@ -6163,9 +6295,9 @@ cublasCrot_v2_64 = cublasCrot_64
 def cublasCsrot(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     c: float | _s.DeviceMemory,
     s: float | _s.DeviceMemory,
@@ -6194,10 +6326,14 @@ def cublasCsrot(
         incy = _s.INT32.accept(incy, "cublasCsrot(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCsrot(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCsrot(x)", "c8", (incx,), writable=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCsrot(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasCsrot(y)", "c8", (incy,), writable=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCsrot(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsrot(handle)")
@@ -6239,9 +6375,9 @@ cublasCsrot_v2 = cublasCsrot
 def cublasCsrot_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     c: float | _s.DeviceMemory,
     s: float | _s.DeviceMemory,
@@ -6270,10 +6406,14 @@ def cublasCsrot_64(
         incy = _s.INT64.accept(incy, "cublasCsrot_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCsrot_64(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCsrot_64(x)", "c8", (incx,), writable=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCsrot_64(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasCsrot_64(y)", "c8", (incy,), writable=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCsrot_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsrot_64(handle)")
@@ -6315,9 +6455,9 @@ cublasCsrot_v2_64 = cublasCsrot_64
 def cublasZrot(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     c: float | _s.DeviceMemory,
     s: complex | _s.DeviceMemory,
@@ -6346,10 +6486,14 @@ def cublasZrot(
         incy = _s.INT32.accept(incy, "cublasZrot(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZrot(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZrot(x)", "c16", (incx,), writable=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZrot(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZrot(y)", "c16", (incy,), writable=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZrot(handle)")
     _lane = _settings.bound_lane(handle, "cublasZrot(handle)")
@@ -6391,9 +6535,9 @@ cublasZrot_v2 = cublasZrot
 def cublasZrot_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     c: float | _s.DeviceMemory,
     s: complex | _s.DeviceMemory,
@@ -6422,10 +6566,14 @@ def cublasZrot_64(
         incy = _s.INT64.accept(incy, "cublasZrot_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZrot_64(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZrot_64(x)", "c16", (incx,), writable=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZrot_64(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZrot_64(y)", "c16", (incy,), writable=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZrot_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZrot_64(handle)")
@@ -6467,9 +6615,9 @@ cublasZrot_v2_64 = cublasZrot_64
 def cublasZdrot(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     c: float | _s.DeviceMemory,
     s: float | _s.DeviceMemory,
@@ -6498,10 +6646,14 @@ def cublasZdrot(
         incy = _s.INT32.accept(incy, "cublasZdrot(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZdrot(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZdrot(x)", "c16", (incx,), writable=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZdrot(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZdrot(y)", "c16", (incy,), writable=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZdrot(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdrot(handle)")
@@ -6543,9 +6695,9 @@ cublasZdrot_v2 = cublasZdrot
 def cublasZdrot_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     c: float | _s.DeviceMemory,
     s: float | _s.DeviceMemory,
@@ -6574,10 +6726,14 @@ def cublasZdrot_64(
         incy = _s.INT64.accept(incy, "cublasZdrot_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZdrot_64(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZdrot_64(x)", "c16", (incx,), writable=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZdrot_64(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZdrot_64(y)", "c16", (incy,), writable=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZdrot_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdrot_64(handle)")
@@ -6619,10 +6775,10 @@ cublasZdrot_v2_64 = cublasZdrot_64
 def cublasRotEx(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     yType: cudaDataType | int,
     incy: int,
     c: complex | _s.DeviceMemory,
@@ -6668,9 +6824,13 @@ def cublasRotEx(
     if _type(executiontype) is not cudaDataType:
         executiontype = cudaDataType._accept(executiontype, "cublasRotEx(executiontype)", _s.UINT32)
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasRotEx(x)", c_x_element, (incx,), writable=True)
+    c_x = _elements.typed_device(
+        _s.unless_empty(x), "cublasRotEx(x)", c_x_element, (incx,), writable=True
+    )
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(y, "cublasRotEx(y)", c_y_element, (incy,), writable=True)
+    c_y = _elements.typed_device(
+        _s.unless_empty(y), "cublasRotEx(y)", c_y_element, (incy,), writable=True
+    )
     c_c_element = _math_rules.data_type(csType)
     _device_mode = _math_rules.device_mode(handle)
     c_s_element = _math_rules.data_type(csType)
@@ -6716,10 +6876,10 @@ def cublasRotEx(
 def cublasRotEx_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     yType: cudaDataType | int,
     incy: int,
     c: complex | _s.DeviceMemory,
@@ -6767,9 +6927,13 @@ def cublasRotEx_64(
             executiontype, "cublasRotEx_64(executiontype)", _s.UINT32
         )
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasRotEx_64(x)", c_x_element, (incx,), writable=True)
+    c_x = _elements.typed_device(
+        _s.unless_empty(x), "cublasRotEx_64(x)", c_x_element, (incx,), writable=True
+    )
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(y, "cublasRotEx_64(y)", c_y_element, (incy,), writable=True)
+    c_y = _elements.typed_device(
+        _s.unless_empty(y), "cublasRotEx_64(y)", c_y_element, (incy,), writable=True
+    )
     c_c_element = _math_rules.data_type(csType)
     _device_mode = _math_rules.device_mode(handle)
     c_s_element = _math_rules.data_type(csType)
@@ -7050,9 +7214,9 @@ def cublasRotgEx(
 def cublasSrotm(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     param: Sequence[float] | _s.DeviceMemory,
 ) -> None:
@@ -7079,10 +7243,14 @@ def cublasSrotm(
         incy = _s.INT32.accept(incy, "cublasSrotm(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasSrotm(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSrotm(x)", "f4", (incx,), writable=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSrotm(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasSrotm(y)", "f4", (incy,), writable=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSrotm(handle)")
     _lane = _settings.bound_lane(handle, "cublasSrotm(handle)")
@@ -7117,9 +7285,9 @@ cublasSrotm_v2 = cublasSrotm
 def cublasSrotm_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     param: Sequence[float] | _s.DeviceMemory,
 ) -> None:
@@ -7146,10 +7314,14 @@ def cublasSrotm_64(
         incy = _s.INT64.accept(incy, "cublasSrotm_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasSrotm_64(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSrotm_64(x)", "f4", (incx,), writable=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSrotm_64(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasSrotm_64(y)", "f4", (incy,), writable=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSrotm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSrotm_64(handle)")
@@ -7184,9 +7356,9 @@ cublasSrotm_v2_64 = cublasSrotm_64
 def cublasDrotm(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     param: Sequence[float] | _s.DeviceMemory,
 ) -> None:
@@ -7213,10 +7385,14 @@ def cublasDrotm(
         incy = _s.INT32.accept(incy, "cublasDrotm(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDrotm(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDrotm(x)", "f8", (incx,), writable=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDrotm(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasDrotm(y)", "f8", (incy,), writable=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDrotm(handle)")
     _lane = _settings.bound_lane(handle, "cublasDrotm(handle)")
@@ -7251,9 +7427,9 @@ cublasDrotm_v2 = cublasDrotm
 def cublasDrotm_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     param: Sequence[float] | _s.DeviceMemory,
 ) -> None:
@@ -7280,10 +7456,14 @@ def cublasDrotm_64(
         incy = _s.INT64.accept(incy, "cublasDrotm_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDrotm_64(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDrotm_64(x)", "f8", (incx,), writable=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDrotm_64(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasDrotm_64(y)", "f8", (incy,), writable=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDrotm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDrotm_64(handle)")
@@ -7318,10 +7498,10 @@ cublasDrotm_v2_64 = cublasDrotm_64
 def cublasRotmEx(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     yType: cudaDataType | int,
     incy: int,
     param: Sequence[complex] | _s.DeviceMemory,
@@ -7367,9 +7547,13 @@ def cublasRotmEx(
             executiontype, "cublasRotmEx(executiontype)", _s.UINT32
         )
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasRotmEx(x)", c_x_element, (incx,), writable=True)
+    c_x = _elements.typed_device(
+        _s.unless_empty(x), "cublasRotmEx(x)", c_x_element, (incx,), writable=True
+    )
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(y, "cublasRotmEx(y)", c_y_element, (incy,), writable=True)
+    c_y = _elements.typed_device(
+        _s.unless_empty(y), "cublasRotmEx(y)", c_y_element, (incy,), writable=True
+    )
     c_param_element = _math_rules.data_type(paramType)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasRotmEx(handle)")
@@ -7412,10 +7596,10 @@ def cublasRotmEx(
 def cublasRotmEx_64(
     handle: cublasHandle_t,
     n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     xType: cudaDataType | int,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     yType: cudaDataType | int,
     incy: int,
     param: Sequence[complex] | _s.DeviceMemory,
@@ -7461,9 +7645,13 @@ def cublasRotmEx_64(
             executiontype, "cublasRotmEx_64(executiontype)", _s.UINT32
         )
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasRotmEx_64(x)", c_x_element, (incx,), writable=True)
+    c_x = _elements.typed_device(
+        _s.unless_empty(x), "cublasRotmEx_64(x)", c_x_element, (incx,), writable=True
+    )
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(y, "cublasRotmEx_64(y)", c_y_element, (incy,), writable=True)
+    c_y = _elements.typed_device(
+        _s.unless_empty(y), "cublasRotmEx_64(y)", c_y_element, (incy,), writable=True
+    )
     c_param_element = _math_rules.data_type(paramType)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasRotmEx_64(handle)")

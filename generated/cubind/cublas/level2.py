@@ -330,12 +330,12 @@ def cublasSgemv(
     m: int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasSgemv(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const
@@ -376,13 +376,15 @@ def cublasSgemv(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasSgemv(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSgemv(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSgemv(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSgemv(x)", "f4", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSgemv(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasSgemv(y)", "f4", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasSgemv(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -440,12 +442,12 @@ def cublasSgemv_64(
     m: int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasSgemv_64(cublasHandle_t handle, cublasOperation_t trans, int64_t m,
@@ -486,13 +488,15 @@ def cublasSgemv_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasSgemv_64(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSgemv_64(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSgemv_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSgemv_64(x)", "f4", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSgemv_64(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasSgemv_64(y)", "f4", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasSgemv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -552,12 +556,12 @@ def cublasDgemv(
     m: int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasDgemv(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const
@@ -598,13 +602,15 @@ def cublasDgemv(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDgemv(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDgemv(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDgemv(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDgemv(x)", "f8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDgemv(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasDgemv(y)", "f8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasDgemv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgemv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -662,12 +668,12 @@ def cublasDgemv_64(
     m: int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasDgemv_64(cublasHandle_t handle, cublasOperation_t trans, int64_t m,
@@ -708,13 +714,15 @@ def cublasDgemv_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDgemv_64(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDgemv_64(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDgemv_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDgemv_64(x)", "f8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDgemv_64(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasDgemv_64(y)", "f8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasDgemv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgemv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -774,12 +782,12 @@ def cublasCgemv(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasCgemv(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const
@@ -820,13 +828,15 @@ def cublasCgemv(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCgemv(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCgemv(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCgemv(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCgemv(x)", "c8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCgemv(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasCgemv(y)", "c8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasCgemv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -884,12 +894,12 @@ def cublasCgemv_64(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasCgemv_64(cublasHandle_t handle, cublasOperation_t trans, int64_t m,
@@ -930,13 +940,15 @@ def cublasCgemv_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCgemv_64(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCgemv_64(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCgemv_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCgemv_64(x)", "c8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCgemv_64(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasCgemv_64(y)", "c8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasCgemv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -996,12 +1008,12 @@ def cublasZgemv(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZgemv(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const
@@ -1042,13 +1054,15 @@ def cublasZgemv(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZgemv(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZgemv(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZgemv(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZgemv(x)", "c16", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZgemv(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZgemv(y)", "c16", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasZgemv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1106,12 +1120,12 @@ def cublasZgemv_64(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZgemv_64(cublasHandle_t handle, cublasOperation_t trans, int64_t m,
@@ -1153,13 +1167,15 @@ def cublasZgemv_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZgemv_64(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZgemv_64(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZgemv_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZgemv_64(x)", "c16", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZgemv_64(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZgemv_64(y)", "c16", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasZgemv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1221,12 +1237,12 @@ def cublasSgbmv(
     kl: int,
     ku: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasSgbmv(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int
@@ -1273,13 +1289,15 @@ def cublasSgbmv(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasSgbmv(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSgbmv(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSgbmv(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSgbmv(x)", "f4", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSgbmv(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasSgbmv(y)", "f4", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasSgbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgbmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1341,12 +1359,12 @@ def cublasSgbmv_64(
     kl: int,
     ku: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasSgbmv_64(cublasHandle_t handle, cublasOperation_t trans, int64_t m,
@@ -1393,13 +1411,15 @@ def cublasSgbmv_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasSgbmv_64(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSgbmv_64(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSgbmv_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSgbmv_64(x)", "f4", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSgbmv_64(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasSgbmv_64(y)", "f4", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasSgbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgbmv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1463,12 +1483,12 @@ def cublasDgbmv(
     kl: int,
     ku: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasDgbmv(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int
@@ -1515,13 +1535,15 @@ def cublasDgbmv(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDgbmv(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDgbmv(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDgbmv(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDgbmv(x)", "f8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDgbmv(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasDgbmv(y)", "f8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasDgbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgbmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1583,12 +1605,12 @@ def cublasDgbmv_64(
     kl: int,
     ku: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasDgbmv_64(cublasHandle_t handle, cublasOperation_t trans, int64_t m,
@@ -1635,13 +1657,15 @@ def cublasDgbmv_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDgbmv_64(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDgbmv_64(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDgbmv_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDgbmv_64(x)", "f8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDgbmv_64(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasDgbmv_64(y)", "f8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasDgbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgbmv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1705,12 +1729,12 @@ def cublasCgbmv(
     kl: int,
     ku: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasCgbmv(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int
@@ -1757,13 +1781,15 @@ def cublasCgbmv(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCgbmv(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCgbmv(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCgbmv(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCgbmv(x)", "c8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCgbmv(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasCgbmv(y)", "c8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasCgbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgbmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1825,12 +1851,12 @@ def cublasCgbmv_64(
     kl: int,
     ku: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasCgbmv_64(cublasHandle_t handle, cublasOperation_t trans, int64_t m,
@@ -1877,13 +1903,15 @@ def cublasCgbmv_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCgbmv_64(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCgbmv_64(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCgbmv_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCgbmv_64(x)", "c8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCgbmv_64(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasCgbmv_64(y)", "c8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasCgbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgbmv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1947,12 +1975,12 @@ def cublasZgbmv(
     kl: int,
     ku: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZgbmv(cublasHandle_t handle, cublasOperation_t trans, int m, int n, int
@@ -2000,13 +2028,15 @@ def cublasZgbmv(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZgbmv(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZgbmv(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZgbmv(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZgbmv(x)", "c16", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZgbmv(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZgbmv(y)", "c16", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasZgbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgbmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2068,12 +2098,12 @@ def cublasZgbmv_64(
     kl: int,
     ku: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZgbmv_64(cublasHandle_t handle, cublasOperation_t trans, int64_t m,
@@ -2122,13 +2152,15 @@ def cublasZgbmv_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZgbmv_64(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZgbmv_64(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZgbmv_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZgbmv_64(x)", "c16", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZgbmv_64(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZgbmv_64(y)", "c16", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasZgbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgbmv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2190,9 +2222,9 @@ def cublasStrmv(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasStrmv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -2226,10 +2258,12 @@ def cublasStrmv(
         incx = _s.INT32.accept(incx, "cublasStrmv(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasStrmv(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasStrmv(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasStrmv(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasStrmv(x)", "f4", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasStrmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasStrmv(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
@@ -2261,9 +2295,9 @@ def cublasStrmv_64(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasStrmv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -2298,10 +2332,12 @@ def cublasStrmv_64(
         incx = _s.INT64.accept(incx, "cublasStrmv_64(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasStrmv_64(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasStrmv_64(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasStrmv_64(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasStrmv_64(x)", "f4", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasStrmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasStrmv_64(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
@@ -2333,9 +2369,9 @@ def cublasDtrmv(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasDtrmv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -2369,10 +2405,12 @@ def cublasDtrmv(
         incx = _s.INT32.accept(incx, "cublasDtrmv(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDtrmv(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDtrmv(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDtrmv(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDtrmv(x)", "f8", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasDtrmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtrmv(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -2404,9 +2442,9 @@ def cublasDtrmv_64(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasDtrmv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -2441,10 +2479,12 @@ def cublasDtrmv_64(
         incx = _s.INT64.accept(incx, "cublasDtrmv_64(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDtrmv_64(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDtrmv_64(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDtrmv_64(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDtrmv_64(x)", "f8", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasDtrmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtrmv_64(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -2476,9 +2516,9 @@ def cublasCtrmv(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasCtrmv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -2512,10 +2552,12 @@ def cublasCtrmv(
         incx = _s.INT32.accept(incx, "cublasCtrmv(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCtrmv(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCtrmv(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCtrmv(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCtrmv(x)", "c8", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasCtrmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtrmv(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -2547,9 +2589,9 @@ def cublasCtrmv_64(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasCtrmv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -2584,10 +2626,12 @@ def cublasCtrmv_64(
         incx = _s.INT64.accept(incx, "cublasCtrmv_64(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCtrmv_64(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCtrmv_64(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCtrmv_64(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCtrmv_64(x)", "c8", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasCtrmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtrmv_64(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -2619,9 +2663,9 @@ def cublasZtrmv(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasZtrmv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -2656,10 +2700,12 @@ def cublasZtrmv(
         incx = _s.INT32.accept(incx, "cublasZtrmv(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZtrmv(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZtrmv(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZtrmv(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZtrmv(x)", "c16", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasZtrmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtrmv(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
@@ -2691,9 +2737,9 @@ def cublasZtrmv_64(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasZtrmv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -2728,10 +2774,12 @@ def cublasZtrmv_64(
         incx = _s.INT64.accept(incx, "cublasZtrmv_64(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZtrmv_64(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZtrmv_64(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZtrmv_64(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZtrmv_64(x)", "c16", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasZtrmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtrmv_64(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
@@ -2764,9 +2812,9 @@ def cublasStbmv(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasStbmv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -2803,10 +2851,12 @@ def cublasStbmv(
         incx = _s.INT32.accept(incx, "cublasStbmv(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasStbmv(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasStbmv(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasStbmv(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasStbmv(x)", "f4", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasStbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasStbmv(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 4) > c_A._nbytes:
@@ -2839,9 +2889,9 @@ def cublasStbmv_64(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasStbmv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -2879,10 +2929,12 @@ def cublasStbmv_64(
         incx = _s.INT64.accept(incx, "cublasStbmv_64(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasStbmv_64(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasStbmv_64(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasStbmv_64(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasStbmv_64(x)", "f4", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasStbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasStbmv_64(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 4) > c_A._nbytes:
@@ -2915,9 +2967,9 @@ def cublasDtbmv(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasDtbmv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -2954,10 +3006,12 @@ def cublasDtbmv(
         incx = _s.INT32.accept(incx, "cublasDtbmv(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDtbmv(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDtbmv(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDtbmv(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDtbmv(x)", "f8", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasDtbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtbmv(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
@@ -2990,9 +3044,9 @@ def cublasDtbmv_64(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasDtbmv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3030,10 +3084,12 @@ def cublasDtbmv_64(
         incx = _s.INT64.accept(incx, "cublasDtbmv_64(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDtbmv_64(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDtbmv_64(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDtbmv_64(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDtbmv_64(x)", "f8", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasDtbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtbmv_64(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
@@ -3066,9 +3122,9 @@ def cublasCtbmv(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasCtbmv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3106,10 +3162,12 @@ def cublasCtbmv(
         incx = _s.INT32.accept(incx, "cublasCtbmv(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCtbmv(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCtbmv(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCtbmv(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCtbmv(x)", "c8", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasCtbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtbmv(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
@@ -3142,9 +3200,9 @@ def cublasCtbmv_64(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasCtbmv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3182,10 +3240,12 @@ def cublasCtbmv_64(
         incx = _s.INT64.accept(incx, "cublasCtbmv_64(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCtbmv_64(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCtbmv_64(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCtbmv_64(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCtbmv_64(x)", "c8", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasCtbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtbmv_64(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
@@ -3218,9 +3278,9 @@ def cublasZtbmv(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasZtbmv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3258,10 +3318,12 @@ def cublasZtbmv(
         incx = _s.INT32.accept(incx, "cublasZtbmv(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZtbmv(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZtbmv(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZtbmv(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZtbmv(x)", "c16", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasZtbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtbmv(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 16) > c_A._nbytes:
@@ -3294,9 +3356,9 @@ def cublasZtbmv_64(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasZtbmv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3334,10 +3396,12 @@ def cublasZtbmv_64(
         incx = _s.INT64.accept(incx, "cublasZtbmv_64(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZtbmv_64(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZtbmv_64(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZtbmv_64(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZtbmv_64(x)", "c16", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasZtbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtbmv_64(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 16) > c_A._nbytes:
@@ -3369,8 +3433,8 @@ def cublasStpmv(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasStpmv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3401,10 +3465,12 @@ def cublasStpmv(
         incx = _s.INT32.accept(incx, "cublasStpmv(incx)")
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(AP, "cublasStpmv(AP)", "f4")
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasStpmv(AP)", "f4")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasStpmv(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasStpmv(x)", "f4", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasStpmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasStpmv(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 4) > c_AP._nbytes:
@@ -3436,8 +3502,8 @@ def cublasStpmv_64(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasStpmv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3468,10 +3534,12 @@ def cublasStpmv_64(
         incx = _s.INT64.accept(incx, "cublasStpmv_64(incx)")
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(AP, "cublasStpmv_64(AP)", "f4")
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasStpmv_64(AP)", "f4")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasStpmv_64(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasStpmv_64(x)", "f4", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasStpmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasStpmv_64(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 4) > c_AP._nbytes:
@@ -3503,8 +3571,8 @@ def cublasDtpmv(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasDtpmv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3535,10 +3603,12 @@ def cublasDtpmv(
         incx = _s.INT32.accept(incx, "cublasDtpmv(incx)")
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(AP, "cublasDtpmv(AP)", "f8")
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasDtpmv(AP)", "f8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDtpmv(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDtpmv(x)", "f8", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasDtpmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtpmv(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -3570,8 +3640,8 @@ def cublasDtpmv_64(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasDtpmv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3602,10 +3672,12 @@ def cublasDtpmv_64(
         incx = _s.INT64.accept(incx, "cublasDtpmv_64(incx)")
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(AP, "cublasDtpmv_64(AP)", "f8")
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasDtpmv_64(AP)", "f8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDtpmv_64(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDtpmv_64(x)", "f8", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasDtpmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtpmv_64(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -3637,8 +3709,8 @@ def cublasCtpmv(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasCtpmv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3669,10 +3741,12 @@ def cublasCtpmv(
         incx = _s.INT32.accept(incx, "cublasCtpmv(incx)")
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(AP, "cublasCtpmv(AP)", "c8")
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasCtpmv(AP)", "c8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCtpmv(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCtpmv(x)", "c8", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasCtpmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtpmv(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -3704,8 +3778,8 @@ def cublasCtpmv_64(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasCtpmv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3736,10 +3810,12 @@ def cublasCtpmv_64(
         incx = _s.INT64.accept(incx, "cublasCtpmv_64(incx)")
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(AP, "cublasCtpmv_64(AP)", "c8")
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasCtpmv_64(AP)", "c8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCtpmv_64(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCtpmv_64(x)", "c8", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasCtpmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtpmv_64(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -3771,8 +3847,8 @@ def cublasZtpmv(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasZtpmv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3804,10 +3880,12 @@ def cublasZtpmv(
         incx = _s.INT32.accept(incx, "cublasZtpmv(incx)")
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(AP, "cublasZtpmv(AP)", "c16")
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasZtpmv(AP)", "c16")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZtpmv(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZtpmv(x)", "c16", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasZtpmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtpmv(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 16) > c_AP._nbytes:
@@ -3839,8 +3917,8 @@ def cublasZtpmv_64(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasZtpmv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3872,10 +3950,12 @@ def cublasZtpmv_64(
         incx = _s.INT64.accept(incx, "cublasZtpmv_64(incx)")
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(AP, "cublasZtpmv_64(AP)", "c16")
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasZtpmv_64(AP)", "c16")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZtpmv_64(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZtpmv_64(x)", "c16", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasZtpmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtpmv_64(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 16) > c_AP._nbytes:
@@ -3907,9 +3987,9 @@ def cublasStrsv(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasStrsv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3943,10 +4023,12 @@ def cublasStrsv(
         incx = _s.INT32.accept(incx, "cublasStrsv(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasStrsv(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasStrsv(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasStrsv(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasStrsv(x)", "f4", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasStrsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasStrsv(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
@@ -3978,9 +4060,9 @@ def cublasStrsv_64(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasStrsv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -4015,10 +4097,12 @@ def cublasStrsv_64(
         incx = _s.INT64.accept(incx, "cublasStrsv_64(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasStrsv_64(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasStrsv_64(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasStrsv_64(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasStrsv_64(x)", "f4", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasStrsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasStrsv_64(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
@@ -4050,9 +4134,9 @@ def cublasDtrsv(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasDtrsv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -4086,10 +4170,12 @@ def cublasDtrsv(
         incx = _s.INT32.accept(incx, "cublasDtrsv(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDtrsv(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDtrsv(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDtrsv(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDtrsv(x)", "f8", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasDtrsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtrsv(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -4121,9 +4207,9 @@ def cublasDtrsv_64(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasDtrsv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -4158,10 +4244,12 @@ def cublasDtrsv_64(
         incx = _s.INT64.accept(incx, "cublasDtrsv_64(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDtrsv_64(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDtrsv_64(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDtrsv_64(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDtrsv_64(x)", "f8", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasDtrsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtrsv_64(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -4193,9 +4281,9 @@ def cublasCtrsv(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasCtrsv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -4229,10 +4317,12 @@ def cublasCtrsv(
         incx = _s.INT32.accept(incx, "cublasCtrsv(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCtrsv(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCtrsv(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCtrsv(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCtrsv(x)", "c8", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasCtrsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtrsv(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -4264,9 +4354,9 @@ def cublasCtrsv_64(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasCtrsv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -4301,10 +4391,12 @@ def cublasCtrsv_64(
         incx = _s.INT64.accept(incx, "cublasCtrsv_64(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCtrsv_64(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCtrsv_64(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCtrsv_64(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCtrsv_64(x)", "c8", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasCtrsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtrsv_64(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -4336,9 +4428,9 @@ def cublasZtrsv(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasZtrsv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -4373,10 +4465,12 @@ def cublasZtrsv(
         incx = _s.INT32.accept(incx, "cublasZtrsv(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZtrsv(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZtrsv(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZtrsv(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZtrsv(x)", "c16", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasZtrsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtrsv(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
@@ -4408,9 +4502,9 @@ def cublasZtrsv_64(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasZtrsv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -4445,10 +4539,12 @@ def cublasZtrsv_64(
         incx = _s.INT64.accept(incx, "cublasZtrsv_64(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZtrsv_64(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZtrsv_64(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZtrsv_64(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZtrsv_64(x)", "c16", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasZtrsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtrsv_64(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
@@ -4480,8 +4576,8 @@ def cublasStpsv(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasStpsv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -4512,10 +4608,12 @@ def cublasStpsv(
         incx = _s.INT32.accept(incx, "cublasStpsv(incx)")
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(AP, "cublasStpsv(AP)", "f4")
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasStpsv(AP)", "f4")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasStpsv(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasStpsv(x)", "f4", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasStpsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasStpsv(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 4) > c_AP._nbytes:
@@ -4547,8 +4645,8 @@ def cublasStpsv_64(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasStpsv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -4579,10 +4677,12 @@ def cublasStpsv_64(
         incx = _s.INT64.accept(incx, "cublasStpsv_64(incx)")
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(AP, "cublasStpsv_64(AP)", "f4")
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasStpsv_64(AP)", "f4")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasStpsv_64(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasStpsv_64(x)", "f4", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasStpsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasStpsv_64(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 4) > c_AP._nbytes:
@@ -4614,8 +4714,8 @@ def cublasDtpsv(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasDtpsv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -4646,10 +4746,12 @@ def cublasDtpsv(
         incx = _s.INT32.accept(incx, "cublasDtpsv(incx)")
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(AP, "cublasDtpsv(AP)", "f8")
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasDtpsv(AP)", "f8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDtpsv(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDtpsv(x)", "f8", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasDtpsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtpsv(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -4681,8 +4783,8 @@ def cublasDtpsv_64(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasDtpsv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -4713,10 +4815,12 @@ def cublasDtpsv_64(
         incx = _s.INT64.accept(incx, "cublasDtpsv_64(incx)")
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(AP, "cublasDtpsv_64(AP)", "f8")
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasDtpsv_64(AP)", "f8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDtpsv_64(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDtpsv_64(x)", "f8", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasDtpsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtpsv_64(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -4748,8 +4852,8 @@ def cublasCtpsv(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasCtpsv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -4780,10 +4884,12 @@ def cublasCtpsv(
         incx = _s.INT32.accept(incx, "cublasCtpsv(incx)")
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(AP, "cublasCtpsv(AP)", "c8")
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasCtpsv(AP)", "c8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCtpsv(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCtpsv(x)", "c8", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasCtpsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtpsv(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -4815,8 +4921,8 @@ def cublasCtpsv_64(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasCtpsv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -4847,10 +4953,12 @@ def cublasCtpsv_64(
         incx = _s.INT64.accept(incx, "cublasCtpsv_64(incx)")
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(AP, "cublasCtpsv_64(AP)", "c8")
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasCtpsv_64(AP)", "c8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCtpsv_64(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCtpsv_64(x)", "c8", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasCtpsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtpsv_64(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -4882,8 +4990,8 @@ def cublasZtpsv(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasZtpsv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -4915,10 +5023,12 @@ def cublasZtpsv(
         incx = _s.INT32.accept(incx, "cublasZtpsv(incx)")
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(AP, "cublasZtpsv(AP)", "c16")
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasZtpsv(AP)", "c16")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZtpsv(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZtpsv(x)", "c16", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasZtpsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtpsv(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 16) > c_AP._nbytes:
@@ -4950,8 +5060,8 @@ def cublasZtpsv_64(
     trans: cublasOperation_t | int,
     diag: cublasDiagType_t | int,
     n: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasZtpsv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -4983,10 +5093,12 @@ def cublasZtpsv_64(
         incx = _s.INT64.accept(incx, "cublasZtpsv_64(incx)")
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(AP, "cublasZtpsv_64(AP)", "c16")
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasZtpsv_64(AP)", "c16")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZtpsv_64(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZtpsv_64(x)", "c16", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasZtpsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtpsv_64(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 16) > c_AP._nbytes:
@@ -5019,9 +5131,9 @@ def cublasStbsv(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasStbsv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -5058,10 +5170,12 @@ def cublasStbsv(
         incx = _s.INT32.accept(incx, "cublasStbsv(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasStbsv(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasStbsv(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasStbsv(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasStbsv(x)", "f4", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasStbsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasStbsv(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 4) > c_A._nbytes:
@@ -5094,9 +5208,9 @@ def cublasStbsv_64(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasStbsv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -5134,10 +5248,12 @@ def cublasStbsv_64(
         incx = _s.INT64.accept(incx, "cublasStbsv_64(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasStbsv_64(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasStbsv_64(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasStbsv_64(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasStbsv_64(x)", "f4", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasStbsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasStbsv_64(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 4) > c_A._nbytes:
@@ -5170,9 +5286,9 @@ def cublasDtbsv(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasDtbsv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -5209,10 +5325,12 @@ def cublasDtbsv(
         incx = _s.INT32.accept(incx, "cublasDtbsv(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDtbsv(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDtbsv(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDtbsv(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDtbsv(x)", "f8", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasDtbsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtbsv(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
@@ -5245,9 +5363,9 @@ def cublasDtbsv_64(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasDtbsv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -5285,10 +5403,12 @@ def cublasDtbsv_64(
         incx = _s.INT64.accept(incx, "cublasDtbsv_64(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDtbsv_64(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDtbsv_64(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDtbsv_64(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDtbsv_64(x)", "f8", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasDtbsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtbsv_64(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
@@ -5321,9 +5441,9 @@ def cublasCtbsv(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasCtbsv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -5361,10 +5481,12 @@ def cublasCtbsv(
         incx = _s.INT32.accept(incx, "cublasCtbsv(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCtbsv(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCtbsv(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCtbsv(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCtbsv(x)", "c8", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasCtbsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtbsv(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
@@ -5397,9 +5519,9 @@ def cublasCtbsv_64(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasCtbsv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -5437,10 +5559,12 @@ def cublasCtbsv_64(
         incx = _s.INT64.accept(incx, "cublasCtbsv_64(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCtbsv_64(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCtbsv_64(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCtbsv_64(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCtbsv_64(x)", "c8", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasCtbsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtbsv_64(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
@@ -5473,9 +5597,9 @@ def cublasZtbsv(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasZtbsv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -5513,10 +5637,12 @@ def cublasZtbsv(
         incx = _s.INT32.accept(incx, "cublasZtbsv(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZtbsv(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZtbsv(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZtbsv(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZtbsv(x)", "c16", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasZtbsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtbsv(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 16) > c_A._nbytes:
@@ -5549,9 +5675,9 @@ def cublasZtbsv_64(
     diag: cublasDiagType_t | int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cublasStatus_t cublasZtbsv_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -5589,10 +5715,12 @@ def cublasZtbsv_64(
         incx = _s.INT64.accept(incx, "cublasZtbsv_64(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZtbsv_64(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZtbsv_64(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZtbsv_64(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZtbsv_64(x)", "c16", (incx,), writable=True
+        )
     _settings.require_parts(handle, "cublasZtbsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtbsv_64(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 16) > c_A._nbytes:
@@ -5623,12 +5751,12 @@ def cublasSsymv(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasSsymv(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float
@@ -5664,13 +5792,15 @@ def cublasSsymv(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasSsymv(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSsymv(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSsymv(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSsymv(x)", "f4", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSsymv(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasSsymv(y)", "f4", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasSsymv(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsymv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -5726,12 +5856,12 @@ def cublasSsymv_64(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasSsymv_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -5767,13 +5897,15 @@ def cublasSsymv_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasSsymv_64(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSsymv_64(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSsymv_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSsymv_64(x)", "f4", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSsymv_64(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasSsymv_64(y)", "f4", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasSsymv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsymv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -5831,12 +5963,12 @@ def cublasDsymv(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasDsymv(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double
@@ -5872,13 +6004,15 @@ def cublasDsymv(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDsymv(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDsymv(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDsymv(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDsymv(x)", "f8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDsymv(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasDsymv(y)", "f8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasDsymv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsymv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -5934,12 +6068,12 @@ def cublasDsymv_64(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasDsymv_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -5975,13 +6109,15 @@ def cublasDsymv_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDsymv_64(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDsymv_64(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDsymv_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDsymv_64(x)", "f8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDsymv_64(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasDsymv_64(y)", "f8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasDsymv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsymv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -6039,12 +6175,12 @@ def cublasCsymv(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasCsymv(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
@@ -6080,13 +6216,15 @@ def cublasCsymv(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCsymv(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCsymv(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCsymv(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCsymv(x)", "c8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCsymv(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasCsymv(y)", "c8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasCsymv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsymv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -6142,12 +6280,12 @@ def cublasCsymv_64(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasCsymv_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -6183,13 +6321,15 @@ def cublasCsymv_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCsymv_64(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCsymv_64(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCsymv_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCsymv_64(x)", "c8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCsymv_64(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasCsymv_64(y)", "c8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasCsymv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsymv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -6247,12 +6387,12 @@ def cublasZsymv(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZsymv(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
@@ -6288,13 +6428,15 @@ def cublasZsymv(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZsymv(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZsymv(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZsymv(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZsymv(x)", "c16", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZsymv(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZsymv(y)", "c16", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasZsymv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsymv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -6350,12 +6492,12 @@ def cublasZsymv_64(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZsymv_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -6391,13 +6533,15 @@ def cublasZsymv_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZsymv_64(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZsymv_64(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZsymv_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZsymv_64(x)", "c16", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZsymv_64(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZsymv_64(y)", "c16", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasZsymv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsymv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -6455,12 +6599,12 @@ def cublasChemv(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasChemv(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
@@ -6496,13 +6640,15 @@ def cublasChemv(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasChemv(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasChemv(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasChemv(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasChemv(x)", "c8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasChemv(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasChemv(y)", "c8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasChemv(handle)")
     _lane = _settings.bound_lane(handle, "cublasChemv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -6558,12 +6704,12 @@ def cublasChemv_64(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasChemv_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -6599,13 +6745,15 @@ def cublasChemv_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasChemv_64(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasChemv_64(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasChemv_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasChemv_64(x)", "c8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasChemv_64(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasChemv_64(y)", "c8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasChemv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasChemv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -6663,12 +6811,12 @@ def cublasZhemv(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZhemv(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
@@ -6704,13 +6852,15 @@ def cublasZhemv(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZhemv(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZhemv(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZhemv(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZhemv(x)", "c16", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZhemv(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZhemv(y)", "c16", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasZhemv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhemv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -6766,12 +6916,12 @@ def cublasZhemv_64(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZhemv_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -6807,13 +6957,15 @@ def cublasZhemv_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZhemv_64(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZhemv_64(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZhemv_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZhemv_64(x)", "c16", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZhemv_64(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZhemv_64(y)", "c16", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasZhemv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhemv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -6872,12 +7024,12 @@ def cublasSsbmv(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasSsbmv(cublasHandle_t handle, cublasFillMode_t uplo, int n, int k, const
@@ -6916,13 +7068,15 @@ def cublasSsbmv(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasSsbmv(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSsbmv(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSsbmv(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSsbmv(x)", "f4", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSsbmv(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasSsbmv(y)", "f4", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasSsbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsbmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -6980,12 +7134,12 @@ def cublasSsbmv_64(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasSsbmv_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, int64_t
@@ -7024,13 +7178,15 @@ def cublasSsbmv_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasSsbmv_64(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSsbmv_64(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSsbmv_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSsbmv_64(x)", "f4", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSsbmv_64(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasSsbmv_64(y)", "f4", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasSsbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsbmv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -7090,12 +7246,12 @@ def cublasDsbmv(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasDsbmv(cublasHandle_t handle, cublasFillMode_t uplo, int n, int k, const
@@ -7134,13 +7290,15 @@ def cublasDsbmv(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDsbmv(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDsbmv(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDsbmv(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDsbmv(x)", "f8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDsbmv(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasDsbmv(y)", "f8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasDsbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsbmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -7198,12 +7356,12 @@ def cublasDsbmv_64(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasDsbmv_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, int64_t
@@ -7242,13 +7400,15 @@ def cublasDsbmv_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDsbmv_64(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDsbmv_64(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDsbmv_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDsbmv_64(x)", "f8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDsbmv_64(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasDsbmv_64(y)", "f8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasDsbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsbmv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -7308,12 +7468,12 @@ def cublasChbmv(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasChbmv(cublasHandle_t handle, cublasFillMode_t uplo, int n, int k, const
@@ -7352,13 +7512,15 @@ def cublasChbmv(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasChbmv(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasChbmv(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasChbmv(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasChbmv(x)", "c8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasChbmv(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasChbmv(y)", "c8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasChbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasChbmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -7416,12 +7578,12 @@ def cublasChbmv_64(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasChbmv_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, int64_t
@@ -7460,13 +7622,15 @@ def cublasChbmv_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasChbmv_64(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasChbmv_64(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasChbmv_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasChbmv_64(x)", "c8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasChbmv_64(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasChbmv_64(y)", "c8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasChbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasChbmv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -7526,12 +7690,12 @@ def cublasZhbmv(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZhbmv(cublasHandle_t handle, cublasFillMode_t uplo, int n, int k, const
@@ -7570,13 +7734,15 @@ def cublasZhbmv(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZhbmv(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZhbmv(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZhbmv(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZhbmv(x)", "c16", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZhbmv(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZhbmv(y)", "c16", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasZhbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhbmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -7634,12 +7800,12 @@ def cublasZhbmv_64(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZhbmv_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, int64_t
@@ -7679,13 +7845,15 @@ def cublasZhbmv_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZhbmv_64(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZhbmv_64(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZhbmv_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZhbmv_64(x)", "c16", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZhbmv_64(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZhbmv_64(y)", "c16", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasZhbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhbmv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -7744,11 +7912,11 @@ def cublasSspmv(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    AP: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasSspmv(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float
@@ -7780,13 +7948,15 @@ def cublasSspmv(
     _device_mode = _math_rules.device_mode(handle)
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(AP, "cublasSspmv(AP)", "f4")
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasSspmv(AP)", "f4")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSspmv(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSspmv(x)", "f4", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSspmv(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasSspmv(y)", "f4", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasSspmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasSspmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -7841,11 +8011,11 @@ def cublasSspmv_64(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    AP: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasSspmv_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -7878,13 +8048,15 @@ def cublasSspmv_64(
     _device_mode = _math_rules.device_mode(handle)
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(AP, "cublasSspmv_64(AP)", "f4")
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasSspmv_64(AP)", "f4")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSspmv_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSspmv_64(x)", "f4", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSspmv_64(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasSspmv_64(y)", "f4", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasSspmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSspmv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -7941,11 +8113,11 @@ def cublasDspmv(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    AP: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasDspmv(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double
@@ -7978,13 +8150,15 @@ def cublasDspmv(
     _device_mode = _math_rules.device_mode(handle)
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(AP, "cublasDspmv(AP)", "f8")
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasDspmv(AP)", "f8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDspmv(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDspmv(x)", "f8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDspmv(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasDspmv(y)", "f8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasDspmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDspmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -8039,11 +8213,11 @@ def cublasDspmv_64(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    AP: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasDspmv_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -8076,13 +8250,15 @@ def cublasDspmv_64(
     _device_mode = _math_rules.device_mode(handle)
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(AP, "cublasDspmv_64(AP)", "f8")
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasDspmv_64(AP)", "f8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDspmv_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDspmv_64(x)", "f8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDspmv_64(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasDspmv_64(y)", "f8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasDspmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDspmv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -8139,11 +8315,11 @@ def cublasChpmv(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    AP: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasChpmv(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
@@ -8176,13 +8352,15 @@ def cublasChpmv(
     _device_mode = _math_rules.device_mode(handle)
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(AP, "cublasChpmv(AP)", "c8")
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasChpmv(AP)", "c8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasChpmv(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasChpmv(x)", "c8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasChpmv(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasChpmv(y)", "c8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasChpmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasChpmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -8237,11 +8415,11 @@ def cublasChpmv_64(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    AP: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasChpmv_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -8274,13 +8452,15 @@ def cublasChpmv_64(
     _device_mode = _math_rules.device_mode(handle)
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(AP, "cublasChpmv_64(AP)", "c8")
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasChpmv_64(AP)", "c8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasChpmv_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasChpmv_64(x)", "c8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasChpmv_64(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasChpmv_64(y)", "c8", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasChpmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasChpmv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -8337,11 +8517,11 @@ def cublasZhpmv(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    AP: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZhpmv(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
@@ -8374,13 +8554,15 @@ def cublasZhpmv(
     _device_mode = _math_rules.device_mode(handle)
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(AP, "cublasZhpmv(AP)", "c16")
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasZhpmv(AP)", "c16")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZhpmv(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZhpmv(x)", "c16", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZhpmv(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZhpmv(y)", "c16", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasZhpmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhpmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -8435,11 +8617,11 @@ def cublasZhpmv_64(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    AP: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     incx: int,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
 ) -> None:
     """cublasStatus_t cublasZhpmv_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -8472,13 +8654,15 @@ def cublasZhpmv_64(
     _device_mode = _math_rules.device_mode(handle)
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live:
-        c_AP = _elements.typed_device(AP, "cublasZhpmv_64(AP)", "c16")
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasZhpmv_64(AP)", "c16")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZhpmv_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZhpmv_64(x)", "c16", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZhpmv_64(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZhpmv_64(y)", "c16", (incy,), writable=True
+        )
     _settings.require_parts(handle, "cublasZhpmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhpmv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -8535,11 +8719,11 @@ def cublasSger(
     m: int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasSger(cublasHandle_t handle, int m, int n, const float *alpha, const float
@@ -8573,13 +8757,15 @@ def cublasSger(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSger(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSger(x)", "f4", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasSger(y)", "f4", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasSger(y)", "f4", (incy,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasSger(A)", "f4", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasSger(A)", "f4", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasSger(handle)")
     _lane = _settings.bound_lane(handle, "cublasSger(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -8619,11 +8805,11 @@ def cublasSger_64(
     m: int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasSger_64(cublasHandle_t handle, int64_t m, int64_t n, const float *alpha,
@@ -8657,13 +8843,15 @@ def cublasSger_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSger_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSger_64(x)", "f4", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasSger_64(y)", "f4", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasSger_64(y)", "f4", (incy,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasSger_64(A)", "f4", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasSger_64(A)", "f4", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasSger_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSger_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -8705,11 +8893,11 @@ def cublasDger(
     m: int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasDger(cublasHandle_t handle, int m, int n, const double *alpha, const
@@ -8743,13 +8931,15 @@ def cublasDger(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDger(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDger(x)", "f8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasDger(y)", "f8", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasDger(y)", "f8", (incy,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasDger(A)", "f8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasDger(A)", "f8", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasDger(handle)")
     _lane = _settings.bound_lane(handle, "cublasDger(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -8789,11 +8979,11 @@ def cublasDger_64(
     m: int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasDger_64(cublasHandle_t handle, int64_t m, int64_t n, const double *alpha,
@@ -8827,13 +9017,15 @@ def cublasDger_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDger_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDger_64(x)", "f8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasDger_64(y)", "f8", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasDger_64(y)", "f8", (incy,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasDger_64(A)", "f8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasDger_64(A)", "f8", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasDger_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDger_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -8875,11 +9067,11 @@ def cublasCgeru(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasCgeru(cublasHandle_t handle, int m, int n, const cuComplex *alpha, const
@@ -8913,13 +9105,15 @@ def cublasCgeru(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCgeru(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCgeru(x)", "c8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasCgeru(y)", "c8", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasCgeru(y)", "c8", (incy,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasCgeru(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasCgeru(A)", "c8", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasCgeru(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgeru(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -8959,11 +9153,11 @@ def cublasCgeru_64(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasCgeru_64(cublasHandle_t handle, int64_t m, int64_t n, const cuComplex
@@ -8998,13 +9192,15 @@ def cublasCgeru_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCgeru_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCgeru_64(x)", "c8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasCgeru_64(y)", "c8", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasCgeru_64(y)", "c8", (incy,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasCgeru_64(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasCgeru_64(A)", "c8", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasCgeru_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgeru_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -9046,11 +9242,11 @@ def cublasCgerc(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasCgerc(cublasHandle_t handle, int m, int n, const cuComplex *alpha, const
@@ -9084,13 +9280,15 @@ def cublasCgerc(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCgerc(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCgerc(x)", "c8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasCgerc(y)", "c8", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasCgerc(y)", "c8", (incy,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasCgerc(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasCgerc(A)", "c8", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasCgerc(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgerc(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -9130,11 +9328,11 @@ def cublasCgerc_64(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasCgerc_64(cublasHandle_t handle, int64_t m, int64_t n, const cuComplex
@@ -9169,13 +9367,15 @@ def cublasCgerc_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCgerc_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCgerc_64(x)", "c8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasCgerc_64(y)", "c8", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasCgerc_64(y)", "c8", (incy,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasCgerc_64(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasCgerc_64(A)", "c8", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasCgerc_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgerc_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -9217,11 +9417,11 @@ def cublasZgeru(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasZgeru(cublasHandle_t handle, int m, int n, const cuDoubleComplex *alpha,
@@ -9256,13 +9456,15 @@ def cublasZgeru(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZgeru(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZgeru(x)", "c16", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasZgeru(y)", "c16", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasZgeru(y)", "c16", (incy,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasZgeru(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasZgeru(A)", "c16", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasZgeru(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgeru(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -9302,11 +9504,11 @@ def cublasZgeru_64(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasZgeru_64(cublasHandle_t handle, int64_t m, int64_t n, const
@@ -9341,13 +9543,15 @@ def cublasZgeru_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZgeru_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZgeru_64(x)", "c16", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasZgeru_64(y)", "c16", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasZgeru_64(y)", "c16", (incy,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasZgeru_64(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasZgeru_64(A)", "c16", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasZgeru_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgeru_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -9389,11 +9593,11 @@ def cublasZgerc(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasZgerc(cublasHandle_t handle, int m, int n, const cuDoubleComplex *alpha,
@@ -9428,13 +9632,15 @@ def cublasZgerc(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZgerc(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZgerc(x)", "c16", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasZgerc(y)", "c16", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasZgerc(y)", "c16", (incy,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasZgerc(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasZgerc(A)", "c16", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasZgerc(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgerc(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -9474,11 +9680,11 @@ def cublasZgerc_64(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasZgerc_64(cublasHandle_t handle, int64_t m, int64_t n, const
@@ -9513,13 +9719,15 @@ def cublasZgerc_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZgerc_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZgerc_64(x)", "c16", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasZgerc_64(y)", "c16", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasZgerc_64(y)", "c16", (incy,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasZgerc_64(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasZgerc_64(A)", "c16", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasZgerc_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgerc_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -9561,9 +9769,9 @@ def cublasSsyr(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasSsyr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float
@@ -9593,10 +9801,12 @@ def cublasSsyr(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSsyr(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSsyr(x)", "f4", (incx,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasSsyr(A)", "f4", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasSsyr(A)", "f4", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasSsyr(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsyr(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -9633,9 +9843,9 @@ def cublasSsyr_64(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasSsyr_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -9665,10 +9875,12 @@ def cublasSsyr_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSsyr_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSsyr_64(x)", "f4", (incx,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasSsyr_64(A)", "f4", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasSsyr_64(A)", "f4", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasSsyr_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsyr_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -9707,9 +9919,9 @@ def cublasDsyr(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasDsyr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double
@@ -9739,10 +9951,12 @@ def cublasDsyr(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDsyr(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDsyr(x)", "f8", (incx,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasDsyr(A)", "f8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasDsyr(A)", "f8", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasDsyr(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsyr(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -9779,9 +9993,9 @@ def cublasDsyr_64(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasDsyr_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -9811,10 +10025,12 @@ def cublasDsyr_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDsyr_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDsyr_64(x)", "f8", (incx,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasDsyr_64(A)", "f8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasDsyr_64(A)", "f8", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasDsyr_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsyr_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -9853,9 +10069,9 @@ def cublasCsyr(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasCsyr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const cuComplex
@@ -9885,10 +10101,12 @@ def cublasCsyr(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCsyr(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCsyr(x)", "c8", (incx,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasCsyr(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasCsyr(A)", "c8", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasCsyr(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsyr(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -9925,9 +10143,9 @@ def cublasCsyr_64(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasCsyr_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -9957,10 +10175,12 @@ def cublasCsyr_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCsyr_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCsyr_64(x)", "c8", (incx,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasCsyr_64(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasCsyr_64(A)", "c8", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasCsyr_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsyr_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -9999,9 +10219,9 @@ def cublasZsyr(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasZsyr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
@@ -10031,10 +10251,12 @@ def cublasZsyr(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZsyr(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZsyr(x)", "c16", (incx,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasZsyr(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasZsyr(A)", "c16", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasZsyr(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsyr(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -10071,9 +10293,9 @@ def cublasZsyr_64(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasZsyr_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -10104,10 +10326,12 @@ def cublasZsyr_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZsyr_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZsyr_64(x)", "c16", (incx,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasZsyr_64(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasZsyr_64(A)", "c16", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasZsyr_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsyr_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -10146,9 +10370,9 @@ def cublasCher(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasCher(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float
@@ -10178,10 +10402,12 @@ def cublasCher(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCher(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCher(x)", "c8", (incx,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasCher(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasCher(A)", "c8", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasCher(handle)")
     _lane = _settings.bound_lane(handle, "cublasCher(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -10218,9 +10444,9 @@ def cublasCher_64(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasCher_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -10250,10 +10476,12 @@ def cublasCher_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCher_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCher_64(x)", "c8", (incx,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasCher_64(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasCher_64(A)", "c8", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasCher_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCher_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -10292,9 +10520,9 @@ def cublasZher(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasZher(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double
@@ -10324,10 +10552,12 @@ def cublasZher(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZher(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZher(x)", "c16", (incx,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasZher(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasZher(A)", "c16", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasZher(handle)")
     _lane = _settings.bound_lane(handle, "cublasZher(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -10364,9 +10594,9 @@ def cublasZher_64(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasZher_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -10396,10 +10626,12 @@ def cublasZher_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZher_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZher_64(x)", "c16", (incx,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasZher_64(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasZher_64(A)", "c16", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasZher_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZher_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -10438,9 +10670,9 @@ def cublasSspr(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
 ) -> None:
     """cublasStatus_t cublasSspr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float
         *alpha, const float *x, int incx, float *AP)
@@ -10466,10 +10698,10 @@ def cublasSspr(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSspr(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSspr(x)", "f4", (incx,))
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(AP, "cublasSspr(AP)", "f4", writable=True)
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasSspr(AP)", "f4", writable=True)
     _settings.require_parts(handle, "cublasSspr(handle)")
     _lane = _settings.bound_lane(handle, "cublasSspr(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -10506,9 +10738,9 @@ def cublasSspr_64(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
 ) -> None:
     """cublasStatus_t cublasSspr_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
         float *alpha, const float *x, int64_t incx, float *AP)
@@ -10534,10 +10766,10 @@ def cublasSspr_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSspr_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSspr_64(x)", "f4", (incx,))
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(AP, "cublasSspr_64(AP)", "f4", writable=True)
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasSspr_64(AP)", "f4", writable=True)
     _settings.require_parts(handle, "cublasSspr_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSspr_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -10576,9 +10808,9 @@ def cublasDspr(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
 ) -> None:
     """cublasStatus_t cublasDspr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double
         *alpha, const double *x, int incx, double *AP)
@@ -10604,10 +10836,10 @@ def cublasDspr(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDspr(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDspr(x)", "f8", (incx,))
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(AP, "cublasDspr(AP)", "f8", writable=True)
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasDspr(AP)", "f8", writable=True)
     _settings.require_parts(handle, "cublasDspr(handle)")
     _lane = _settings.bound_lane(handle, "cublasDspr(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -10644,9 +10876,9 @@ def cublasDspr_64(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
 ) -> None:
     """cublasStatus_t cublasDspr_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
         double *alpha, const double *x, int64_t incx, double *AP)
@@ -10672,10 +10904,10 @@ def cublasDspr_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDspr_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDspr_64(x)", "f8", (incx,))
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(AP, "cublasDspr_64(AP)", "f8", writable=True)
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasDspr_64(AP)", "f8", writable=True)
     _settings.require_parts(handle, "cublasDspr_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDspr_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -10714,9 +10946,9 @@ def cublasChpr(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
 ) -> None:
     """cublasStatus_t cublasChpr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float
         *alpha, const cuComplex *x, int incx, cuComplex *AP)
@@ -10742,10 +10974,10 @@ def cublasChpr(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasChpr(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasChpr(x)", "c8", (incx,))
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(AP, "cublasChpr(AP)", "c8", writable=True)
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasChpr(AP)", "c8", writable=True)
     _settings.require_parts(handle, "cublasChpr(handle)")
     _lane = _settings.bound_lane(handle, "cublasChpr(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -10782,9 +11014,9 @@ def cublasChpr_64(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
 ) -> None:
     """cublasStatus_t cublasChpr_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
         float *alpha, const cuComplex *x, int64_t incx, cuComplex *AP)
@@ -10810,10 +11042,10 @@ def cublasChpr_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasChpr_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasChpr_64(x)", "c8", (incx,))
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(AP, "cublasChpr_64(AP)", "c8", writable=True)
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasChpr_64(AP)", "c8", writable=True)
     _settings.require_parts(handle, "cublasChpr_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasChpr_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -10852,9 +11084,9 @@ def cublasZhpr(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
 ) -> None:
     """cublasStatus_t cublasZhpr(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double
         *alpha, const cuDoubleComplex *x, int incx, cuDoubleComplex *AP)
@@ -10880,10 +11112,10 @@ def cublasZhpr(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZhpr(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZhpr(x)", "c16", (incx,))
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(AP, "cublasZhpr(AP)", "c16", writable=True)
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasZhpr(AP)", "c16", writable=True)
     _settings.require_parts(handle, "cublasZhpr(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhpr(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -10920,9 +11152,9 @@ def cublasZhpr_64(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
 ) -> None:
     """cublasStatus_t cublasZhpr_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
         double *alpha, const cuDoubleComplex *x, int64_t incx, cuDoubleComplex *AP)
@@ -10948,10 +11180,12 @@ def cublasZhpr_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZhpr_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZhpr_64(x)", "c16", (incx,))
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(AP, "cublasZhpr_64(AP)", "c16", writable=True)
+        c_AP = _elements.typed_device(
+            _s.unless_empty(AP), "cublasZhpr_64(AP)", "c16", writable=True
+        )
     _settings.require_parts(handle, "cublasZhpr_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhpr_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -10990,11 +11224,11 @@ def cublasSsyr2(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasSsyr2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float
@@ -11028,13 +11262,15 @@ def cublasSsyr2(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSsyr2(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSsyr2(x)", "f4", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasSsyr2(y)", "f4", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasSsyr2(y)", "f4", (incy,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasSsyr2(A)", "f4", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasSsyr2(A)", "f4", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasSsyr2(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsyr2(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -11074,11 +11310,11 @@ def cublasSsyr2_64(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasSsyr2_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -11113,13 +11349,15 @@ def cublasSsyr2_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSsyr2_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSsyr2_64(x)", "f4", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasSsyr2_64(y)", "f4", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasSsyr2_64(y)", "f4", (incy,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasSsyr2_64(A)", "f4", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasSsyr2_64(A)", "f4", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasSsyr2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsyr2_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -11161,11 +11399,11 @@ def cublasDsyr2(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasDsyr2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double
@@ -11199,13 +11437,15 @@ def cublasDsyr2(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDsyr2(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDsyr2(x)", "f8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasDsyr2(y)", "f8", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasDsyr2(y)", "f8", (incy,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasDsyr2(A)", "f8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasDsyr2(A)", "f8", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasDsyr2(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsyr2(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -11245,11 +11485,11 @@ def cublasDsyr2_64(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasDsyr2_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -11284,13 +11524,15 @@ def cublasDsyr2_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDsyr2_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDsyr2_64(x)", "f8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasDsyr2_64(y)", "f8", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasDsyr2_64(y)", "f8", (incy,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasDsyr2_64(A)", "f8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasDsyr2_64(A)", "f8", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasDsyr2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsyr2_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -11332,11 +11574,11 @@ def cublasCsyr2(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasCsyr2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
@@ -11371,13 +11613,15 @@ def cublasCsyr2(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCsyr2(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCsyr2(x)", "c8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasCsyr2(y)", "c8", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasCsyr2(y)", "c8", (incy,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasCsyr2(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasCsyr2(A)", "c8", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasCsyr2(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsyr2(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -11417,11 +11661,11 @@ def cublasCsyr2_64(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasCsyr2_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -11456,13 +11700,15 @@ def cublasCsyr2_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCsyr2_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCsyr2_64(x)", "c8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasCsyr2_64(y)", "c8", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasCsyr2_64(y)", "c8", (incy,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasCsyr2_64(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasCsyr2_64(A)", "c8", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasCsyr2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsyr2_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -11504,11 +11750,11 @@ def cublasZsyr2(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasZsyr2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
@@ -11543,13 +11789,15 @@ def cublasZsyr2(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZsyr2(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZsyr2(x)", "c16", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasZsyr2(y)", "c16", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasZsyr2(y)", "c16", (incy,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasZsyr2(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasZsyr2(A)", "c16", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasZsyr2(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsyr2(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -11589,11 +11837,11 @@ def cublasZsyr2_64(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasZsyr2_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -11628,13 +11876,15 @@ def cublasZsyr2_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZsyr2_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZsyr2_64(x)", "c16", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasZsyr2_64(y)", "c16", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasZsyr2_64(y)", "c16", (incy,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasZsyr2_64(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasZsyr2_64(A)", "c16", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasZsyr2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsyr2_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -11676,11 +11926,11 @@ def cublasCher2(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasCher2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
@@ -11715,13 +11965,15 @@ def cublasCher2(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCher2(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCher2(x)", "c8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasCher2(y)", "c8", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasCher2(y)", "c8", (incy,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasCher2(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasCher2(A)", "c8", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasCher2(handle)")
     _lane = _settings.bound_lane(handle, "cublasCher2(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -11761,11 +12013,11 @@ def cublasCher2_64(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasCher2_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -11800,13 +12052,15 @@ def cublasCher2_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCher2_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCher2_64(x)", "c8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasCher2_64(y)", "c8", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasCher2_64(y)", "c8", (incy,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasCher2_64(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasCher2_64(A)", "c8", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasCher2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCher2_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -11848,11 +12102,11 @@ def cublasZher2(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasZher2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
@@ -11887,13 +12141,15 @@ def cublasZher2(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZher2(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZher2(x)", "c16", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasZher2(y)", "c16", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasZher2(y)", "c16", (incy,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasZher2(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasZher2(A)", "c16", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasZher2(handle)")
     _lane = _settings.bound_lane(handle, "cublasZher2(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -11933,11 +12189,11 @@ def cublasZher2_64(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> None:
     """cublasStatus_t cublasZher2_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
@@ -11972,13 +12228,15 @@ def cublasZher2_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZher2_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZher2_64(x)", "c16", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasZher2_64(y)", "c16", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasZher2_64(y)", "c16", (incy,))
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cublasZher2_64(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasZher2_64(A)", "c16", (lda,), writable=True
+        )
     _settings.require_parts(handle, "cublasZher2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZher2_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -12020,11 +12278,11 @@ def cublasSspr2(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
 ) -> None:
     """cublasStatus_t cublasSspr2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const float
         *alpha, const float *x, int incx, const float *y, int incy, float *AP)
@@ -12054,13 +12312,13 @@ def cublasSspr2(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSspr2(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSspr2(x)", "f4", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasSspr2(y)", "f4", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasSspr2(y)", "f4", (incy,))
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(AP, "cublasSspr2(AP)", "f4", writable=True)
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasSspr2(AP)", "f4", writable=True)
     _settings.require_parts(handle, "cublasSspr2(handle)")
     _lane = _settings.bound_lane(handle, "cublasSspr2(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -12100,11 +12358,11 @@ def cublasSspr2_64(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
 ) -> None:
     """cublasStatus_t cublasSspr2_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
         float *alpha, const float *x, int64_t incx, const float *y, int64_t incy, float *AP)
@@ -12134,13 +12392,15 @@ def cublasSspr2_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSspr2_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSspr2_64(x)", "f4", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasSspr2_64(y)", "f4", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasSspr2_64(y)", "f4", (incy,))
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(AP, "cublasSspr2_64(AP)", "f4", writable=True)
+        c_AP = _elements.typed_device(
+            _s.unless_empty(AP), "cublasSspr2_64(AP)", "f4", writable=True
+        )
     _settings.require_parts(handle, "cublasSspr2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSspr2_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -12182,11 +12442,11 @@ def cublasDspr2(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
 ) -> None:
     """cublasStatus_t cublasDspr2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const double
         *alpha, const double *x, int incx, const double *y, int incy, double *AP)
@@ -12216,13 +12476,13 @@ def cublasDspr2(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDspr2(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDspr2(x)", "f8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasDspr2(y)", "f8", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasDspr2(y)", "f8", (incy,))
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(AP, "cublasDspr2(AP)", "f8", writable=True)
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasDspr2(AP)", "f8", writable=True)
     _settings.require_parts(handle, "cublasDspr2(handle)")
     _lane = _settings.bound_lane(handle, "cublasDspr2(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -12262,11 +12522,11 @@ def cublasDspr2_64(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
 ) -> None:
     """cublasStatus_t cublasDspr2_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
         double *alpha, const double *x, int64_t incx, const double *y, int64_t incy, double *AP)
@@ -12296,13 +12556,15 @@ def cublasDspr2_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDspr2_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDspr2_64(x)", "f8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasDspr2_64(y)", "f8", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasDspr2_64(y)", "f8", (incy,))
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(AP, "cublasDspr2_64(AP)", "f8", writable=True)
+        c_AP = _elements.typed_device(
+            _s.unless_empty(AP), "cublasDspr2_64(AP)", "f8", writable=True
+        )
     _settings.require_parts(handle, "cublasDspr2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDspr2_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -12344,11 +12606,11 @@ def cublasChpr2(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
 ) -> None:
     """cublasStatus_t cublasChpr2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
         cuComplex *alpha, const cuComplex *x, int incx, const cuComplex *y, int incy, cuComplex
@@ -12379,13 +12641,13 @@ def cublasChpr2(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasChpr2(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasChpr2(x)", "c8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasChpr2(y)", "c8", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasChpr2(y)", "c8", (incy,))
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(AP, "cublasChpr2(AP)", "c8", writable=True)
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasChpr2(AP)", "c8", writable=True)
     _settings.require_parts(handle, "cublasChpr2(handle)")
     _lane = _settings.bound_lane(handle, "cublasChpr2(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -12425,11 +12687,11 @@ def cublasChpr2_64(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
 ) -> None:
     """cublasStatus_t cublasChpr2_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
         cuComplex *alpha, const cuComplex *x, int64_t incx, const cuComplex *y, int64_t incy,
@@ -12460,13 +12722,15 @@ def cublasChpr2_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasChpr2_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasChpr2_64(x)", "c8", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasChpr2_64(y)", "c8", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasChpr2_64(y)", "c8", (incy,))
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(AP, "cublasChpr2_64(AP)", "c8", writable=True)
+        c_AP = _elements.typed_device(
+            _s.unless_empty(AP), "cublasChpr2_64(AP)", "c8", writable=True
+        )
     _settings.require_parts(handle, "cublasChpr2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasChpr2_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -12508,11 +12772,11 @@ def cublasZhpr2(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
 ) -> None:
     """cublasStatus_t cublasZhpr2(cublasHandle_t handle, cublasFillMode_t uplo, int n, const
         cuDoubleComplex *alpha, const cuDoubleComplex *x, int incx, const cuDoubleComplex *y, int
@@ -12543,13 +12807,13 @@ def cublasZhpr2(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZhpr2(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZhpr2(x)", "c16", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasZhpr2(y)", "c16", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasZhpr2(y)", "c16", (incy,))
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(AP, "cublasZhpr2(AP)", "c16", writable=True)
+        c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasZhpr2(AP)", "c16", writable=True)
     _settings.require_parts(handle, "cublasZhpr2(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhpr2(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -12589,11 +12853,11 @@ def cublasZhpr2_64(
     uplo: cublasFillMode_t | int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
-    AP: _s.DeviceMemory | _s.HostPointer,
+    AP: _s.DeviceMemory | None,
 ) -> None:
     """cublasStatus_t cublasZhpr2_64(cublasHandle_t handle, cublasFillMode_t uplo, int64_t n, const
         cuDoubleComplex *alpha, const cuDoubleComplex *x, int64_t incx, const cuDoubleComplex *y,
@@ -12624,13 +12888,15 @@ def cublasZhpr2_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZhpr2_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZhpr2_64(x)", "c16", (incx,))
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasZhpr2_64(y)", "c16", (incy,))
+        c_y = _elements.typed_device(_s.unless_empty(y), "cublasZhpr2_64(y)", "c16", (incy,))
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live or c_AP._readonly:
-        c_AP = _elements.typed_device(AP, "cublasZhpr2_64(AP)", "c16", writable=True)
+        c_AP = _elements.typed_device(
+            _s.unless_empty(AP), "cublasZhpr2_64(AP)", "c16", writable=True
+        )
     _settings.require_parts(handle, "cublasZhpr2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhpr2_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -13567,14 +13833,14 @@ def cublasSgemvStridedBatched(
     m: int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     strideA: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     stridex: int,
     beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     stridey: int,
     batchCount: int,
@@ -13631,14 +13897,18 @@ def cublasSgemvStridedBatched(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasSgemvStridedBatched(A)", "f4", (lda, strideA))
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasSgemvStridedBatched(A)", "f4", (lda, strideA)
+        )
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSgemvStridedBatched(x)", "f4", (incx, stridex))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSgemvStridedBatched(x)", "f4", (incx, stridex)
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            y, "cublasSgemvStridedBatched(y)", "f4", (incy, stridey), writable=True
+            _s.unless_empty(y), "cublasSgemvStridedBatched(y)", "f4", (incy, stridey), writable=True
         )
     _settings.require_parts(handle, "cublasSgemvStridedBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemvStridedBatched(handle)")
@@ -13667,7 +13937,14 @@ def cublasSgemvStridedBatched(
     ) > c_y._nbytes:
         c_y._require(_needed, "cublasSgemvStridedBatched(y)")
     _cublas_rules.strides_go_forward(
-        batchCount, c_A, strideA, c_x, stridex, c_y, stridey, "cublasSgemvStridedBatched"
+        batchCount,
+        c_A._plain(),
+        strideA,
+        c_x._plain(),
+        stridex,
+        c_y._plain(),
+        stridey,
+        "cublasSgemvStridedBatched",
     )
     _status = _lib.cublasSgemvStridedBatched(
         handle._address,
@@ -13711,14 +13988,14 @@ def cublasSgemvStridedBatched_64(
     m: int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     strideA: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     stridex: int,
     beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     stridey: int,
     batchCount: int,
@@ -13775,14 +14052,22 @@ def cublasSgemvStridedBatched_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasSgemvStridedBatched_64(A)", "f4", (lda, strideA))
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasSgemvStridedBatched_64(A)", "f4", (lda, strideA)
+        )
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSgemvStridedBatched_64(x)", "f4", (incx, stridex))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSgemvStridedBatched_64(x)", "f4", (incx, stridex)
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            y, "cublasSgemvStridedBatched_64(y)", "f4", (incy, stridey), writable=True
+            _s.unless_empty(y),
+            "cublasSgemvStridedBatched_64(y)",
+            "f4",
+            (incy, stridey),
+            writable=True,
         )
     _settings.require_parts(handle, "cublasSgemvStridedBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemvStridedBatched_64(handle)")
@@ -13811,7 +14096,14 @@ def cublasSgemvStridedBatched_64(
     ) > c_y._nbytes:
         c_y._require(_needed, "cublasSgemvStridedBatched_64(y)")
     _cublas_rules.strides_go_forward(
-        batchCount, c_A, strideA, c_x, stridex, c_y, stridey, "cublasSgemvStridedBatched_64"
+        batchCount,
+        c_A._plain(),
+        strideA,
+        c_x._plain(),
+        stridex,
+        c_y._plain(),
+        stridey,
+        "cublasSgemvStridedBatched_64",
     )
     _status = _lib.cublasSgemvStridedBatched_64(
         handle._address,
@@ -13855,14 +14147,14 @@ def cublasDgemvStridedBatched(
     m: int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     strideA: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     stridex: int,
     beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     stridey: int,
     batchCount: int,
@@ -13919,14 +14211,18 @@ def cublasDgemvStridedBatched(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDgemvStridedBatched(A)", "f8", (lda, strideA))
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasDgemvStridedBatched(A)", "f8", (lda, strideA)
+        )
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDgemvStridedBatched(x)", "f8", (incx, stridex))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDgemvStridedBatched(x)", "f8", (incx, stridex)
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            y, "cublasDgemvStridedBatched(y)", "f8", (incy, stridey), writable=True
+            _s.unless_empty(y), "cublasDgemvStridedBatched(y)", "f8", (incy, stridey), writable=True
         )
     _settings.require_parts(handle, "cublasDgemvStridedBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgemvStridedBatched(handle)")
@@ -13955,7 +14251,14 @@ def cublasDgemvStridedBatched(
     ) > c_y._nbytes:
         c_y._require(_needed, "cublasDgemvStridedBatched(y)")
     _cublas_rules.strides_go_forward(
-        batchCount, c_A, strideA, c_x, stridex, c_y, stridey, "cublasDgemvStridedBatched"
+        batchCount,
+        c_A._plain(),
+        strideA,
+        c_x._plain(),
+        stridex,
+        c_y._plain(),
+        stridey,
+        "cublasDgemvStridedBatched",
     )
     _status = _lib.cublasDgemvStridedBatched(
         handle._address,
@@ -13999,14 +14302,14 @@ def cublasDgemvStridedBatched_64(
     m: int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     strideA: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     stridex: int,
     beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     stridey: int,
     batchCount: int,
@@ -14063,14 +14366,22 @@ def cublasDgemvStridedBatched_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDgemvStridedBatched_64(A)", "f8", (lda, strideA))
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasDgemvStridedBatched_64(A)", "f8", (lda, strideA)
+        )
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDgemvStridedBatched_64(x)", "f8", (incx, stridex))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDgemvStridedBatched_64(x)", "f8", (incx, stridex)
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            y, "cublasDgemvStridedBatched_64(y)", "f8", (incy, stridey), writable=True
+            _s.unless_empty(y),
+            "cublasDgemvStridedBatched_64(y)",
+            "f8",
+            (incy, stridey),
+            writable=True,
         )
     _settings.require_parts(handle, "cublasDgemvStridedBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgemvStridedBatched_64(handle)")
@@ -14099,7 +14410,14 @@ def cublasDgemvStridedBatched_64(
     ) > c_y._nbytes:
         c_y._require(_needed, "cublasDgemvStridedBatched_64(y)")
     _cublas_rules.strides_go_forward(
-        batchCount, c_A, strideA, c_x, stridex, c_y, stridey, "cublasDgemvStridedBatched_64"
+        batchCount,
+        c_A._plain(),
+        strideA,
+        c_x._plain(),
+        stridex,
+        c_y._plain(),
+        stridey,
+        "cublasDgemvStridedBatched_64",
     )
     _status = _lib.cublasDgemvStridedBatched_64(
         handle._address,
@@ -14143,14 +14461,14 @@ def cublasCgemvStridedBatched(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     strideA: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     stridex: int,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     stridey: int,
     batchCount: int,
@@ -14207,14 +14525,18 @@ def cublasCgemvStridedBatched(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCgemvStridedBatched(A)", "c8", (lda, strideA))
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasCgemvStridedBatched(A)", "c8", (lda, strideA)
+        )
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCgemvStridedBatched(x)", "c8", (incx, stridex))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCgemvStridedBatched(x)", "c8", (incx, stridex)
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            y, "cublasCgemvStridedBatched(y)", "c8", (incy, stridey), writable=True
+            _s.unless_empty(y), "cublasCgemvStridedBatched(y)", "c8", (incy, stridey), writable=True
         )
     _settings.require_parts(handle, "cublasCgemvStridedBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemvStridedBatched(handle)")
@@ -14243,7 +14565,14 @@ def cublasCgemvStridedBatched(
     ) > c_y._nbytes:
         c_y._require(_needed, "cublasCgemvStridedBatched(y)")
     _cublas_rules.strides_go_forward(
-        batchCount, c_A, strideA, c_x, stridex, c_y, stridey, "cublasCgemvStridedBatched"
+        batchCount,
+        c_A._plain(),
+        strideA,
+        c_x._plain(),
+        stridex,
+        c_y._plain(),
+        stridey,
+        "cublasCgemvStridedBatched",
     )
     _status = _lib.cublasCgemvStridedBatched(
         handle._address,
@@ -14287,14 +14616,14 @@ def cublasCgemvStridedBatched_64(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     strideA: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     stridex: int,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     stridey: int,
     batchCount: int,
@@ -14351,14 +14680,22 @@ def cublasCgemvStridedBatched_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCgemvStridedBatched_64(A)", "c8", (lda, strideA))
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasCgemvStridedBatched_64(A)", "c8", (lda, strideA)
+        )
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCgemvStridedBatched_64(x)", "c8", (incx, stridex))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCgemvStridedBatched_64(x)", "c8", (incx, stridex)
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            y, "cublasCgemvStridedBatched_64(y)", "c8", (incy, stridey), writable=True
+            _s.unless_empty(y),
+            "cublasCgemvStridedBatched_64(y)",
+            "c8",
+            (incy, stridey),
+            writable=True,
         )
     _settings.require_parts(handle, "cublasCgemvStridedBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemvStridedBatched_64(handle)")
@@ -14387,7 +14724,14 @@ def cublasCgemvStridedBatched_64(
     ) > c_y._nbytes:
         c_y._require(_needed, "cublasCgemvStridedBatched_64(y)")
     _cublas_rules.strides_go_forward(
-        batchCount, c_A, strideA, c_x, stridex, c_y, stridey, "cublasCgemvStridedBatched_64"
+        batchCount,
+        c_A._plain(),
+        strideA,
+        c_x._plain(),
+        stridex,
+        c_y._plain(),
+        stridey,
+        "cublasCgemvStridedBatched_64",
     )
     _status = _lib.cublasCgemvStridedBatched_64(
         handle._address,
@@ -14431,14 +14775,14 @@ def cublasZgemvStridedBatched(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     strideA: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     stridex: int,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     stridey: int,
     batchCount: int,
@@ -14495,14 +14839,22 @@ def cublasZgemvStridedBatched(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZgemvStridedBatched(A)", "c16", (lda, strideA))
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasZgemvStridedBatched(A)", "c16", (lda, strideA)
+        )
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZgemvStridedBatched(x)", "c16", (incx, stridex))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZgemvStridedBatched(x)", "c16", (incx, stridex)
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            y, "cublasZgemvStridedBatched(y)", "c16", (incy, stridey), writable=True
+            _s.unless_empty(y),
+            "cublasZgemvStridedBatched(y)",
+            "c16",
+            (incy, stridey),
+            writable=True,
         )
     _settings.require_parts(handle, "cublasZgemvStridedBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemvStridedBatched(handle)")
@@ -14531,7 +14883,14 @@ def cublasZgemvStridedBatched(
     ) > c_y._nbytes:
         c_y._require(_needed, "cublasZgemvStridedBatched(y)")
     _cublas_rules.strides_go_forward(
-        batchCount, c_A, strideA, c_x, stridex, c_y, stridey, "cublasZgemvStridedBatched"
+        batchCount,
+        c_A._plain(),
+        strideA,
+        c_x._plain(),
+        stridex,
+        c_y._plain(),
+        stridey,
+        "cublasZgemvStridedBatched",
     )
     _status = _lib.cublasZgemvStridedBatched(
         handle._address,
@@ -14575,14 +14934,14 @@ def cublasZgemvStridedBatched_64(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     strideA: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     incx: int,
     stridex: int,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     incy: int,
     stridey: int,
     batchCount: int,
@@ -14640,14 +14999,22 @@ def cublasZgemvStridedBatched_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZgemvStridedBatched_64(A)", "c16", (lda, strideA))
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cublasZgemvStridedBatched_64(A)", "c16", (lda, strideA)
+        )
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZgemvStridedBatched_64(x)", "c16", (incx, stridex))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZgemvStridedBatched_64(x)", "c16", (incx, stridex)
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            y, "cublasZgemvStridedBatched_64(y)", "c16", (incy, stridey), writable=True
+            _s.unless_empty(y),
+            "cublasZgemvStridedBatched_64(y)",
+            "c16",
+            (incy, stridey),
+            writable=True,
         )
     _settings.require_parts(handle, "cublasZgemvStridedBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemvStridedBatched_64(handle)")
@@ -14676,7 +15043,14 @@ def cublasZgemvStridedBatched_64(
     ) > c_y._nbytes:
         c_y._require(_needed, "cublasZgemvStridedBatched_64(y)")
     _cublas_rules.strides_go_forward(
-        batchCount, c_A, strideA, c_x, stridex, c_y, stridey, "cublasZgemvStridedBatched_64"
+        batchCount,
+        c_A._plain(),
+        strideA,
+        c_x._plain(),
+        stridex,
+        c_y._plain(),
+        stridey,
+        "cublasZgemvStridedBatched_64",
     )
     _status = _lib.cublasZgemvStridedBatched_64(
         handle._address,

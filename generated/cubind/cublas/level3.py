@@ -165,10 +165,10 @@ def cublasSsyrk(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasSsyrk(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -206,10 +206,12 @@ def cublasSsyrk(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasSsyrk(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSsyrk(A)", "f4", (lda,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasSsyrk(C)", "f4", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasSsyrk(C)", "f4", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasSsyrk(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsyrk(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -254,10 +256,10 @@ def cublasSsyrk_64(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasSsyrk_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -295,10 +297,12 @@ def cublasSsyrk_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasSsyrk_64(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSsyrk_64(A)", "f4", (lda,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasSsyrk_64(C)", "f4", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasSsyrk_64(C)", "f4", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasSsyrk_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsyrk_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -345,10 +349,10 @@ def cublasDsyrk(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDsyrk(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -386,10 +390,12 @@ def cublasDsyrk(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDsyrk(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDsyrk(A)", "f8", (lda,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasDsyrk(C)", "f8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasDsyrk(C)", "f8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasDsyrk(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsyrk(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -434,10 +440,10 @@ def cublasDsyrk_64(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDsyrk_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -475,10 +481,12 @@ def cublasDsyrk_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDsyrk_64(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDsyrk_64(A)", "f8", (lda,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasDsyrk_64(C)", "f8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasDsyrk_64(C)", "f8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasDsyrk_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsyrk_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -525,10 +533,10 @@ def cublasCsyrk(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCsyrk(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -566,10 +574,12 @@ def cublasCsyrk(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCsyrk(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCsyrk(A)", "c8", (lda,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasCsyrk(C)", "c8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasCsyrk(C)", "c8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasCsyrk(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsyrk(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -614,10 +624,10 @@ def cublasCsyrk_64(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCsyrk_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -655,10 +665,12 @@ def cublasCsyrk_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCsyrk_64(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCsyrk_64(A)", "c8", (lda,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasCsyrk_64(C)", "c8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasCsyrk_64(C)", "c8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasCsyrk_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsyrk_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -705,10 +717,10 @@ def cublasZsyrk(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZsyrk(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -747,10 +759,12 @@ def cublasZsyrk(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZsyrk(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZsyrk(A)", "c16", (lda,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasZsyrk(C)", "c16", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasZsyrk(C)", "c16", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasZsyrk(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsyrk(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -795,10 +809,10 @@ def cublasZsyrk_64(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZsyrk_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -837,10 +851,12 @@ def cublasZsyrk_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZsyrk_64(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZsyrk_64(A)", "c16", (lda,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasZsyrk_64(C)", "c16", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasZsyrk_64(C)", "c16", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasZsyrk_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsyrk_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -887,11 +903,11 @@ def cublasCsyrkEx(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
 ) -> None:
@@ -937,9 +953,11 @@ def cublasCsyrkEx(
         ldc = _s.INT32.accept(ldc, "cublasCsyrkEx(ldc)")
     _device_mode = _math_rules.device_mode(handle)
     c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(A, "cublasCsyrkEx(A)", c_A_element, (lda,))
+    c_A = _elements.typed_device(_s.unless_empty(A), "cublasCsyrkEx(A)", c_A_element, (lda,))
     c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(C, "cublasCsyrkEx(C)", c_C_element, (ldc,), writable=True)
+    c_C = _elements.typed_device(
+        _s.unless_empty(C), "cublasCsyrkEx(C)", c_C_element, (ldc,), writable=True
+    )
     _settings.require_parts(handle, "cublasCsyrkEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsyrkEx(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -997,11 +1015,11 @@ def cublasCsyrkEx_64(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
 ) -> None:
@@ -1048,9 +1066,11 @@ def cublasCsyrkEx_64(
         ldc = _s.INT64.accept(ldc, "cublasCsyrkEx_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
     c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(A, "cublasCsyrkEx_64(A)", c_A_element, (lda,))
+    c_A = _elements.typed_device(_s.unless_empty(A), "cublasCsyrkEx_64(A)", c_A_element, (lda,))
     c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(C, "cublasCsyrkEx_64(C)", c_C_element, (ldc,), writable=True)
+    c_C = _elements.typed_device(
+        _s.unless_empty(C), "cublasCsyrkEx_64(C)", c_C_element, (ldc,), writable=True
+    )
     _settings.require_parts(handle, "cublasCsyrkEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsyrkEx_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1108,11 +1128,11 @@ def cublasCsyrk3mEx(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
 ) -> None:
@@ -1158,9 +1178,11 @@ def cublasCsyrk3mEx(
         ldc = _s.INT32.accept(ldc, "cublasCsyrk3mEx(ldc)")
     _device_mode = _math_rules.device_mode(handle)
     c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(A, "cublasCsyrk3mEx(A)", c_A_element, (lda,))
+    c_A = _elements.typed_device(_s.unless_empty(A), "cublasCsyrk3mEx(A)", c_A_element, (lda,))
     c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(C, "cublasCsyrk3mEx(C)", c_C_element, (ldc,), writable=True)
+    c_C = _elements.typed_device(
+        _s.unless_empty(C), "cublasCsyrk3mEx(C)", c_C_element, (ldc,), writable=True
+    )
     _settings.require_parts(handle, "cublasCsyrk3mEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsyrk3mEx(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1218,11 +1240,11 @@ def cublasCsyrk3mEx_64(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
 ) -> None:
@@ -1269,9 +1291,11 @@ def cublasCsyrk3mEx_64(
         ldc = _s.INT64.accept(ldc, "cublasCsyrk3mEx_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
     c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(A, "cublasCsyrk3mEx_64(A)", c_A_element, (lda,))
+    c_A = _elements.typed_device(_s.unless_empty(A), "cublasCsyrk3mEx_64(A)", c_A_element, (lda,))
     c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(C, "cublasCsyrk3mEx_64(C)", c_C_element, (ldc,), writable=True)
+    c_C = _elements.typed_device(
+        _s.unless_empty(C), "cublasCsyrk3mEx_64(C)", c_C_element, (ldc,), writable=True
+    )
     _settings.require_parts(handle, "cublasCsyrk3mEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsyrk3mEx_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1331,10 +1355,10 @@ def cublasCherk(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCherk(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -1372,10 +1396,12 @@ def cublasCherk(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCherk(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCherk(A)", "c8", (lda,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasCherk(C)", "c8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasCherk(C)", "c8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasCherk(handle)")
     _lane = _settings.bound_lane(handle, "cublasCherk(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1420,10 +1446,10 @@ def cublasCherk_64(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCherk_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -1461,10 +1487,12 @@ def cublasCherk_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCherk_64(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCherk_64(A)", "c8", (lda,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasCherk_64(C)", "c8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasCherk_64(C)", "c8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasCherk_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCherk_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1511,10 +1539,10 @@ def cublasZherk(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZherk(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -1553,10 +1581,12 @@ def cublasZherk(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZherk(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZherk(A)", "c16", (lda,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasZherk(C)", "c16", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasZherk(C)", "c16", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasZherk(handle)")
     _lane = _settings.bound_lane(handle, "cublasZherk(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1601,10 +1631,10 @@ def cublasZherk_64(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZherk_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -1643,10 +1673,12 @@ def cublasZherk_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZherk_64(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZherk_64(A)", "c16", (lda,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasZherk_64(C)", "c16", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasZherk_64(C)", "c16", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasZherk_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZherk_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1693,11 +1725,11 @@ def cublasCherkEx(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
 ) -> None:
@@ -1743,9 +1775,11 @@ def cublasCherkEx(
         ldc = _s.INT32.accept(ldc, "cublasCherkEx(ldc)")
     _device_mode = _math_rules.device_mode(handle)
     c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(A, "cublasCherkEx(A)", c_A_element, (lda,))
+    c_A = _elements.typed_device(_s.unless_empty(A), "cublasCherkEx(A)", c_A_element, (lda,))
     c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(C, "cublasCherkEx(C)", c_C_element, (ldc,), writable=True)
+    c_C = _elements.typed_device(
+        _s.unless_empty(C), "cublasCherkEx(C)", c_C_element, (ldc,), writable=True
+    )
     _settings.require_parts(handle, "cublasCherkEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasCherkEx(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1803,11 +1837,11 @@ def cublasCherkEx_64(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
 ) -> None:
@@ -1854,9 +1888,11 @@ def cublasCherkEx_64(
         ldc = _s.INT64.accept(ldc, "cublasCherkEx_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
     c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(A, "cublasCherkEx_64(A)", c_A_element, (lda,))
+    c_A = _elements.typed_device(_s.unless_empty(A), "cublasCherkEx_64(A)", c_A_element, (lda,))
     c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(C, "cublasCherkEx_64(C)", c_C_element, (ldc,), writable=True)
+    c_C = _elements.typed_device(
+        _s.unless_empty(C), "cublasCherkEx_64(C)", c_C_element, (ldc,), writable=True
+    )
     _settings.require_parts(handle, "cublasCherkEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCherkEx_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1914,11 +1950,11 @@ def cublasCherk3mEx(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
 ) -> None:
@@ -1964,9 +2000,11 @@ def cublasCherk3mEx(
         ldc = _s.INT32.accept(ldc, "cublasCherk3mEx(ldc)")
     _device_mode = _math_rules.device_mode(handle)
     c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(A, "cublasCherk3mEx(A)", c_A_element, (lda,))
+    c_A = _elements.typed_device(_s.unless_empty(A), "cublasCherk3mEx(A)", c_A_element, (lda,))
     c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(C, "cublasCherk3mEx(C)", c_C_element, (ldc,), writable=True)
+    c_C = _elements.typed_device(
+        _s.unless_empty(C), "cublasCherk3mEx(C)", c_C_element, (ldc,), writable=True
+    )
     _settings.require_parts(handle, "cublasCherk3mEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasCherk3mEx(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2024,11 +2062,11 @@ def cublasCherk3mEx_64(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     Atype: cudaDataType | int,
     lda: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     Ctype: cudaDataType | int,
     ldc: int,
 ) -> None:
@@ -2075,9 +2113,11 @@ def cublasCherk3mEx_64(
         ldc = _s.INT64.accept(ldc, "cublasCherk3mEx_64(ldc)")
     _device_mode = _math_rules.device_mode(handle)
     c_A_element = _math_rules.data_type(Atype)
-    c_A = _elements.typed_device(A, "cublasCherk3mEx_64(A)", c_A_element, (lda,))
+    c_A = _elements.typed_device(_s.unless_empty(A), "cublasCherk3mEx_64(A)", c_A_element, (lda,))
     c_C_element = _math_rules.data_type(Ctype)
-    c_C = _elements.typed_device(C, "cublasCherk3mEx_64(C)", c_C_element, (ldc,), writable=True)
+    c_C = _elements.typed_device(
+        _s.unless_empty(C), "cublasCherk3mEx_64(C)", c_C_element, (ldc,), writable=True
+    )
     _settings.require_parts(handle, "cublasCherk3mEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCherk3mEx_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2137,12 +2177,12 @@ def cublasSsyr2k(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasSsyr2k(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -2184,13 +2224,15 @@ def cublasSsyr2k(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasSsyr2k(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSsyr2k(A)", "f4", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasSsyr2k(B)", "f4", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasSsyr2k(B)", "f4", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasSsyr2k(C)", "f4", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasSsyr2k(C)", "f4", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasSsyr2k(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsyr2k(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2250,12 +2292,12 @@ def cublasSsyr2k_64(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasSsyr2k_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -2297,13 +2339,15 @@ def cublasSsyr2k_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasSsyr2k_64(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSsyr2k_64(A)", "f4", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasSsyr2k_64(B)", "f4", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasSsyr2k_64(B)", "f4", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasSsyr2k_64(C)", "f4", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasSsyr2k_64(C)", "f4", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasSsyr2k_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsyr2k_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2365,12 +2409,12 @@ def cublasDsyr2k(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDsyr2k(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -2412,13 +2456,15 @@ def cublasDsyr2k(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDsyr2k(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDsyr2k(A)", "f8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasDsyr2k(B)", "f8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasDsyr2k(B)", "f8", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasDsyr2k(C)", "f8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasDsyr2k(C)", "f8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasDsyr2k(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsyr2k(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2478,12 +2524,12 @@ def cublasDsyr2k_64(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDsyr2k_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -2525,13 +2571,15 @@ def cublasDsyr2k_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDsyr2k_64(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDsyr2k_64(A)", "f8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasDsyr2k_64(B)", "f8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasDsyr2k_64(B)", "f8", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasDsyr2k_64(C)", "f8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasDsyr2k_64(C)", "f8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasDsyr2k_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsyr2k_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2593,12 +2641,12 @@ def cublasCsyr2k(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCsyr2k(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -2640,13 +2688,15 @@ def cublasCsyr2k(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCsyr2k(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCsyr2k(A)", "c8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasCsyr2k(B)", "c8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCsyr2k(B)", "c8", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasCsyr2k(C)", "c8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasCsyr2k(C)", "c8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasCsyr2k(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsyr2k(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2706,12 +2756,12 @@ def cublasCsyr2k_64(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCsyr2k_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -2753,13 +2803,15 @@ def cublasCsyr2k_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCsyr2k_64(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCsyr2k_64(A)", "c8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasCsyr2k_64(B)", "c8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCsyr2k_64(B)", "c8", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasCsyr2k_64(C)", "c8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasCsyr2k_64(C)", "c8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasCsyr2k_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsyr2k_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2821,12 +2873,12 @@ def cublasZsyr2k(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZsyr2k(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -2871,13 +2923,15 @@ def cublasZsyr2k(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZsyr2k(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZsyr2k(A)", "c16", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasZsyr2k(B)", "c16", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZsyr2k(B)", "c16", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasZsyr2k(C)", "c16", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasZsyr2k(C)", "c16", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasZsyr2k(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsyr2k(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2939,12 +2993,12 @@ def cublasZsyr2k_64(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZsyr2k_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -2989,13 +3043,15 @@ def cublasZsyr2k_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZsyr2k_64(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZsyr2k_64(A)", "c16", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasZsyr2k_64(B)", "c16", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZsyr2k_64(B)", "c16", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasZsyr2k_64(C)", "c16", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasZsyr2k_64(C)", "c16", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasZsyr2k_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsyr2k_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -3057,12 +3113,12 @@ def cublasCher2k(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCher2k(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3104,13 +3160,15 @@ def cublasCher2k(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCher2k(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCher2k(A)", "c8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasCher2k(B)", "c8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCher2k(B)", "c8", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasCher2k(C)", "c8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasCher2k(C)", "c8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasCher2k(handle)")
     _lane = _settings.bound_lane(handle, "cublasCher2k(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -3170,12 +3228,12 @@ def cublasCher2k_64(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCher2k_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3217,13 +3275,15 @@ def cublasCher2k_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCher2k_64(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCher2k_64(A)", "c8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasCher2k_64(B)", "c8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCher2k_64(B)", "c8", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasCher2k_64(C)", "c8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasCher2k_64(C)", "c8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasCher2k_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCher2k_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -3285,12 +3345,12 @@ def cublasZher2k(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZher2k(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3334,13 +3394,15 @@ def cublasZher2k(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZher2k(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZher2k(A)", "c16", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasZher2k(B)", "c16", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZher2k(B)", "c16", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasZher2k(C)", "c16", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasZher2k(C)", "c16", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasZher2k(handle)")
     _lane = _settings.bound_lane(handle, "cublasZher2k(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -3402,12 +3464,12 @@ def cublasZher2k_64(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZher2k_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3452,13 +3514,15 @@ def cublasZher2k_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZher2k_64(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZher2k_64(A)", "c16", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasZher2k_64(B)", "c16", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZher2k_64(B)", "c16", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasZher2k_64(C)", "c16", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasZher2k_64(C)", "c16", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasZher2k_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZher2k_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -3520,12 +3584,12 @@ def cublasSsyrkx(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasSsyrkx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3567,13 +3631,15 @@ def cublasSsyrkx(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasSsyrkx(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSsyrkx(A)", "f4", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasSsyrkx(B)", "f4", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasSsyrkx(B)", "f4", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasSsyrkx(C)", "f4", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasSsyrkx(C)", "f4", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasSsyrkx(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsyrkx(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -3630,12 +3696,12 @@ def cublasSsyrkx_64(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasSsyrkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3677,13 +3743,15 @@ def cublasSsyrkx_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasSsyrkx_64(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSsyrkx_64(A)", "f4", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasSsyrkx_64(B)", "f4", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasSsyrkx_64(B)", "f4", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasSsyrkx_64(C)", "f4", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasSsyrkx_64(C)", "f4", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasSsyrkx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsyrkx_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -3742,12 +3810,12 @@ def cublasDsyrkx(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDsyrkx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3789,13 +3857,15 @@ def cublasDsyrkx(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDsyrkx(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDsyrkx(A)", "f8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasDsyrkx(B)", "f8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasDsyrkx(B)", "f8", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasDsyrkx(C)", "f8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasDsyrkx(C)", "f8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasDsyrkx(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsyrkx(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -3852,12 +3922,12 @@ def cublasDsyrkx_64(
     n: int,
     k: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDsyrkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -3899,13 +3969,15 @@ def cublasDsyrkx_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDsyrkx_64(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDsyrkx_64(A)", "f8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasDsyrkx_64(B)", "f8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasDsyrkx_64(B)", "f8", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasDsyrkx_64(C)", "f8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasDsyrkx_64(C)", "f8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasDsyrkx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsyrkx_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -3964,12 +4036,12 @@ def cublasCsyrkx(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCsyrkx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -4011,13 +4083,15 @@ def cublasCsyrkx(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCsyrkx(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCsyrkx(A)", "c8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasCsyrkx(B)", "c8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCsyrkx(B)", "c8", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasCsyrkx(C)", "c8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasCsyrkx(C)", "c8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasCsyrkx(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsyrkx(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -4074,12 +4148,12 @@ def cublasCsyrkx_64(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCsyrkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -4121,13 +4195,15 @@ def cublasCsyrkx_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCsyrkx_64(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCsyrkx_64(A)", "c8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasCsyrkx_64(B)", "c8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCsyrkx_64(B)", "c8", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasCsyrkx_64(C)", "c8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasCsyrkx_64(C)", "c8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasCsyrkx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsyrkx_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -4186,12 +4262,12 @@ def cublasZsyrkx(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZsyrkx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -4236,13 +4312,15 @@ def cublasZsyrkx(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZsyrkx(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZsyrkx(A)", "c16", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasZsyrkx(B)", "c16", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZsyrkx(B)", "c16", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasZsyrkx(C)", "c16", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasZsyrkx(C)", "c16", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasZsyrkx(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsyrkx(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -4301,12 +4379,12 @@ def cublasZsyrkx_64(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZsyrkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -4351,13 +4429,15 @@ def cublasZsyrkx_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZsyrkx_64(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZsyrkx_64(A)", "c16", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasZsyrkx_64(B)", "c16", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZsyrkx_64(B)", "c16", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasZsyrkx_64(C)", "c16", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasZsyrkx_64(C)", "c16", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasZsyrkx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsyrkx_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -4416,12 +4496,12 @@ def cublasCherkx(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCherkx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -4463,13 +4543,15 @@ def cublasCherkx(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCherkx(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCherkx(A)", "c8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasCherkx(B)", "c8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCherkx(B)", "c8", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasCherkx(C)", "c8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasCherkx(C)", "c8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasCherkx(handle)")
     _lane = _settings.bound_lane(handle, "cublasCherkx(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -4526,12 +4608,12 @@ def cublasCherkx_64(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCherkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -4573,13 +4655,15 @@ def cublasCherkx_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCherkx_64(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCherkx_64(A)", "c8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasCherkx_64(B)", "c8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCherkx_64(B)", "c8", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasCherkx_64(C)", "c8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasCherkx_64(C)", "c8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasCherkx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCherkx_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -4638,12 +4722,12 @@ def cublasZherkx(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZherkx(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -4687,13 +4771,15 @@ def cublasZherkx(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZherkx(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZherkx(A)", "c16", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasZherkx(B)", "c16", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZherkx(B)", "c16", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasZherkx(C)", "c16", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasZherkx(C)", "c16", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasZherkx(handle)")
     _lane = _settings.bound_lane(handle, "cublasZherkx(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -4752,12 +4838,12 @@ def cublasZherkx_64(
     n: int,
     k: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZherkx_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t
@@ -4802,13 +4888,15 @@ def cublasZherkx_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZherkx_64(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZherkx_64(A)", "c16", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasZherkx_64(B)", "c16", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZherkx_64(B)", "c16", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasZherkx_64(C)", "c16", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasZherkx_64(C)", "c16", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasZherkx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZherkx_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -4867,12 +4955,12 @@ def cublasSsymm(
     m: int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasSsymm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -4915,13 +5003,15 @@ def cublasSsymm(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasSsymm(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSsymm(A)", "f4", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasSsymm(B)", "f4", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasSsymm(B)", "f4", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasSsymm(C)", "f4", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasSsymm(C)", "f4", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasSsymm(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsymm(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -4981,12 +5071,12 @@ def cublasSsymm_64(
     m: int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasSsymm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -5029,13 +5119,15 @@ def cublasSsymm_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasSsymm_64(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasSsymm_64(A)", "f4", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasSsymm_64(B)", "f4", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasSsymm_64(B)", "f4", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasSsymm_64(C)", "f4", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasSsymm_64(C)", "f4", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasSsymm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsymm_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -5097,12 +5189,12 @@ def cublasDsymm(
     m: int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDsymm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -5145,13 +5237,15 @@ def cublasDsymm(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDsymm(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDsymm(A)", "f8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasDsymm(B)", "f8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasDsymm(B)", "f8", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasDsymm(C)", "f8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasDsymm(C)", "f8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasDsymm(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsymm(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -5211,12 +5305,12 @@ def cublasDsymm_64(
     m: int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDsymm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -5259,13 +5353,15 @@ def cublasDsymm_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDsymm_64(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDsymm_64(A)", "f8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasDsymm_64(B)", "f8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasDsymm_64(B)", "f8", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasDsymm_64(C)", "f8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasDsymm_64(C)", "f8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasDsymm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsymm_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -5327,12 +5423,12 @@ def cublasCsymm(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCsymm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -5375,13 +5471,15 @@ def cublasCsymm(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCsymm(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCsymm(A)", "c8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasCsymm(B)", "c8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCsymm(B)", "c8", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasCsymm(C)", "c8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasCsymm(C)", "c8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasCsymm(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsymm(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -5441,12 +5539,12 @@ def cublasCsymm_64(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCsymm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -5489,13 +5587,15 @@ def cublasCsymm_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCsymm_64(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCsymm_64(A)", "c8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasCsymm_64(B)", "c8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCsymm_64(B)", "c8", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasCsymm_64(C)", "c8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasCsymm_64(C)", "c8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasCsymm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsymm_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -5557,12 +5657,12 @@ def cublasZsymm(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZsymm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -5605,13 +5705,15 @@ def cublasZsymm(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZsymm(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZsymm(A)", "c16", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasZsymm(B)", "c16", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZsymm(B)", "c16", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasZsymm(C)", "c16", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasZsymm(C)", "c16", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasZsymm(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsymm(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -5671,12 +5773,12 @@ def cublasZsymm_64(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZsymm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -5720,13 +5822,15 @@ def cublasZsymm_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZsymm_64(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZsymm_64(A)", "c16", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasZsymm_64(B)", "c16", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZsymm_64(B)", "c16", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasZsymm_64(C)", "c16", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasZsymm_64(C)", "c16", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasZsymm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsymm_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -5788,12 +5892,12 @@ def cublasChemm(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasChemm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -5836,13 +5940,15 @@ def cublasChemm(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasChemm(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasChemm(A)", "c8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasChemm(B)", "c8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasChemm(B)", "c8", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasChemm(C)", "c8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasChemm(C)", "c8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasChemm(handle)")
     _lane = _settings.bound_lane(handle, "cublasChemm(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -5902,12 +6008,12 @@ def cublasChemm_64(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasChemm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -5950,13 +6056,15 @@ def cublasChemm_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasChemm_64(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasChemm_64(A)", "c8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasChemm_64(B)", "c8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasChemm_64(B)", "c8", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasChemm_64(C)", "c8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasChemm_64(C)", "c8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasChemm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasChemm_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -6018,12 +6126,12 @@ def cublasZhemm(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZhemm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -6066,13 +6174,15 @@ def cublasZhemm(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZhemm(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZhemm(A)", "c16", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasZhemm(B)", "c16", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZhemm(B)", "c16", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasZhemm(C)", "c16", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasZhemm(C)", "c16", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasZhemm(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhemm(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -6132,12 +6242,12 @@ def cublasZhemm_64(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZhemm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -6181,13 +6291,15 @@ def cublasZhemm_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZhemm_64(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZhemm_64(A)", "c16", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasZhemm_64(B)", "c16", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZhemm_64(B)", "c16", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasZhemm_64(C)", "c16", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasZhemm_64(C)", "c16", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasZhemm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhemm_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -6251,9 +6363,9 @@ def cublasStrsm(
     m: int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
 ) -> None:
     """cublasStatus_t cublasStrsm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -6297,10 +6409,12 @@ def cublasStrsm(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasStrsm(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasStrsm(A)", "f4", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cublasStrsm(B)", "f4", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cublasStrsm(B)", "f4", (ldb,), writable=True
+        )
     _settings.require_parts(handle, "cublasStrsm(handle)")
     _lane = _settings.bound_lane(handle, "cublasStrsm(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -6352,9 +6466,9 @@ def cublasStrsm_64(
     m: int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
 ) -> None:
     """cublasStatus_t cublasStrsm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -6398,10 +6512,12 @@ def cublasStrsm_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasStrsm_64(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasStrsm_64(A)", "f4", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cublasStrsm_64(B)", "f4", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cublasStrsm_64(B)", "f4", (ldb,), writable=True
+        )
     _settings.require_parts(handle, "cublasStrsm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasStrsm_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -6455,9 +6571,9 @@ def cublasDtrsm(
     m: int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
 ) -> None:
     """cublasStatus_t cublasDtrsm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -6501,10 +6617,12 @@ def cublasDtrsm(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDtrsm(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDtrsm(A)", "f8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cublasDtrsm(B)", "f8", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cublasDtrsm(B)", "f8", (ldb,), writable=True
+        )
     _settings.require_parts(handle, "cublasDtrsm(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtrsm(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -6556,9 +6674,9 @@ def cublasDtrsm_64(
     m: int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
 ) -> None:
     """cublasStatus_t cublasDtrsm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -6602,10 +6720,12 @@ def cublasDtrsm_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDtrsm_64(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDtrsm_64(A)", "f8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cublasDtrsm_64(B)", "f8", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cublasDtrsm_64(B)", "f8", (ldb,), writable=True
+        )
     _settings.require_parts(handle, "cublasDtrsm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtrsm_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -6659,9 +6779,9 @@ def cublasCtrsm(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
 ) -> None:
     """cublasStatus_t cublasCtrsm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -6705,10 +6825,12 @@ def cublasCtrsm(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCtrsm(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCtrsm(A)", "c8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cublasCtrsm(B)", "c8", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cublasCtrsm(B)", "c8", (ldb,), writable=True
+        )
     _settings.require_parts(handle, "cublasCtrsm(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtrsm(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -6760,9 +6882,9 @@ def cublasCtrsm_64(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
 ) -> None:
     """cublasStatus_t cublasCtrsm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -6806,10 +6928,12 @@ def cublasCtrsm_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCtrsm_64(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCtrsm_64(A)", "c8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cublasCtrsm_64(B)", "c8", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cublasCtrsm_64(B)", "c8", (ldb,), writable=True
+        )
     _settings.require_parts(handle, "cublasCtrsm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtrsm_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -6863,9 +6987,9 @@ def cublasZtrsm(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
 ) -> None:
     """cublasStatus_t cublasZtrsm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -6909,10 +7033,12 @@ def cublasZtrsm(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZtrsm(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZtrsm(A)", "c16", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cublasZtrsm(B)", "c16", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cublasZtrsm(B)", "c16", (ldb,), writable=True
+        )
     _settings.require_parts(handle, "cublasZtrsm(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtrsm(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -6964,9 +7090,9 @@ def cublasZtrsm_64(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
 ) -> None:
     """cublasStatus_t cublasZtrsm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -7011,10 +7137,12 @@ def cublasZtrsm_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZtrsm_64(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZtrsm_64(A)", "c16", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cublasZtrsm_64(B)", "c16", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cublasZtrsm_64(B)", "c16", (ldb,), writable=True
+        )
     _settings.require_parts(handle, "cublasZtrsm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtrsm_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -7068,11 +7196,11 @@ def cublasStrmm(
     m: int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasStrmm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -7120,13 +7248,15 @@ def cublasStrmm(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasStrmm(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasStrmm(A)", "f4", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasStrmm(B)", "f4", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasStrmm(B)", "f4", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasStrmm(C)", "f4", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasStrmm(C)", "f4", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasStrmm(handle)")
     _lane = _settings.bound_lane(handle, "cublasStrmm(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -7183,11 +7313,11 @@ def cublasStrmm_64(
     m: int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasStrmm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -7235,13 +7365,15 @@ def cublasStrmm_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasStrmm_64(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasStrmm_64(A)", "f4", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasStrmm_64(B)", "f4", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasStrmm_64(B)", "f4", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasStrmm_64(C)", "f4", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasStrmm_64(C)", "f4", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasStrmm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasStrmm_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -7300,11 +7432,11 @@ def cublasDtrmm(
     m: int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDtrmm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -7352,13 +7484,15 @@ def cublasDtrmm(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDtrmm(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDtrmm(A)", "f8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasDtrmm(B)", "f8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasDtrmm(B)", "f8", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasDtrmm(C)", "f8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasDtrmm(C)", "f8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasDtrmm(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtrmm(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -7415,11 +7549,11 @@ def cublasDtrmm_64(
     m: int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasDtrmm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -7468,13 +7602,15 @@ def cublasDtrmm_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasDtrmm_64(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasDtrmm_64(A)", "f8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasDtrmm_64(B)", "f8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasDtrmm_64(B)", "f8", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasDtrmm_64(C)", "f8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasDtrmm_64(C)", "f8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasDtrmm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtrmm_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -7533,11 +7669,11 @@ def cublasCtrmm(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCtrmm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -7585,13 +7721,15 @@ def cublasCtrmm(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCtrmm(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCtrmm(A)", "c8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasCtrmm(B)", "c8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCtrmm(B)", "c8", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasCtrmm(C)", "c8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasCtrmm(C)", "c8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasCtrmm(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtrmm(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -7648,11 +7786,11 @@ def cublasCtrmm_64(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasCtrmm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -7701,13 +7839,15 @@ def cublasCtrmm_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasCtrmm_64(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasCtrmm_64(A)", "c8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasCtrmm_64(B)", "c8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasCtrmm_64(B)", "c8", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasCtrmm_64(C)", "c8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasCtrmm_64(C)", "c8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasCtrmm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtrmm_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -7766,11 +7906,11 @@ def cublasZtrmm(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZtrmm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -7819,13 +7959,15 @@ def cublasZtrmm(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZtrmm(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZtrmm(A)", "c16", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasZtrmm(B)", "c16", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZtrmm(B)", "c16", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasZtrmm(C)", "c16", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasZtrmm(C)", "c16", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasZtrmm(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtrmm(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -7882,11 +8024,11 @@ def cublasZtrmm_64(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cublasStatus_t cublasZtrmm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t
@@ -7935,13 +8077,15 @@ def cublasZtrmm_64(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cublasZtrmm_64(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cublasZtrmm_64(A)", "c16", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cublasZtrmm_64(B)", "c16", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cublasZtrmm_64(B)", "c16", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cublasZtrmm_64(C)", "c16", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cublasZtrmm_64(C)", "c16", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cublasZtrmm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtrmm_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:

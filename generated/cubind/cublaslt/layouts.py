@@ -220,9 +220,9 @@ def cublasLtGroupedMatrixLayoutInit_internal(
     size: int,
     type: cudaDataType | int,
     groupCount: int,
-    rows_array: _s.DeviceMemory | _s.HostPointer,
-    cols_array: _s.DeviceMemory | _s.HostPointer,
-    ld_array: _s.DeviceMemory | _s.HostPointer,
+    rows_array: _s.DeviceMemory,
+    cols_array: _s.DeviceMemory,
+    ld_array: _s.DeviceMemory,
 ) -> None:
     """cublasStatus_t cublasLtGroupedMatrixLayoutInit_internal(cublasLtMatrixLayout_t matLayout,
         size_t size, cudaDataType type, int groupCount, const void *rows_array, const void
@@ -322,9 +322,9 @@ _cublasLtGroupedMatrixLayoutCreate_cublasLtMatrixLayoutDestroy = _s.Release(
 def cublasLtGroupedMatrixLayoutCreate(
     type: cudaDataType | int,
     groupCount: int,
-    rows_array: _s.DeviceMemory | _s.HostPointer,
-    cols_array: _s.DeviceMemory | _s.HostPointer,
-    ld_array: _s.DeviceMemory | _s.HostPointer,
+    rows_array: _s.DeviceMemory,
+    cols_array: _s.DeviceMemory,
+    ld_array: _s.DeviceMemory,
 ) -> cublasLtMatrixLayout_t:
     """cublasStatus_t cublasLtGroupedMatrixLayoutCreate(cublasLtMatrixLayout_t *matLayout,
         cudaDataType type, int groupCount, const void *rows_array, const void *cols_array, const

@@ -542,17 +542,17 @@ def cublasLtMatmul(
     lightHandle: cublasLtHandle_t,
     computeDesc: cublasLtMatmulDesc_t,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory,
     Adesc: cublasLtMatrixLayout_t,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory,
     Bdesc: cublasLtMatrixLayout_t,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer | None,
+    C: _s.DeviceMemory | None,
     Cdesc: cublasLtMatrixLayout_t,
-    D: _s.DeviceMemory | _s.HostPointer,
+    D: _s.DeviceMemory,
     Ddesc: cublasLtMatrixLayout_t,
     algo: cublasLtMatmulAlgo_t | None = None,
-    workspace: _s.DeviceMemory | _s.HostPointer | None = None,
+    workspace: _s.DeviceMemory | None = None,
     workspaceSizeInBytes: int = 0,
     stream: cudaStream_t | int | _s.SupportsStream | None = None,
 ) -> None:
@@ -664,7 +664,7 @@ def cublasLtMatmul(
     _settings.require_parts(Ddesc, "cublasLtMatmul(Ddesc)")
     if (_needed := workspaceSizeInBytes) > c_workspace._nbytes:
         c_workspace._require(_needed, "cublasLtMatmul(workspace)")
-    _cublas_rules.operands_given(alpha, c_A, beta, c_C, "cublasLtMatmul")
+    _cublas_rules.operands_given(alpha, c_A._plain(), beta, c_C._plain(), "cublasLtMatmul")
     _cublaslt_rules.lt_vectors_fit(computeDesc, alpha, beta, Adesc, Ddesc, "cublasLtMatmul")
     _status = _lib.cublasLtMatmul(
         lightHandle._address,

@@ -111,12 +111,12 @@ def cublasLtMatrixTransform(
     lightHandle: cublasLtHandle_t,
     transformDesc: cublasLtMatrixTransformDesc_t,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     Adesc: cublasLtMatrixLayout_t | None,
     beta: complex | _s.DeviceMemory | None,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    B: _s.DeviceMemory | None,
     Bdesc: cublasLtMatrixLayout_t | None,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory,
     Cdesc: cublasLtMatrixLayout_t,
     stream: cudaStream_t | int | _s.SupportsStream | None = None,
 ) -> None:
@@ -218,7 +218,7 @@ def cublasLtMatrixTransform(
     ) > c_C._nbytes:
         c_C._require(_needed, "cublasLtMatrixTransform(C)")
     _settings.require_parts(Cdesc, "cublasLtMatrixTransform(Cdesc)")
-    _cublas_rules.operands_given(alpha, c_A, beta, c_B, "cublasLtMatrixTransform")
+    _cublas_rules.operands_given(alpha, c_A._plain(), beta, c_B._plain(), "cublasLtMatrixTransform")
     _status = _lib.cublasLtMatrixTransform(
         lightHandle._address,
         transformDesc._address,

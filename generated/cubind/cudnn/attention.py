@@ -235,10 +235,10 @@ def cudnnSetSeqDataDescriptor(
         seqDataDesc._address,
         dataType,
         nbDims,
-        c_dimA.tobytes() or _s.NULL,
+        c_dimA.tobytes() or _s.NO_ITEMS,
         c_axes.cdata,
         seqLengthArraySize,
-        c_seqLengthArray.tobytes() or _s.NULL,
+        c_seqLengthArray.tobytes() or _s.NO_ITEMS,
         c_paddingFill,
     )
     if _status:
@@ -696,7 +696,7 @@ def cudnnGetMultiHeadAttnWeights(
     attnDesc: cudnnAttnDescriptor_t,
     wKind: cudnnMultiHeadAttnWeightKind_t | int,
     weightSizeInBytes: int,
-    weights: _s.DeviceMemory | _s.HostPointer | None,
+    weights: _s.DeviceMemory | None,
     wDesc: cudnnTensorDescriptor_t,
 ) -> _s.DevicePointer | None:
     """cudnnStatus_t cudnnGetMultiHeadAttnWeights(cudnnHandle_t handle, const cudnnAttnDescriptor_t
@@ -747,7 +747,7 @@ def cudnnGetMultiHeadAttnWeights(
         raise _library.error(_status, "cudnnGetMultiHeadAttnWeights")
     wAddr = _s.DevicePointer._borrow(c_wAddr[0]) if c_wAddr[0] else None
     _cudnn_rules.dnn_changed(wDesc)
-    _cudnn_rules.dnn_within(c_weights, wAddr)
+    _cudnn_rules.dnn_within(c_weights._plain(), wAddr)
     return wAddr
 
 
@@ -755,25 +755,25 @@ def cudnnMultiHeadAttnForward(
     handle: cudnnHandle_t,
     attnDesc: cudnnAttnDescriptor_t,
     currIdx: int,
-    loWinIdx: _s.HostMemory,
-    hiWinIdx: _s.HostMemory,
-    devSeqLengthsQO: _s.DeviceMemory | _s.HostPointer,
-    devSeqLengthsKV: _s.DeviceMemory | _s.HostPointer,
+    loWinIdx: _s.HostMemory | None,
+    hiWinIdx: _s.HostMemory | None,
+    devSeqLengthsQO: _s.DeviceMemory,
+    devSeqLengthsKV: _s.DeviceMemory,
     qDesc: cudnnSeqDataDescriptor_t,
-    queries: _s.DeviceMemory | _s.HostPointer,
-    residuals: _s.DeviceMemory | _s.HostPointer | None,
+    queries: _s.DeviceMemory,
+    residuals: _s.DeviceMemory | None,
     kDesc: cudnnSeqDataDescriptor_t,
-    keys: _s.DeviceMemory | _s.HostPointer,
+    keys: _s.DeviceMemory,
     vDesc: cudnnSeqDataDescriptor_t,
-    values: _s.DeviceMemory | _s.HostPointer,
+    values: _s.DeviceMemory,
     oDesc: cudnnSeqDataDescriptor_t,
-    out_: _s.DeviceMemory | _s.HostPointer,
+    out_: _s.DeviceMemory,
     weightSizeInBytes: int,
-    weights: _s.DeviceMemory | _s.HostPointer | None,
+    weights: _s.DeviceMemory | None,
     workSpaceSizeInBytes: int,
-    workSpace: _s.DeviceMemory | _s.HostPointer | None,
+    workSpace: _s.DeviceMemory | None,
     reserveSpaceSizeInBytes: int,
-    reserveSpace: _s.DeviceMemory | _s.HostPointer | None,
+    reserveSpace: _s.DeviceMemory | None,
 ) -> None:
     """cudnnStatus_t cudnnMultiHeadAttnForward(cudnnHandle_t handle, const cudnnAttnDescriptor_t
         attnDesc, int currIdx, const int loWinIdx[], const int hiWinIdx[], const int
@@ -841,8 +841,12 @@ def cudnnMultiHeadAttnForward(
         reserveSpaceSizeInBytes = _s.UINT64.accept(
             reserveSpaceSizeInBytes, "cudnnMultiHeadAttnForward(reserveSpaceSizeInBytes)"
         )
-    c_loWinIdx = _elements.typed_host(loWinIdx, "cudnnMultiHeadAttnForward(loWinIdx)", "i4")
-    c_hiWinIdx = _elements.typed_host(hiWinIdx, "cudnnMultiHeadAttnForward(hiWinIdx)", "i4")
+    c_loWinIdx = _elements.typed_host(
+        _s.unless_empty(loWinIdx), "cudnnMultiHeadAttnForward(loWinIdx)", "i4"
+    )
+    c_hiWinIdx = _elements.typed_host(
+        _s.unless_empty(hiWinIdx), "cudnnMultiHeadAttnForward(hiWinIdx)", "i4"
+    )
     c_devSeqLengthsQO: Any = devSeqLengthsQO
     if getattr(c_devSeqLengthsQO, "_element", None) != "i4" or not c_devSeqLengthsQO._resource.live:
         c_devSeqLengthsQO = _elements.typed_device(
@@ -1016,25 +1020,25 @@ def cudnnMultiHeadAttnBackwardData(
     attnDesc: cudnnAttnDescriptor_t,
     loWinIdx: _s.HostMemory,
     hiWinIdx: _s.HostMemory,
-    devSeqLengthsDQDO: _s.DeviceMemory | _s.HostPointer,
-    devSeqLengthsDKDV: _s.DeviceMemory | _s.HostPointer,
+    devSeqLengthsDQDO: _s.DeviceMemory,
+    devSeqLengthsDKDV: _s.DeviceMemory,
     doDesc: cudnnSeqDataDescriptor_t,
-    dout: _s.DeviceMemory | _s.HostPointer,
+    dout: _s.DeviceMemory,
     dqDesc: cudnnSeqDataDescriptor_t,
-    dqueries: _s.DeviceMemory | _s.HostPointer,
-    queries: _s.DeviceMemory | _s.HostPointer,
+    dqueries: _s.DeviceMemory,
+    queries: _s.DeviceMemory,
     dkDesc: cudnnSeqDataDescriptor_t,
-    dkeys: _s.DeviceMemory | _s.HostPointer,
-    keys: _s.DeviceMemory | _s.HostPointer,
+    dkeys: _s.DeviceMemory,
+    keys: _s.DeviceMemory,
     dvDesc: cudnnSeqDataDescriptor_t,
-    dvalues: _s.DeviceMemory | _s.HostPointer,
-    values: _s.DeviceMemory | _s.HostPointer,
+    dvalues: _s.DeviceMemory,
+    values: _s.DeviceMemory,
     weightSizeInBytes: int,
-    weights: _s.DeviceMemory | _s.HostPointer | None,
+    weights: _s.DeviceMemory | None,
     workSpaceSizeInBytes: int,
-    workSpace: _s.DeviceMemory | _s.HostPointer | None,
+    workSpace: _s.DeviceMemory | None,
     reserveSpaceSizeInBytes: int,
-    reserveSpace: _s.DeviceMemory | _s.HostPointer | None,
+    reserveSpace: _s.DeviceMemory | None,
 ) -> None:
     """cudnnStatus_t cudnnMultiHeadAttnBackwardData(cudnnHandle_t handle, const cudnnAttnDescriptor_t
         attnDesc, const int loWinIdx[], const int hiWinIdx[], const int devSeqLengthsDQDO[], const
@@ -1318,20 +1322,20 @@ def cudnnMultiHeadAttnBackwardWeights(
     attnDesc: cudnnAttnDescriptor_t,
     addGrad: cudnnWgradMode_t | int,
     qDesc: cudnnSeqDataDescriptor_t,
-    queries: _s.DeviceMemory | _s.HostPointer,
+    queries: _s.DeviceMemory,
     kDesc: cudnnSeqDataDescriptor_t,
-    keys: _s.DeviceMemory | _s.HostPointer,
+    keys: _s.DeviceMemory,
     vDesc: cudnnSeqDataDescriptor_t,
-    values: _s.DeviceMemory | _s.HostPointer,
+    values: _s.DeviceMemory,
     doDesc: cudnnSeqDataDescriptor_t,
-    dout: _s.DeviceMemory | _s.HostPointer,
+    dout: _s.DeviceMemory,
     weightSizeInBytes: int,
-    weights: _s.DeviceMemory | _s.HostPointer | None,
-    dweights: _s.DeviceMemory | _s.HostPointer | None,
+    weights: _s.DeviceMemory | None,
+    dweights: _s.DeviceMemory | None,
     workSpaceSizeInBytes: int,
-    workSpace: _s.DeviceMemory | _s.HostPointer | None,
+    workSpace: _s.DeviceMemory | None,
     reserveSpaceSizeInBytes: int,
-    reserveSpace: _s.DeviceMemory | _s.HostPointer | None,
+    reserveSpace: _s.DeviceMemory | None,
 ) -> None:
     """cudnnStatus_t cudnnMultiHeadAttnBackwardWeights(cudnnHandle_t handle, const
         cudnnAttnDescriptor_t attnDesc, cudnnWgradMode_t addGrad, const cudnnSeqDataDescriptor_t

@@ -125,10 +125,10 @@ CUDNN_CAUSAL_CONV1D_ACTIVATION_SILU = (
 
 def cudnnCausalConv1dForward(
     stream: cudaStream_t | int | _s.SupportsStream | None,
-    x: _s.DeviceMemory | _s.HostPointer,
-    weight: _s.DeviceMemory | _s.HostPointer,
-    bias: _s.DeviceMemory | _s.HostPointer,
-    y: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
+    weight: _s.DeviceMemory | None,
+    bias: _s.DeviceMemory | None,
+    y: _s.DeviceMemory | None,
     batch: int,
     dim: int,
     seqLen: int,
@@ -182,22 +182,28 @@ def cudnnCausalConv1dForward(
         )
     c_x_element = _cudnn_rules.dnn_type(dataType)
     c_x = _elements.typed_device(
-        x, "cudnnCausalConv1dForward(x)", c_x_element, layout=_layout_rules.row_major()
+        _s.unless_empty(x),
+        "cudnnCausalConv1dForward(x)",
+        c_x_element,
+        layout=_layout_rules.row_major(),
     )
     c_weight_element = _cudnn_rules.dnn_type(dataType)
     c_weight = _elements.typed_device(
-        weight,
+        _s.unless_empty(weight),
         "cudnnCausalConv1dForward(weight)",
         c_weight_element,
         layout=_layout_rules.row_major(),
     )
     c_bias_element = _cudnn_rules.dnn_type(dataType)
     c_bias = _elements.typed_device(
-        bias, "cudnnCausalConv1dForward(bias)", c_bias_element, layout=_layout_rules.row_major()
+        _s.unless_empty(bias),
+        "cudnnCausalConv1dForward(bias)",
+        c_bias_element,
+        layout=_layout_rules.row_major(),
     )
     c_y_element = _cudnn_rules.dnn_type(dataType)
     c_y = _elements.typed_device(
-        y,
+        _s.unless_empty(y),
         "cudnnCausalConv1dForward(y)",
         c_y_element,
         writable=True,
@@ -249,13 +255,13 @@ def cudnnCausalConv1dForward(
 
 def cudnnCausalConv1dBackward(
     stream: cudaStream_t | int | _s.SupportsStream | None,
-    x: _s.DeviceMemory | _s.HostPointer,
-    weight: _s.DeviceMemory | _s.HostPointer,
-    bias: _s.DeviceMemory | _s.HostPointer,
-    dy: _s.DeviceMemory | _s.HostPointer,
-    dx: _s.DeviceMemory | _s.HostPointer,
-    dweight: _s.DeviceMemory | _s.HostPointer,
-    dbias: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
+    weight: _s.DeviceMemory | None,
+    bias: _s.DeviceMemory | None,
+    dy: _s.DeviceMemory | None,
+    dx: _s.DeviceMemory | None,
+    dweight: _s.DeviceMemory | None,
+    dbias: _s.DeviceMemory | None,
     batch: int,
     dim: int,
     seqLen: int,
@@ -322,26 +328,35 @@ def cudnnCausalConv1dBackward(
         )
     c_x_element = _cudnn_rules.dnn_type(dataType)
     c_x = _elements.typed_device(
-        x, "cudnnCausalConv1dBackward(x)", c_x_element, layout=_layout_rules.row_major()
+        _s.unless_empty(x),
+        "cudnnCausalConv1dBackward(x)",
+        c_x_element,
+        layout=_layout_rules.row_major(),
     )
     c_weight_element = _cudnn_rules.dnn_type(dataType)
     c_weight = _elements.typed_device(
-        weight,
+        _s.unless_empty(weight),
         "cudnnCausalConv1dBackward(weight)",
         c_weight_element,
         layout=_layout_rules.row_major(),
     )
     c_bias_element = _cudnn_rules.dnn_type(dataType)
     c_bias = _elements.typed_device(
-        bias, "cudnnCausalConv1dBackward(bias)", c_bias_element, layout=_layout_rules.row_major()
+        _s.unless_empty(bias),
+        "cudnnCausalConv1dBackward(bias)",
+        c_bias_element,
+        layout=_layout_rules.row_major(),
     )
     c_dy_element = _cudnn_rules.dnn_type(dataType)
     c_dy = _elements.typed_device(
-        dy, "cudnnCausalConv1dBackward(dy)", c_dy_element, layout=_layout_rules.row_major()
+        _s.unless_empty(dy),
+        "cudnnCausalConv1dBackward(dy)",
+        c_dy_element,
+        layout=_layout_rules.row_major(),
     )
     c_dx_element = _cudnn_rules.dnn_type(dataType)
     c_dx = _elements.typed_device(
-        dx,
+        _s.unless_empty(dx),
         "cudnnCausalConv1dBackward(dx)",
         c_dx_element,
         writable=True,
@@ -349,7 +364,7 @@ def cudnnCausalConv1dBackward(
     )
     c_dweight_element = _cudnn_rules.dnn_type(dwDataType)
     c_dweight = _elements.typed_device(
-        dweight,
+        _s.unless_empty(dweight),
         "cudnnCausalConv1dBackward(dweight)",
         c_dweight_element,
         writable=True,
@@ -357,7 +372,7 @@ def cudnnCausalConv1dBackward(
     )
     c_dbias_element = _cudnn_rules.dnn_type(dwDataType)
     c_dbias = _elements.typed_device(
-        dbias,
+        _s.unless_empty(dbias),
         "cudnnCausalConv1dBackward(dbias)",
         c_dbias_element,
         writable=True,
@@ -429,10 +444,10 @@ def cudnnCausalConv1dBackward(
 
 def cudnnCausalConv1dNwhForward(
     stream: cudaStream_t | int | _s.SupportsStream | None,
-    x: _s.DeviceMemory | _s.HostPointer,
-    weight: _s.DeviceMemory | _s.HostPointer,
-    bias: _s.DeviceMemory | _s.HostPointer,
-    y: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
+    weight: _s.DeviceMemory | None,
+    bias: _s.DeviceMemory | None,
+    y: _s.DeviceMemory | None,
     batch: int,
     dim: int,
     seqLen: int,
@@ -486,22 +501,28 @@ def cudnnCausalConv1dNwhForward(
         )
     c_x_element = _cudnn_rules.dnn_type(dataType)
     c_x = _elements.typed_device(
-        x, "cudnnCausalConv1dNwhForward(x)", c_x_element, layout=_layout_rules.row_major()
+        _s.unless_empty(x),
+        "cudnnCausalConv1dNwhForward(x)",
+        c_x_element,
+        layout=_layout_rules.row_major(),
     )
     c_weight_element = _cudnn_rules.dnn_type(dataType)
     c_weight = _elements.typed_device(
-        weight,
+        _s.unless_empty(weight),
         "cudnnCausalConv1dNwhForward(weight)",
         c_weight_element,
         layout=_layout_rules.row_major(),
     )
     c_bias_element = _cudnn_rules.dnn_type(dataType)
     c_bias = _elements.typed_device(
-        bias, "cudnnCausalConv1dNwhForward(bias)", c_bias_element, layout=_layout_rules.row_major()
+        _s.unless_empty(bias),
+        "cudnnCausalConv1dNwhForward(bias)",
+        c_bias_element,
+        layout=_layout_rules.row_major(),
     )
     c_y_element = _cudnn_rules.dnn_type(dataType)
     c_y = _elements.typed_device(
-        y,
+        _s.unless_empty(y),
         "cudnnCausalConv1dNwhForward(y)",
         c_y_element,
         writable=True,
@@ -553,13 +574,13 @@ def cudnnCausalConv1dNwhForward(
 
 def cudnnCausalConv1dNwhBackward(
     stream: cudaStream_t | int | _s.SupportsStream | None,
-    x: _s.DeviceMemory | _s.HostPointer,
-    weight: _s.DeviceMemory | _s.HostPointer,
-    bias: _s.DeviceMemory | _s.HostPointer,
-    dy: _s.DeviceMemory | _s.HostPointer,
-    dx: _s.DeviceMemory | _s.HostPointer,
-    dweight: _s.DeviceMemory | _s.HostPointer,
-    dbias: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
+    weight: _s.DeviceMemory | None,
+    bias: _s.DeviceMemory | None,
+    dy: _s.DeviceMemory | None,
+    dx: _s.DeviceMemory | None,
+    dweight: _s.DeviceMemory | None,
+    dbias: _s.DeviceMemory | None,
     batch: int,
     dim: int,
     seqLen: int,
@@ -626,26 +647,35 @@ def cudnnCausalConv1dNwhBackward(
         )
     c_x_element = _cudnn_rules.dnn_type(dataType)
     c_x = _elements.typed_device(
-        x, "cudnnCausalConv1dNwhBackward(x)", c_x_element, layout=_layout_rules.row_major()
+        _s.unless_empty(x),
+        "cudnnCausalConv1dNwhBackward(x)",
+        c_x_element,
+        layout=_layout_rules.row_major(),
     )
     c_weight_element = _cudnn_rules.dnn_type(dataType)
     c_weight = _elements.typed_device(
-        weight,
+        _s.unless_empty(weight),
         "cudnnCausalConv1dNwhBackward(weight)",
         c_weight_element,
         layout=_layout_rules.row_major(),
     )
     c_bias_element = _cudnn_rules.dnn_type(dataType)
     c_bias = _elements.typed_device(
-        bias, "cudnnCausalConv1dNwhBackward(bias)", c_bias_element, layout=_layout_rules.row_major()
+        _s.unless_empty(bias),
+        "cudnnCausalConv1dNwhBackward(bias)",
+        c_bias_element,
+        layout=_layout_rules.row_major(),
     )
     c_dy_element = _cudnn_rules.dnn_type(dataType)
     c_dy = _elements.typed_device(
-        dy, "cudnnCausalConv1dNwhBackward(dy)", c_dy_element, layout=_layout_rules.row_major()
+        _s.unless_empty(dy),
+        "cudnnCausalConv1dNwhBackward(dy)",
+        c_dy_element,
+        layout=_layout_rules.row_major(),
     )
     c_dx_element = _cudnn_rules.dnn_type(dataType)
     c_dx = _elements.typed_device(
-        dx,
+        _s.unless_empty(dx),
         "cudnnCausalConv1dNwhBackward(dx)",
         c_dx_element,
         writable=True,
@@ -653,7 +683,7 @@ def cudnnCausalConv1dNwhBackward(
     )
     c_dweight_element = _cudnn_rules.dnn_type(dwDataType)
     c_dweight = _elements.typed_device(
-        dweight,
+        _s.unless_empty(dweight),
         "cudnnCausalConv1dNwhBackward(dweight)",
         c_dweight_element,
         writable=True,
@@ -661,7 +691,7 @@ def cudnnCausalConv1dNwhBackward(
     )
     c_dbias_element = _cudnn_rules.dnn_type(dwDataType)
     c_dbias = _elements.typed_device(
-        dbias,
+        _s.unless_empty(dbias),
         "cudnnCausalConv1dNwhBackward(dbias)",
         c_dbias_element,
         writable=True,
@@ -733,12 +763,12 @@ def cudnnCausalConv1dNwhBackward(
 
 def cudnnB2BCausalConv1dForward(
     stream: cudaStream_t | int | _s.SupportsStream | None,
-    x: _s.DeviceMemory | _s.HostPointer,
-    weightsProj: _s.DeviceMemory | _s.HostPointer,
-    weightsMixer: _s.DeviceMemory | _s.HostPointer,
-    skipBias: _s.DeviceMemory | _s.HostPointer,
-    y: _s.DeviceMemory | _s.HostPointer,
-    yGated: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
+    weightsProj: _s.DeviceMemory | None,
+    weightsMixer: _s.DeviceMemory | None,
+    skipBias: _s.DeviceMemory | None,
+    y: _s.DeviceMemory | None,
+    yGated: _s.DeviceMemory | None,
     batch: int,
     dim: int,
     seqLen: int,
@@ -799,32 +829,35 @@ def cudnnB2BCausalConv1dForward(
         )
     c_x_element = _cudnn_rules.dnn_type(dataType)
     c_x = _elements.typed_device(
-        x, "cudnnB2BCausalConv1dForward(x)", c_x_element, layout=_layout_rules.row_major()
+        _s.unless_empty(x),
+        "cudnnB2BCausalConv1dForward(x)",
+        c_x_element,
+        layout=_layout_rules.row_major(),
     )
     c_weightsProj_element = _cudnn_rules.dnn_type(dataType)
     c_weightsProj = _elements.typed_device(
-        weightsProj,
+        _s.unless_empty(weightsProj),
         "cudnnB2BCausalConv1dForward(weightsProj)",
         c_weightsProj_element,
         layout=_layout_rules.row_major(),
     )
     c_weightsMixer_element = _cudnn_rules.dnn_type(dataType)
     c_weightsMixer = _elements.typed_device(
-        weightsMixer,
+        _s.unless_empty(weightsMixer),
         "cudnnB2BCausalConv1dForward(weightsMixer)",
         c_weightsMixer_element,
         layout=_layout_rules.row_major(),
     )
     c_skipBias_element = _cudnn_rules.dnn_type(dataType)
     c_skipBias = _elements.typed_device(
-        skipBias,
+        _s.unless_empty(skipBias),
         "cudnnB2BCausalConv1dForward(skipBias)",
         c_skipBias_element,
         layout=_layout_rules.row_major(),
     )
     c_y_element = _cudnn_rules.dnn_type(dataType)
     c_y = _elements.typed_device(
-        y,
+        _s.unless_empty(y),
         "cudnnB2BCausalConv1dForward(y)",
         c_y_element,
         writable=True,
@@ -832,7 +865,7 @@ def cudnnB2BCausalConv1dForward(
     )
     c_yGated_element = _cudnn_rules.dnn_type(dataType)
     c_yGated = _elements.typed_device(
-        yGated,
+        _s.unless_empty(yGated),
         "cudnnB2BCausalConv1dForward(yGated)",
         c_yGated_element,
         writable=True,
@@ -900,16 +933,16 @@ def cudnnB2BCausalConv1dForward(
 
 def cudnnB2BCausalConv1dBackward(
     stream: cudaStream_t | int | _s.SupportsStream | None,
-    x: _s.DeviceMemory | _s.HostPointer,
-    weightsProj: _s.DeviceMemory | _s.HostPointer,
-    weightsMixer: _s.DeviceMemory | _s.HostPointer,
-    skipBias: _s.DeviceMemory | _s.HostPointer,
-    y: _s.DeviceMemory | _s.HostPointer,
-    dy: _s.DeviceMemory | _s.HostPointer,
-    dx: _s.DeviceMemory | _s.HostPointer,
-    dweightsProj: _s.DeviceMemory | _s.HostPointer,
-    dweightsMixer: _s.DeviceMemory | _s.HostPointer,
-    dskipBias: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
+    weightsProj: _s.DeviceMemory | None,
+    weightsMixer: _s.DeviceMemory | None,
+    skipBias: _s.DeviceMemory | None,
+    y: _s.DeviceMemory | None,
+    dy: _s.DeviceMemory | None,
+    dx: _s.DeviceMemory | None,
+    dweightsProj: _s.DeviceMemory | None,
+    dweightsMixer: _s.DeviceMemory | None,
+    dskipBias: _s.DeviceMemory | None,
     batch: int,
     dim: int,
     seqLen: int,
@@ -985,40 +1018,49 @@ def cudnnB2BCausalConv1dBackward(
         )
     c_x_element = _cudnn_rules.dnn_type(dataType)
     c_x = _elements.typed_device(
-        x, "cudnnB2BCausalConv1dBackward(x)", c_x_element, layout=_layout_rules.row_major()
+        _s.unless_empty(x),
+        "cudnnB2BCausalConv1dBackward(x)",
+        c_x_element,
+        layout=_layout_rules.row_major(),
     )
     c_weightsProj_element = _cudnn_rules.dnn_type(dataType)
     c_weightsProj = _elements.typed_device(
-        weightsProj,
+        _s.unless_empty(weightsProj),
         "cudnnB2BCausalConv1dBackward(weightsProj)",
         c_weightsProj_element,
         layout=_layout_rules.row_major(),
     )
     c_weightsMixer_element = _cudnn_rules.dnn_type(dataType)
     c_weightsMixer = _elements.typed_device(
-        weightsMixer,
+        _s.unless_empty(weightsMixer),
         "cudnnB2BCausalConv1dBackward(weightsMixer)",
         c_weightsMixer_element,
         layout=_layout_rules.row_major(),
     )
     c_skipBias_element = _cudnn_rules.dnn_type(dataType)
     c_skipBias = _elements.typed_device(
-        skipBias,
+        _s.unless_empty(skipBias),
         "cudnnB2BCausalConv1dBackward(skipBias)",
         c_skipBias_element,
         layout=_layout_rules.row_major(),
     )
     c_y_element = _cudnn_rules.dnn_type(dataType)
     c_y = _elements.typed_device(
-        y, "cudnnB2BCausalConv1dBackward(y)", c_y_element, layout=_layout_rules.row_major()
+        _s.unless_empty(y),
+        "cudnnB2BCausalConv1dBackward(y)",
+        c_y_element,
+        layout=_layout_rules.row_major(),
     )
     c_dy_element = _cudnn_rules.dnn_type(dataType)
     c_dy = _elements.typed_device(
-        dy, "cudnnB2BCausalConv1dBackward(dy)", c_dy_element, layout=_layout_rules.row_major()
+        _s.unless_empty(dy),
+        "cudnnB2BCausalConv1dBackward(dy)",
+        c_dy_element,
+        layout=_layout_rules.row_major(),
     )
     c_dx_element = _cudnn_rules.dnn_type(dataType)
     c_dx = _elements.typed_device(
-        dx,
+        _s.unless_empty(dx),
         "cudnnB2BCausalConv1dBackward(dx)",
         c_dx_element,
         writable=True,
@@ -1026,7 +1068,7 @@ def cudnnB2BCausalConv1dBackward(
     )
     c_dweightsProj_element = _cudnn_rules.dnn_type(dwDataType)
     c_dweightsProj = _elements.typed_device(
-        dweightsProj,
+        _s.unless_empty(dweightsProj),
         "cudnnB2BCausalConv1dBackward(dweightsProj)",
         c_dweightsProj_element,
         writable=True,
@@ -1034,7 +1076,7 @@ def cudnnB2BCausalConv1dBackward(
     )
     c_dweightsMixer_element = _cudnn_rules.dnn_type(dwDataType)
     c_dweightsMixer = _elements.typed_device(
-        dweightsMixer,
+        _s.unless_empty(dweightsMixer),
         "cudnnB2BCausalConv1dBackward(dweightsMixer)",
         c_dweightsMixer_element,
         writable=True,
@@ -1042,7 +1084,7 @@ def cudnnB2BCausalConv1dBackward(
     )
     c_dskipBias_element = _cudnn_rules.dnn_type(dwDataType)
     c_dskipBias = _elements.typed_device(
-        dskipBias,
+        _s.unless_empty(dskipBias),
         "cudnnB2BCausalConv1dBackward(dskipBias)",
         c_dskipBias_element,
         writable=True,
@@ -1148,9 +1190,9 @@ def cudnnB2BCausalConv1dBackward(
 
 def cudnnFFTCausalConv1dForward(
     stream: cudaStream_t | int | _s.SupportsStream | None,
-    x: _s.DeviceMemory | _s.HostPointer,
-    weight: _s.DeviceMemory | _s.HostPointer,
-    y: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
+    weight: _s.DeviceMemory | None,
+    y: _s.DeviceMemory | None,
     batch: int,
     dim: int,
     seqLen: int,
@@ -1196,18 +1238,21 @@ def cudnnFFTCausalConv1dForward(
         )
     c_x_element = _cudnn_rules.dnn_type(dataType)
     c_x = _elements.typed_device(
-        x, "cudnnFFTCausalConv1dForward(x)", c_x_element, layout=_layout_rules.row_major()
+        _s.unless_empty(x),
+        "cudnnFFTCausalConv1dForward(x)",
+        c_x_element,
+        layout=_layout_rules.row_major(),
     )
     c_weight_element = _cudnn_rules.dnn_type(dataType)
     c_weight = _elements.typed_device(
-        weight,
+        _s.unless_empty(weight),
         "cudnnFFTCausalConv1dForward(weight)",
         c_weight_element,
         layout=_layout_rules.row_major(),
     )
     c_y_element = _cudnn_rules.dnn_type(dataType)
     c_y = _elements.typed_device(
-        y,
+        _s.unless_empty(y),
         "cudnnFFTCausalConv1dForward(y)",
         c_y_element,
         writable=True,
@@ -1252,11 +1297,11 @@ def cudnnFFTCausalConv1dForward(
 
 def cudnnFFTCausalConv1dBackward(
     stream: cudaStream_t | int | _s.SupportsStream | None,
-    x: _s.DeviceMemory | _s.HostPointer,
-    weight: _s.DeviceMemory | _s.HostPointer,
-    dy: _s.DeviceMemory | _s.HostPointer,
-    dx: _s.DeviceMemory | _s.HostPointer,
-    dweight: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
+    weight: _s.DeviceMemory | None,
+    dy: _s.DeviceMemory | None,
+    dx: _s.DeviceMemory | None,
+    dweight: _s.DeviceMemory | None,
     batch: int,
     dim: int,
     seqLen: int,
@@ -1306,22 +1351,28 @@ def cudnnFFTCausalConv1dBackward(
         )
     c_x_element = _cudnn_rules.dnn_type(dataType)
     c_x = _elements.typed_device(
-        x, "cudnnFFTCausalConv1dBackward(x)", c_x_element, layout=_layout_rules.row_major()
+        _s.unless_empty(x),
+        "cudnnFFTCausalConv1dBackward(x)",
+        c_x_element,
+        layout=_layout_rules.row_major(),
     )
     c_weight_element = _cudnn_rules.dnn_type(dataType)
     c_weight = _elements.typed_device(
-        weight,
+        _s.unless_empty(weight),
         "cudnnFFTCausalConv1dBackward(weight)",
         c_weight_element,
         layout=_layout_rules.row_major(),
     )
     c_dy_element = _cudnn_rules.dnn_type(dataType)
     c_dy = _elements.typed_device(
-        dy, "cudnnFFTCausalConv1dBackward(dy)", c_dy_element, layout=_layout_rules.row_major()
+        _s.unless_empty(dy),
+        "cudnnFFTCausalConv1dBackward(dy)",
+        c_dy_element,
+        layout=_layout_rules.row_major(),
     )
     c_dx_element = _cudnn_rules.dnn_type(dataType)
     c_dx = _elements.typed_device(
-        dx,
+        _s.unless_empty(dx),
         "cudnnFFTCausalConv1dBackward(dx)",
         c_dx_element,
         writable=True,
@@ -1329,7 +1380,7 @@ def cudnnFFTCausalConv1dBackward(
     )
     c_dweight_element = _cudnn_rules.dnn_type(dataType)
     c_dweight = _elements.typed_device(
-        dweight,
+        _s.unless_empty(dweight),
         "cudnnFFTCausalConv1dBackward(dweight)",
         c_dweight_element,
         writable=True,
@@ -1438,17 +1489,17 @@ def cudnnLongFFTCausalConv1dGetBufferSizes(
 
 def cudnnLongFFTCausalConv1dForward(
     stream: cudaStream_t | int | _s.SupportsStream | None,
-    x: _s.DeviceMemory | _s.HostPointer,
-    weight: _s.DeviceMemory | _s.HostPointer,
-    y: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
+    weight: _s.DeviceMemory | None,
+    y: _s.DeviceMemory | None,
     batch: int,
     dim: int,
     seqLen: int,
     kernelSize: int,
     dataType: cudnnDataType_t | int,
-    workspace: _s.DeviceMemory | _s.HostPointer | None,
+    workspace: _s.DeviceMemory | None,
     workspaceSizeInBytes: int,
-    reserveSpace: _s.DeviceMemory | _s.HostPointer | None,
+    reserveSpace: _s.DeviceMemory | None,
     reserveSpaceSizeInBytes: int,
 ) -> None:
     """cudnnStatus_t cudnnLongFFTCausalConv1dForward(cudaStream_t stream, const void *x, const void
@@ -1503,18 +1554,21 @@ def cudnnLongFFTCausalConv1dForward(
         )
     c_x_element = _cudnn_rules.dnn_type(dataType)
     c_x = _elements.typed_device(
-        x, "cudnnLongFFTCausalConv1dForward(x)", c_x_element, layout=_layout_rules.row_major()
+        _s.unless_empty(x),
+        "cudnnLongFFTCausalConv1dForward(x)",
+        c_x_element,
+        layout=_layout_rules.row_major(),
     )
     c_weight_element = _cudnn_rules.dnn_type(dataType)
     c_weight = _elements.typed_device(
-        weight,
+        _s.unless_empty(weight),
         "cudnnLongFFTCausalConv1dForward(weight)",
         c_weight_element,
         layout=_layout_rules.row_major(),
     )
     c_y_element = _cudnn_rules.dnn_type(dataType)
     c_y = _elements.typed_device(
-        y,
+        _s.unless_empty(y),
         "cudnnLongFFTCausalConv1dForward(y)",
         c_y_element,
         writable=True,
@@ -1579,17 +1633,17 @@ def cudnnLongFFTCausalConv1dForward(
 
 def cudnnLongFFTCausalConv1dBackward(
     stream: cudaStream_t | int | _s.SupportsStream | None,
-    dy: _s.DeviceMemory | _s.HostPointer,
-    dx: _s.DeviceMemory | _s.HostPointer,
-    dweight: _s.DeviceMemory | _s.HostPointer,
+    dy: _s.DeviceMemory | None,
+    dx: _s.DeviceMemory | None,
+    dweight: _s.DeviceMemory | None,
     batch: int,
     dim: int,
     seqLen: int,
     kernelSize: int,
     dataType: cudnnDataType_t | int,
-    workspace: _s.DeviceMemory | _s.HostPointer | None,
+    workspace: _s.DeviceMemory | None,
     workspaceSizeInBytes: int,
-    reserveSpace: _s.DeviceMemory | _s.HostPointer | None,
+    reserveSpace: _s.DeviceMemory | None,
     reserveSpaceSizeInBytes: int,
 ) -> None:
     """cudnnStatus_t cudnnLongFFTCausalConv1dBackward(cudaStream_t stream, const void *dy, void *dx,
@@ -1644,11 +1698,14 @@ def cudnnLongFFTCausalConv1dBackward(
         )
     c_dy_element = _cudnn_rules.dnn_type(dataType)
     c_dy = _elements.typed_device(
-        dy, "cudnnLongFFTCausalConv1dBackward(dy)", c_dy_element, layout=_layout_rules.row_major()
+        _s.unless_empty(dy),
+        "cudnnLongFFTCausalConv1dBackward(dy)",
+        c_dy_element,
+        layout=_layout_rules.row_major(),
     )
     c_dx_element = _cudnn_rules.dnn_type(dataType)
     c_dx = _elements.typed_device(
-        dx,
+        _s.unless_empty(dx),
         "cudnnLongFFTCausalConv1dBackward(dx)",
         c_dx_element,
         writable=True,
@@ -1656,7 +1713,7 @@ def cudnnLongFFTCausalConv1dBackward(
     )
     c_dweight_element = _cudnn_rules.dnn_type(dataType)
     c_dweight = _elements.typed_device(
-        dweight,
+        _s.unless_empty(dweight),
         "cudnnLongFFTCausalConv1dBackward(dweight)",
         c_dweight_element,
         writable=True,

@@ -692,9 +692,9 @@ def cudnnSetConvolutionNdDescriptor(
     _status = _lib.cudnnSetConvolutionNdDescriptor(
         convDesc._address,
         arrayLength,
-        c_padA.tobytes() or _s.NULL,
-        c_filterStrideA.tobytes() or _s.NULL,
-        c_dilationA.tobytes() or _s.NULL,
+        c_padA.tobytes() or _s.NO_ITEMS,
+        c_filterStrideA.tobytes() or _s.NO_ITEMS,
+        c_dilationA.tobytes() or _s.NO_ITEMS,
         mode,
         computeType,
     )
@@ -1025,14 +1025,14 @@ def cudnnFindConvolutionForwardAlgorithm(
 def cudnnFindConvolutionForwardAlgorithmEx(
     handle: cudnnHandle_t,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory,
     wDesc: cudnnFilterDescriptor_t,
-    w: _s.DeviceMemory | _s.HostPointer,
+    w: _s.DeviceMemory,
     convDesc: cudnnConvolutionDescriptor_t,
     yDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory,
     requestedAlgoCount: int,
-    workSpace: _s.DeviceMemory | _s.HostPointer | None,
+    workSpace: _s.DeviceMemory | None,
     workSpaceSizeInBytes: int,
 ) -> list[cudnnConvolutionFwdAlgoPerf_t]:
     """cudnnStatus_t cudnnFindConvolutionForwardAlgorithmEx(cudnnHandle_t handle, const
@@ -1172,10 +1172,10 @@ def cudnnFindConvolutionForwardAlgorithmEx(
 def cudnnIm2Col(
     handle: cudnnHandle_t,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory,
     wDesc: cudnnFilterDescriptor_t,
     convDesc: cudnnConvolutionDescriptor_t,
-    colBuffer: _s.DeviceMemory | _s.HostPointer,
+    colBuffer: _s.DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnIm2Col(cudnnHandle_t handle, const cudnnTensorDescriptor_t xDesc, const
         void *x, const cudnnFilterDescriptor_t wDesc, const cudnnConvolutionDescriptor_t convDesc,
@@ -1248,11 +1248,11 @@ def cudnnReorderFilterAndBias(
     handle: cudnnHandle_t,
     filterDesc: cudnnFilterDescriptor_t,
     reorderType: cudnnReorderType_t | int,
-    filterData: _s.DeviceMemory | _s.HostPointer,
-    reorderedFilterData: _s.DeviceMemory | _s.HostPointer,
+    filterData: _s.DeviceMemory,
+    reorderedFilterData: _s.DeviceMemory,
     reorderBias: bool,
-    biasData: _s.DeviceMemory | _s.HostPointer | None,
-    reorderedBiasData: _s.DeviceMemory | _s.HostPointer | None,
+    biasData: _s.DeviceMemory | None,
+    reorderedBiasData: _s.DeviceMemory | None,
 ) -> None:
     """cudnnStatus_t cudnnReorderFilterAndBias(cudnnHandle_t handle, const cudnnFilterDescriptor_t
         filterDesc, cudnnReorderType_t reorderType, const void *filterData, void
@@ -1419,16 +1419,16 @@ def cudnnConvolutionForward(
     handle: cudnnHandle_t,
     alpha: complex,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory,
     wDesc: cudnnFilterDescriptor_t,
-    w: _s.DeviceMemory | _s.HostPointer,
+    w: _s.DeviceMemory,
     convDesc: cudnnConvolutionDescriptor_t,
     algo: cudnnConvolutionFwdAlgo_t | int,
-    workSpace: _s.DeviceMemory | _s.HostPointer | None,
+    workSpace: _s.DeviceMemory | None,
     workSpaceSizeInBytes: int,
     beta: complex,
     yDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnConvolutionForward(cudnnHandle_t handle, const void *alpha, const
         cudnnTensorDescriptor_t xDesc, const void *x, const cudnnFilterDescriptor_t wDesc, const
@@ -1548,21 +1548,21 @@ def cudnnConvolutionBiasActivationForward(
     handle: cudnnHandle_t,
     alpha1: complex,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory,
     wDesc: cudnnFilterDescriptor_t,
-    w: _s.DeviceMemory | _s.HostPointer,
+    w: _s.DeviceMemory,
     convDesc: cudnnConvolutionDescriptor_t,
     algo: cudnnConvolutionFwdAlgo_t | int,
-    workSpace: _s.DeviceMemory | _s.HostPointer | None,
+    workSpace: _s.DeviceMemory | None,
     workSpaceSizeInBytes: int,
     alpha2: complex,
     zDesc: cudnnTensorDescriptor_t,
-    z: _s.DeviceMemory | _s.HostPointer,
+    z: _s.DeviceMemory,
     biasDesc: cudnnTensorDescriptor_t,
-    bias: _s.DeviceMemory | _s.HostPointer,
+    bias: _s.DeviceMemory,
     activationDesc: cudnnActivationDescriptor_t,
     yDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnConvolutionBiasActivationForward(cudnnHandle_t handle, const void *alpha1,
         const cudnnTensorDescriptor_t xDesc, const void *x, const cudnnFilterDescriptor_t wDesc,
@@ -1864,14 +1864,14 @@ def cudnnFindConvolutionBackwardDataAlgorithm(
 def cudnnFindConvolutionBackwardDataAlgorithmEx(
     handle: cudnnHandle_t,
     wDesc: cudnnFilterDescriptor_t,
-    w: _s.DeviceMemory | _s.HostPointer,
+    w: _s.DeviceMemory,
     dyDesc: cudnnTensorDescriptor_t,
-    dy: _s.DeviceMemory | _s.HostPointer,
+    dy: _s.DeviceMemory,
     convDesc: cudnnConvolutionDescriptor_t,
     dxDesc: cudnnTensorDescriptor_t,
-    dx: _s.DeviceMemory | _s.HostPointer,
+    dx: _s.DeviceMemory,
     requestedAlgoCount: int,
-    workSpace: _s.DeviceMemory | _s.HostPointer | None,
+    workSpace: _s.DeviceMemory | None,
     workSpaceSizeInBytes: int,
 ) -> list[cudnnConvolutionBwdDataAlgoPerf_t]:
     """cudnnStatus_t cudnnFindConvolutionBackwardDataAlgorithmEx(cudnnHandle_t handle, const
@@ -2154,16 +2154,16 @@ def cudnnConvolutionBackwardData(
     handle: cudnnHandle_t,
     alpha: complex,
     wDesc: cudnnFilterDescriptor_t,
-    w: _s.DeviceMemory | _s.HostPointer,
+    w: _s.DeviceMemory,
     dyDesc: cudnnTensorDescriptor_t,
-    dy: _s.DeviceMemory | _s.HostPointer,
+    dy: _s.DeviceMemory,
     convDesc: cudnnConvolutionDescriptor_t,
     algo: cudnnConvolutionBwdDataAlgo_t | int,
-    workSpace: _s.DeviceMemory | _s.HostPointer | None,
+    workSpace: _s.DeviceMemory | None,
     workSpaceSizeInBytes: int,
     beta: complex,
     dxDesc: cudnnTensorDescriptor_t,
-    dx: _s.DeviceMemory | _s.HostPointer,
+    dx: _s.DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnConvolutionBackwardData(cudnnHandle_t handle, const void *alpha, const
         cudnnFilterDescriptor_t wDesc, const void *w, const cudnnTensorDescriptor_t dyDesc, const
@@ -2519,14 +2519,14 @@ def cudnnFindConvolutionBackwardFilterAlgorithm(
 def cudnnFindConvolutionBackwardFilterAlgorithmEx(
     handle: cudnnHandle_t,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory,
     dyDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory,
     convDesc: cudnnConvolutionDescriptor_t,
     dwDesc: cudnnFilterDescriptor_t,
-    dw: _s.DeviceMemory | _s.HostPointer,
+    dw: _s.DeviceMemory,
     requestedAlgoCount: int,
-    workSpace: _s.DeviceMemory | _s.HostPointer | None,
+    workSpace: _s.DeviceMemory | None,
     workSpaceSizeInBytes: int,
 ) -> list[cudnnConvolutionBwdFilterAlgoPerf_t]:
     """cudnnStatus_t cudnnFindConvolutionBackwardFilterAlgorithmEx(cudnnHandle_t handle, const
@@ -2809,16 +2809,16 @@ def cudnnConvolutionBackwardFilter(
     handle: cudnnHandle_t,
     alpha: complex,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory,
     dyDesc: cudnnTensorDescriptor_t,
-    dy: _s.DeviceMemory | _s.HostPointer,
+    dy: _s.DeviceMemory,
     convDesc: cudnnConvolutionDescriptor_t,
     algo: cudnnConvolutionBwdFilterAlgo_t | int,
-    workSpace: _s.DeviceMemory | _s.HostPointer | None,
+    workSpace: _s.DeviceMemory | None,
     workSpaceSizeInBytes: int,
     beta: complex,
     dwDesc: cudnnFilterDescriptor_t,
-    dw: _s.DeviceMemory | _s.HostPointer,
+    dw: _s.DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnConvolutionBackwardFilter(cudnnHandle_t handle, const void *alpha, const
         cudnnTensorDescriptor_t xDesc, const void *x, const cudnnTensorDescriptor_t dyDesc, const
@@ -2951,10 +2951,10 @@ def cudnnConvolutionBackwardBias(
     handle: cudnnHandle_t,
     alpha: complex,
     dyDesc: cudnnTensorDescriptor_t,
-    dy: _s.DeviceMemory | _s.HostPointer,
+    dy: _s.DeviceMemory,
     beta: complex,
     dbDesc: cudnnTensorDescriptor_t,
-    db: _s.DeviceMemory | _s.HostPointer,
+    db: _s.DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnConvolutionBackwardBias(cudnnHandle_t handle, const void *alpha, const
         cudnnTensorDescriptor_t dyDesc, const void *dy, const void *beta, const

@@ -433,16 +433,16 @@ def cudnnDestroyCTCLossDescriptor(ctcLossDesc: cudnnCTCLossDescriptor_t | int) -
 def cudnnCTCLoss(
     handle: cudnnHandle_t,
     probsDesc: cudnnTensorDescriptor_t,
-    probs: _s.DeviceMemory | _s.HostPointer,
+    probs: _s.DeviceMemory,
     hostLabels: _s.HostMemory,
     hostLabelLengths: _s.HostMemory,
     hostInputLengths: _s.HostMemory,
-    costs: _s.DeviceMemory | _s.HostPointer,
+    costs: _s.DeviceMemory,
     gradientsDesc: cudnnTensorDescriptor_t | None,
-    gradients: _s.DeviceMemory | _s.HostPointer | None,
+    gradients: _s.DeviceMemory | None,
     algo: cudnnCTCLossAlgo_t | int,
     ctcLossDesc: cudnnCTCLossDescriptor_t,
-    workspace: _s.DeviceMemory | _s.HostPointer | None,
+    workspace: _s.DeviceMemory | None,
     workSpaceSizeInBytes: int,
 ) -> None:
     """cudnnStatus_t cudnnCTCLoss(cudnnHandle_t handle, const cudnnTensorDescriptor_t probsDesc,
@@ -519,7 +519,7 @@ def cudnnCTCLoss(
     ) > c_probs._nbytes:
         c_probs._require(_needed, "cudnnCTCLoss(probs)")
     if (
-        _needed := _cudnn_rules.dnn_labels(probsDesc, c_hostLabelLengths) * 4
+        _needed := _cudnn_rules.dnn_labels(probsDesc, c_hostLabelLengths._plain()) * 4
     ) > c_hostLabels._nbytes:
         c_hostLabels._require(_needed, "cudnnCTCLoss(hostLabels)")
     if (_needed := _cudnn_rules.dnn_samples(probsDesc) * 4) > c_hostLabelLengths._nbytes:
@@ -590,15 +590,15 @@ def cudnnCTCLoss_v8(
     algo: cudnnCTCLossAlgo_t | int,
     ctcLossDesc: cudnnCTCLossDescriptor_t,
     probsDesc: cudnnTensorDescriptor_t,
-    probs: _s.DeviceMemory | _s.HostPointer,
-    labels: _s.DeviceMemory | _s.HostPointer,
-    labelLengths: _s.DeviceMemory | _s.HostPointer,
-    inputLengths: _s.DeviceMemory | _s.HostPointer,
-    costs: _s.DeviceMemory | _s.HostPointer,
+    probs: _s.DeviceMemory,
+    labels: _s.DeviceMemory,
+    labelLengths: _s.DeviceMemory,
+    inputLengths: _s.DeviceMemory,
+    costs: _s.DeviceMemory,
     gradientsDesc: cudnnTensorDescriptor_t | None,
-    gradients: _s.DeviceMemory | _s.HostPointer | None,
+    gradients: _s.DeviceMemory | None,
     workSpaceSizeInBytes: int,
-    workspace: _s.DeviceMemory | _s.HostPointer | None,
+    workspace: _s.DeviceMemory | None,
 ) -> None:
     """cudnnStatus_t cudnnCTCLoss_v8(cudnnHandle_t handle, cudnnCTCLossAlgo_t algo,
         cudnnCTCLossDescriptor_t ctcLossDesc, const cudnnTensorDescriptor_t probsDesc, const void
@@ -791,7 +791,9 @@ def cudnnGetCTCLossWorkspaceSize(
     c_inputLengths = _elements.typed_host(
         inputLengths, "cudnnGetCTCLossWorkspaceSize(inputLengths)", "i4"
     )
-    if (_needed := _cudnn_rules.dnn_labels(probsDesc, c_labelLengths) * 4) > c_labels._nbytes:
+    if (
+        _needed := _cudnn_rules.dnn_labels(probsDesc, c_labelLengths._plain()) * 4
+    ) > c_labels._nbytes:
         c_labels._require(_needed, "cudnnGetCTCLossWorkspaceSize(labels)")
     if (_needed := _cudnn_rules.dnn_samples(probsDesc) * 4) > c_labelLengths._nbytes:
         c_labelLengths._require(_needed, "cudnnGetCTCLossWorkspaceSize(labelLengths)")

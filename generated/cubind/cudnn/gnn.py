@@ -137,11 +137,11 @@ class cudnnGnnMhaParams_t(_s.Struct, size=16, alignment=4):
 def cudnnGnnAggHgBasisPostForward(
     stream: cudaStream_t | int | _s.SupportsStream | None,
     graph: cudnnGnnCscGraph_t,
-    edgeTypes: _s.DeviceMemory | _s.HostPointer,
+    edgeTypes: _s.DeviceMemory,
     nEdgeTypes: int,
-    srcFeatures: _s.DeviceMemory | _s.HostPointer,
-    weightsComb: _s.DeviceMemory | _s.HostPointer | None,
-    output: _s.DeviceMemory | _s.HostPointer,
+    srcFeatures: _s.DeviceMemory | None,
+    weightsComb: _s.DeviceMemory | None,
+    output: _s.DeviceMemory | None,
     dim: int,
     nBases: int,
     concatOwn: bool,
@@ -199,7 +199,7 @@ def cudnnGnnAggHgBasisPostForward(
         or (_layout_rules.row_major(), c_srcFeatures._shape) not in _elements.fitting
     ):
         c_srcFeatures = _elements.typed_device(
-            srcFeatures,
+            _s.unless_empty(srcFeatures),
             "cudnnGnnAggHgBasisPostForward(srcFeatures)",
             "f4",
             layout=_layout_rules.row_major(),
@@ -225,7 +225,7 @@ def cudnnGnnAggHgBasisPostForward(
         or (_layout_rules.row_major(), c_output._shape) not in _elements.fitting
     ):
         c_output = _elements.typed_device(
-            output,
+            _s.unless_empty(output),
             "cudnnGnnAggHgBasisPostForward(output)",
             "f4",
             writable=True,
@@ -239,7 +239,7 @@ def cudnnGnnAggHgBasisPostForward(
         c_weightsComb._require(_needed, "cudnnGnnAggHgBasisPostForward(weightsComb)")
     if (
         _needed := _cudnn_gnn_rules.gnn_bases(
-            graph, c_weightsComb, nEdgeTypes, nBases, concatOwn, dim
+            graph, c_weightsComb._plain(), nEdgeTypes, nBases, concatOwn, dim
         )
         * 4
     ) > c_output._nbytes:
@@ -267,13 +267,13 @@ def cudnnGnnAggHgBasisPostForward(
 def cudnnGnnAggHgBasisPostBackward(
     stream: cudaStream_t | int | _s.SupportsStream | None,
     graph: cudnnGnnCscGraph_t,
-    edgeTypes: _s.DeviceMemory | _s.HostPointer,
+    edgeTypes: _s.DeviceMemory,
     nEdgeTypes: int,
-    gradOutput: _s.DeviceMemory | _s.HostPointer,
-    srcFeatures: _s.DeviceMemory | _s.HostPointer,
-    weightsComb: _s.DeviceMemory | _s.HostPointer | None,
-    gradSrcFeatures: _s.DeviceMemory | _s.HostPointer | None,
-    gradWeights: _s.DeviceMemory | _s.HostPointer | None,
+    gradOutput: _s.DeviceMemory | None,
+    srcFeatures: _s.DeviceMemory | None,
+    weightsComb: _s.DeviceMemory | None,
+    gradSrcFeatures: _s.DeviceMemory | None,
+    gradWeights: _s.DeviceMemory | None,
     dim: int,
     nBases: int,
     concatOwn: bool,
@@ -336,7 +336,7 @@ def cudnnGnnAggHgBasisPostBackward(
         or (_layout_rules.row_major(), c_gradOutput._shape) not in _elements.fitting
     ):
         c_gradOutput = _elements.typed_device(
-            gradOutput,
+            _s.unless_empty(gradOutput),
             "cudnnGnnAggHgBasisPostBackward(gradOutput)",
             "f4",
             layout=_layout_rules.row_major(),
@@ -348,7 +348,7 @@ def cudnnGnnAggHgBasisPostBackward(
         or (_layout_rules.row_major(), c_srcFeatures._shape) not in _elements.fitting
     ):
         c_srcFeatures = _elements.typed_device(
-            srcFeatures,
+            _s.unless_empty(srcFeatures),
             "cudnnGnnAggHgBasisPostBackward(srcFeatures)",
             "f4",
             layout=_layout_rules.row_major(),
@@ -400,7 +400,7 @@ def cudnnGnnAggHgBasisPostBackward(
         c_edgeTypes._require(_needed, "cudnnGnnAggHgBasisPostBackward(edgeTypes)")
     if (
         _needed := _cudnn_gnn_rules.gnn_bases(
-            graph, c_weightsComb, nEdgeTypes, nBases, concatOwn, dim
+            graph, c_weightsComb._plain(), nEdgeTypes, nBases, concatOwn, dim
         )
         * 4
     ) > c_gradOutput._nbytes:
@@ -444,11 +444,11 @@ def cudnnGnnAggHgBasisPostBackward(
 def cudnnGnnAggSimpleForward(
     stream: cudaStream_t | int | _s.SupportsStream | None,
     graph: cudnnGnnCscGraph_t,
-    nodeFeatures: _s.DeviceMemory | _s.HostPointer | None,
-    edgeFeatures: _s.DeviceMemory | _s.HostPointer | None,
-    concatFeatures: _s.DeviceMemory | _s.HostPointer | None,
-    output: _s.DeviceMemory | _s.HostPointer,
-    outPositions: _s.DeviceMemory | _s.HostPointer | None,
+    nodeFeatures: _s.DeviceMemory | None,
+    edgeFeatures: _s.DeviceMemory | None,
+    concatFeatures: _s.DeviceMemory | None,
+    output: _s.DeviceMemory | None,
+    outPositions: _s.DeviceMemory | None,
     nodeFeatDim: int,
     edgeFeatDim: int,
     concatFeatDim: int,
@@ -527,7 +527,7 @@ def cudnnGnnAggSimpleForward(
     )
     c_output_element = _cudnn_rules.dnn_type(dataType)
     c_output = _elements.typed_device(
-        output,
+        _s.unless_empty(output),
         "cudnnGnnAggSimpleForward(output)",
         c_output_element,
         writable=True,
@@ -595,11 +595,11 @@ def cudnnGnnAggSimpleForward(
 def cudnnGnnAggSimpleBackward(
     stream: cudaStream_t | int | _s.SupportsStream | None,
     graph: cudnnGnnCscGraph_t,
-    gradOutput: _s.DeviceMemory | _s.HostPointer,
-    outPositions: _s.DeviceMemory | _s.HostPointer | None,
-    gradNodeFeatures: _s.DeviceMemory | _s.HostPointer | None,
-    gradEdgeFeatures: _s.DeviceMemory | _s.HostPointer | None,
-    gradConcatFeatures: _s.DeviceMemory | _s.HostPointer | None,
+    gradOutput: _s.DeviceMemory | None,
+    outPositions: _s.DeviceMemory | None,
+    gradNodeFeatures: _s.DeviceMemory | None,
+    gradEdgeFeatures: _s.DeviceMemory | None,
+    gradConcatFeatures: _s.DeviceMemory | None,
     nodeFeatDim: int,
     edgeFeatDim: int,
     concatFeatDim: int,
@@ -654,7 +654,7 @@ def cudnnGnnAggSimpleBackward(
         aggOp = cudnnGnnAggOp_t._accept(aggOp, "cudnnGnnAggSimpleBackward(aggOp)", _s.UINT32)
     c_gradOutput_element = _cudnn_rules.dnn_type(dataType)
     c_gradOutput = _elements.typed_device(
-        gradOutput,
+        _s.unless_empty(gradOutput),
         "cudnnGnnAggSimpleBackward(gradOutput)",
         c_gradOutput_element,
         layout=_layout_rules.row_major(),
@@ -747,13 +747,13 @@ def cudnnGnnAggSimpleBackward(
 def cudnnGnnMhaGatForward(
     stream: cudaStream_t | int | _s.SupportsStream | None,
     graph: cudnnGnnCscGraph_t,
-    srcFeatures: _s.DeviceMemory | _s.HostPointer,
-    dstFeatures: _s.DeviceMemory | _s.HostPointer,
-    edgeFeatures: _s.DeviceMemory | _s.HostPointer | None,
-    attnWeights: _s.DeviceMemory | _s.HostPointer,
-    dropoutMask: _s.DeviceMemory | _s.HostPointer | None,
-    output: _s.DeviceMemory | _s.HostPointer,
-    smScores: _s.DeviceMemory | _s.HostPointer,
+    srcFeatures: _s.DeviceMemory | None,
+    dstFeatures: _s.DeviceMemory | None,
+    edgeFeatures: _s.DeviceMemory | None,
+    attnWeights: _s.DeviceMemory | None,
+    dropoutMask: _s.DeviceMemory | None,
+    output: _s.DeviceMemory | None,
+    smScores: _s.DeviceMemory,
     dimNode: int,
     dimEdge: int,
     params: cudnnGnnMhaParams_t,
@@ -807,14 +807,14 @@ def cudnnGnnMhaGatForward(
         dataType = cudnnDataType_t._accept(dataType, "cudnnGnnMhaGatForward(dataType)", _s.UINT32)
     c_srcFeatures_element = _cudnn_rules.dnn_type(dataType)
     c_srcFeatures = _elements.typed_device(
-        srcFeatures,
+        _s.unless_empty(srcFeatures),
         "cudnnGnnMhaGatForward(srcFeatures)",
         c_srcFeatures_element,
         layout=_layout_rules.row_major(),
     )
     c_dstFeatures_element = _cudnn_rules.dnn_type(dataType)
     c_dstFeatures = _elements.typed_device(
-        dstFeatures,
+        _s.unless_empty(dstFeatures),
         "cudnnGnnMhaGatForward(dstFeatures)",
         c_dstFeatures_element,
         layout=_layout_rules.row_major(),
@@ -829,7 +829,7 @@ def cudnnGnnMhaGatForward(
     )
     c_attnWeights_element = _cudnn_rules.dnn_type(dataType)
     c_attnWeights = _elements.typed_device(
-        attnWeights,
+        _s.unless_empty(attnWeights),
         "cudnnGnnMhaGatForward(attnWeights)",
         c_attnWeights_element,
         layout=_layout_rules.row_major(),
@@ -849,7 +849,7 @@ def cudnnGnnMhaGatForward(
         )
     c_output_element = _cudnn_rules.dnn_type(dataType)
     c_output = _elements.typed_device(
-        output,
+        _s.unless_empty(output),
         "cudnnGnnMhaGatForward(output)",
         c_output_element,
         writable=True,
@@ -931,21 +931,21 @@ def cudnnGnnMhaGatForward(
 def cudnnGnnMhaGatBackward(
     stream: cudaStream_t | int | _s.SupportsStream | None,
     graph: cudnnGnnCscGraph_t,
-    gradOut: _s.DeviceMemory | _s.HostPointer,
-    srcFeatures: _s.DeviceMemory | _s.HostPointer,
-    dstFeatures: _s.DeviceMemory | _s.HostPointer,
-    edgeFeatures: _s.DeviceMemory | _s.HostPointer | None,
-    attnWeights: _s.DeviceMemory | _s.HostPointer,
-    smScores: _s.DeviceMemory | _s.HostPointer,
-    dropoutMask: _s.DeviceMemory | _s.HostPointer | None,
-    gradAttention: _s.DeviceMemory | _s.HostPointer | None,
-    gradSrcFeatures: _s.DeviceMemory | _s.HostPointer,
-    gradDstFeatures: _s.DeviceMemory | _s.HostPointer,
-    gradEdgeFeatures: _s.DeviceMemory | _s.HostPointer | None,
-    gradWeights: _s.DeviceMemory | _s.HostPointer,
-    gradSmScores: _s.DeviceMemory | _s.HostPointer,
-    gradWspaceFeat: _s.DeviceMemory | _s.HostPointer | None,
-    gradWspaceWeights: _s.DeviceMemory | _s.HostPointer | None,
+    gradOut: _s.DeviceMemory | None,
+    srcFeatures: _s.DeviceMemory | None,
+    dstFeatures: _s.DeviceMemory | None,
+    edgeFeatures: _s.DeviceMemory | None,
+    attnWeights: _s.DeviceMemory | None,
+    smScores: _s.DeviceMemory,
+    dropoutMask: _s.DeviceMemory | None,
+    gradAttention: _s.DeviceMemory | None,
+    gradSrcFeatures: _s.DeviceMemory | None,
+    gradDstFeatures: _s.DeviceMemory | None,
+    gradEdgeFeatures: _s.DeviceMemory | None,
+    gradWeights: _s.DeviceMemory | None,
+    gradSmScores: _s.DeviceMemory,
+    gradWspaceFeat: _s.DeviceMemory | None,
+    gradWspaceWeights: _s.DeviceMemory | None,
     dimNode: int,
     dimEdge: int,
     params: cudnnGnnMhaParams_t,
@@ -1030,21 +1030,21 @@ def cudnnGnnMhaGatBackward(
         )
     c_gradOut_element = _cudnn_rules.dnn_type(dataType)
     c_gradOut = _elements.typed_device(
-        gradOut,
+        _s.unless_empty(gradOut),
         "cudnnGnnMhaGatBackward(gradOut)",
         c_gradOut_element,
         layout=_layout_rules.row_major(),
     )
     c_srcFeatures_element = _cudnn_rules.dnn_type(dataType)
     c_srcFeatures = _elements.typed_device(
-        srcFeatures,
+        _s.unless_empty(srcFeatures),
         "cudnnGnnMhaGatBackward(srcFeatures)",
         c_srcFeatures_element,
         layout=_layout_rules.row_major(),
     )
     c_dstFeatures_element = _cudnn_rules.dnn_type(dataType)
     c_dstFeatures = _elements.typed_device(
-        dstFeatures,
+        _s.unless_empty(dstFeatures),
         "cudnnGnnMhaGatBackward(dstFeatures)",
         c_dstFeatures_element,
         layout=_layout_rules.row_major(),
@@ -1059,7 +1059,7 @@ def cudnnGnnMhaGatBackward(
     )
     c_attnWeights_element = _cudnn_rules.dnn_type(dataType)
     c_attnWeights = _elements.typed_device(
-        attnWeights,
+        _s.unless_empty(attnWeights),
         "cudnnGnnMhaGatBackward(attnWeights)",
         c_attnWeights_element,
         layout=_layout_rules.row_major(),
@@ -1101,7 +1101,7 @@ def cudnnGnnMhaGatBackward(
         )
     c_gradSrcFeatures_element = _cudnn_rules.dnn_type(gradDataType)
     c_gradSrcFeatures = _elements.typed_device(
-        gradSrcFeatures,
+        _s.unless_empty(gradSrcFeatures),
         "cudnnGnnMhaGatBackward(gradSrcFeatures)",
         c_gradSrcFeatures_element,
         writable=True,
@@ -1109,7 +1109,7 @@ def cudnnGnnMhaGatBackward(
     )
     c_gradDstFeatures_element = _cudnn_rules.dnn_type(gradDataType)
     c_gradDstFeatures = _elements.typed_device(
-        gradDstFeatures,
+        _s.unless_empty(gradDstFeatures),
         "cudnnGnnMhaGatBackward(gradDstFeatures)",
         c_gradDstFeatures_element,
         writable=True,
@@ -1126,7 +1126,7 @@ def cudnnGnnMhaGatBackward(
     )
     c_gradWeights_element = _cudnn_rules.dnn_type(gradWeightType)
     c_gradWeights = _elements.typed_device(
-        gradWeights,
+        _s.unless_empty(gradWeights),
         "cudnnGnnMhaGatBackward(gradWeights)",
         c_gradWeights_element,
         writable=True,
@@ -1278,14 +1278,14 @@ def cudnnGnnMhaGatBackward(
 def cudnnGnnMhaGatV2Forward(
     stream: cudaStream_t | int | _s.SupportsStream | None,
     graph: cudnnGnnCscGraph_t,
-    srcFeatures: _s.DeviceMemory | _s.HostPointer,
-    dstFeatures: _s.DeviceMemory | _s.HostPointer,
-    edgeFeatures: _s.DeviceMemory | _s.HostPointer | None,
-    attnWeights: _s.DeviceMemory | _s.HostPointer,
-    dropoutMask: _s.DeviceMemory | _s.HostPointer | None,
-    output: _s.DeviceMemory | _s.HostPointer,
-    smScores: _s.DeviceMemory | _s.HostPointer,
-    actScores: _s.DeviceMemory | _s.HostPointer,
+    srcFeatures: _s.DeviceMemory | None,
+    dstFeatures: _s.DeviceMemory | None,
+    edgeFeatures: _s.DeviceMemory | None,
+    attnWeights: _s.DeviceMemory | None,
+    dropoutMask: _s.DeviceMemory | None,
+    output: _s.DeviceMemory | None,
+    smScores: _s.DeviceMemory,
+    actScores: _s.DeviceMemory | None,
     dimNode: int,
     params: cudnnGnnMhaParams_t,
     dataType: cudnnDataType_t | int,
@@ -1337,14 +1337,14 @@ def cudnnGnnMhaGatV2Forward(
         dataType = cudnnDataType_t._accept(dataType, "cudnnGnnMhaGatV2Forward(dataType)", _s.UINT32)
     c_srcFeatures_element = _cudnn_rules.dnn_type(dataType)
     c_srcFeatures = _elements.typed_device(
-        srcFeatures,
+        _s.unless_empty(srcFeatures),
         "cudnnGnnMhaGatV2Forward(srcFeatures)",
         c_srcFeatures_element,
         layout=_layout_rules.row_major(),
     )
     c_dstFeatures_element = _cudnn_rules.dnn_type(dataType)
     c_dstFeatures = _elements.typed_device(
-        dstFeatures,
+        _s.unless_empty(dstFeatures),
         "cudnnGnnMhaGatV2Forward(dstFeatures)",
         c_dstFeatures_element,
         layout=_layout_rules.row_major(),
@@ -1359,7 +1359,7 @@ def cudnnGnnMhaGatV2Forward(
     )
     c_attnWeights_element = _cudnn_rules.dnn_type(dataType)
     c_attnWeights = _elements.typed_device(
-        attnWeights,
+        _s.unless_empty(attnWeights),
         "cudnnGnnMhaGatV2Forward(attnWeights)",
         c_attnWeights_element,
         layout=_layout_rules.row_major(),
@@ -1379,7 +1379,7 @@ def cudnnGnnMhaGatV2Forward(
         )
     c_output_element = _cudnn_rules.dnn_type(dataType)
     c_output = _elements.typed_device(
-        output,
+        _s.unless_empty(output),
         "cudnnGnnMhaGatV2Forward(output)",
         c_output_element,
         writable=True,
@@ -1401,7 +1401,7 @@ def cudnnGnnMhaGatV2Forward(
         )
     c_actScores_element = _cudnn_rules.dnn_type(dataType)
     c_actScores = _elements.typed_device(
-        actScores,
+        _s.unless_empty(actScores),
         "cudnnGnnMhaGatV2Forward(actScores)",
         c_actScores_element,
         writable=True,
@@ -1474,22 +1474,22 @@ def cudnnGnnMhaGatV2Forward(
 def cudnnGnnMhaGatV2Backward(
     stream: cudaStream_t | int | _s.SupportsStream | None,
     graph: cudnnGnnCscGraph_t,
-    gradOut: _s.DeviceMemory | _s.HostPointer,
-    srcFeatures: _s.DeviceMemory | _s.HostPointer,
-    dstFeatures: _s.DeviceMemory | _s.HostPointer,
-    edgeFeatures: _s.DeviceMemory | _s.HostPointer | None,
-    attnWeights: _s.DeviceMemory | _s.HostPointer,
-    smScores: _s.DeviceMemory | _s.HostPointer,
-    actScores: _s.DeviceMemory | _s.HostPointer,
-    dropoutMask: _s.DeviceMemory | _s.HostPointer | None,
-    gradAttention: _s.DeviceMemory | _s.HostPointer | None,
-    gradSrcFeatures: _s.DeviceMemory | _s.HostPointer,
-    gradDstFeatures: _s.DeviceMemory | _s.HostPointer,
-    gradEdgeFeatures: _s.DeviceMemory | _s.HostPointer | None,
-    gradWeights: _s.DeviceMemory | _s.HostPointer | None,
-    gradSmScores: _s.DeviceMemory | _s.HostPointer,
-    gradWspaceFeat: _s.DeviceMemory | _s.HostPointer | None,
-    gradWspaceWeights: _s.DeviceMemory | _s.HostPointer | None,
+    gradOut: _s.DeviceMemory | None,
+    srcFeatures: _s.DeviceMemory | None,
+    dstFeatures: _s.DeviceMemory | None,
+    edgeFeatures: _s.DeviceMemory | None,
+    attnWeights: _s.DeviceMemory | None,
+    smScores: _s.DeviceMemory,
+    actScores: _s.DeviceMemory | None,
+    dropoutMask: _s.DeviceMemory | None,
+    gradAttention: _s.DeviceMemory | None,
+    gradSrcFeatures: _s.DeviceMemory | None,
+    gradDstFeatures: _s.DeviceMemory | None,
+    gradEdgeFeatures: _s.DeviceMemory | None,
+    gradWeights: _s.DeviceMemory | None,
+    gradSmScores: _s.DeviceMemory,
+    gradWspaceFeat: _s.DeviceMemory | None,
+    gradWspaceWeights: _s.DeviceMemory | None,
     dimNode: int,
     params: cudnnGnnMhaParams_t,
     dataType: cudnnDataType_t | int,
@@ -1568,21 +1568,21 @@ def cudnnGnnMhaGatV2Backward(
         )
     c_gradOut_element = _cudnn_rules.dnn_type(dataType)
     c_gradOut = _elements.typed_device(
-        gradOut,
+        _s.unless_empty(gradOut),
         "cudnnGnnMhaGatV2Backward(gradOut)",
         c_gradOut_element,
         layout=_layout_rules.row_major(),
     )
     c_srcFeatures_element = _cudnn_rules.dnn_type(dataType)
     c_srcFeatures = _elements.typed_device(
-        srcFeatures,
+        _s.unless_empty(srcFeatures),
         "cudnnGnnMhaGatV2Backward(srcFeatures)",
         c_srcFeatures_element,
         layout=_layout_rules.row_major(),
     )
     c_dstFeatures_element = _cudnn_rules.dnn_type(dataType)
     c_dstFeatures = _elements.typed_device(
-        dstFeatures,
+        _s.unless_empty(dstFeatures),
         "cudnnGnnMhaGatV2Backward(dstFeatures)",
         c_dstFeatures_element,
         layout=_layout_rules.row_major(),
@@ -1597,7 +1597,7 @@ def cudnnGnnMhaGatV2Backward(
     )
     c_attnWeights_element = _cudnn_rules.dnn_type(dataType)
     c_attnWeights = _elements.typed_device(
-        attnWeights,
+        _s.unless_empty(attnWeights),
         "cudnnGnnMhaGatV2Backward(attnWeights)",
         c_attnWeights_element,
         layout=_layout_rules.row_major(),
@@ -1613,7 +1613,7 @@ def cudnnGnnMhaGatV2Backward(
         )
     c_actScores_element = _cudnn_rules.dnn_type(dataType)
     c_actScores = _elements.typed_device(
-        actScores,
+        _s.unless_empty(actScores),
         "cudnnGnnMhaGatV2Backward(actScores)",
         c_actScores_element,
         layout=_layout_rules.row_major(),
@@ -1646,7 +1646,7 @@ def cudnnGnnMhaGatV2Backward(
         )
     c_gradSrcFeatures_element = _cudnn_rules.dnn_type(gradType)
     c_gradSrcFeatures = _elements.typed_device(
-        gradSrcFeatures,
+        _s.unless_empty(gradSrcFeatures),
         "cudnnGnnMhaGatV2Backward(gradSrcFeatures)",
         c_gradSrcFeatures_element,
         writable=True,
@@ -1654,7 +1654,7 @@ def cudnnGnnMhaGatV2Backward(
     )
     c_gradDstFeatures_element = _cudnn_rules.dnn_type(gradType)
     c_gradDstFeatures = _elements.typed_device(
-        gradDstFeatures,
+        _s.unless_empty(gradDstFeatures),
         "cudnnGnnMhaGatV2Backward(gradDstFeatures)",
         c_gradDstFeatures_element,
         writable=True,
@@ -1827,15 +1827,15 @@ def cudnnGnnMhaGatV2Backward(
 def cudnnGnnMhaSimpleForward(
     stream: cudaStream_t | int | _s.SupportsStream | None,
     graph: cudnnGnnCscGraph_t,
-    keyFeatures: _s.DeviceMemory | _s.HostPointer,
-    queryFeatures: _s.DeviceMemory | _s.HostPointer,
-    valueFeatures: _s.DeviceMemory | _s.HostPointer,
-    edgeFeatures: _s.DeviceMemory | _s.HostPointer | None,
-    scoreBias: _s.DeviceMemory | _s.HostPointer | None,
-    scoreWeight: _s.DeviceMemory | _s.HostPointer | None,
-    dropoutMask: _s.DeviceMemory | _s.HostPointer | None,
-    output: _s.DeviceMemory | _s.HostPointer,
-    smScores: _s.DeviceMemory | _s.HostPointer,
+    keyFeatures: _s.DeviceMemory | None,
+    queryFeatures: _s.DeviceMemory | None,
+    valueFeatures: _s.DeviceMemory | None,
+    edgeFeatures: _s.DeviceMemory | None,
+    scoreBias: _s.DeviceMemory | None,
+    scoreWeight: _s.DeviceMemory | None,
+    dropoutMask: _s.DeviceMemory | None,
+    output: _s.DeviceMemory | None,
+    smScores: _s.DeviceMemory,
     dimNode: int,
     normByDim: bool,
     params: cudnnGnnMhaParams_t,
@@ -1895,21 +1895,21 @@ def cudnnGnnMhaSimpleForward(
         )
     c_keyFeatures_element = _cudnn_rules.dnn_type(dataType)
     c_keyFeatures = _elements.typed_device(
-        keyFeatures,
+        _s.unless_empty(keyFeatures),
         "cudnnGnnMhaSimpleForward(keyFeatures)",
         c_keyFeatures_element,
         layout=_layout_rules.row_major(),
     )
     c_queryFeatures_element = _cudnn_rules.dnn_type(dataType)
     c_queryFeatures = _elements.typed_device(
-        queryFeatures,
+        _s.unless_empty(queryFeatures),
         "cudnnGnnMhaSimpleForward(queryFeatures)",
         c_queryFeatures_element,
         layout=_layout_rules.row_major(),
     )
     c_valueFeatures_element = _cudnn_rules.dnn_type(dataType)
     c_valueFeatures = _elements.typed_device(
-        valueFeatures,
+        _s.unless_empty(valueFeatures),
         "cudnnGnnMhaSimpleForward(valueFeatures)",
         c_valueFeatures_element,
         layout=_layout_rules.row_major(),
@@ -1963,7 +1963,7 @@ def cudnnGnnMhaSimpleForward(
         )
     c_output_element = _cudnn_rules.dnn_type(dataType)
     c_output = _elements.typed_device(
-        output,
+        _s.unless_empty(output),
         "cudnnGnnMhaSimpleForward(output)",
         c_output_element,
         writable=True,
@@ -2015,7 +2015,7 @@ def cudnnGnnMhaSimpleForward(
     ) > c_output._nbytes:
         c_output._require(_needed, "cudnnGnnMhaSimpleForward(output)")
     if (
-        _needed := _cudnn_gnn_rules.gnn_scores(graph, params, 2, c_scoreWeight) * 4
+        _needed := _cudnn_gnn_rules.gnn_scores(graph, params, 2, c_scoreWeight._plain()) * 4
     ) > c_smScores._nbytes:
         c_smScores._require(_needed, "cudnnGnnMhaSimpleForward(smScores)")
     _status = _lib.cudnnGnnMhaSimpleForward(
@@ -2055,23 +2055,23 @@ def cudnnGnnMhaSimpleForward(
 def cudnnGnnMhaSimpleBackward(
     stream: cudaStream_t | int | _s.SupportsStream | None,
     graph: cudnnGnnCscGraph_t,
-    gradOutput: _s.DeviceMemory | _s.HostPointer,
-    keyFeatures: _s.DeviceMemory | _s.HostPointer,
-    queryFeatures: _s.DeviceMemory | _s.HostPointer,
-    valueFeatures: _s.DeviceMemory | _s.HostPointer,
-    edgeFeatures: _s.DeviceMemory | _s.HostPointer | None,
-    scoreWeight: _s.DeviceMemory | _s.HostPointer | None,
-    smScores: _s.DeviceMemory | _s.HostPointer,
-    dropoutMask: _s.DeviceMemory | _s.HostPointer | None,
-    gradAttention: _s.DeviceMemory | _s.HostPointer | None,
-    gradKeyFeatures: _s.DeviceMemory | _s.HostPointer,
-    gradQueryFeatures: _s.DeviceMemory | _s.HostPointer,
-    gradValueFeatures: _s.DeviceMemory | _s.HostPointer,
-    gradEdgeFeatures: _s.DeviceMemory | _s.HostPointer | None,
-    gradWorkspace: _s.DeviceMemory | _s.HostPointer | None,
-    gradSmScores: _s.DeviceMemory | _s.HostPointer,
-    gradScoreBias: _s.DeviceMemory | _s.HostPointer | None,
-    gradScoreWeight: _s.DeviceMemory | _s.HostPointer | None,
+    gradOutput: _s.DeviceMemory | None,
+    keyFeatures: _s.DeviceMemory | None,
+    queryFeatures: _s.DeviceMemory | None,
+    valueFeatures: _s.DeviceMemory | None,
+    edgeFeatures: _s.DeviceMemory | None,
+    scoreWeight: _s.DeviceMemory | None,
+    smScores: _s.DeviceMemory,
+    dropoutMask: _s.DeviceMemory | None,
+    gradAttention: _s.DeviceMemory | None,
+    gradKeyFeatures: _s.DeviceMemory | None,
+    gradQueryFeatures: _s.DeviceMemory | None,
+    gradValueFeatures: _s.DeviceMemory | None,
+    gradEdgeFeatures: _s.DeviceMemory | None,
+    gradWorkspace: _s.DeviceMemory | None,
+    gradSmScores: _s.DeviceMemory,
+    gradScoreBias: _s.DeviceMemory | None,
+    gradScoreWeight: _s.DeviceMemory | None,
     dimNode: int,
     normByDim: bool,
     params: cudnnGnnMhaParams_t,
@@ -2156,28 +2156,28 @@ def cudnnGnnMhaSimpleBackward(
         )
     c_gradOutput_element = _cudnn_rules.dnn_type(dataType)
     c_gradOutput = _elements.typed_device(
-        gradOutput,
+        _s.unless_empty(gradOutput),
         "cudnnGnnMhaSimpleBackward(gradOutput)",
         c_gradOutput_element,
         layout=_layout_rules.row_major(),
     )
     c_keyFeatures_element = _cudnn_rules.dnn_type(dataType)
     c_keyFeatures = _elements.typed_device(
-        keyFeatures,
+        _s.unless_empty(keyFeatures),
         "cudnnGnnMhaSimpleBackward(keyFeatures)",
         c_keyFeatures_element,
         layout=_layout_rules.row_major(),
     )
     c_queryFeatures_element = _cudnn_rules.dnn_type(dataType)
     c_queryFeatures = _elements.typed_device(
-        queryFeatures,
+        _s.unless_empty(queryFeatures),
         "cudnnGnnMhaSimpleBackward(queryFeatures)",
         c_queryFeatures_element,
         layout=_layout_rules.row_major(),
     )
     c_valueFeatures_element = _cudnn_rules.dnn_type(dataType)
     c_valueFeatures = _elements.typed_device(
-        valueFeatures,
+        _s.unless_empty(valueFeatures),
         "cudnnGnnMhaSimpleBackward(valueFeatures)",
         c_valueFeatures_element,
         layout=_layout_rules.row_major(),
@@ -2240,7 +2240,7 @@ def cudnnGnnMhaSimpleBackward(
         )
     c_gradKeyFeatures_element = _cudnn_rules.dnn_type(gradType)
     c_gradKeyFeatures = _elements.typed_device(
-        gradKeyFeatures,
+        _s.unless_empty(gradKeyFeatures),
         "cudnnGnnMhaSimpleBackward(gradKeyFeatures)",
         c_gradKeyFeatures_element,
         writable=True,
@@ -2248,7 +2248,7 @@ def cudnnGnnMhaSimpleBackward(
     )
     c_gradQueryFeatures_element = _cudnn_rules.dnn_type(gradType)
     c_gradQueryFeatures = _elements.typed_device(
-        gradQueryFeatures,
+        _s.unless_empty(gradQueryFeatures),
         "cudnnGnnMhaSimpleBackward(gradQueryFeatures)",
         c_gradQueryFeatures_element,
         writable=True,
@@ -2256,7 +2256,7 @@ def cudnnGnnMhaSimpleBackward(
     )
     c_gradValueFeatures_element = _cudnn_rules.dnn_type(gradType)
     c_gradValueFeatures = _elements.typed_device(
-        gradValueFeatures,
+        _s.unless_empty(gradValueFeatures),
         "cudnnGnnMhaSimpleBackward(gradValueFeatures)",
         c_gradValueFeatures_element,
         writable=True,
@@ -2338,7 +2338,7 @@ def cudnnGnnMhaSimpleBackward(
     if (_needed := _cudnn_gnn_rules.gnn_scores(graph, params, 1) * 4) > c_scoreWeight._nbytes:
         c_scoreWeight._require(_needed, "cudnnGnnMhaSimpleBackward(scoreWeight)")
     if (
-        _needed := _cudnn_gnn_rules.gnn_scores(graph, params, 2, c_scoreWeight) * 4
+        _needed := _cudnn_gnn_rules.gnn_scores(graph, params, 2, c_scoreWeight._plain()) * 4
     ) > c_smScores._nbytes:
         c_smScores._require(_needed, "cudnnGnnMhaSimpleBackward(smScores)")
     if (_needed := _cudnn_gnn_rules.gnn_scores(graph, params, 1) * 4) > c_dropoutMask._nbytes:
@@ -2371,7 +2371,7 @@ def cudnnGnnMhaSimpleBackward(
     ) > c_gradWorkspace._nbytes:
         c_gradWorkspace._require(_needed, "cudnnGnnMhaSimpleBackward(gradWorkspace)")
     if (
-        _needed := _cudnn_gnn_rules.gnn_scores(graph, params, 2, c_scoreWeight) * 4
+        _needed := _cudnn_gnn_rules.gnn_scores(graph, params, 2, c_scoreWeight._plain()) * 4
     ) > c_gradSmScores._nbytes:
         c_gradSmScores._require(_needed, "cudnnGnnMhaSimpleBackward(gradSmScores)")
     if (_needed := _cudnn_gnn_rules.gnn_scores(graph, params, 1)) > c_gradScoreBias._nbytes:

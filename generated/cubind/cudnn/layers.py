@@ -189,10 +189,10 @@ def cudnnSoftmaxForward(
     mode: cudnnSoftmaxMode_t | int,
     alpha: complex,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory,
     beta: complex,
     yDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnSoftmaxForward(cudnnHandle_t handle, cudnnSoftmaxAlgorithm_t algo,
         cudnnSoftmaxMode_t mode, const void *alpha, const cudnnTensorDescriptor_t xDesc, const
@@ -496,9 +496,9 @@ def cudnnSetPoolingNdDescriptor(
         mode,
         maxpoolingNanOpt,
         nbDims,
-        c_windowDimA.tobytes() or _s.NULL,
-        c_paddingA.tobytes() or _s.NULL,
-        c_strideA.tobytes() or _s.NULL,
+        c_windowDimA.tobytes() or _s.NO_ITEMS,
+        c_paddingA.tobytes() or _s.NO_ITEMS,
+        c_strideA.tobytes() or _s.NO_ITEMS,
     )
     if _status:
         raise _library.error(_status, "cudnnSetPoolingNdDescriptor")
@@ -672,10 +672,10 @@ def cudnnPoolingForward(
     poolingDesc: cudnnPoolingDescriptor_t,
     alpha: complex,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory,
     beta: complex,
     yDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnPoolingForward(cudnnHandle_t handle, const cudnnPoolingDescriptor_t
         poolingDesc, const void *alpha, const cudnnTensorDescriptor_t xDesc, const void *x, const
@@ -933,10 +933,10 @@ def cudnnActivationForward(
     activationDesc: cudnnActivationDescriptor_t,
     alpha: complex,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory,
     beta: complex,
     yDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnActivationForward(cudnnHandle_t handle, cudnnActivationDescriptor_t
         activationDesc, const void *alpha, const cudnnTensorDescriptor_t xDesc, const void *x,
@@ -1127,10 +1127,10 @@ def cudnnLRNCrossChannelForward(
     lrnMode: cudnnLRNMode_t | int,
     alpha: complex,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory,
     beta: complex,
     yDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnLRNCrossChannelForward(cudnnHandle_t handle, cudnnLRNDescriptor_t normDesc,
         cudnnLRNMode_t lrnMode, const void *alpha, const cudnnTensorDescriptor_t xDesc, const void
@@ -1219,13 +1219,13 @@ def cudnnDivisiveNormalizationForward(
     mode: cudnnDivNormMode_t | int,
     alpha: complex,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory | _s.HostPointer,
-    means: _s.DeviceMemory | _s.HostPointer | None,
-    temp: _s.DeviceMemory | _s.HostPointer,
-    temp2: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory,
+    means: _s.DeviceMemory | None,
+    temp: _s.DeviceMemory,
+    temp2: _s.DeviceMemory,
     beta: complex,
     yDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnDivisiveNormalizationForward(cudnnHandle_t handle, cudnnLRNDescriptor_t
         normDesc, cudnnDivNormMode_t mode, const void *alpha, const cudnnTensorDescriptor_t xDesc,
@@ -1424,7 +1424,7 @@ def cudnnSetSpatialTransformerNdDescriptor(
     c_dimA = _s.integers(_s.INT32, dimA, "cudnnSetSpatialTransformerNdDescriptor(dimA)")
     nbDims = _len(c_dimA)
     _status = _lib.cudnnSetSpatialTransformerNdDescriptor(
-        stDesc._address, samplerType, dataType, nbDims, c_dimA.tobytes() or _s.NULL
+        stDesc._address, samplerType, dataType, nbDims, c_dimA.tobytes() or _s.NO_ITEMS
     )
     if _status:
         raise _library.error(_status, "cudnnSetSpatialTransformerNdDescriptor")
@@ -1455,8 +1455,8 @@ def cudnnDestroySpatialTransformerDescriptor(
 def cudnnSpatialTfGridGeneratorForward(
     handle: cudnnHandle_t,
     stDesc: cudnnSpatialTransformerDescriptor_t,
-    theta: _s.DeviceMemory | _s.HostPointer,
-    grid: _s.DeviceMemory | _s.HostPointer,
+    theta: _s.DeviceMemory,
+    grid: _s.DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnSpatialTfGridGeneratorForward(cudnnHandle_t handle, const
         cudnnSpatialTransformerDescriptor_t stDesc, const void *theta, void *grid)
@@ -1524,11 +1524,11 @@ def cudnnSpatialTfSamplerForward(
     stDesc: cudnnSpatialTransformerDescriptor_t,
     alpha: complex,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory | _s.HostPointer,
-    grid: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory,
+    grid: _s.DeviceMemory,
     beta: complex,
     yDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnSpatialTfSamplerForward(cudnnHandle_t handle,
         cudnnSpatialTransformerDescriptor_t stDesc, const void *alpha, const
@@ -1705,7 +1705,7 @@ def cudnnSetDropoutDescriptor(
     dropoutDesc: cudnnDropoutDescriptor_t,
     handle: cudnnHandle_t,
     dropout: float,
-    states: _s.DeviceMemory | _s.HostPointer | None,
+    states: _s.DeviceMemory | None,
     stateSizeInBytes: int,
     seed: int,
 ) -> None:
@@ -1757,14 +1757,14 @@ def cudnnSetDropoutDescriptor(
         _lane.use(dropoutDesc, handle, c_states)
     else:
         _lane.dirty = True
-    _cudnn_rules.dnn_states_set(dropoutDesc, c_states)
+    _cudnn_rules.dnn_states_set(dropoutDesc, c_states._plain())
 
 
 def cudnnRestoreDropoutDescriptor(
     dropoutDesc: cudnnDropoutDescriptor_t,
     handle: cudnnHandle_t,
     dropout: float,
-    states: _s.DeviceMemory | _s.HostPointer | None,
+    states: _s.DeviceMemory | None,
     stateSizeInBytes: int,
     seed: int,
 ) -> None:
@@ -1817,7 +1817,7 @@ def cudnnRestoreDropoutDescriptor(
         _lane.use(dropoutDesc, handle, c_states)
     else:
         _lane.dirty = True
-    _cudnn_rules.dnn_states_set(dropoutDesc, c_states)
+    _cudnn_rules.dnn_states_set(dropoutDesc, c_states._plain())
 
 
 class cudnnGetDropoutDescriptorResult(NamedTuple):
@@ -1865,10 +1865,10 @@ def cudnnDropoutForward(
     handle: cudnnHandle_t,
     dropoutDesc: cudnnDropoutDescriptor_t,
     xdesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory,
     ydesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory | _s.HostPointer,
-    reserveSpace: _s.DeviceMemory | _s.HostPointer | None,
+    y: _s.DeviceMemory,
+    reserveSpace: _s.DeviceMemory | None,
     reserveSpaceSizeInBytes: int,
 ) -> None:
     """cudnnStatus_t cudnnDropoutForward(cudnnHandle_t handle, const cudnnDropoutDescriptor_t
@@ -1962,12 +1962,12 @@ def cudnnSoftmaxBackward(
     mode: cudnnSoftmaxMode_t | int,
     alpha: complex,
     yDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory,
     dyDesc: cudnnTensorDescriptor_t,
-    dy: _s.DeviceMemory | _s.HostPointer,
+    dy: _s.DeviceMemory,
     beta: complex,
     dxDesc: cudnnTensorDescriptor_t,
-    dx: _s.DeviceMemory | _s.HostPointer,
+    dx: _s.DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnSoftmaxBackward(cudnnHandle_t handle, cudnnSoftmaxAlgorithm_t algo,
         cudnnSoftmaxMode_t mode, const void *alpha, const cudnnTensorDescriptor_t yDesc, const
@@ -2073,14 +2073,14 @@ def cudnnPoolingBackward(
     poolingDesc: cudnnPoolingDescriptor_t,
     alpha: complex,
     yDesc: cudnnTensorDescriptor_t | None,
-    y: _s.DeviceMemory | _s.HostPointer | None,
+    y: _s.DeviceMemory | None,
     dyDesc: cudnnTensorDescriptor_t,
-    dy: _s.DeviceMemory | _s.HostPointer,
+    dy: _s.DeviceMemory,
     xDesc: cudnnTensorDescriptor_t | None,
-    x: _s.DeviceMemory | _s.HostPointer | None,
+    x: _s.DeviceMemory | None,
     beta: complex,
     dxDesc: cudnnTensorDescriptor_t,
-    dx: _s.DeviceMemory | _s.HostPointer,
+    dx: _s.DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnPoolingBackward(cudnnHandle_t handle, const cudnnPoolingDescriptor_t
         poolingDesc, const void *alpha, const cudnnTensorDescriptor_t yDesc, const void *y, const
@@ -2210,14 +2210,14 @@ def cudnnActivationBackward(
     activationDesc: cudnnActivationDescriptor_t,
     alpha: complex,
     yDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory,
     dyDesc: cudnnTensorDescriptor_t,
-    dy: _s.DeviceMemory | _s.HostPointer,
+    dy: _s.DeviceMemory,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory,
     beta: complex,
     dxDesc: cudnnTensorDescriptor_t,
-    dx: _s.DeviceMemory | _s.HostPointer,
+    dx: _s.DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnActivationBackward(cudnnHandle_t handle, cudnnActivationDescriptor_t
         activationDesc, const void *alpha, const cudnnTensorDescriptor_t yDesc, const void *y,
@@ -2343,14 +2343,14 @@ def cudnnLRNCrossChannelBackward(
     lrnMode: cudnnLRNMode_t | int,
     alpha: complex,
     yDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory,
     dyDesc: cudnnTensorDescriptor_t,
-    dy: _s.DeviceMemory | _s.HostPointer,
+    dy: _s.DeviceMemory,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory,
     beta: complex,
     dxDesc: cudnnTensorDescriptor_t,
-    dx: _s.DeviceMemory | _s.HostPointer,
+    dx: _s.DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnLRNCrossChannelBackward(cudnnHandle_t handle, cudnnLRNDescriptor_t
         normDesc, cudnnLRNMode_t lrnMode, const void *alpha, const cudnnTensorDescriptor_t yDesc,
@@ -2479,15 +2479,15 @@ def cudnnDivisiveNormalizationBackward(
     mode: cudnnDivNormMode_t | int,
     alpha: complex,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory | _s.HostPointer,
-    means: _s.DeviceMemory | _s.HostPointer | None,
-    dy: _s.DeviceMemory | _s.HostPointer,
-    temp: _s.DeviceMemory | _s.HostPointer,
-    temp2: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory,
+    means: _s.DeviceMemory | None,
+    dy: _s.DeviceMemory,
+    temp: _s.DeviceMemory,
+    temp2: _s.DeviceMemory,
     beta: complex,
     dXdMeansDesc: cudnnTensorDescriptor_t,
-    dx: _s.DeviceMemory | _s.HostPointer,
-    dMeans: _s.DeviceMemory | _s.HostPointer | None,
+    dx: _s.DeviceMemory,
+    dMeans: _s.DeviceMemory | None,
 ) -> None:
     """cudnnStatus_t cudnnDivisiveNormalizationBackward(cudnnHandle_t handle, cudnnLRNDescriptor_t
         normDesc, cudnnDivNormMode_t mode, const void *alpha, const cudnnTensorDescriptor_t xDesc,
@@ -2679,8 +2679,8 @@ def cudnnDivisiveNormalizationBackward(
 def cudnnSpatialTfGridGeneratorBackward(
     handle: cudnnHandle_t,
     stDesc: cudnnSpatialTransformerDescriptor_t,
-    dgrid: _s.DeviceMemory | _s.HostPointer,
-    dtheta: _s.DeviceMemory | _s.HostPointer,
+    dgrid: _s.DeviceMemory,
+    dtheta: _s.DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnSpatialTfGridGeneratorBackward(cudnnHandle_t handle, const
         cudnnSpatialTransformerDescriptor_t stDesc, const void *dgrid, void *dtheta)
@@ -2748,16 +2748,16 @@ def cudnnSpatialTfSamplerBackward(
     stDesc: cudnnSpatialTransformerDescriptor_t,
     alpha: complex,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory,
     beta: complex,
     dxDesc: cudnnTensorDescriptor_t,
-    dx: _s.DeviceMemory | _s.HostPointer,
+    dx: _s.DeviceMemory,
     alphaDgrid: complex,
     dyDesc: cudnnTensorDescriptor_t,
-    dy: _s.DeviceMemory | _s.HostPointer,
-    grid: _s.DeviceMemory | _s.HostPointer,
+    dy: _s.DeviceMemory,
+    grid: _s.DeviceMemory,
     betaDgrid: complex,
-    dgrid: _s.DeviceMemory | _s.HostPointer,
+    dgrid: _s.DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnSpatialTfSamplerBackward(cudnnHandle_t handle,
         cudnnSpatialTransformerDescriptor_t stDesc, const void *alpha, const
@@ -2912,10 +2912,10 @@ def cudnnDropoutBackward(
     handle: cudnnHandle_t,
     dropoutDesc: cudnnDropoutDescriptor_t,
     dydesc: cudnnTensorDescriptor_t,
-    dy: _s.DeviceMemory | _s.HostPointer,
+    dy: _s.DeviceMemory,
     dxdesc: cudnnTensorDescriptor_t,
-    dx: _s.DeviceMemory | _s.HostPointer,
-    reserveSpace: _s.DeviceMemory | _s.HostPointer | None,
+    dx: _s.DeviceMemory,
+    reserveSpace: _s.DeviceMemory | None,
     reserveSpaceSizeInBytes: int,
 ) -> None:
     """cudnnStatus_t cudnnDropoutBackward(cudnnHandle_t handle, const cudnnDropoutDescriptor_t

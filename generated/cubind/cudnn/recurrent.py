@@ -679,7 +679,7 @@ def cudnnGetRNNWeightParams(
     rnnDesc: cudnnRNNDescriptor_t,
     pseudoLayer: int,
     weightSpaceSize: int,
-    weightSpace: _s.DeviceMemory | _s.HostPointer,
+    weightSpace: _s.DeviceMemory | None,
     linLayerID: int,
     mDesc: cudnnTensorDescriptor_t | None,
     bDesc: cudnnTensorDescriptor_t | None,
@@ -724,7 +724,7 @@ def cudnnGetRNNWeightParams(
         )
     c_bAddr = _s.new_cell(_s.UINT64.cell)
     c_weightSpace = _elements.typed_device(
-        weightSpace, "cudnnGetRNNWeightParams(weightSpace)", None
+        _s.unless_empty(weightSpace), "cudnnGetRNNWeightParams(weightSpace)", None
     )
     if (_needed := weightSpaceSize) > c_weightSpace._nbytes:
         c_weightSpace._require(_needed, "cudnnGetRNNWeightParams(weightSpace)")
@@ -745,7 +745,7 @@ def cudnnGetRNNWeightParams(
     mAddr = _s.DevicePointer._borrow(c_mAddr[0]) if c_mAddr[0] else None
     bAddr = _s.DevicePointer._borrow(c_bAddr[0]) if c_bAddr[0] else None
     _cudnn_rules.dnn_changed(mDesc, bDesc)
-    _cudnn_rules.dnn_within(c_weightSpace, mAddr, bAddr)
+    _cudnn_rules.dnn_within(c_weightSpace._plain(), mAddr, bAddr)
     return _s.named(cudnnGetRNNWeightParamsResult, (mAddr, bAddr))
 
 
@@ -849,7 +849,7 @@ def cudnnSetRNNDataDescriptor(
         maxSeqLength,
         batchSize,
         vectorSize,
-        c_seqLengthArray.tobytes() or _s.NULL,
+        c_seqLengthArray.tobytes() or _s.NO_ITEMS,
         c_paddingFill,
     )
     if _status:
@@ -943,23 +943,23 @@ def cudnnRNNForward(
     handle: cudnnHandle_t,
     rnnDesc: cudnnRNNDescriptor_t,
     fwdMode: cudnnForwardMode_t | int,
-    devSeqLengths: _s.DeviceMemory | _s.HostPointer | None,
+    devSeqLengths: _s.DeviceMemory | None,
     xDesc: cudnnRNNDataDescriptor_t,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory,
     yDesc: cudnnRNNDataDescriptor_t,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory,
     hDesc: cudnnTensorDescriptor_t,
-    hx: _s.DeviceMemory | _s.HostPointer | None,
-    hy: _s.DeviceMemory | _s.HostPointer | None,
+    hx: _s.DeviceMemory | None,
+    hy: _s.DeviceMemory | None,
     cDesc: cudnnTensorDescriptor_t | None,
-    cx: _s.DeviceMemory | _s.HostPointer | None,
-    cy: _s.DeviceMemory | _s.HostPointer | None,
+    cx: _s.DeviceMemory | None,
+    cy: _s.DeviceMemory | None,
     weightSpaceSize: int,
-    weightSpace: _s.DeviceMemory | _s.HostPointer,
+    weightSpace: _s.DeviceMemory | None,
     workSpaceSize: int,
-    workSpace: _s.DeviceMemory | _s.HostPointer | None,
+    workSpace: _s.DeviceMemory | None,
     reserveSpaceSize: int,
-    reserveSpace: _s.DeviceMemory | _s.HostPointer | None,
+    reserveSpace: _s.DeviceMemory | None,
 ) -> None:
     """cudnnStatus_t cudnnRNNForward(cudnnHandle_t handle, cudnnRNNDescriptor_t rnnDesc,
         cudnnForwardMode_t fwdMode, const int32_t devSeqLengths[], cudnnRNNDataDescriptor_t xDesc,
@@ -1064,7 +1064,9 @@ def cudnnRNNForward(
         nullable=True,
         layout=_cudnn_rules.dnn_layout(cDesc),
     )
-    c_weightSpace = _elements.typed_device(weightSpace, "cudnnRNNForward(weightSpace)", None)
+    c_weightSpace = _elements.typed_device(
+        _s.unless_empty(weightSpace), "cudnnRNNForward(weightSpace)", None
+    )
     c_workSpace = _elements.typed_device(
         workSpace, "cudnnRNNForward(workSpace)", None, writable=True, nullable=True
     )
@@ -1174,26 +1176,26 @@ def cudnnRNNForward(
 def cudnnRNNBackwardData_v8(
     handle: cudnnHandle_t,
     rnnDesc: cudnnRNNDescriptor_t,
-    devSeqLengths: _s.DeviceMemory | _s.HostPointer | None,
+    devSeqLengths: _s.DeviceMemory | None,
     yDesc: cudnnRNNDataDescriptor_t,
-    y: _s.DeviceMemory | _s.HostPointer,
-    dy: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory,
+    dy: _s.DeviceMemory,
     xDesc: cudnnRNNDataDescriptor_t,
-    dx: _s.DeviceMemory | _s.HostPointer,
+    dx: _s.DeviceMemory,
     hDesc: cudnnTensorDescriptor_t,
-    hx: _s.DeviceMemory | _s.HostPointer | None,
-    dhy: _s.DeviceMemory | _s.HostPointer | None,
-    dhx: _s.DeviceMemory | _s.HostPointer | None,
+    hx: _s.DeviceMemory | None,
+    dhy: _s.DeviceMemory | None,
+    dhx: _s.DeviceMemory | None,
     cDesc: cudnnTensorDescriptor_t | None,
-    cx: _s.DeviceMemory | _s.HostPointer | None,
-    dcy: _s.DeviceMemory | _s.HostPointer | None,
-    dcx: _s.DeviceMemory | _s.HostPointer | None,
+    cx: _s.DeviceMemory | None,
+    dcy: _s.DeviceMemory | None,
+    dcx: _s.DeviceMemory | None,
     weightSpaceSize: int,
-    weightSpace: _s.DeviceMemory | _s.HostPointer,
+    weightSpace: _s.DeviceMemory | None,
     workSpaceSize: int,
-    workSpace: _s.DeviceMemory | _s.HostPointer | None,
+    workSpace: _s.DeviceMemory | None,
     reserveSpaceSize: int,
-    reserveSpace: _s.DeviceMemory | _s.HostPointer | None,
+    reserveSpace: _s.DeviceMemory | None,
 ) -> None:
     """cudnnStatus_t cudnnRNNBackwardData_v8(cudnnHandle_t handle, cudnnRNNDescriptor_t rnnDesc,
         const int32_t devSeqLengths[], cudnnRNNDataDescriptor_t yDesc, const void *y, const void
@@ -1332,7 +1334,7 @@ def cudnnRNNBackwardData_v8(
         layout=_cudnn_rules.dnn_layout(cDesc),
     )
     c_weightSpace = _elements.typed_device(
-        weightSpace, "cudnnRNNBackwardData_v8(weightSpace)", None
+        _s.unless_empty(weightSpace), "cudnnRNNBackwardData_v8(weightSpace)", None
     )
     c_workSpace = _elements.typed_device(
         workSpace, "cudnnRNNBackwardData_v8(workSpace)", None, writable=True, nullable=True
@@ -1466,19 +1468,19 @@ def cudnnRNNBackwardWeights_v8(
     handle: cudnnHandle_t,
     rnnDesc: cudnnRNNDescriptor_t,
     addGrad: cudnnWgradMode_t | int,
-    devSeqLengths: _s.DeviceMemory | _s.HostPointer | None,
+    devSeqLengths: _s.DeviceMemory | None,
     xDesc: cudnnRNNDataDescriptor_t,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory,
     hDesc: cudnnTensorDescriptor_t,
-    hx: _s.DeviceMemory | _s.HostPointer | None,
+    hx: _s.DeviceMemory | None,
     yDesc: cudnnRNNDataDescriptor_t,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory,
     weightSpaceSize: int,
-    dweightSpace: _s.DeviceMemory | _s.HostPointer,
+    dweightSpace: _s.DeviceMemory | None,
     workSpaceSize: int,
-    workSpace: _s.DeviceMemory | _s.HostPointer | None,
+    workSpace: _s.DeviceMemory | None,
     reserveSpaceSize: int,
-    reserveSpace: _s.DeviceMemory | _s.HostPointer | None,
+    reserveSpace: _s.DeviceMemory | None,
 ) -> None:
     """cudnnStatus_t cudnnRNNBackwardWeights_v8(cudnnHandle_t handle, cudnnRNNDescriptor_t rnnDesc,
         cudnnWgradMode_t addGrad, const int32_t devSeqLengths[], cudnnRNNDataDescriptor_t xDesc,
@@ -1554,7 +1556,10 @@ def cudnnRNNBackwardWeights_v8(
         y, "cudnnRNNBackwardWeights_v8(y)", c_y_element, layout=_cudnn_rules.dnn_layout(yDesc)
     )
     c_dweightSpace = _elements.typed_device(
-        dweightSpace, "cudnnRNNBackwardWeights_v8(dweightSpace)", None, writable=True
+        _s.unless_empty(dweightSpace),
+        "cudnnRNNBackwardWeights_v8(dweightSpace)",
+        None,
+        writable=True,
     )
     c_workSpace = _elements.typed_device(
         workSpace, "cudnnRNNBackwardWeights_v8(workSpace)", None, writable=True, nullable=True

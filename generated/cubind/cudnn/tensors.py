@@ -427,8 +427,8 @@ def cudnnSetTensorNdDescriptor(
         tensorDesc._address,
         dataType,
         nbDims,
-        c_dimA.tobytes() or _s.NULL,
-        c_strideA.tobytes() or _s.NULL,
+        c_dimA.tobytes() or _s.NO_ITEMS,
+        c_strideA.tobytes() or _s.NO_ITEMS,
     )
     if _status:
         raise _library.error(_status, "cudnnSetTensorNdDescriptor")
@@ -467,7 +467,7 @@ def cudnnSetTensorNdDescriptorEx(
     c_dimA = _s.integers(_s.INT32, dimA, "cudnnSetTensorNdDescriptorEx(dimA)")
     nbDims = _len(c_dimA)
     _status = _lib.cudnnSetTensorNdDescriptorEx(
-        tensorDesc._address, format, dataType, nbDims, c_dimA.tobytes() or _s.NULL
+        tensorDesc._address, format, dataType, nbDims, c_dimA.tobytes() or _s.NO_ITEMS
     )
     if _status:
         raise _library.error(_status, "cudnnSetTensorNdDescriptorEx")
@@ -787,10 +787,10 @@ def cudnnTransformTensor(
     handle: cudnnHandle_t,
     alpha: complex,
     xDesc: cudnnTensorDescriptor_t,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory,
     beta: complex,
     yDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnTransformTensor(cudnnHandle_t handle, const void *alpha, const
         cudnnTensorDescriptor_t xDesc, const void *x, const void *beta, const
@@ -862,10 +862,10 @@ def cudnnTransformTensorEx(
     transDesc: cudnnTensorTransformDescriptor_t,
     alpha: complex,
     srcDesc: cudnnTensorDescriptor_t,
-    srcData: _s.DeviceMemory | _s.HostPointer,
+    srcData: _s.DeviceMemory,
     beta: complex,
     destDesc: cudnnTensorDescriptor_t,
-    destData: _s.DeviceMemory | _s.HostPointer,
+    destData: _s.DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnTransformTensorEx(cudnnHandle_t handle, const
         cudnnTensorTransformDescriptor_t transDesc, const void *alpha, const
@@ -957,10 +957,10 @@ def cudnnAddTensor(
     handle: cudnnHandle_t,
     alpha: complex,
     aDesc: cudnnTensorDescriptor_t,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory,
     beta: complex,
     cDesc: cudnnTensorDescriptor_t,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnAddTensor(cudnnHandle_t handle, const void *alpha, const
         cudnnTensorDescriptor_t aDesc, const void *A, const void *beta, const
@@ -1153,13 +1153,13 @@ def cudnnOpTensor(
     opTensorDesc: cudnnOpTensorDescriptor_t,
     alpha1: complex,
     aDesc: cudnnTensorDescriptor_t,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory,
     alpha2: complex,
     bDesc: cudnnTensorDescriptor_t,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory,
     beta: complex,
     cDesc: cudnnTensorDescriptor_t,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnOpTensor(cudnnHandle_t handle, const cudnnOpTensorDescriptor_t
         opTensorDesc, const void *alpha1, const cudnnTensorDescriptor_t aDesc, const void *A,
@@ -1523,16 +1523,16 @@ def cudnnGetReductionWorkspaceSize(
 def cudnnReduceTensor(
     handle: cudnnHandle_t,
     reduceTensorDesc: cudnnReduceTensorDescriptor_t,
-    indices: _s.DeviceMemory | _s.HostPointer | None,
+    indices: _s.DeviceMemory | None,
     indicesSizeInBytes: int,
-    workspace: _s.DeviceMemory | _s.HostPointer | None,
+    workspace: _s.DeviceMemory | None,
     workspaceSizeInBytes: int,
     alpha: complex,
     aDesc: cudnnTensorDescriptor_t,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory,
     beta: complex,
     cDesc: cudnnTensorDescriptor_t,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnReduceTensor(cudnnHandle_t handle, const cudnnReduceTensorDescriptor_t
         reduceTensorDesc, void *indices, size_t indicesSizeInBytes, void *workspace, size_t
@@ -1641,10 +1641,7 @@ def cudnnReduceTensor(
 
 
 def cudnnSetTensor(
-    handle: cudnnHandle_t,
-    yDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory | _s.HostPointer,
-    valuePtr: complex,
+    handle: cudnnHandle_t, yDesc: cudnnTensorDescriptor_t, y: _s.DeviceMemory, valuePtr: complex
 ) -> None:
     """cudnnStatus_t cudnnSetTensor(cudnnHandle_t handle, const cudnnTensorDescriptor_t yDesc, void
         *y, const void *valuePtr)
@@ -1689,10 +1686,7 @@ def cudnnSetTensor(
 
 
 def cudnnScaleTensor(
-    handle: cudnnHandle_t,
-    yDesc: cudnnTensorDescriptor_t,
-    y: _s.DeviceMemory | _s.HostPointer,
-    alpha: complex,
+    handle: cudnnHandle_t, yDesc: cudnnTensorDescriptor_t, y: _s.DeviceMemory, alpha: complex
 ) -> None:
     """cudnnStatus_t cudnnScaleTensor(cudnnHandle_t handle, const cudnnTensorDescriptor_t yDesc, void
         *y, const void *alpha)
@@ -1891,7 +1885,7 @@ def cudnnSetFilterNdDescriptor(
     c_filterDimA = _s.integers(_s.INT32, filterDimA, "cudnnSetFilterNdDescriptor(filterDimA)")
     nbDims = _len(c_filterDimA)
     _status = _lib.cudnnSetFilterNdDescriptor(
-        filterDesc._address, dataType, format, nbDims, c_filterDimA.tobytes() or _s.NULL
+        filterDesc._address, dataType, format, nbDims, c_filterDimA.tobytes() or _s.NO_ITEMS
     )
     if _status:
         raise _library.error(_status, "cudnnSetFilterNdDescriptor")
@@ -1971,10 +1965,10 @@ def cudnnTransformFilter(
     transDesc: cudnnTensorTransformDescriptor_t,
     alpha: complex,
     srcDesc: cudnnFilterDescriptor_t,
-    srcData: _s.DeviceMemory | _s.HostPointer,
+    srcData: _s.DeviceMemory,
     beta: complex,
     destDesc: cudnnFilterDescriptor_t,
-    destData: _s.DeviceMemory | _s.HostPointer,
+    destData: _s.DeviceMemory,
 ) -> None:
     """cudnnStatus_t cudnnTransformFilter(cudnnHandle_t handle, const
         cudnnTensorTransformDescriptor_t transDesc, const void *alpha, const

@@ -264,7 +264,7 @@ def cufftPlanMany(
     _status = _lib.cufftPlanMany(
         c_plan,
         rank,
-        c_n.tobytes() or _s.NULL,
+        c_n.tobytes() or _s.NO_ITEMS,
         c_inembed.tobytes() or _s.NULL,
         istride,
         idist,
@@ -434,7 +434,7 @@ def cufftMakePlanMany(
     _status = _lib.cufftMakePlanMany(
         plan._address,
         rank,
-        c_n.tobytes() or _s.NULL,
+        c_n.tobytes() or _s.NO_ITEMS,
         c_inembed.tobytes() or _s.NULL,
         istride,
         idist,
@@ -515,7 +515,7 @@ def cufftMakePlanMany64(
     _status = _lib.cufftMakePlanMany64(
         plan._address,
         rank,
-        c_n.tobytes() or _s.NULL,
+        c_n.tobytes() or _s.NO_ITEMS,
         c_inembed.tobytes() or _s.NULL,
         istride,
         idist,
@@ -596,7 +596,7 @@ def cufftGetSizeMany64(
     _status = _lib.cufftGetSizeMany64(
         plan._address,
         rank,
-        c_n.tobytes() or _s.NULL,
+        c_n.tobytes() or _s.NO_ITEMS,
         c_inembed.tobytes() or _s.NULL,
         istride,
         idist,
@@ -743,7 +743,7 @@ def cufftEstimateMany(
         raise _s.wrong_length(_len(c_onembed), rank, "cufftEstimateMany(onembed)")
     _status = _lib.cufftEstimateMany(
         rank,
-        c_n.tobytes() or _s.NULL,
+        c_n.tobytes() or _s.NO_ITEMS,
         c_inembed.tobytes() or _s.NULL,
         istride,
         idist,
@@ -927,7 +927,7 @@ def cufftGetSizeMany(
     _status = _lib.cufftGetSizeMany(
         handle._address,
         rank,
-        c_n.tobytes() or _s.NULL,
+        c_n.tobytes() or _s.NO_ITEMS,
         c_inembed.tobytes() or _s.NULL,
         istride,
         idist,
@@ -962,7 +962,7 @@ def cufftGetSize(handle: cufftHandle) -> int:
     return workSize
 
 
-def cufftSetWorkArea(plan: cufftHandle, workArea: _s.DeviceMemory | _s.HostPointer | None) -> None:
+def cufftSetWorkArea(plan: cufftHandle, workArea: _s.DeviceMemory | None) -> None:
     """cufftResult cufftSetWorkArea(cufftHandle plan, void *workArea)
 
     plan: cufftHandle.
@@ -979,7 +979,7 @@ def cufftSetWorkArea(plan: cufftHandle, workArea: _s.DeviceMemory | _s.HostPoint
     if _status:
         raise _library.error(_status, "cufftSetWorkArea")
     _s.keep(plan, "workArea", c_workArea, replaces=True)
-    _settings.remember(plan, "work_area", c_workArea)
+    _settings.remember(plan, "work_area", c_workArea._plain())
 
 
 def cufftSetAutoAllocation(plan: cufftHandle, autoAllocate: bool) -> None:
@@ -1000,8 +1000,8 @@ def cufftSetAutoAllocation(plan: cufftHandle, autoAllocate: bool) -> None:
 
 def cufftExecC2C(
     plan: cufftHandle,
-    idata: _s.DeviceMemory | _s.HostPointer,
-    odata: _s.DeviceMemory | _s.HostPointer,
+    idata: _s.DeviceMemory,
+    odata: _s.DeviceMemory,
     direction: cufftDirection | int,
 ) -> None:
     """cufftResult cufftExecC2C(cufftHandle plan, cufftComplex *idata, cufftComplex *odata, int
@@ -1064,11 +1064,7 @@ def cufftExecC2C(
         _lane.dirty = True
 
 
-def cufftExecR2C(
-    plan: cufftHandle,
-    idata: _s.DeviceMemory | _s.HostPointer,
-    odata: _s.DeviceMemory | _s.HostPointer,
-) -> None:
+def cufftExecR2C(plan: cufftHandle, idata: _s.DeviceMemory, odata: _s.DeviceMemory) -> None:
     """cufftResult cufftExecR2C(cufftHandle plan, cufftReal *idata, cufftComplex *odata)
 
     plan: cufftHandle, queues the work.
@@ -1125,11 +1121,7 @@ def cufftExecR2C(
         _lane.dirty = True
 
 
-def cufftExecC2R(
-    plan: cufftHandle,
-    idata: _s.DeviceMemory | _s.HostPointer,
-    odata: _s.DeviceMemory | _s.HostPointer,
-) -> None:
+def cufftExecC2R(plan: cufftHandle, idata: _s.DeviceMemory, odata: _s.DeviceMemory) -> None:
     """cufftResult cufftExecC2R(cufftHandle plan, cufftComplex *idata, cufftReal *odata)
 
     plan: cufftHandle, queues the work.
@@ -1193,8 +1185,8 @@ def cufftExecC2R(
 
 def cufftExecZ2Z(
     plan: cufftHandle,
-    idata: _s.DeviceMemory | _s.HostPointer,
-    odata: _s.DeviceMemory | _s.HostPointer,
+    idata: _s.DeviceMemory,
+    odata: _s.DeviceMemory,
     direction: cufftDirection | int,
 ) -> None:
     """cufftResult cufftExecZ2Z(cufftHandle plan, cufftDoubleComplex *idata, cufftDoubleComplex
@@ -1257,11 +1249,7 @@ def cufftExecZ2Z(
         _lane.dirty = True
 
 
-def cufftExecD2Z(
-    plan: cufftHandle,
-    idata: _s.DeviceMemory | _s.HostPointer,
-    odata: _s.DeviceMemory | _s.HostPointer,
-) -> None:
+def cufftExecD2Z(plan: cufftHandle, idata: _s.DeviceMemory, odata: _s.DeviceMemory) -> None:
     """cufftResult cufftExecD2Z(cufftHandle plan, cufftDoubleReal *idata, cufftDoubleComplex *odata)
 
     plan: cufftHandle, queues the work.
@@ -1318,11 +1306,7 @@ def cufftExecD2Z(
         _lane.dirty = True
 
 
-def cufftExecZ2D(
-    plan: cufftHandle,
-    idata: _s.DeviceMemory | _s.HostPointer,
-    odata: _s.DeviceMemory | _s.HostPointer,
-) -> None:
+def cufftExecZ2D(plan: cufftHandle, idata: _s.DeviceMemory, odata: _s.DeviceMemory) -> None:
     """cufftResult cufftExecZ2D(cufftHandle plan, cufftDoubleComplex *idata, cufftDoubleReal *odata)
 
     plan: cufftHandle, queues the work.

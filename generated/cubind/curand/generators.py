@@ -405,7 +405,7 @@ def curandSetQuasiRandomGeneratorDimensions(
 
 
 def curandGenerate(
-    generator: curandGenerator_t, outputPtr: _s.HostMemory | _s.DeviceMemory, num: int
+    generator: curandGenerator_t, outputPtr: _s.HostMemory | _s.DeviceMemory | None, num: int
 ) -> None:
     """curandStatus_t curandGenerate(curandGenerator_t generator, unsigned int *outputPtr, size_t
         num)
@@ -421,13 +421,13 @@ def curandGenerate(
     if _type(num) is not int or not 0 <= num < 0x20000000:
         num = _s.UINT64.accept(num, "curandGenerate(num)")
     c_outputPtr = _elements.typed_either(
-        outputPtr, "curandGenerate(outputPtr)", "u4", writable=True
+        _s.unless_empty(outputPtr), "curandGenerate(outputPtr)", "u4", writable=True
     )
     _settings.require_parts(generator, "curandGenerate(generator)")
     _lane = _settings.bound_lane(generator, "curandGenerate(generator)")
     if (_needed := _math_rules.vector(num) * 4) > c_outputPtr._nbytes:
         c_outputPtr._require(_needed, "curandGenerate(outputPtr)")
-    _curand_rules.rand_writing(generator, c_outputPtr, "curandGenerate")
+    _curand_rules.rand_writing(generator, c_outputPtr._plain(), "curandGenerate")
     _status = _lib.curandGenerate(generator._address, c_outputPtr._address, num)
     if _status:
         raise _library.error(_status, "curandGenerate")
@@ -442,7 +442,7 @@ def curandGenerate(
 
 
 def curandGenerateLongLong(
-    generator: curandGenerator_t, outputPtr: _s.HostMemory | _s.DeviceMemory, num: int
+    generator: curandGenerator_t, outputPtr: _s.HostMemory | _s.DeviceMemory | None, num: int
 ) -> None:
     """curandStatus_t curandGenerateLongLong(curandGenerator_t generator, unsigned long long
         *outputPtr, size_t num)
@@ -458,13 +458,13 @@ def curandGenerateLongLong(
     if _type(num) is not int or not 0 <= num < 0x20000000:
         num = _s.UINT64.accept(num, "curandGenerateLongLong(num)")
     c_outputPtr = _elements.typed_either(
-        outputPtr, "curandGenerateLongLong(outputPtr)", "u8", writable=True
+        _s.unless_empty(outputPtr), "curandGenerateLongLong(outputPtr)", "u8", writable=True
     )
     _settings.require_parts(generator, "curandGenerateLongLong(generator)")
     _lane = _settings.bound_lane(generator, "curandGenerateLongLong(generator)")
     if (_needed := _math_rules.vector(num) * 8) > c_outputPtr._nbytes:
         c_outputPtr._require(_needed, "curandGenerateLongLong(outputPtr)")
-    _curand_rules.rand_writing(generator, c_outputPtr, "curandGenerateLongLong")
+    _curand_rules.rand_writing(generator, c_outputPtr._plain(), "curandGenerateLongLong")
     _status = _lib.curandGenerateLongLong(generator._address, c_outputPtr._address, num)
     if _status:
         raise _library.error(_status, "curandGenerateLongLong")
@@ -479,7 +479,7 @@ def curandGenerateLongLong(
 
 
 def curandGenerateUniform(
-    generator: curandGenerator_t, outputPtr: _s.HostMemory | _s.DeviceMemory, num: int
+    generator: curandGenerator_t, outputPtr: _s.HostMemory | _s.DeviceMemory | None, num: int
 ) -> None:
     """curandStatus_t curandGenerateUniform(curandGenerator_t generator, float *outputPtr, size_t
         num)
@@ -495,13 +495,13 @@ def curandGenerateUniform(
     if _type(num) is not int or not 0 <= num < 0x20000000:
         num = _s.UINT64.accept(num, "curandGenerateUniform(num)")
     c_outputPtr = _elements.typed_either(
-        outputPtr, "curandGenerateUniform(outputPtr)", "f4", writable=True
+        _s.unless_empty(outputPtr), "curandGenerateUniform(outputPtr)", "f4", writable=True
     )
     _settings.require_parts(generator, "curandGenerateUniform(generator)")
     _lane = _settings.bound_lane(generator, "curandGenerateUniform(generator)")
     if (_needed := _math_rules.vector(num) * 4) > c_outputPtr._nbytes:
         c_outputPtr._require(_needed, "curandGenerateUniform(outputPtr)")
-    _curand_rules.rand_writing(generator, c_outputPtr, "curandGenerateUniform")
+    _curand_rules.rand_writing(generator, c_outputPtr._plain(), "curandGenerateUniform")
     _status = _lib.curandGenerateUniform(generator._address, c_outputPtr._address, num)
     if _status:
         raise _library.error(_status, "curandGenerateUniform")
@@ -516,7 +516,7 @@ def curandGenerateUniform(
 
 
 def curandGenerateUniformDouble(
-    generator: curandGenerator_t, outputPtr: _s.HostMemory | _s.DeviceMemory, num: int
+    generator: curandGenerator_t, outputPtr: _s.HostMemory | _s.DeviceMemory | None, num: int
 ) -> None:
     """curandStatus_t curandGenerateUniformDouble(curandGenerator_t generator, double *outputPtr,
         size_t num)
@@ -532,13 +532,13 @@ def curandGenerateUniformDouble(
     if _type(num) is not int or not 0 <= num < 0x20000000:
         num = _s.UINT64.accept(num, "curandGenerateUniformDouble(num)")
     c_outputPtr = _elements.typed_either(
-        outputPtr, "curandGenerateUniformDouble(outputPtr)", "f8", writable=True
+        _s.unless_empty(outputPtr), "curandGenerateUniformDouble(outputPtr)", "f8", writable=True
     )
     _settings.require_parts(generator, "curandGenerateUniformDouble(generator)")
     _lane = _settings.bound_lane(generator, "curandGenerateUniformDouble(generator)")
     if (_needed := _math_rules.vector(num) * 8) > c_outputPtr._nbytes:
         c_outputPtr._require(_needed, "curandGenerateUniformDouble(outputPtr)")
-    _curand_rules.rand_writing(generator, c_outputPtr, "curandGenerateUniformDouble")
+    _curand_rules.rand_writing(generator, c_outputPtr._plain(), "curandGenerateUniformDouble")
     _status = _lib.curandGenerateUniformDouble(generator._address, c_outputPtr._address, num)
     if _status:
         raise _library.error(_status, "curandGenerateUniformDouble")
@@ -554,7 +554,7 @@ def curandGenerateUniformDouble(
 
 def curandGenerateNormal(
     generator: curandGenerator_t,
-    outputPtr: _s.HostMemory | _s.DeviceMemory,
+    outputPtr: _s.HostMemory | _s.DeviceMemory | None,
     n: int,
     mean: float,
     stddev: float,
@@ -577,13 +577,13 @@ def curandGenerateNormal(
     mean = _s.FLOAT32.accept(mean, "curandGenerateNormal(mean)")
     stddev = _s.FLOAT32.accept(stddev, "curandGenerateNormal(stddev)")
     c_outputPtr = _elements.typed_either(
-        outputPtr, "curandGenerateNormal(outputPtr)", "f4", writable=True
+        _s.unless_empty(outputPtr), "curandGenerateNormal(outputPtr)", "f4", writable=True
     )
     _settings.require_parts(generator, "curandGenerateNormal(generator)")
     _lane = _settings.bound_lane(generator, "curandGenerateNormal(generator)")
     if (_needed := _math_rules.vector(n) * 4) > c_outputPtr._nbytes:
         c_outputPtr._require(_needed, "curandGenerateNormal(outputPtr)")
-    _curand_rules.rand_writing(generator, c_outputPtr, "curandGenerateNormal")
+    _curand_rules.rand_writing(generator, c_outputPtr._plain(), "curandGenerateNormal")
     _status = _lib.curandGenerateNormal(generator._address, c_outputPtr._address, n, mean, stddev)
     if _status:
         raise _library.error(_status, "curandGenerateNormal")
@@ -599,7 +599,7 @@ def curandGenerateNormal(
 
 def curandGenerateNormalDouble(
     generator: curandGenerator_t,
-    outputPtr: _s.HostMemory | _s.DeviceMemory,
+    outputPtr: _s.HostMemory | _s.DeviceMemory | None,
     n: int,
     mean: float,
     stddev: float,
@@ -622,13 +622,13 @@ def curandGenerateNormalDouble(
     mean = _s.FLOAT64.accept(mean, "curandGenerateNormalDouble(mean)")
     stddev = _s.FLOAT64.accept(stddev, "curandGenerateNormalDouble(stddev)")
     c_outputPtr = _elements.typed_either(
-        outputPtr, "curandGenerateNormalDouble(outputPtr)", "f8", writable=True
+        _s.unless_empty(outputPtr), "curandGenerateNormalDouble(outputPtr)", "f8", writable=True
     )
     _settings.require_parts(generator, "curandGenerateNormalDouble(generator)")
     _lane = _settings.bound_lane(generator, "curandGenerateNormalDouble(generator)")
     if (_needed := _math_rules.vector(n) * 8) > c_outputPtr._nbytes:
         c_outputPtr._require(_needed, "curandGenerateNormalDouble(outputPtr)")
-    _curand_rules.rand_writing(generator, c_outputPtr, "curandGenerateNormalDouble")
+    _curand_rules.rand_writing(generator, c_outputPtr._plain(), "curandGenerateNormalDouble")
     _status = _lib.curandGenerateNormalDouble(
         generator._address, c_outputPtr._address, n, mean, stddev
     )
@@ -646,7 +646,7 @@ def curandGenerateNormalDouble(
 
 def curandGenerateLogNormal(
     generator: curandGenerator_t,
-    outputPtr: _s.HostMemory | _s.DeviceMemory,
+    outputPtr: _s.HostMemory | _s.DeviceMemory | None,
     n: int,
     mean: float,
     stddev: float,
@@ -669,13 +669,13 @@ def curandGenerateLogNormal(
     mean = _s.FLOAT32.accept(mean, "curandGenerateLogNormal(mean)")
     stddev = _s.FLOAT32.accept(stddev, "curandGenerateLogNormal(stddev)")
     c_outputPtr = _elements.typed_either(
-        outputPtr, "curandGenerateLogNormal(outputPtr)", "f4", writable=True
+        _s.unless_empty(outputPtr), "curandGenerateLogNormal(outputPtr)", "f4", writable=True
     )
     _settings.require_parts(generator, "curandGenerateLogNormal(generator)")
     _lane = _settings.bound_lane(generator, "curandGenerateLogNormal(generator)")
     if (_needed := _math_rules.vector(n) * 4) > c_outputPtr._nbytes:
         c_outputPtr._require(_needed, "curandGenerateLogNormal(outputPtr)")
-    _curand_rules.rand_writing(generator, c_outputPtr, "curandGenerateLogNormal")
+    _curand_rules.rand_writing(generator, c_outputPtr._plain(), "curandGenerateLogNormal")
     _status = _lib.curandGenerateLogNormal(
         generator._address, c_outputPtr._address, n, mean, stddev
     )
@@ -693,7 +693,7 @@ def curandGenerateLogNormal(
 
 def curandGenerateLogNormalDouble(
     generator: curandGenerator_t,
-    outputPtr: _s.HostMemory | _s.DeviceMemory,
+    outputPtr: _s.HostMemory | _s.DeviceMemory | None,
     n: int,
     mean: float,
     stddev: float,
@@ -716,13 +716,13 @@ def curandGenerateLogNormalDouble(
     mean = _s.FLOAT64.accept(mean, "curandGenerateLogNormalDouble(mean)")
     stddev = _s.FLOAT64.accept(stddev, "curandGenerateLogNormalDouble(stddev)")
     c_outputPtr = _elements.typed_either(
-        outputPtr, "curandGenerateLogNormalDouble(outputPtr)", "f8", writable=True
+        _s.unless_empty(outputPtr), "curandGenerateLogNormalDouble(outputPtr)", "f8", writable=True
     )
     _settings.require_parts(generator, "curandGenerateLogNormalDouble(generator)")
     _lane = _settings.bound_lane(generator, "curandGenerateLogNormalDouble(generator)")
     if (_needed := _math_rules.vector(n) * 8) > c_outputPtr._nbytes:
         c_outputPtr._require(_needed, "curandGenerateLogNormalDouble(outputPtr)")
-    _curand_rules.rand_writing(generator, c_outputPtr, "curandGenerateLogNormalDouble")
+    _curand_rules.rand_writing(generator, c_outputPtr._plain(), "curandGenerateLogNormalDouble")
     _status = _lib.curandGenerateLogNormalDouble(
         generator._address, c_outputPtr._address, n, mean, stddev
     )
@@ -786,7 +786,10 @@ def curandDestroyDistribution(discrete_distribution: curandDiscreteDistribution_
 
 
 def curandGeneratePoisson(
-    generator: curandGenerator_t, outputPtr: _s.HostMemory | _s.DeviceMemory, n: int, lambda_: float
+    generator: curandGenerator_t,
+    outputPtr: _s.HostMemory | _s.DeviceMemory | None,
+    n: int,
+    lambda_: float,
 ) -> None:
     """curandStatus_t curandGeneratePoisson(curandGenerator_t generator, unsigned int *outputPtr,
         size_t n, double lambda)
@@ -804,13 +807,13 @@ def curandGeneratePoisson(
         n = _s.UINT64.accept(n, "curandGeneratePoisson(n)")
     lambda_ = _s.FLOAT64.accept(lambda_, "curandGeneratePoisson(lambda_)")
     c_outputPtr = _elements.typed_either(
-        outputPtr, "curandGeneratePoisson(outputPtr)", "u4", writable=True
+        _s.unless_empty(outputPtr), "curandGeneratePoisson(outputPtr)", "u4", writable=True
     )
     _settings.require_parts(generator, "curandGeneratePoisson(generator)")
     _lane = _settings.bound_lane(generator, "curandGeneratePoisson(generator)")
     if (_needed := _math_rules.vector(n) * 4) > c_outputPtr._nbytes:
         c_outputPtr._require(_needed, "curandGeneratePoisson(outputPtr)")
-    _curand_rules.rand_writing(generator, c_outputPtr, "curandGeneratePoisson")
+    _curand_rules.rand_writing(generator, c_outputPtr._plain(), "curandGeneratePoisson")
     _status = _lib.curandGeneratePoisson(generator._address, c_outputPtr._address, n, lambda_)
     if _status:
         raise _library.error(_status, "curandGeneratePoisson")
@@ -826,7 +829,7 @@ def curandGeneratePoisson(
 
 def curandGeneratePoissonMethod(
     generator: curandGenerator_t,
-    outputPtr: _s.HostMemory | _s.DeviceMemory,
+    outputPtr: _s.HostMemory | _s.DeviceMemory | None,
     n: int,
     lambda_: float,
     method: curandMethod_t | int,
@@ -850,13 +853,13 @@ def curandGeneratePoissonMethod(
     if _type(method) is not curandMethod_t:
         method = curandMethod_t._accept(method, "curandGeneratePoissonMethod(method)", _s.UINT32)
     c_outputPtr = _elements.typed_either(
-        outputPtr, "curandGeneratePoissonMethod(outputPtr)", "u4", writable=True
+        _s.unless_empty(outputPtr), "curandGeneratePoissonMethod(outputPtr)", "u4", writable=True
     )
     _settings.require_parts(generator, "curandGeneratePoissonMethod(generator)")
     _lane = _settings.bound_lane(generator, "curandGeneratePoissonMethod(generator)")
     if (_needed := _math_rules.vector(n) * 4) > c_outputPtr._nbytes:
         c_outputPtr._require(_needed, "curandGeneratePoissonMethod(outputPtr)")
-    _curand_rules.rand_writing(generator, c_outputPtr, "curandGeneratePoissonMethod")
+    _curand_rules.rand_writing(generator, c_outputPtr._plain(), "curandGeneratePoissonMethod")
     _status = _lib.curandGeneratePoissonMethod(
         generator._address, c_outputPtr._address, n, lambda_, method
     )
@@ -874,7 +877,7 @@ def curandGeneratePoissonMethod(
 
 def curandGenerateBinomial(
     generator: curandGenerator_t,
-    outputPtr: _s.HostMemory | _s.DeviceMemory,
+    outputPtr: _s.HostMemory | _s.DeviceMemory | None,
     num: int,
     n: int,
     p: float,
@@ -898,13 +901,13 @@ def curandGenerateBinomial(
         n = _s.UINT32.accept(n, "curandGenerateBinomial(n)")
     p = _s.FLOAT64.accept(p, "curandGenerateBinomial(p)")
     c_outputPtr = _elements.typed_either(
-        outputPtr, "curandGenerateBinomial(outputPtr)", "u4", writable=True
+        _s.unless_empty(outputPtr), "curandGenerateBinomial(outputPtr)", "u4", writable=True
     )
     _settings.require_parts(generator, "curandGenerateBinomial(generator)")
     _lane = _settings.bound_lane(generator, "curandGenerateBinomial(generator)")
     if (_needed := _math_rules.vector(num) * 4) > c_outputPtr._nbytes:
         c_outputPtr._require(_needed, "curandGenerateBinomial(outputPtr)")
-    _curand_rules.rand_writing(generator, c_outputPtr, "curandGenerateBinomial")
+    _curand_rules.rand_writing(generator, c_outputPtr._plain(), "curandGenerateBinomial")
     _status = _lib.curandGenerateBinomial(generator._address, c_outputPtr._address, num, n, p)
     if _status:
         raise _library.error(_status, "curandGenerateBinomial")
@@ -920,7 +923,7 @@ def curandGenerateBinomial(
 
 def curandGenerateBinomialMethod(
     generator: curandGenerator_t,
-    outputPtr: _s.HostMemory | _s.DeviceMemory,
+    outputPtr: _s.HostMemory | _s.DeviceMemory | None,
     num: int,
     n: int,
     p: float,
@@ -948,13 +951,13 @@ def curandGenerateBinomialMethod(
     if _type(method) is not curandMethod_t:
         method = curandMethod_t._accept(method, "curandGenerateBinomialMethod(method)", _s.UINT32)
     c_outputPtr = _elements.typed_either(
-        outputPtr, "curandGenerateBinomialMethod(outputPtr)", "u4", writable=True
+        _s.unless_empty(outputPtr), "curandGenerateBinomialMethod(outputPtr)", "u4", writable=True
     )
     _settings.require_parts(generator, "curandGenerateBinomialMethod(generator)")
     _lane = _settings.bound_lane(generator, "curandGenerateBinomialMethod(generator)")
     if (_needed := _math_rules.vector(num) * 4) > c_outputPtr._nbytes:
         c_outputPtr._require(_needed, "curandGenerateBinomialMethod(outputPtr)")
-    _curand_rules.rand_writing(generator, c_outputPtr, "curandGenerateBinomialMethod")
+    _curand_rules.rand_writing(generator, c_outputPtr._plain(), "curandGenerateBinomialMethod")
     _status = _lib.curandGenerateBinomialMethod(
         generator._address, c_outputPtr._address, num, n, p, method
     )

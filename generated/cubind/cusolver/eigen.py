@@ -153,9 +153,9 @@ def cusolverDnSsyevd_bufferSize(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnSsyevd_bufferSize(cusolverDnHandle_t handle, cusolverEigMode_t
         jobz, cublasFillMode_t uplo, int n, const float *A, int lda, const float *W, int *lwork)
@@ -202,9 +202,9 @@ def cusolverDnDsyevd_bufferSize(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnDsyevd_bufferSize(cusolverDnHandle_t handle, cusolverEigMode_t
         jobz, cublasFillMode_t uplo, int n, const double *A, int lda, const double *W, int *lwork)
@@ -251,9 +251,9 @@ def cusolverDnCheevd_bufferSize(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnCheevd_bufferSize(cusolverDnHandle_t handle, cusolverEigMode_t
         jobz, cublasFillMode_t uplo, int n, const cuComplex *A, int lda, const float *W, int
@@ -301,9 +301,9 @@ def cusolverDnZheevd_bufferSize(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnZheevd_bufferSize(cusolverDnHandle_t handle, cusolverEigMode_t
         jobz, cublasFillMode_t uplo, int n, const cuDoubleComplex *A, int lda, const double *W,
@@ -353,12 +353,12 @@ def cusolverDnSsyevd(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnSsyevd(cusolverDnHandle_t handle, cusolverEigMode_t jobz,
         cublasFillMode_t uplo, int n, float *A, int lda, float *W, float *work, int lwork, int
@@ -391,13 +391,17 @@ def cusolverDnSsyevd(
         lwork = _s.INT32.accept(lwork, "cusolverDnSsyevd(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnSsyevd(A)", "f4", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnSsyevd(A)", "f4", (lda,), writable=True
+        )
     c_W: Any = W
     if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(W, "cusolverDnSsyevd(W)", "f4", writable=True)
+        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnSsyevd(W)", "f4", writable=True)
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnSsyevd(work)", "f4", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnSsyevd(work)", "f4", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnSsyevd(info)", "i4", writable=True)
@@ -443,12 +447,12 @@ def cusolverDnDsyevd(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnDsyevd(cusolverDnHandle_t handle, cusolverEigMode_t jobz,
         cublasFillMode_t uplo, int n, double *A, int lda, double *W, double *work, int lwork, int
@@ -481,13 +485,17 @@ def cusolverDnDsyevd(
         lwork = _s.INT32.accept(lwork, "cusolverDnDsyevd(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnDsyevd(A)", "f8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnDsyevd(A)", "f8", (lda,), writable=True
+        )
     c_W: Any = W
     if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(W, "cusolverDnDsyevd(W)", "f8", writable=True)
+        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnDsyevd(W)", "f8", writable=True)
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnDsyevd(work)", "f8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnDsyevd(work)", "f8", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnDsyevd(info)", "i4", writable=True)
@@ -533,12 +541,12 @@ def cusolverDnCheevd(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnCheevd(cusolverDnHandle_t handle, cusolverEigMode_t jobz,
         cublasFillMode_t uplo, int n, cuComplex *A, int lda, float *W, cuComplex *work, int lwork,
@@ -571,13 +579,17 @@ def cusolverDnCheevd(
         lwork = _s.INT32.accept(lwork, "cusolverDnCheevd(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnCheevd(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnCheevd(A)", "c8", (lda,), writable=True
+        )
     c_W: Any = W
     if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(W, "cusolverDnCheevd(W)", "f4", writable=True)
+        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnCheevd(W)", "f4", writable=True)
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnCheevd(work)", "c8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnCheevd(work)", "c8", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnCheevd(info)", "i4", writable=True)
@@ -623,12 +635,12 @@ def cusolverDnZheevd(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnZheevd(cusolverDnHandle_t handle, cusolverEigMode_t jobz,
         cublasFillMode_t uplo, int n, cuDoubleComplex *A, int lda, double *W, cuDoubleComplex
@@ -661,13 +673,17 @@ def cusolverDnZheevd(
         lwork = _s.INT32.accept(lwork, "cusolverDnZheevd(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnZheevd(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnZheevd(A)", "c16", (lda,), writable=True
+        )
     c_W: Any = W
     if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(W, "cusolverDnZheevd(W)", "f8", writable=True)
+        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnZheevd(W)", "f8", writable=True)
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnZheevd(work)", "c16", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnZheevd(work)", "c16", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnZheevd(info)", "i4", writable=True)
@@ -714,13 +730,13 @@ def cusolverDnSsyevdx_bufferSize(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnSsyevdx_bufferSize(cusolverDnHandle_t handle, cusolverEigMode_t
         jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int n, const float *A, int lda,
@@ -801,13 +817,13 @@ def cusolverDnDsyevdx_bufferSize(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnDsyevdx_bufferSize(cusolverDnHandle_t handle, cusolverEigMode_t
         jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int n, const double *A, int lda,
@@ -888,13 +904,13 @@ def cusolverDnCheevdx_bufferSize(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnCheevdx_bufferSize(cusolverDnHandle_t handle, cusolverEigMode_t
         jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int n, const cuComplex *A, int lda,
@@ -975,13 +991,13 @@ def cusolverDnZheevdx_bufferSize(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnZheevdx_bufferSize(cusolverDnHandle_t handle, cusolverEigMode_t
         jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int n, const cuDoubleComplex *A,
@@ -1062,16 +1078,16 @@ def cusolverDnSsyevdx(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnSsyevdx(cusolverDnHandle_t handle, cusolverEigMode_t jobz,
         cusolverEigRange_t range, cublasFillMode_t uplo, int n, float *A, int lda, float vl, float
@@ -1119,13 +1135,19 @@ def cusolverDnSsyevdx(
         lwork = _s.INT32.accept(lwork, "cusolverDnSsyevdx(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnSsyevdx(A)", "f4", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnSsyevdx(A)", "f4", (lda,), writable=True
+        )
     c_W: Any = W
     if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(W, "cusolverDnSsyevdx(W)", "f4", writable=True)
+        c_W = _elements.typed_device(
+            _s.unless_empty(W), "cusolverDnSsyevdx(W)", "f4", writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnSsyevdx(work)", "f4", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnSsyevdx(work)", "f4", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnSsyevdx(info)", "i4", writable=True)
@@ -1180,16 +1202,16 @@ def cusolverDnDsyevdx(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnDsyevdx(cusolverDnHandle_t handle, cusolverEigMode_t jobz,
         cusolverEigRange_t range, cublasFillMode_t uplo, int n, double *A, int lda, double vl,
@@ -1237,13 +1259,19 @@ def cusolverDnDsyevdx(
         lwork = _s.INT32.accept(lwork, "cusolverDnDsyevdx(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnDsyevdx(A)", "f8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnDsyevdx(A)", "f8", (lda,), writable=True
+        )
     c_W: Any = W
     if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(W, "cusolverDnDsyevdx(W)", "f8", writable=True)
+        c_W = _elements.typed_device(
+            _s.unless_empty(W), "cusolverDnDsyevdx(W)", "f8", writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnDsyevdx(work)", "f8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnDsyevdx(work)", "f8", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnDsyevdx(info)", "i4", writable=True)
@@ -1298,16 +1326,16 @@ def cusolverDnCheevdx(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnCheevdx(cusolverDnHandle_t handle, cusolverEigMode_t jobz,
         cusolverEigRange_t range, cublasFillMode_t uplo, int n, cuComplex *A, int lda, float vl,
@@ -1355,13 +1383,19 @@ def cusolverDnCheevdx(
         lwork = _s.INT32.accept(lwork, "cusolverDnCheevdx(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnCheevdx(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnCheevdx(A)", "c8", (lda,), writable=True
+        )
     c_W: Any = W
     if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(W, "cusolverDnCheevdx(W)", "f4", writable=True)
+        c_W = _elements.typed_device(
+            _s.unless_empty(W), "cusolverDnCheevdx(W)", "f4", writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnCheevdx(work)", "c8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnCheevdx(work)", "c8", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnCheevdx(info)", "i4", writable=True)
@@ -1416,16 +1450,16 @@ def cusolverDnZheevdx(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnZheevdx(cusolverDnHandle_t handle, cusolverEigMode_t jobz,
         cusolverEigRange_t range, cublasFillMode_t uplo, int n, cuDoubleComplex *A, int lda,
@@ -1474,13 +1508,19 @@ def cusolverDnZheevdx(
         lwork = _s.INT32.accept(lwork, "cusolverDnZheevdx(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnZheevdx(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnZheevdx(A)", "c16", (lda,), writable=True
+        )
     c_W: Any = W
     if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(W, "cusolverDnZheevdx(W)", "f8", writable=True)
+        c_W = _elements.typed_device(
+            _s.unless_empty(W), "cusolverDnZheevdx(W)", "f8", writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnZheevdx(work)", "c16", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnZheevdx(work)", "c16", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnZheevdx(info)", "i4", writable=True)
@@ -1536,15 +1576,15 @@ def cusolverDnSsygvdx_bufferSize(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnSsygvdx_bufferSize(cusolverDnHandle_t handle, cusolverEigType_t
         itype, cusolverEigMode_t jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int n,
@@ -1642,15 +1682,15 @@ def cusolverDnDsygvdx_bufferSize(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnDsygvdx_bufferSize(cusolverDnHandle_t handle, cusolverEigType_t
         itype, cusolverEigMode_t jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int n,
@@ -1748,15 +1788,15 @@ def cusolverDnChegvdx_bufferSize(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnChegvdx_bufferSize(cusolverDnHandle_t handle, cusolverEigType_t
         itype, cusolverEigMode_t jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int n,
@@ -1854,15 +1894,15 @@ def cusolverDnZhegvdx_bufferSize(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnZhegvdx_bufferSize(cusolverDnHandle_t handle, cusolverEigType_t
         itype, cusolverEigMode_t jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int n,
@@ -1960,18 +2000,18 @@ def cusolverDnSsygvdx(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnSsygvdx(cusolverDnHandle_t handle, cusolverEigType_t itype,
         cusolverEigMode_t jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int n, float *A,
@@ -2027,16 +2067,24 @@ def cusolverDnSsygvdx(
         lwork = _s.INT32.accept(lwork, "cusolverDnSsygvdx(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnSsygvdx(A)", "f4", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnSsygvdx(A)", "f4", (lda,), writable=True
+        )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cusolverDnSsygvdx(B)", "f4", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cusolverDnSsygvdx(B)", "f4", (ldb,), writable=True
+        )
     c_W: Any = W
     if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(W, "cusolverDnSsygvdx(W)", "f4", writable=True)
+        c_W = _elements.typed_device(
+            _s.unless_empty(W), "cusolverDnSsygvdx(W)", "f4", writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnSsygvdx(work)", "f4", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnSsygvdx(work)", "f4", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnSsygvdx(info)", "i4", writable=True)
@@ -2098,18 +2146,18 @@ def cusolverDnDsygvdx(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnDsygvdx(cusolverDnHandle_t handle, cusolverEigType_t itype,
         cusolverEigMode_t jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int n, double *A,
@@ -2165,16 +2213,24 @@ def cusolverDnDsygvdx(
         lwork = _s.INT32.accept(lwork, "cusolverDnDsygvdx(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnDsygvdx(A)", "f8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnDsygvdx(A)", "f8", (lda,), writable=True
+        )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cusolverDnDsygvdx(B)", "f8", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cusolverDnDsygvdx(B)", "f8", (ldb,), writable=True
+        )
     c_W: Any = W
     if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(W, "cusolverDnDsygvdx(W)", "f8", writable=True)
+        c_W = _elements.typed_device(
+            _s.unless_empty(W), "cusolverDnDsygvdx(W)", "f8", writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnDsygvdx(work)", "f8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnDsygvdx(work)", "f8", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnDsygvdx(info)", "i4", writable=True)
@@ -2236,18 +2292,18 @@ def cusolverDnChegvdx(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnChegvdx(cusolverDnHandle_t handle, cusolverEigType_t itype,
         cusolverEigMode_t jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int n, cuComplex
@@ -2303,16 +2359,24 @@ def cusolverDnChegvdx(
         lwork = _s.INT32.accept(lwork, "cusolverDnChegvdx(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnChegvdx(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnChegvdx(A)", "c8", (lda,), writable=True
+        )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cusolverDnChegvdx(B)", "c8", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cusolverDnChegvdx(B)", "c8", (ldb,), writable=True
+        )
     c_W: Any = W
     if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(W, "cusolverDnChegvdx(W)", "f4", writable=True)
+        c_W = _elements.typed_device(
+            _s.unless_empty(W), "cusolverDnChegvdx(W)", "f4", writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnChegvdx(work)", "c8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnChegvdx(work)", "c8", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnChegvdx(info)", "i4", writable=True)
@@ -2374,18 +2438,18 @@ def cusolverDnZhegvdx(
     range: cusolverEigRange_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     vl: float,
     vu: float,
     il: int,
     iu: int,
-    W: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnZhegvdx(cusolverDnHandle_t handle, cusolverEigType_t itype,
         cusolverEigMode_t jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int n,
@@ -2441,16 +2505,24 @@ def cusolverDnZhegvdx(
         lwork = _s.INT32.accept(lwork, "cusolverDnZhegvdx(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnZhegvdx(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnZhegvdx(A)", "c16", (lda,), writable=True
+        )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cusolverDnZhegvdx(B)", "c16", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cusolverDnZhegvdx(B)", "c16", (ldb,), writable=True
+        )
     c_W: Any = W
     if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(W, "cusolverDnZhegvdx(W)", "f8", writable=True)
+        c_W = _elements.typed_device(
+            _s.unless_empty(W), "cusolverDnZhegvdx(W)", "f8", writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnZhegvdx(work)", "c16", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnZhegvdx(work)", "c16", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnZhegvdx(info)", "i4", writable=True)
@@ -2511,11 +2583,11 @@ def cusolverDnSsygvd_bufferSize(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnSsygvd_bufferSize(cusolverDnHandle_t handle, cusolverEigType_t
         itype, cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, const float *A, int lda,
@@ -2584,11 +2656,11 @@ def cusolverDnDsygvd_bufferSize(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnDsygvd_bufferSize(cusolverDnHandle_t handle, cusolverEigType_t
         itype, cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, const double *A, int lda,
@@ -2657,11 +2729,11 @@ def cusolverDnChegvd_bufferSize(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnChegvd_bufferSize(cusolverDnHandle_t handle, cusolverEigType_t
         itype, cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, const cuComplex *A, int lda,
@@ -2730,11 +2802,11 @@ def cusolverDnZhegvd_bufferSize(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnZhegvd_bufferSize(cusolverDnHandle_t handle, cusolverEigType_t
         itype, cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, const cuDoubleComplex *A, int
@@ -2807,14 +2879,14 @@ def cusolverDnSsygvd(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnSsygvd(cusolverDnHandle_t handle, cusolverEigType_t itype,
         cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, float *A, int lda, float *B, int
@@ -2854,16 +2926,22 @@ def cusolverDnSsygvd(
         lwork = _s.INT32.accept(lwork, "cusolverDnSsygvd(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnSsygvd(A)", "f4", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnSsygvd(A)", "f4", (lda,), writable=True
+        )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cusolverDnSsygvd(B)", "f4", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cusolverDnSsygvd(B)", "f4", (ldb,), writable=True
+        )
     c_W: Any = W
     if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(W, "cusolverDnSsygvd(W)", "f4", writable=True)
+        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnSsygvd(W)", "f4", writable=True)
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnSsygvd(work)", "f4", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnSsygvd(work)", "f4", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnSsygvd(info)", "i4", writable=True)
@@ -2916,14 +2994,14 @@ def cusolverDnDsygvd(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnDsygvd(cusolverDnHandle_t handle, cusolverEigType_t itype,
         cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, double *A, int lda, double *B, int
@@ -2963,16 +3041,22 @@ def cusolverDnDsygvd(
         lwork = _s.INT32.accept(lwork, "cusolverDnDsygvd(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnDsygvd(A)", "f8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnDsygvd(A)", "f8", (lda,), writable=True
+        )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cusolverDnDsygvd(B)", "f8", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cusolverDnDsygvd(B)", "f8", (ldb,), writable=True
+        )
     c_W: Any = W
     if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(W, "cusolverDnDsygvd(W)", "f8", writable=True)
+        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnDsygvd(W)", "f8", writable=True)
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnDsygvd(work)", "f8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnDsygvd(work)", "f8", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnDsygvd(info)", "i4", writable=True)
@@ -3025,14 +3109,14 @@ def cusolverDnChegvd(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnChegvd(cusolverDnHandle_t handle, cusolverEigType_t itype,
         cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, cuComplex *A, int lda, cuComplex *B,
@@ -3072,16 +3156,22 @@ def cusolverDnChegvd(
         lwork = _s.INT32.accept(lwork, "cusolverDnChegvd(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnChegvd(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnChegvd(A)", "c8", (lda,), writable=True
+        )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cusolverDnChegvd(B)", "c8", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cusolverDnChegvd(B)", "c8", (ldb,), writable=True
+        )
     c_W: Any = W
     if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(W, "cusolverDnChegvd(W)", "f4", writable=True)
+        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnChegvd(W)", "f4", writable=True)
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnChegvd(work)", "c8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnChegvd(work)", "c8", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnChegvd(info)", "i4", writable=True)
@@ -3134,14 +3224,14 @@ def cusolverDnZhegvd(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnZhegvd(cusolverDnHandle_t handle, cusolverEigType_t itype,
         cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, cuDoubleComplex *A, int lda,
@@ -3181,16 +3271,22 @@ def cusolverDnZhegvd(
         lwork = _s.INT32.accept(lwork, "cusolverDnZhegvd(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnZhegvd(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnZhegvd(A)", "c16", (lda,), writable=True
+        )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cusolverDnZhegvd(B)", "c16", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cusolverDnZhegvd(B)", "c16", (ldb,), writable=True
+        )
     c_W: Any = W
     if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(W, "cusolverDnZhegvd(W)", "f8", writable=True)
+        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnZhegvd(W)", "f8", writable=True)
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnZhegvd(work)", "c16", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnZhegvd(work)", "c16", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnZhegvd(info)", "i4", writable=True)
@@ -3250,13 +3346,13 @@ def cusolverDnXsygvd_bufferSize(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    d_A: _s.DeviceMemory | _s.HostPointer | None,
+    d_A: _s.DeviceMemory | None,
     lda: int,
     dataTypeB: cudaDataType | int,
-    d_B: _s.DeviceMemory | _s.HostPointer | None,
+    d_B: _s.DeviceMemory | None,
     ldb: int,
     dataTypeW: cudaDataType | int,
-    d_W: _s.DeviceMemory | _s.HostPointer | None,
+    d_W: _s.DeviceMemory | None,
     computeType: cudaDataType | int,
 ) -> cusolverDnXsygvd_bufferSizeResult:
     """cusolverStatus_t cusolverDnXsygvd_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t
@@ -3366,19 +3462,19 @@ def cusolverDnXsygvd(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    d_A: _s.DeviceMemory | _s.HostPointer,
+    d_A: _s.DeviceMemory | None,
     lda: int,
     dataTypeB: cudaDataType | int,
-    d_B: _s.DeviceMemory | _s.HostPointer,
+    d_B: _s.DeviceMemory | None,
     ldb: int,
     dataTypeW: cudaDataType | int,
-    d_W: _s.DeviceMemory | _s.HostPointer,
+    d_W: _s.DeviceMemory | None,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | _s.HostPointer | None,
+    bufferOnDevice: _s.DeviceMemory | None,
     workspaceInBytesOnDevice: int,
     bufferOnHost: _s.HostMemory | None,
     workspaceInBytesOnHost: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXsygvd(cusolverDnHandle_t handle, cusolverDnParams_t params,
         cusolverEigType_t itype, cusolverEigMode_t jobz, cublasFillMode_t uplo, int64_t n,
@@ -3446,14 +3542,16 @@ def cusolverDnXsygvd(
         )
     c_d_A_element = _math_rules.data_type(dataTypeA)
     c_d_A = _elements.typed_device(
-        d_A, "cusolverDnXsygvd(d_A)", c_d_A_element, (lda,), writable=True
+        _s.unless_empty(d_A), "cusolverDnXsygvd(d_A)", c_d_A_element, (lda,), writable=True
     )
     c_d_B_element = _math_rules.data_type(dataTypeB)
     c_d_B = _elements.typed_device(
-        d_B, "cusolverDnXsygvd(d_B)", c_d_B_element, (ldb,), writable=True
+        _s.unless_empty(d_B), "cusolverDnXsygvd(d_B)", c_d_B_element, (ldb,), writable=True
     )
     c_d_W_element = _math_rules.data_type(dataTypeW)
-    c_d_W = _elements.typed_device(d_W, "cusolverDnXsygvd(d_W)", c_d_W_element, writable=True)
+    c_d_W = _elements.typed_device(
+        _s.unless_empty(d_W), "cusolverDnXsygvd(d_W)", c_d_W_element, writable=True
+    )
     c_bufferOnDevice = _elements.typed_device(
         bufferOnDevice, "cusolverDnXsygvd(bufferOnDevice)", None, writable=True, nullable=True
     )
@@ -3486,9 +3584,9 @@ def cusolverDnXsygvd(
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnXsygvd(d_info)")
     _buffer_rules.buffer_given(
-        c_bufferOnDevice,
+        c_bufferOnDevice._plain(),
         workspaceInBytesOnDevice,
-        c_bufferOnHost,
+        c_bufferOnHost._plain(),
         workspaceInBytesOnHost,
         "cusolverDnXsygvd",
     )
@@ -3545,15 +3643,15 @@ def cusolverDnXsygvStridedBatched_bufferSize(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
     strideA: int,
     dataTypeB: cudaDataType | int,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
     strideB: int,
     dataTypeW: cudaDataType | int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
     strideW: int,
     computeType: cudaDataType | int,
     batchSize: int,
@@ -3693,23 +3791,23 @@ def cusolverDnXsygvStridedBatched(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     strideA: int,
     dataTypeB: cudaDataType | int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     strideB: int,
     dataTypeW: cudaDataType | int,
-    W: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
     strideW: int,
     computeType: cudaDataType | int,
     batchSize: int,
-    bufferOnDevice: _s.DeviceMemory | _s.HostPointer | None,
+    bufferOnDevice: _s.DeviceMemory | None,
     workspaceInBytesOnDevice: int,
     bufferOnHost: _s.HostMemory | None,
     workspaceInBytesOnHost: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory | None,
 ) -> None:
     """cusolverStatus_t cusolverDnXsygvStridedBatched(cusolverDnHandle_t handle, cusolverDnParams_t
         params, cusolverEigType_t itype, cusolverEigMode_t jobz, cublasFillMode_t uplo, int64_t n,
@@ -3800,15 +3898,27 @@ def cusolverDnXsygvStridedBatched(
         )
     c_A_element = _math_rules.data_type(dataTypeA)
     c_A = _elements.typed_device(
-        A, "cusolverDnXsygvStridedBatched(A)", c_A_element, (lda, strideA), writable=True
+        _s.unless_empty(A),
+        "cusolverDnXsygvStridedBatched(A)",
+        c_A_element,
+        (lda, strideA),
+        writable=True,
     )
     c_B_element = _math_rules.data_type(dataTypeB)
     c_B = _elements.typed_device(
-        B, "cusolverDnXsygvStridedBatched(B)", c_B_element, (ldb, strideB), writable=True
+        _s.unless_empty(B),
+        "cusolverDnXsygvStridedBatched(B)",
+        c_B_element,
+        (ldb, strideB),
+        writable=True,
     )
     c_W_element = _math_rules.data_type(dataTypeW)
     c_W = _elements.typed_device(
-        W, "cusolverDnXsygvStridedBatched(W)", c_W_element, (strideW,), writable=True
+        _s.unless_empty(W),
+        "cusolverDnXsygvStridedBatched(W)",
+        c_W_element,
+        (strideW,),
+        writable=True,
     )
     c_bufferOnDevice = _elements.typed_device(
         bufferOnDevice,
@@ -3827,7 +3937,7 @@ def cusolverDnXsygvStridedBatched(
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(
-            info, "cusolverDnXsygvStridedBatched(info)", "i4", writable=True
+            _s.unless_empty(info), "cusolverDnXsygvStridedBatched(info)", "i4", writable=True
         )
     _settings.require_parts(handle, "cusolverDnXsygvStridedBatched(handle)")
     _lane = _settings.bound_lane(handle, "cusolverDnXsygvStridedBatched(handle)")
@@ -3852,9 +3962,9 @@ def cusolverDnXsygvStridedBatched(
     if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnXsygvStridedBatched(info)")
     _buffer_rules.buffer_given(
-        c_bufferOnDevice,
+        c_bufferOnDevice._plain(),
         workspaceInBytesOnDevice,
-        c_bufferOnHost,
+        c_bufferOnHost._plain(),
         workspaceInBytesOnHost,
         "cusolverDnXsygvStridedBatched",
     )
@@ -3915,17 +4025,17 @@ def cusolverDnXsygvdx_bufferSize(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    d_A: _s.DeviceMemory | _s.HostPointer | None,
+    d_A: _s.DeviceMemory | None,
     lda: int,
     dataTypeB: cudaDataType | int,
-    d_B: _s.DeviceMemory | _s.HostPointer | None,
+    d_B: _s.DeviceMemory | None,
     ldb: int,
     vl: complex,
     vu: complex,
     il: int,
     iu: int,
     dataTypeW: cudaDataType | int,
-    d_W: _s.DeviceMemory | _s.HostPointer | None,
+    d_W: _s.DeviceMemory | None,
     computeType: cudaDataType | int,
 ) -> cusolverDnXsygvdx_bufferSizeResult:
     """cusolverStatus_t cusolverDnXsygvdx_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t
@@ -4056,23 +4166,23 @@ def cusolverDnXsygvdx(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    d_A: _s.DeviceMemory | _s.HostPointer,
+    d_A: _s.DeviceMemory | None,
     lda: int,
     dataTypeB: cudaDataType | int,
-    d_B: _s.DeviceMemory | _s.HostPointer,
+    d_B: _s.DeviceMemory | None,
     ldb: int,
     vl: complex,
     vu: complex,
     il: int,
     iu: int,
     dataTypeW: cudaDataType | int,
-    d_W: _s.DeviceMemory | _s.HostPointer,
+    d_W: _s.DeviceMemory | None,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | _s.HostPointer | None,
+    bufferOnDevice: _s.DeviceMemory | None,
     workspaceInBytesOnDevice: int,
     bufferOnHost: _s.HostMemory | None,
     workspaceInBytesOnHost: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnXsygvdx(cusolverDnHandle_t handle, cusolverDnParams_t params,
         cusolverEigType_t itype, cusolverEigMode_t jobz, cusolverEigRange_t range,
@@ -4154,16 +4264,18 @@ def cusolverDnXsygvdx(
         )
     c_d_A_element = _math_rules.data_type(dataTypeA)
     c_d_A = _elements.typed_device(
-        d_A, "cusolverDnXsygvdx(d_A)", c_d_A_element, (lda,), writable=True
+        _s.unless_empty(d_A), "cusolverDnXsygvdx(d_A)", c_d_A_element, (lda,), writable=True
     )
     c_d_B_element = _math_rules.data_type(dataTypeB)
     c_d_B = _elements.typed_device(
-        d_B, "cusolverDnXsygvdx(d_B)", c_d_B_element, (ldb,), writable=True
+        _s.unless_empty(d_B), "cusolverDnXsygvdx(d_B)", c_d_B_element, (ldb,), writable=True
     )
     c_vl_element = _math_rules.data_type(dataTypeW)
     c_vu_element = _math_rules.data_type(dataTypeW)
     c_d_W_element = _math_rules.data_type(dataTypeW)
-    c_d_W = _elements.typed_device(d_W, "cusolverDnXsygvdx(d_W)", c_d_W_element, writable=True)
+    c_d_W = _elements.typed_device(
+        _s.unless_empty(d_W), "cusolverDnXsygvdx(d_W)", c_d_W_element, writable=True
+    )
     c_bufferOnDevice = _elements.typed_device(
         bufferOnDevice, "cusolverDnXsygvdx(bufferOnDevice)", None, writable=True, nullable=True
     )
@@ -4198,9 +4310,9 @@ def cusolverDnXsygvdx(
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnXsygvdx(d_info)")
     _buffer_rules.buffer_given(
-        c_bufferOnDevice,
+        c_bufferOnDevice._plain(),
         workspaceInBytesOnDevice,
-        c_bufferOnHost,
+        c_bufferOnHost._plain(),
         workspaceInBytesOnHost,
         "cusolverDnXsygvdx",
     )
@@ -4257,9 +4369,9 @@ def cusolverDnSsyevjBatched_bufferSize(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
     params: syevjInfo_t,
     batchSize: int,
 ) -> int:
@@ -4330,9 +4442,9 @@ def cusolverDnDsyevjBatched_bufferSize(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
     params: syevjInfo_t,
     batchSize: int,
 ) -> int:
@@ -4403,9 +4515,9 @@ def cusolverDnCheevjBatched_bufferSize(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
     params: syevjInfo_t,
     batchSize: int,
 ) -> int:
@@ -4476,9 +4588,9 @@ def cusolverDnZheevjBatched_bufferSize(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
     params: syevjInfo_t,
     batchSize: int,
 ) -> int:
@@ -4549,12 +4661,12 @@ def cusolverDnSsyevjBatched(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory | None,
     params: syevjInfo_t,
     batchSize: int,
 ) -> None:
@@ -4596,16 +4708,24 @@ def cusolverDnSsyevjBatched(
         batchSize = _s.INT32.accept(batchSize, "cusolverDnSsyevjBatched(batchSize)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnSsyevjBatched(A)", "f4", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnSsyevjBatched(A)", "f4", (lda,), writable=True
+        )
     c_W: Any = W
     if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(W, "cusolverDnSsyevjBatched(W)", "f4", writable=True)
+        c_W = _elements.typed_device(
+            _s.unless_empty(W), "cusolverDnSsyevjBatched(W)", "f4", writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnSsyevjBatched(work)", "f4", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnSsyevjBatched(work)", "f4", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnSsyevjBatched(info)", "i4", writable=True)
+        c_info = _elements.typed_device(
+            _s.unless_empty(info), "cusolverDnSsyevjBatched(info)", "i4", writable=True
+        )
     _settings.require_parts(handle, "cusolverDnSsyevjBatched(handle)")
     _lane = _settings.bound_lane(handle, "cusolverDnSsyevjBatched(handle)")
     if (_needed := _cusolver_rules.la_stacked(n, n, lda, batchSize) * 4) > c_A._nbytes:
@@ -4652,12 +4772,12 @@ def cusolverDnDsyevjBatched(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory | None,
     params: syevjInfo_t,
     batchSize: int,
 ) -> None:
@@ -4699,16 +4819,24 @@ def cusolverDnDsyevjBatched(
         batchSize = _s.INT32.accept(batchSize, "cusolverDnDsyevjBatched(batchSize)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnDsyevjBatched(A)", "f8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnDsyevjBatched(A)", "f8", (lda,), writable=True
+        )
     c_W: Any = W
     if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(W, "cusolverDnDsyevjBatched(W)", "f8", writable=True)
+        c_W = _elements.typed_device(
+            _s.unless_empty(W), "cusolverDnDsyevjBatched(W)", "f8", writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnDsyevjBatched(work)", "f8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnDsyevjBatched(work)", "f8", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnDsyevjBatched(info)", "i4", writable=True)
+        c_info = _elements.typed_device(
+            _s.unless_empty(info), "cusolverDnDsyevjBatched(info)", "i4", writable=True
+        )
     _settings.require_parts(handle, "cusolverDnDsyevjBatched(handle)")
     _lane = _settings.bound_lane(handle, "cusolverDnDsyevjBatched(handle)")
     if (_needed := _cusolver_rules.la_stacked(n, n, lda, batchSize) * 8) > c_A._nbytes:
@@ -4755,12 +4883,12 @@ def cusolverDnCheevjBatched(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory | None,
     params: syevjInfo_t,
     batchSize: int,
 ) -> None:
@@ -4802,16 +4930,24 @@ def cusolverDnCheevjBatched(
         batchSize = _s.INT32.accept(batchSize, "cusolverDnCheevjBatched(batchSize)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnCheevjBatched(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnCheevjBatched(A)", "c8", (lda,), writable=True
+        )
     c_W: Any = W
     if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(W, "cusolverDnCheevjBatched(W)", "f4", writable=True)
+        c_W = _elements.typed_device(
+            _s.unless_empty(W), "cusolverDnCheevjBatched(W)", "f4", writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnCheevjBatched(work)", "c8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnCheevjBatched(work)", "c8", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnCheevjBatched(info)", "i4", writable=True)
+        c_info = _elements.typed_device(
+            _s.unless_empty(info), "cusolverDnCheevjBatched(info)", "i4", writable=True
+        )
     _settings.require_parts(handle, "cusolverDnCheevjBatched(handle)")
     _lane = _settings.bound_lane(handle, "cusolverDnCheevjBatched(handle)")
     if (_needed := _cusolver_rules.la_stacked(n, n, lda, batchSize) * 8) > c_A._nbytes:
@@ -4858,12 +4994,12 @@ def cusolverDnZheevjBatched(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory | None,
     params: syevjInfo_t,
     batchSize: int,
 ) -> None:
@@ -4905,16 +5041,24 @@ def cusolverDnZheevjBatched(
         batchSize = _s.INT32.accept(batchSize, "cusolverDnZheevjBatched(batchSize)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnZheevjBatched(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnZheevjBatched(A)", "c16", (lda,), writable=True
+        )
     c_W: Any = W
     if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(W, "cusolverDnZheevjBatched(W)", "f8", writable=True)
+        c_W = _elements.typed_device(
+            _s.unless_empty(W), "cusolverDnZheevjBatched(W)", "f8", writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnZheevjBatched(work)", "c16", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnZheevjBatched(work)", "c16", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnZheevjBatched(info)", "i4", writable=True)
+        c_info = _elements.typed_device(
+            _s.unless_empty(info), "cusolverDnZheevjBatched(info)", "i4", writable=True
+        )
     _settings.require_parts(handle, "cusolverDnZheevjBatched(handle)")
     _lane = _settings.bound_lane(handle, "cusolverDnZheevjBatched(handle)")
     if (_needed := _cusolver_rules.la_stacked(n, n, lda, batchSize) * 16) > c_A._nbytes:
@@ -4961,9 +5105,9 @@ def cusolverDnSsyevj_bufferSize(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
     params: syevjInfo_t,
 ) -> int:
     """cusolverStatus_t cusolverDnSsyevj_bufferSize(cusolverDnHandle_t handle, cusolverEigMode_t
@@ -5015,9 +5159,9 @@ def cusolverDnDsyevj_bufferSize(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
     params: syevjInfo_t,
 ) -> int:
     """cusolverStatus_t cusolverDnDsyevj_bufferSize(cusolverDnHandle_t handle, cusolverEigMode_t
@@ -5069,9 +5213,9 @@ def cusolverDnCheevj_bufferSize(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
     params: syevjInfo_t,
 ) -> int:
     """cusolverStatus_t cusolverDnCheevj_bufferSize(cusolverDnHandle_t handle, cusolverEigMode_t
@@ -5123,9 +5267,9 @@ def cusolverDnZheevj_bufferSize(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
     params: syevjInfo_t,
 ) -> int:
     """cusolverStatus_t cusolverDnZheevj_bufferSize(cusolverDnHandle_t handle, cusolverEigMode_t
@@ -5179,12 +5323,12 @@ def cusolverDnSsyevj(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
     params: syevjInfo_t,
 ) -> None:
     """cusolverStatus_t cusolverDnSsyevj(cusolverDnHandle_t handle, cusolverEigMode_t jobz,
@@ -5221,13 +5365,17 @@ def cusolverDnSsyevj(
         params = syevjInfo_t._accept(params, "cusolverDnSsyevj(params)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnSsyevj(A)", "f4", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnSsyevj(A)", "f4", (lda,), writable=True
+        )
     c_W: Any = W
     if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(W, "cusolverDnSsyevj(W)", "f4", writable=True)
+        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnSsyevj(W)", "f4", writable=True)
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnSsyevj(work)", "f4", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnSsyevj(work)", "f4", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnSsyevj(info)", "i4", writable=True)
@@ -5269,7 +5417,7 @@ def cusolverDnSsyevj(
         _lane.use(handle, c_A, c_W, c_work, c_info, params)
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(params, c_work)
+    _buffer_rules.buffer_held(params, c_work._plain())
 
 
 def cusolverDnDsyevj(
@@ -5277,12 +5425,12 @@ def cusolverDnDsyevj(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
     params: syevjInfo_t,
 ) -> None:
     """cusolverStatus_t cusolverDnDsyevj(cusolverDnHandle_t handle, cusolverEigMode_t jobz,
@@ -5319,13 +5467,17 @@ def cusolverDnDsyevj(
         params = syevjInfo_t._accept(params, "cusolverDnDsyevj(params)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnDsyevj(A)", "f8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnDsyevj(A)", "f8", (lda,), writable=True
+        )
     c_W: Any = W
     if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(W, "cusolverDnDsyevj(W)", "f8", writable=True)
+        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnDsyevj(W)", "f8", writable=True)
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnDsyevj(work)", "f8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnDsyevj(work)", "f8", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnDsyevj(info)", "i4", writable=True)
@@ -5367,7 +5519,7 @@ def cusolverDnDsyevj(
         _lane.use(handle, c_A, c_W, c_work, c_info, params)
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(params, c_work)
+    _buffer_rules.buffer_held(params, c_work._plain())
 
 
 def cusolverDnCheevj(
@@ -5375,12 +5527,12 @@ def cusolverDnCheevj(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
     params: syevjInfo_t,
 ) -> None:
     """cusolverStatus_t cusolverDnCheevj(cusolverDnHandle_t handle, cusolverEigMode_t jobz,
@@ -5417,13 +5569,17 @@ def cusolverDnCheevj(
         params = syevjInfo_t._accept(params, "cusolverDnCheevj(params)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnCheevj(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnCheevj(A)", "c8", (lda,), writable=True
+        )
     c_W: Any = W
     if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(W, "cusolverDnCheevj(W)", "f4", writable=True)
+        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnCheevj(W)", "f4", writable=True)
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnCheevj(work)", "c8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnCheevj(work)", "c8", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnCheevj(info)", "i4", writable=True)
@@ -5465,7 +5621,7 @@ def cusolverDnCheevj(
         _lane.use(handle, c_A, c_W, c_work, c_info, params)
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(params, c_work)
+    _buffer_rules.buffer_held(params, c_work._plain())
 
 
 def cusolverDnZheevj(
@@ -5473,12 +5629,12 @@ def cusolverDnZheevj(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    W: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
     params: syevjInfo_t,
 ) -> None:
     """cusolverStatus_t cusolverDnZheevj(cusolverDnHandle_t handle, cusolverEigMode_t jobz,
@@ -5515,13 +5671,17 @@ def cusolverDnZheevj(
         params = syevjInfo_t._accept(params, "cusolverDnZheevj(params)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnZheevj(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnZheevj(A)", "c16", (lda,), writable=True
+        )
     c_W: Any = W
     if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(W, "cusolverDnZheevj(W)", "f8", writable=True)
+        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnZheevj(W)", "f8", writable=True)
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnZheevj(work)", "c16", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnZheevj(work)", "c16", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnZheevj(info)", "i4", writable=True)
@@ -5563,7 +5723,7 @@ def cusolverDnZheevj(
         _lane.use(handle, c_A, c_W, c_work, c_info, params)
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(params, c_work)
+    _buffer_rules.buffer_held(params, c_work._plain())
 
 
 def cusolverDnSsygvj_bufferSize(
@@ -5572,11 +5732,11 @@ def cusolverDnSsygvj_bufferSize(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
     params: syevjInfo_t,
 ) -> int:
     """cusolverStatus_t cusolverDnSsygvj_bufferSize(cusolverDnHandle_t handle, cusolverEigType_t
@@ -5650,11 +5810,11 @@ def cusolverDnDsygvj_bufferSize(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
     params: syevjInfo_t,
 ) -> int:
     """cusolverStatus_t cusolverDnDsygvj_bufferSize(cusolverDnHandle_t handle, cusolverEigType_t
@@ -5728,11 +5888,11 @@ def cusolverDnChegvj_bufferSize(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
     params: syevjInfo_t,
 ) -> int:
     """cusolverStatus_t cusolverDnChegvj_bufferSize(cusolverDnHandle_t handle, cusolverEigType_t
@@ -5806,11 +5966,11 @@ def cusolverDnZhegvj_bufferSize(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
     params: syevjInfo_t,
 ) -> int:
     """cusolverStatus_t cusolverDnZhegvj_bufferSize(cusolverDnHandle_t handle, cusolverEigType_t
@@ -5888,14 +6048,14 @@ def cusolverDnSsygvj(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
     params: syevjInfo_t,
 ) -> None:
     """cusolverStatus_t cusolverDnSsygvj(cusolverDnHandle_t handle, cusolverEigType_t itype,
@@ -5939,16 +6099,22 @@ def cusolverDnSsygvj(
         params = syevjInfo_t._accept(params, "cusolverDnSsygvj(params)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnSsygvj(A)", "f4", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnSsygvj(A)", "f4", (lda,), writable=True
+        )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cusolverDnSsygvj(B)", "f4", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cusolverDnSsygvj(B)", "f4", (ldb,), writable=True
+        )
     c_W: Any = W
     if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(W, "cusolverDnSsygvj(W)", "f4", writable=True)
+        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnSsygvj(W)", "f4", writable=True)
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnSsygvj(work)", "f4", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnSsygvj(work)", "f4", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnSsygvj(info)", "i4", writable=True)
@@ -5996,7 +6162,7 @@ def cusolverDnSsygvj(
         _lane.use(handle, c_A, c_B, c_W, c_work, c_info, params)
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(params, c_work)
+    _buffer_rules.buffer_held(params, c_work._plain())
 
 
 def cusolverDnDsygvj(
@@ -6005,14 +6171,14 @@ def cusolverDnDsygvj(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
     params: syevjInfo_t,
 ) -> None:
     """cusolverStatus_t cusolverDnDsygvj(cusolverDnHandle_t handle, cusolverEigType_t itype,
@@ -6056,16 +6222,22 @@ def cusolverDnDsygvj(
         params = syevjInfo_t._accept(params, "cusolverDnDsygvj(params)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnDsygvj(A)", "f8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnDsygvj(A)", "f8", (lda,), writable=True
+        )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cusolverDnDsygvj(B)", "f8", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cusolverDnDsygvj(B)", "f8", (ldb,), writable=True
+        )
     c_W: Any = W
     if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(W, "cusolverDnDsygvj(W)", "f8", writable=True)
+        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnDsygvj(W)", "f8", writable=True)
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnDsygvj(work)", "f8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnDsygvj(work)", "f8", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnDsygvj(info)", "i4", writable=True)
@@ -6113,7 +6285,7 @@ def cusolverDnDsygvj(
         _lane.use(handle, c_A, c_B, c_W, c_work, c_info, params)
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(params, c_work)
+    _buffer_rules.buffer_held(params, c_work._plain())
 
 
 def cusolverDnChegvj(
@@ -6122,14 +6294,14 @@ def cusolverDnChegvj(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
     params: syevjInfo_t,
 ) -> None:
     """cusolverStatus_t cusolverDnChegvj(cusolverDnHandle_t handle, cusolverEigType_t itype,
@@ -6173,16 +6345,22 @@ def cusolverDnChegvj(
         params = syevjInfo_t._accept(params, "cusolverDnChegvj(params)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnChegvj(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnChegvj(A)", "c8", (lda,), writable=True
+        )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cusolverDnChegvj(B)", "c8", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cusolverDnChegvj(B)", "c8", (ldb,), writable=True
+        )
     c_W: Any = W
     if getattr(c_W, "_element", None) != "f4" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(W, "cusolverDnChegvj(W)", "f4", writable=True)
+        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnChegvj(W)", "f4", writable=True)
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnChegvj(work)", "c8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnChegvj(work)", "c8", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnChegvj(info)", "i4", writable=True)
@@ -6230,7 +6408,7 @@ def cusolverDnChegvj(
         _lane.use(handle, c_A, c_B, c_W, c_work, c_info, params)
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(params, c_work)
+    _buffer_rules.buffer_held(params, c_work._plain())
 
 
 def cusolverDnZhegvj(
@@ -6239,14 +6417,14 @@ def cusolverDnZhegvj(
     jobz: cusolverEigMode_t | int,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    W: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
     params: syevjInfo_t,
 ) -> None:
     """cusolverStatus_t cusolverDnZhegvj(cusolverDnHandle_t handle, cusolverEigType_t itype,
@@ -6291,16 +6469,22 @@ def cusolverDnZhegvj(
         params = syevjInfo_t._accept(params, "cusolverDnZhegvj(params)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnZhegvj(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnZhegvj(A)", "c16", (lda,), writable=True
+        )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cusolverDnZhegvj(B)", "c16", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cusolverDnZhegvj(B)", "c16", (ldb,), writable=True
+        )
     c_W: Any = W
     if getattr(c_W, "_element", None) != "f8" or not c_W._resource.live or c_W._readonly:
-        c_W = _elements.typed_device(W, "cusolverDnZhegvj(W)", "f8", writable=True)
+        c_W = _elements.typed_device(_s.unless_empty(W), "cusolverDnZhegvj(W)", "f8", writable=True)
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnZhegvj(work)", "c16", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnZhegvj(work)", "c16", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnZhegvj(info)", "i4", writable=True)
@@ -6348,7 +6532,7 @@ def cusolverDnZhegvj(
         _lane.use(handle, c_A, c_B, c_W, c_work, c_info, params)
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(params, c_work)
+    _buffer_rules.buffer_held(params, c_work._plain())
 
 
 class cusolverDnXsyevd_bufferSizeResult(NamedTuple):
@@ -6363,10 +6547,10 @@ def cusolverDnXsyevd_bufferSize(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
     dataTypeW: cudaDataType | int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
     computeType: cudaDataType | int,
 ) -> cusolverDnXsyevd_bufferSizeResult:
     """cusolverStatus_t cusolverDnXsyevd_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t
@@ -6451,16 +6635,16 @@ def cusolverDnXsyevd(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     dataTypeW: cudaDataType | int,
-    W: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | _s.HostPointer | None,
+    bufferOnDevice: _s.DeviceMemory | None,
     workspaceInBytesOnDevice: int,
     bufferOnHost: _s.HostMemory | None,
     workspaceInBytesOnHost: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXsyevd(cusolverDnHandle_t handle, cusolverDnParams_t params,
         cusolverEigMode_t jobz, cublasFillMode_t uplo, int64_t n, cudaDataType dataTypeA, void *A,
@@ -6515,9 +6699,13 @@ def cusolverDnXsyevd(
             workspaceInBytesOnHost, "cusolverDnXsyevd(workspaceInBytesOnHost)"
         )
     c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(A, "cusolverDnXsyevd(A)", c_A_element, (lda,), writable=True)
+    c_A = _elements.typed_device(
+        _s.unless_empty(A), "cusolverDnXsyevd(A)", c_A_element, (lda,), writable=True
+    )
     c_W_element = _math_rules.data_type(dataTypeW)
-    c_W = _elements.typed_device(W, "cusolverDnXsyevd(W)", c_W_element, writable=True)
+    c_W = _elements.typed_device(
+        _s.unless_empty(W), "cusolverDnXsyevd(W)", c_W_element, writable=True
+    )
     c_bufferOnDevice = _elements.typed_device(
         bufferOnDevice, "cusolverDnXsyevd(bufferOnDevice)", None, writable=True, nullable=True
     )
@@ -6540,9 +6728,9 @@ def cusolverDnXsyevd(
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnXsyevd(info)")
     _buffer_rules.buffer_given(
-        c_bufferOnDevice,
+        c_bufferOnDevice._plain(),
         workspaceInBytesOnDevice,
-        c_bufferOnHost,
+        c_bufferOnHost._plain(),
         workspaceInBytesOnHost,
         "cusolverDnXsyevd",
     )
@@ -6592,10 +6780,10 @@ def cusolverDnXstedc_bufferSize(
     compz: cusolverEigComp_t | int,
     n: int,
     dataTypeDE: cudaDataType | int,
-    D: _s.DeviceMemory | _s.HostPointer | None,
-    E: _s.DeviceMemory | _s.HostPointer | None,
+    D: _s.DeviceMemory | None,
+    E: _s.DeviceMemory | None,
     dataTypeZ: cudaDataType | int,
-    Z: _s.DeviceMemory | _s.HostPointer | None,
+    Z: _s.DeviceMemory | None,
     ldz: int,
     computeType: cudaDataType | int,
 ) -> cusolverDnXstedc_bufferSizeResult:
@@ -6679,17 +6867,17 @@ def cusolverDnXstedc(
     compz: cusolverEigComp_t | int,
     n: int,
     dataTypeDE: cudaDataType | int,
-    D: _s.DeviceMemory | _s.HostPointer,
-    E: _s.DeviceMemory | _s.HostPointer,
+    D: _s.DeviceMemory | None,
+    E: _s.DeviceMemory | None,
     dataTypeZ: cudaDataType | int,
-    Z: _s.DeviceMemory | _s.HostPointer | None,
+    Z: _s.DeviceMemory | None,
     ldz: int,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | _s.HostPointer | None,
+    bufferOnDevice: _s.DeviceMemory | None,
     workspaceInBytesOnDevice: int,
     bufferOnHost: _s.HostMemory | None,
     workspaceInBytesOnHost: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXstedc(cusolverDnHandle_t handle, cusolverDnParams_t params,
         cusolverEigComp_t compz, int64_t n, cudaDataType dataTypeDE, void *D, void *E,
@@ -6742,9 +6930,13 @@ def cusolverDnXstedc(
             workspaceInBytesOnHost, "cusolverDnXstedc(workspaceInBytesOnHost)"
         )
     c_D_element = _math_rules.data_type(dataTypeDE)
-    c_D = _elements.typed_device(D, "cusolverDnXstedc(D)", c_D_element, writable=True)
+    c_D = _elements.typed_device(
+        _s.unless_empty(D), "cusolverDnXstedc(D)", c_D_element, writable=True
+    )
     c_E_element = _math_rules.data_type(dataTypeDE)
-    c_E = _elements.typed_device(E, "cusolverDnXstedc(E)", c_E_element, writable=True)
+    c_E = _elements.typed_device(
+        _s.unless_empty(E), "cusolverDnXstedc(E)", c_E_element, writable=True
+    )
     c_Z_element = _math_rules.data_type(dataTypeZ)
     c_Z = _elements.typed_device(
         Z, "cusolverDnXstedc(Z)", c_Z_element, (ldz,), writable=True, nullable=True
@@ -6778,13 +6970,13 @@ def cusolverDnXstedc(
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnXstedc(info)")
     _buffer_rules.buffer_given(
-        c_bufferOnDevice,
+        c_bufferOnDevice._plain(),
         workspaceInBytesOnDevice,
-        c_bufferOnHost,
+        c_bufferOnHost._plain(),
         workspaceInBytesOnHost,
         "cusolverDnXstedc",
     )
-    _cusolver_rules.la_tridiagonal_vectors_given(c_Z, compz, "cusolverDnXstedc")
+    _cusolver_rules.la_tridiagonal_vectors_given(c_Z._plain(), compz, "cusolverDnXstedc")
     _status = _lib.cusolverDnXstedc(
         handle._address,
         params._address,
@@ -6833,10 +7025,10 @@ def cusolverDnXsyevBatched_bufferSize(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
     dataTypeW: cudaDataType | int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
     computeType: cudaDataType | int,
     batchSize: int,
 ) -> cusolverDnXsyevBatched_bufferSizeResult:
@@ -6931,16 +7123,16 @@ def cusolverDnXsyevBatched(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     dataTypeW: cudaDataType | int,
-    W: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | _s.HostPointer | None,
+    bufferOnDevice: _s.DeviceMemory | None,
     workspaceInBytesOnDevice: int,
     bufferOnHost: _s.HostMemory | None,
     workspaceInBytesOnHost: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory | None,
     batchSize: int,
 ) -> None:
     """cusolverStatus_t cusolverDnXsyevBatched(cusolverDnHandle_t handle, cusolverDnParams_t params,
@@ -7002,9 +7194,13 @@ def cusolverDnXsyevBatched(
     if _type(batchSize) is not int or not 0 <= batchSize < 0x20000000:
         batchSize = _s.INT64.accept(batchSize, "cusolverDnXsyevBatched(batchSize)")
     c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(A, "cusolverDnXsyevBatched(A)", c_A_element, (lda,), writable=True)
+    c_A = _elements.typed_device(
+        _s.unless_empty(A), "cusolverDnXsyevBatched(A)", c_A_element, (lda,), writable=True
+    )
     c_W_element = _math_rules.data_type(dataTypeW)
-    c_W = _elements.typed_device(W, "cusolverDnXsyevBatched(W)", c_W_element, writable=True)
+    c_W = _elements.typed_device(
+        _s.unless_empty(W), "cusolverDnXsyevBatched(W)", c_W_element, writable=True
+    )
     c_bufferOnDevice = _elements.typed_device(
         bufferOnDevice, "cusolverDnXsyevBatched(bufferOnDevice)", None, writable=True, nullable=True
     )
@@ -7013,7 +7209,9 @@ def cusolverDnXsyevBatched(
     )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnXsyevBatched(info)", "i4", writable=True)
+        c_info = _elements.typed_device(
+            _s.unless_empty(info), "cusolverDnXsyevBatched(info)", "i4", writable=True
+        )
     _settings.require_parts(handle, "cusolverDnXsyevBatched(handle)")
     _lane = _settings.bound_lane(handle, "cusolverDnXsyevBatched(handle)")
     if (
@@ -7032,9 +7230,9 @@ def cusolverDnXsyevBatched(
     if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnXsyevBatched(info)")
     _buffer_rules.buffer_given(
-        c_bufferOnDevice,
+        c_bufferOnDevice._plain(),
         workspaceInBytesOnDevice,
-        c_bufferOnHost,
+        c_bufferOnHost._plain(),
         workspaceInBytesOnHost,
         "cusolverDnXsyevBatched",
     )
@@ -7087,14 +7285,14 @@ def cusolverDnXsyevdx_bufferSize(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
     vl: complex,
     vu: complex,
     il: int,
     iu: int,
     dataTypeW: cudaDataType | int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
     computeType: cudaDataType | int,
 ) -> cusolverDnXsyevdx_bufferSizeResult:
     """cusolverStatus_t cusolverDnXsyevdx_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t
@@ -7205,20 +7403,20 @@ def cusolverDnXsyevdx(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     vl: complex,
     vu: complex,
     il: int,
     iu: int,
     dataTypeW: cudaDataType | int,
-    W: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | _s.HostPointer | None,
+    bufferOnDevice: _s.DeviceMemory | None,
     workspaceInBytesOnDevice: int,
     bufferOnHost: _s.HostMemory | None,
     workspaceInBytesOnHost: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnXsyevdx(cusolverDnHandle_t handle, cusolverDnParams_t params,
         cusolverEigMode_t jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int64_t n,
@@ -7287,11 +7485,15 @@ def cusolverDnXsyevdx(
             workspaceInBytesOnHost, "cusolverDnXsyevdx(workspaceInBytesOnHost)"
         )
     c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(A, "cusolverDnXsyevdx(A)", c_A_element, (lda,), writable=True)
+    c_A = _elements.typed_device(
+        _s.unless_empty(A), "cusolverDnXsyevdx(A)", c_A_element, (lda,), writable=True
+    )
     c_vl_element = _math_rules.data_type(dataTypeW)
     c_vu_element = _math_rules.data_type(dataTypeW)
     c_W_element = _math_rules.data_type(dataTypeW)
-    c_W = _elements.typed_device(W, "cusolverDnXsyevdx(W)", c_W_element, writable=True)
+    c_W = _elements.typed_device(
+        _s.unless_empty(W), "cusolverDnXsyevdx(W)", c_W_element, writable=True
+    )
     c_bufferOnDevice = _elements.typed_device(
         bufferOnDevice, "cusolverDnXsyevdx(bufferOnDevice)", None, writable=True, nullable=True
     )
@@ -7316,9 +7518,9 @@ def cusolverDnXsyevdx(
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnXsyevdx(info)")
     _buffer_rules.buffer_given(
-        c_bufferOnDevice,
+        c_bufferOnDevice._plain(),
         workspaceInBytesOnDevice,
-        c_bufferOnHost,
+        c_bufferOnHost._plain(),
         workspaceInBytesOnHost,
         "cusolverDnXsyevdx",
     )
@@ -7377,15 +7579,15 @@ def cusolverDnXgeev_bufferSize(
     jobvr: cusolverEigMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
     dataTypeW: cudaDataType | int,
-    W: _s.DeviceMemory | _s.HostPointer | None,
+    W: _s.DeviceMemory | None,
     dataTypeVL: cudaDataType | int,
-    VL: _s.DeviceMemory | _s.HostPointer | None,
+    VL: _s.DeviceMemory | None,
     ldvl: int,
     dataTypeVR: cudaDataType | int,
-    VR: _s.DeviceMemory | _s.HostPointer | None,
+    VR: _s.DeviceMemory | None,
     ldvr: int,
     computeType: cudaDataType | int,
 ) -> cusolverDnXgeev_bufferSizeResult:
@@ -7499,22 +7701,22 @@ def cusolverDnXgeev(
     jobvr: cusolverEigMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     dataTypeW: cudaDataType | int,
-    W: _s.DeviceMemory | _s.HostPointer,
+    W: _s.DeviceMemory | None,
     dataTypeVL: cudaDataType | int,
-    VL: _s.DeviceMemory | _s.HostPointer | None,
+    VL: _s.DeviceMemory | None,
     ldvl: int,
     dataTypeVR: cudaDataType | int,
-    VR: _s.DeviceMemory | _s.HostPointer | None,
+    VR: _s.DeviceMemory | None,
     ldvr: int,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | _s.HostPointer | None,
+    bufferOnDevice: _s.DeviceMemory | None,
     workspaceInBytesOnDevice: int,
     bufferOnHost: _s.HostMemory | None,
     workspaceInBytesOnHost: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXgeev(cusolverDnHandle_t handle, cusolverDnParams_t params,
         cusolverEigMode_t jobvl, cusolverEigMode_t jobvr, int64_t n, cudaDataType dataTypeA, void
@@ -7587,9 +7789,13 @@ def cusolverDnXgeev(
             workspaceInBytesOnHost, "cusolverDnXgeev(workspaceInBytesOnHost)"
         )
     c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(A, "cusolverDnXgeev(A)", c_A_element, (lda,), writable=True)
+    c_A = _elements.typed_device(
+        _s.unless_empty(A), "cusolverDnXgeev(A)", c_A_element, (lda,), writable=True
+    )
     c_W_element = _math_rules.data_type(dataTypeW)
-    c_W = _elements.typed_device(W, "cusolverDnXgeev(W)", c_W_element, writable=True)
+    c_W = _elements.typed_device(
+        _s.unless_empty(W), "cusolverDnXgeev(W)", c_W_element, writable=True
+    )
     c_VL_element = _math_rules.data_type(dataTypeVL)
     c_VL = _elements.typed_device(
         VL, "cusolverDnXgeev(VL)", c_VL_element, (ldvl,), writable=True, nullable=True
@@ -7631,13 +7837,13 @@ def cusolverDnXgeev(
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnXgeev(info)")
     _buffer_rules.buffer_given(
-        c_bufferOnDevice,
+        c_bufferOnDevice._plain(),
         workspaceInBytesOnDevice,
-        c_bufferOnHost,
+        c_bufferOnHost._plain(),
         workspaceInBytesOnHost,
-        c_VL,
+        c_VL._plain(),
         jobvl,
-        c_VR,
+        c_VR._plain(),
         jobvr,
         "cusolverDnXgeev",
     )

@@ -120,7 +120,7 @@ def cusolverDnSpotrf_bufferSize(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> int:
     """cusolverStatus_t cusolverDnSpotrf_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
@@ -158,7 +158,7 @@ def cusolverDnDpotrf_bufferSize(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> int:
     """cusolverStatus_t cusolverDnDpotrf_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
@@ -196,7 +196,7 @@ def cusolverDnCpotrf_bufferSize(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> int:
     """cusolverStatus_t cusolverDnCpotrf_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
@@ -234,7 +234,7 @@ def cusolverDnZpotrf_bufferSize(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> int:
     """cusolverStatus_t cusolverDnZpotrf_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
@@ -274,11 +274,11 @@ def cusolverDnSpotrf(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    Workspace: _s.DeviceMemory | _s.HostPointer,
+    Workspace: _s.DeviceMemory | None,
     Lwork: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnSpotrf(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         float *A, int lda, float *Workspace, int Lwork, int *devInfo)
@@ -306,7 +306,9 @@ def cusolverDnSpotrf(
         Lwork = _s.INT32.accept(Lwork, "cusolverDnSpotrf(Lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnSpotrf(A)", "f4", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnSpotrf(A)", "f4", (lda,), writable=True
+        )
     c_Workspace: Any = Workspace
     if (
         getattr(c_Workspace, "_element", None) != "f4"
@@ -314,7 +316,7 @@ def cusolverDnSpotrf(
         or c_Workspace._readonly
     ):
         c_Workspace = _elements.typed_device(
-            Workspace, "cusolverDnSpotrf(Workspace)", "f4", writable=True
+            _s.unless_empty(Workspace), "cusolverDnSpotrf(Workspace)", "f4", writable=True
         )
     c_devInfo: Any = devInfo
     if (
@@ -354,11 +356,11 @@ def cusolverDnDpotrf(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    Workspace: _s.DeviceMemory | _s.HostPointer,
+    Workspace: _s.DeviceMemory | None,
     Lwork: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnDpotrf(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         double *A, int lda, double *Workspace, int Lwork, int *devInfo)
@@ -386,7 +388,9 @@ def cusolverDnDpotrf(
         Lwork = _s.INT32.accept(Lwork, "cusolverDnDpotrf(Lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnDpotrf(A)", "f8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnDpotrf(A)", "f8", (lda,), writable=True
+        )
     c_Workspace: Any = Workspace
     if (
         getattr(c_Workspace, "_element", None) != "f8"
@@ -394,7 +398,7 @@ def cusolverDnDpotrf(
         or c_Workspace._readonly
     ):
         c_Workspace = _elements.typed_device(
-            Workspace, "cusolverDnDpotrf(Workspace)", "f8", writable=True
+            _s.unless_empty(Workspace), "cusolverDnDpotrf(Workspace)", "f8", writable=True
         )
     c_devInfo: Any = devInfo
     if (
@@ -434,11 +438,11 @@ def cusolverDnCpotrf(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    Workspace: _s.DeviceMemory | _s.HostPointer,
+    Workspace: _s.DeviceMemory | None,
     Lwork: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnCpotrf(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         cuComplex *A, int lda, cuComplex *Workspace, int Lwork, int *devInfo)
@@ -466,7 +470,9 @@ def cusolverDnCpotrf(
         Lwork = _s.INT32.accept(Lwork, "cusolverDnCpotrf(Lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnCpotrf(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnCpotrf(A)", "c8", (lda,), writable=True
+        )
     c_Workspace: Any = Workspace
     if (
         getattr(c_Workspace, "_element", None) != "c8"
@@ -474,7 +480,7 @@ def cusolverDnCpotrf(
         or c_Workspace._readonly
     ):
         c_Workspace = _elements.typed_device(
-            Workspace, "cusolverDnCpotrf(Workspace)", "c8", writable=True
+            _s.unless_empty(Workspace), "cusolverDnCpotrf(Workspace)", "c8", writable=True
         )
     c_devInfo: Any = devInfo
     if (
@@ -514,11 +520,11 @@ def cusolverDnZpotrf(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    Workspace: _s.DeviceMemory | _s.HostPointer,
+    Workspace: _s.DeviceMemory | None,
     Lwork: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnZpotrf(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         cuDoubleComplex *A, int lda, cuDoubleComplex *Workspace, int Lwork, int *devInfo)
@@ -546,7 +552,9 @@ def cusolverDnZpotrf(
         Lwork = _s.INT32.accept(Lwork, "cusolverDnZpotrf(Lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnZpotrf(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnZpotrf(A)", "c16", (lda,), writable=True
+        )
     c_Workspace: Any = Workspace
     if (
         getattr(c_Workspace, "_element", None) != "c16"
@@ -554,7 +562,7 @@ def cusolverDnZpotrf(
         or c_Workspace._readonly
     ):
         c_Workspace = _elements.typed_device(
-            Workspace, "cusolverDnZpotrf(Workspace)", "c16", writable=True
+            _s.unless_empty(Workspace), "cusolverDnZpotrf(Workspace)", "c16", writable=True
         )
     c_devInfo: Any = devInfo
     if (
@@ -595,11 +603,11 @@ def cusolverDnSpotrs(
     uplo: cublasFillMode_t | int,
     n: int,
     nrhs: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnSpotrs(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n, int
         nrhs, const float *A, int lda, float *B, int ldb, int *devInfo)
@@ -631,10 +639,12 @@ def cusolverDnSpotrs(
         ldb = _s.INT32.accept(ldb, "cusolverDnSpotrs(ldb)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnSpotrs(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnSpotrs(A)", "f4", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cusolverDnSpotrs(B)", "f4", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cusolverDnSpotrs(B)", "f4", (ldb,), writable=True
+        )
     c_devInfo: Any = devInfo
     if (
         getattr(c_devInfo, "_element", None) != "i4"
@@ -674,11 +684,11 @@ def cusolverDnDpotrs(
     uplo: cublasFillMode_t | int,
     n: int,
     nrhs: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnDpotrs(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n, int
         nrhs, const double *A, int lda, double *B, int ldb, int *devInfo)
@@ -710,10 +720,12 @@ def cusolverDnDpotrs(
         ldb = _s.INT32.accept(ldb, "cusolverDnDpotrs(ldb)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnDpotrs(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnDpotrs(A)", "f8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cusolverDnDpotrs(B)", "f8", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cusolverDnDpotrs(B)", "f8", (ldb,), writable=True
+        )
     c_devInfo: Any = devInfo
     if (
         getattr(c_devInfo, "_element", None) != "i4"
@@ -753,11 +765,11 @@ def cusolverDnCpotrs(
     uplo: cublasFillMode_t | int,
     n: int,
     nrhs: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnCpotrs(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n, int
         nrhs, const cuComplex *A, int lda, cuComplex *B, int ldb, int *devInfo)
@@ -789,10 +801,12 @@ def cusolverDnCpotrs(
         ldb = _s.INT32.accept(ldb, "cusolverDnCpotrs(ldb)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnCpotrs(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnCpotrs(A)", "c8", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cusolverDnCpotrs(B)", "c8", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cusolverDnCpotrs(B)", "c8", (ldb,), writable=True
+        )
     c_devInfo: Any = devInfo
     if (
         getattr(c_devInfo, "_element", None) != "i4"
@@ -832,11 +846,11 @@ def cusolverDnZpotrs(
     uplo: cublasFillMode_t | int,
     n: int,
     nrhs: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnZpotrs(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n, int
         nrhs, const cuDoubleComplex *A, int lda, cuDoubleComplex *B, int ldb, int *devInfo)
@@ -868,10 +882,12 @@ def cusolverDnZpotrs(
         ldb = _s.INT32.accept(ldb, "cusolverDnZpotrs(ldb)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnZpotrs(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnZpotrs(A)", "c16", (lda,))
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cusolverDnZpotrs(B)", "c16", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cusolverDnZpotrs(B)", "c16", (ldb,), writable=True
+        )
     c_devInfo: Any = devInfo
     if (
         getattr(c_devInfo, "_element", None) != "i4"
@@ -912,7 +928,7 @@ def cusolverDnSpotrfBatched(
     n: int,
     Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     lda: int,
-    infoArray: _s.DeviceMemory | _s.HostPointer,
+    infoArray: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnSpotrfBatched(cusolverDnHandle_t handle, cublasFillMode_t uplo, int
         n, float *Aarray[], int lda, int *infoArray, int batchSize)
@@ -970,7 +986,7 @@ def cusolverDnDpotrfBatched(
     n: int,
     Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     lda: int,
-    infoArray: _s.DeviceMemory | _s.HostPointer,
+    infoArray: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnDpotrfBatched(cusolverDnHandle_t handle, cublasFillMode_t uplo, int
         n, double *Aarray[], int lda, int *infoArray, int batchSize)
@@ -1028,7 +1044,7 @@ def cusolverDnCpotrfBatched(
     n: int,
     Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     lda: int,
-    infoArray: _s.DeviceMemory | _s.HostPointer,
+    infoArray: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnCpotrfBatched(cusolverDnHandle_t handle, cublasFillMode_t uplo, int
         n, cuComplex *Aarray[], int lda, int *infoArray, int batchSize)
@@ -1086,7 +1102,7 @@ def cusolverDnZpotrfBatched(
     n: int,
     Aarray: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     lda: int,
-    infoArray: _s.DeviceMemory | _s.HostPointer,
+    infoArray: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnZpotrfBatched(cusolverDnHandle_t handle, cublasFillMode_t uplo, int
         n, cuDoubleComplex *Aarray[], int lda, int *infoArray, int batchSize)
@@ -1147,7 +1163,7 @@ def cusolverDnSpotrsBatched(
     lda: int,
     B: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     ldb: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnSpotrsBatched(cusolverDnHandle_t handle, cublasFillMode_t uplo, int
         n, int nrhs, float *A[], int lda, float *B[], int ldb, int *d_info, int batchSize)
@@ -1223,7 +1239,7 @@ def cusolverDnDpotrsBatched(
     lda: int,
     B: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     ldb: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnDpotrsBatched(cusolverDnHandle_t handle, cublasFillMode_t uplo, int
         n, int nrhs, double *A[], int lda, double *B[], int ldb, int *d_info, int batchSize)
@@ -1299,7 +1315,7 @@ def cusolverDnCpotrsBatched(
     lda: int,
     B: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     ldb: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnCpotrsBatched(cusolverDnHandle_t handle, cublasFillMode_t uplo, int
         n, int nrhs, cuComplex *A[], int lda, cuComplex *B[], int ldb, int *d_info, int batchSize)
@@ -1375,7 +1391,7 @@ def cusolverDnZpotrsBatched(
     lda: int,
     B: Sequence[_s.DeviceMemory] | _s.DeviceMemory,
     ldb: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnZpotrsBatched(cusolverDnHandle_t handle, cublasFillMode_t uplo, int
         n, int nrhs, cuDoubleComplex *A[], int lda, cuDoubleComplex *B[], int ldb, int *d_info,
@@ -1447,7 +1463,7 @@ def cusolverDnSpotri_bufferSize(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> int:
     """cusolverStatus_t cusolverDnSpotri_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
@@ -1485,7 +1501,7 @@ def cusolverDnDpotri_bufferSize(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> int:
     """cusolverStatus_t cusolverDnDpotri_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
@@ -1523,7 +1539,7 @@ def cusolverDnCpotri_bufferSize(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> int:
     """cusolverStatus_t cusolverDnCpotri_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
@@ -1561,7 +1577,7 @@ def cusolverDnZpotri_bufferSize(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> int:
     """cusolverStatus_t cusolverDnZpotri_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
@@ -1601,11 +1617,11 @@ def cusolverDnSpotri(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    work: _s.DeviceMemory | _s.HostPointer,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnSpotri(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         float *A, int lda, float *work, int lwork, int *devInfo)
@@ -1633,10 +1649,14 @@ def cusolverDnSpotri(
         lwork = _s.INT32.accept(lwork, "cusolverDnSpotri(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnSpotri(A)", "f4", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnSpotri(A)", "f4", (lda,), writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnSpotri(work)", "f4", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnSpotri(work)", "f4", writable=True
+        )
     c_devInfo: Any = devInfo
     if (
         getattr(c_devInfo, "_element", None) != "i4"
@@ -1675,11 +1695,11 @@ def cusolverDnDpotri(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    work: _s.DeviceMemory | _s.HostPointer,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnDpotri(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         double *A, int lda, double *work, int lwork, int *devInfo)
@@ -1707,10 +1727,14 @@ def cusolverDnDpotri(
         lwork = _s.INT32.accept(lwork, "cusolverDnDpotri(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnDpotri(A)", "f8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnDpotri(A)", "f8", (lda,), writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnDpotri(work)", "f8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnDpotri(work)", "f8", writable=True
+        )
     c_devInfo: Any = devInfo
     if (
         getattr(c_devInfo, "_element", None) != "i4"
@@ -1749,11 +1773,11 @@ def cusolverDnCpotri(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    work: _s.DeviceMemory | _s.HostPointer,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnCpotri(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         cuComplex *A, int lda, cuComplex *work, int lwork, int *devInfo)
@@ -1781,10 +1805,14 @@ def cusolverDnCpotri(
         lwork = _s.INT32.accept(lwork, "cusolverDnCpotri(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnCpotri(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnCpotri(A)", "c8", (lda,), writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnCpotri(work)", "c8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnCpotri(work)", "c8", writable=True
+        )
     c_devInfo: Any = devInfo
     if (
         getattr(c_devInfo, "_element", None) != "i4"
@@ -1823,11 +1851,11 @@ def cusolverDnZpotri(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    work: _s.DeviceMemory | _s.HostPointer,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnZpotri(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         cuDoubleComplex *A, int lda, cuDoubleComplex *work, int lwork, int *devInfo)
@@ -1855,10 +1883,14 @@ def cusolverDnZpotri(
         lwork = _s.INT32.accept(lwork, "cusolverDnZpotri(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnZpotri(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnZpotri(A)", "c16", (lda,), writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnZpotri(work)", "c16", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnZpotri(work)", "c16", writable=True
+        )
     c_devInfo: Any = devInfo
     if (
         getattr(c_devInfo, "_element", None) != "i4"
@@ -1904,7 +1936,7 @@ def cusolverDnXtrtri_bufferSize(
     diag: cublasDiagType_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> cusolverDnXtrtri_bufferSizeResult:
     """cusolverStatus_t cusolverDnXtrtri_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
@@ -1966,13 +1998,13 @@ def cusolverDnXtrtri(
     diag: cublasDiagType_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    bufferOnDevice: _s.DeviceMemory | _s.HostPointer | None,
+    bufferOnDevice: _s.DeviceMemory | None,
     workspaceInBytesOnDevice: int,
     bufferOnHost: _s.HostMemory | None,
     workspaceInBytesOnHost: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXtrtri(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         cublasDiagType_t diag, int64_t n, cudaDataType dataTypeA, void *A, int64_t lda, void
@@ -2016,7 +2048,9 @@ def cusolverDnXtrtri(
             workspaceInBytesOnHost, "cusolverDnXtrtri(workspaceInBytesOnHost)"
         )
     c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(A, "cusolverDnXtrtri(A)", c_A_element, (lda,), writable=True)
+    c_A = _elements.typed_device(
+        _s.unless_empty(A), "cusolverDnXtrtri(A)", c_A_element, (lda,), writable=True
+    )
     c_bufferOnDevice = _elements.typed_device(
         bufferOnDevice, "cusolverDnXtrtri(bufferOnDevice)", None, writable=True, nullable=True
     )
@@ -2043,9 +2077,9 @@ def cusolverDnXtrtri(
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnXtrtri(devInfo)")
     _buffer_rules.buffer_given(
-        c_bufferOnDevice,
+        c_bufferOnDevice._plain(),
         workspaceInBytesOnDevice,
-        c_bufferOnHost,
+        c_bufferOnHost._plain(),
         workspaceInBytesOnHost,
         "cusolverDnXtrtri",
     )
@@ -2082,7 +2116,7 @@ def cusolverDnSlauum_bufferSize(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> int:
     """cusolverStatus_t cusolverDnSlauum_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
@@ -2120,7 +2154,7 @@ def cusolverDnDlauum_bufferSize(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> int:
     """cusolverStatus_t cusolverDnDlauum_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
@@ -2158,7 +2192,7 @@ def cusolverDnClauum_bufferSize(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> int:
     """cusolverStatus_t cusolverDnClauum_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
@@ -2196,7 +2230,7 @@ def cusolverDnZlauum_bufferSize(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
 ) -> int:
     """cusolverStatus_t cusolverDnZlauum_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
@@ -2236,11 +2270,11 @@ def cusolverDnSlauum(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    work: _s.DeviceMemory | _s.HostPointer,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnSlauum(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         float *A, int lda, float *work, int lwork, int *devInfo)
@@ -2268,10 +2302,14 @@ def cusolverDnSlauum(
         lwork = _s.INT32.accept(lwork, "cusolverDnSlauum(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnSlauum(A)", "f4", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnSlauum(A)", "f4", (lda,), writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnSlauum(work)", "f4", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnSlauum(work)", "f4", writable=True
+        )
     c_devInfo: Any = devInfo
     if (
         getattr(c_devInfo, "_element", None) != "i4"
@@ -2310,11 +2348,11 @@ def cusolverDnDlauum(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    work: _s.DeviceMemory | _s.HostPointer,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnDlauum(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         double *A, int lda, double *work, int lwork, int *devInfo)
@@ -2342,10 +2380,14 @@ def cusolverDnDlauum(
         lwork = _s.INT32.accept(lwork, "cusolverDnDlauum(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnDlauum(A)", "f8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnDlauum(A)", "f8", (lda,), writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnDlauum(work)", "f8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnDlauum(work)", "f8", writable=True
+        )
     c_devInfo: Any = devInfo
     if (
         getattr(c_devInfo, "_element", None) != "i4"
@@ -2384,11 +2426,11 @@ def cusolverDnClauum(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    work: _s.DeviceMemory | _s.HostPointer,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnClauum(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         cuComplex *A, int lda, cuComplex *work, int lwork, int *devInfo)
@@ -2416,10 +2458,14 @@ def cusolverDnClauum(
         lwork = _s.INT32.accept(lwork, "cusolverDnClauum(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnClauum(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnClauum(A)", "c8", (lda,), writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnClauum(work)", "c8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnClauum(work)", "c8", writable=True
+        )
     c_devInfo: Any = devInfo
     if (
         getattr(c_devInfo, "_element", None) != "i4"
@@ -2458,11 +2504,11 @@ def cusolverDnZlauum(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    work: _s.DeviceMemory | _s.HostPointer,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnZlauum(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         cuDoubleComplex *A, int lda, cuDoubleComplex *work, int lwork, int *devInfo)
@@ -2490,10 +2536,14 @@ def cusolverDnZlauum(
         lwork = _s.INT32.accept(lwork, "cusolverDnZlauum(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnZlauum(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnZlauum(A)", "c16", (lda,), writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnZlauum(work)", "c16", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnZlauum(work)", "c16", writable=True
+        )
     c_devInfo: Any = devInfo
     if (
         getattr(c_devInfo, "_element", None) != "i4"
@@ -2529,7 +2579,7 @@ def cusolverDnZlauum(
 
 
 def cusolverDnSgetrf_bufferSize(
-    handle: cusolverDnHandle_t, m: int, n: int, A: _s.DeviceMemory | _s.HostPointer | None, lda: int
+    handle: cusolverDnHandle_t, m: int, n: int, A: _s.DeviceMemory | None, lda: int
 ) -> int:
     """cusolverStatus_t cusolverDnSgetrf_bufferSize(cusolverDnHandle_t handle, int m, int n, float
         *A, int lda, int *Lwork)
@@ -2563,7 +2613,7 @@ def cusolverDnSgetrf_bufferSize(
 
 
 def cusolverDnDgetrf_bufferSize(
-    handle: cusolverDnHandle_t, m: int, n: int, A: _s.DeviceMemory | _s.HostPointer | None, lda: int
+    handle: cusolverDnHandle_t, m: int, n: int, A: _s.DeviceMemory | None, lda: int
 ) -> int:
     """cusolverStatus_t cusolverDnDgetrf_bufferSize(cusolverDnHandle_t handle, int m, int n, double
         *A, int lda, int *Lwork)
@@ -2597,7 +2647,7 @@ def cusolverDnDgetrf_bufferSize(
 
 
 def cusolverDnCgetrf_bufferSize(
-    handle: cusolverDnHandle_t, m: int, n: int, A: _s.DeviceMemory | _s.HostPointer | None, lda: int
+    handle: cusolverDnHandle_t, m: int, n: int, A: _s.DeviceMemory | None, lda: int
 ) -> int:
     """cusolverStatus_t cusolverDnCgetrf_bufferSize(cusolverDnHandle_t handle, int m, int n,
         cuComplex *A, int lda, int *Lwork)
@@ -2631,7 +2681,7 @@ def cusolverDnCgetrf_bufferSize(
 
 
 def cusolverDnZgetrf_bufferSize(
-    handle: cusolverDnHandle_t, m: int, n: int, A: _s.DeviceMemory | _s.HostPointer | None, lda: int
+    handle: cusolverDnHandle_t, m: int, n: int, A: _s.DeviceMemory | None, lda: int
 ) -> int:
     """cusolverStatus_t cusolverDnZgetrf_bufferSize(cusolverDnHandle_t handle, int m, int n,
         cuDoubleComplex *A, int lda, int *Lwork)
@@ -2670,11 +2720,11 @@ def cusolverDnSgetrf(
     handle: cusolverDnHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    Workspace: _s.DeviceMemory | _s.HostPointer,
-    devIpiv: _s.DeviceMemory | _s.HostPointer | None,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    Workspace: _s.DeviceMemory,
+    devIpiv: _s.DeviceMemory | None,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnSgetrf(cusolverDnHandle_t handle, int m, int n, float *A, int lda,
         float *Workspace, int *devIpiv, int *devInfo)
@@ -2700,7 +2750,9 @@ def cusolverDnSgetrf(
         lda = _s.INT32.accept(lda, "cusolverDnSgetrf(lda)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnSgetrf(A)", "f4", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnSgetrf(A)", "f4", (lda,), writable=True
+        )
     c_Workspace: Any = Workspace
     if (
         getattr(c_Workspace, "_element", None) != "f4"
@@ -2736,7 +2788,9 @@ def cusolverDnSgetrf(
         c_devIpiv._require(_needed, "cusolverDnSgetrf(devIpiv)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnSgetrf(devInfo)")
-    _cusolver_rules.la_lu_workspace_fits(c_Workspace, handle, m, n, c_A, lda, "cusolverDnSgetrf")
+    _cusolver_rules.la_lu_workspace_fits(
+        c_Workspace._plain(), handle, m, n, c_A._plain(), lda, "cusolverDnSgetrf"
+    )
     _status = _lib.cusolverDnSgetrf(
         handle._address,
         m,
@@ -2766,11 +2820,11 @@ def cusolverDnDgetrf(
     handle: cusolverDnHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    Workspace: _s.DeviceMemory | _s.HostPointer,
-    devIpiv: _s.DeviceMemory | _s.HostPointer | None,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    Workspace: _s.DeviceMemory,
+    devIpiv: _s.DeviceMemory | None,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnDgetrf(cusolverDnHandle_t handle, int m, int n, double *A, int lda,
         double *Workspace, int *devIpiv, int *devInfo)
@@ -2796,7 +2850,9 @@ def cusolverDnDgetrf(
         lda = _s.INT32.accept(lda, "cusolverDnDgetrf(lda)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnDgetrf(A)", "f8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnDgetrf(A)", "f8", (lda,), writable=True
+        )
     c_Workspace: Any = Workspace
     if (
         getattr(c_Workspace, "_element", None) != "f8"
@@ -2832,7 +2888,9 @@ def cusolverDnDgetrf(
         c_devIpiv._require(_needed, "cusolverDnDgetrf(devIpiv)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnDgetrf(devInfo)")
-    _cusolver_rules.la_lu_workspace_fits(c_Workspace, handle, m, n, c_A, lda, "cusolverDnDgetrf")
+    _cusolver_rules.la_lu_workspace_fits(
+        c_Workspace._plain(), handle, m, n, c_A._plain(), lda, "cusolverDnDgetrf"
+    )
     _status = _lib.cusolverDnDgetrf(
         handle._address,
         m,
@@ -2862,11 +2920,11 @@ def cusolverDnCgetrf(
     handle: cusolverDnHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    Workspace: _s.DeviceMemory | _s.HostPointer,
-    devIpiv: _s.DeviceMemory | _s.HostPointer | None,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    Workspace: _s.DeviceMemory,
+    devIpiv: _s.DeviceMemory | None,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnCgetrf(cusolverDnHandle_t handle, int m, int n, cuComplex *A, int
         lda, cuComplex *Workspace, int *devIpiv, int *devInfo)
@@ -2892,7 +2950,9 @@ def cusolverDnCgetrf(
         lda = _s.INT32.accept(lda, "cusolverDnCgetrf(lda)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnCgetrf(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnCgetrf(A)", "c8", (lda,), writable=True
+        )
     c_Workspace: Any = Workspace
     if (
         getattr(c_Workspace, "_element", None) != "c8"
@@ -2928,7 +2988,9 @@ def cusolverDnCgetrf(
         c_devIpiv._require(_needed, "cusolverDnCgetrf(devIpiv)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnCgetrf(devInfo)")
-    _cusolver_rules.la_lu_workspace_fits(c_Workspace, handle, m, n, c_A, lda, "cusolverDnCgetrf")
+    _cusolver_rules.la_lu_workspace_fits(
+        c_Workspace._plain(), handle, m, n, c_A._plain(), lda, "cusolverDnCgetrf"
+    )
     _status = _lib.cusolverDnCgetrf(
         handle._address,
         m,
@@ -2958,11 +3020,11 @@ def cusolverDnZgetrf(
     handle: cusolverDnHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    Workspace: _s.DeviceMemory | _s.HostPointer,
-    devIpiv: _s.DeviceMemory | _s.HostPointer | None,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    Workspace: _s.DeviceMemory,
+    devIpiv: _s.DeviceMemory | None,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnZgetrf(cusolverDnHandle_t handle, int m, int n, cuDoubleComplex *A,
         int lda, cuDoubleComplex *Workspace, int *devIpiv, int *devInfo)
@@ -2988,7 +3050,9 @@ def cusolverDnZgetrf(
         lda = _s.INT32.accept(lda, "cusolverDnZgetrf(lda)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnZgetrf(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnZgetrf(A)", "c16", (lda,), writable=True
+        )
     c_Workspace: Any = Workspace
     if (
         getattr(c_Workspace, "_element", None) != "c16"
@@ -3024,7 +3088,9 @@ def cusolverDnZgetrf(
         c_devIpiv._require(_needed, "cusolverDnZgetrf(devIpiv)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnZgetrf(devInfo)")
-    _cusolver_rules.la_lu_workspace_fits(c_Workspace, handle, m, n, c_A, lda, "cusolverDnZgetrf")
+    _cusolver_rules.la_lu_workspace_fits(
+        c_Workspace._plain(), handle, m, n, c_A._plain(), lda, "cusolverDnZgetrf"
+    )
     _status = _lib.cusolverDnZgetrf(
         handle._address,
         m,
@@ -3053,11 +3119,11 @@ def cusolverDnZgetrf(
 def cusolverDnSlaswp(
     handle: cusolverDnHandle_t,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     k1: int,
     k2: int,
-    devIpiv: _s.DeviceMemory | _s.HostPointer,
+    devIpiv: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cusolverStatus_t cusolverDnSlaswp(cusolverDnHandle_t handle, int n, float *A, int lda, int k1,
@@ -3089,10 +3155,14 @@ def cusolverDnSlaswp(
         incx = _s.INT32.accept(incx, "cusolverDnSlaswp(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnSlaswp(A)", "f4", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnSlaswp(A)", "f4", (lda,), writable=True
+        )
     c_devIpiv: Any = devIpiv
     if getattr(c_devIpiv, "_element", None) != "i4" or not c_devIpiv._resource.live:
-        c_devIpiv = _elements.typed_device(devIpiv, "cusolverDnSlaswp(devIpiv)", "i4", (incx,))
+        c_devIpiv = _elements.typed_device(
+            _s.unless_empty(devIpiv), "cusolverDnSlaswp(devIpiv)", "i4", (incx,)
+        )
     _settings.require_parts(handle, "cusolverDnSlaswp(handle)")
     _lane = _settings.bound_lane(handle, "cusolverDnSlaswp(handle)")
     if (_needed := _math_rules.matrix(k2, n, lda) * 4) > c_A._nbytes:
@@ -3118,11 +3188,11 @@ def cusolverDnSlaswp(
 def cusolverDnDlaswp(
     handle: cusolverDnHandle_t,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     k1: int,
     k2: int,
-    devIpiv: _s.DeviceMemory | _s.HostPointer,
+    devIpiv: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cusolverStatus_t cusolverDnDlaswp(cusolverDnHandle_t handle, int n, double *A, int lda, int
@@ -3154,10 +3224,14 @@ def cusolverDnDlaswp(
         incx = _s.INT32.accept(incx, "cusolverDnDlaswp(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnDlaswp(A)", "f8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnDlaswp(A)", "f8", (lda,), writable=True
+        )
     c_devIpiv: Any = devIpiv
     if getattr(c_devIpiv, "_element", None) != "i4" or not c_devIpiv._resource.live:
-        c_devIpiv = _elements.typed_device(devIpiv, "cusolverDnDlaswp(devIpiv)", "i4", (incx,))
+        c_devIpiv = _elements.typed_device(
+            _s.unless_empty(devIpiv), "cusolverDnDlaswp(devIpiv)", "i4", (incx,)
+        )
     _settings.require_parts(handle, "cusolverDnDlaswp(handle)")
     _lane = _settings.bound_lane(handle, "cusolverDnDlaswp(handle)")
     if (_needed := _math_rules.matrix(k2, n, lda) * 8) > c_A._nbytes:
@@ -3183,11 +3257,11 @@ def cusolverDnDlaswp(
 def cusolverDnClaswp(
     handle: cusolverDnHandle_t,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     k1: int,
     k2: int,
-    devIpiv: _s.DeviceMemory | _s.HostPointer,
+    devIpiv: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cusolverStatus_t cusolverDnClaswp(cusolverDnHandle_t handle, int n, cuComplex *A, int lda, int
@@ -3219,10 +3293,14 @@ def cusolverDnClaswp(
         incx = _s.INT32.accept(incx, "cusolverDnClaswp(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnClaswp(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnClaswp(A)", "c8", (lda,), writable=True
+        )
     c_devIpiv: Any = devIpiv
     if getattr(c_devIpiv, "_element", None) != "i4" or not c_devIpiv._resource.live:
-        c_devIpiv = _elements.typed_device(devIpiv, "cusolverDnClaswp(devIpiv)", "i4", (incx,))
+        c_devIpiv = _elements.typed_device(
+            _s.unless_empty(devIpiv), "cusolverDnClaswp(devIpiv)", "i4", (incx,)
+        )
     _settings.require_parts(handle, "cusolverDnClaswp(handle)")
     _lane = _settings.bound_lane(handle, "cusolverDnClaswp(handle)")
     if (_needed := _math_rules.matrix(k2, n, lda) * 8) > c_A._nbytes:
@@ -3248,11 +3326,11 @@ def cusolverDnClaswp(
 def cusolverDnZlaswp(
     handle: cusolverDnHandle_t,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     k1: int,
     k2: int,
-    devIpiv: _s.DeviceMemory | _s.HostPointer,
+    devIpiv: _s.DeviceMemory | None,
     incx: int,
 ) -> None:
     """cusolverStatus_t cusolverDnZlaswp(cusolverDnHandle_t handle, int n, cuDoubleComplex *A, int
@@ -3285,10 +3363,14 @@ def cusolverDnZlaswp(
         incx = _s.INT32.accept(incx, "cusolverDnZlaswp(incx)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnZlaswp(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnZlaswp(A)", "c16", (lda,), writable=True
+        )
     c_devIpiv: Any = devIpiv
     if getattr(c_devIpiv, "_element", None) != "i4" or not c_devIpiv._resource.live:
-        c_devIpiv = _elements.typed_device(devIpiv, "cusolverDnZlaswp(devIpiv)", "i4", (incx,))
+        c_devIpiv = _elements.typed_device(
+            _s.unless_empty(devIpiv), "cusolverDnZlaswp(devIpiv)", "i4", (incx,)
+        )
     _settings.require_parts(handle, "cusolverDnZlaswp(handle)")
     _lane = _settings.bound_lane(handle, "cusolverDnZlaswp(handle)")
     if (_needed := _math_rules.matrix(k2, n, lda) * 16) > c_A._nbytes:
@@ -3316,12 +3398,12 @@ def cusolverDnSgetrs(
     trans: cublasOperation_t | int,
     n: int,
     nrhs: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    devIpiv: _s.DeviceMemory | _s.HostPointer | None,
-    B: _s.DeviceMemory | _s.HostPointer,
+    devIpiv: _s.DeviceMemory | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnSgetrs(cusolverDnHandle_t handle, cublasOperation_t trans, int n,
         int nrhs, const float *A, int lda, const int *devIpiv, float *B, int ldb, int *devInfo)
@@ -3354,7 +3436,7 @@ def cusolverDnSgetrs(
         ldb = _s.INT32.accept(ldb, "cusolverDnSgetrs(ldb)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnSgetrs(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnSgetrs(A)", "f4", (lda,))
     c_devIpiv: Any = devIpiv
     if getattr(c_devIpiv, "_element", None) != "i4" or not c_devIpiv._resource.live:
         c_devIpiv = _elements.typed_device(
@@ -3362,7 +3444,9 @@ def cusolverDnSgetrs(
         )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cusolverDnSgetrs(B)", "f4", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cusolverDnSgetrs(B)", "f4", (ldb,), writable=True
+        )
     c_devInfo: Any = devInfo
     if (
         getattr(c_devInfo, "_element", None) != "i4"
@@ -3414,12 +3498,12 @@ def cusolverDnDgetrs(
     trans: cublasOperation_t | int,
     n: int,
     nrhs: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    devIpiv: _s.DeviceMemory | _s.HostPointer | None,
-    B: _s.DeviceMemory | _s.HostPointer,
+    devIpiv: _s.DeviceMemory | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnDgetrs(cusolverDnHandle_t handle, cublasOperation_t trans, int n,
         int nrhs, const double *A, int lda, const int *devIpiv, double *B, int ldb, int *devInfo)
@@ -3452,7 +3536,7 @@ def cusolverDnDgetrs(
         ldb = _s.INT32.accept(ldb, "cusolverDnDgetrs(ldb)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnDgetrs(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnDgetrs(A)", "f8", (lda,))
     c_devIpiv: Any = devIpiv
     if getattr(c_devIpiv, "_element", None) != "i4" or not c_devIpiv._resource.live:
         c_devIpiv = _elements.typed_device(
@@ -3460,7 +3544,9 @@ def cusolverDnDgetrs(
         )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cusolverDnDgetrs(B)", "f8", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cusolverDnDgetrs(B)", "f8", (ldb,), writable=True
+        )
     c_devInfo: Any = devInfo
     if (
         getattr(c_devInfo, "_element", None) != "i4"
@@ -3512,12 +3598,12 @@ def cusolverDnCgetrs(
     trans: cublasOperation_t | int,
     n: int,
     nrhs: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    devIpiv: _s.DeviceMemory | _s.HostPointer | None,
-    B: _s.DeviceMemory | _s.HostPointer,
+    devIpiv: _s.DeviceMemory | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnCgetrs(cusolverDnHandle_t handle, cublasOperation_t trans, int n,
         int nrhs, const cuComplex *A, int lda, const int *devIpiv, cuComplex *B, int ldb, int
@@ -3551,7 +3637,7 @@ def cusolverDnCgetrs(
         ldb = _s.INT32.accept(ldb, "cusolverDnCgetrs(ldb)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnCgetrs(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnCgetrs(A)", "c8", (lda,))
     c_devIpiv: Any = devIpiv
     if getattr(c_devIpiv, "_element", None) != "i4" or not c_devIpiv._resource.live:
         c_devIpiv = _elements.typed_device(
@@ -3559,7 +3645,9 @@ def cusolverDnCgetrs(
         )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cusolverDnCgetrs(B)", "c8", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cusolverDnCgetrs(B)", "c8", (ldb,), writable=True
+        )
     c_devInfo: Any = devInfo
     if (
         getattr(c_devInfo, "_element", None) != "i4"
@@ -3611,12 +3699,12 @@ def cusolverDnZgetrs(
     trans: cublasOperation_t | int,
     n: int,
     nrhs: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    devIpiv: _s.DeviceMemory | _s.HostPointer | None,
-    B: _s.DeviceMemory | _s.HostPointer,
+    devIpiv: _s.DeviceMemory | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnZgetrs(cusolverDnHandle_t handle, cublasOperation_t trans, int n,
         int nrhs, const cuDoubleComplex *A, int lda, const int *devIpiv, cuDoubleComplex *B, int
@@ -3650,7 +3738,7 @@ def cusolverDnZgetrs(
         ldb = _s.INT32.accept(ldb, "cusolverDnZgetrs(ldb)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnZgetrs(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnZgetrs(A)", "c16", (lda,))
     c_devIpiv: Any = devIpiv
     if getattr(c_devIpiv, "_element", None) != "i4" or not c_devIpiv._resource.live:
         c_devIpiv = _elements.typed_device(
@@ -3658,7 +3746,9 @@ def cusolverDnZgetrs(
         )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cusolverDnZgetrs(B)", "c16", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cusolverDnZgetrs(B)", "c16", (ldb,), writable=True
+        )
     c_devInfo: Any = devInfo
     if (
         getattr(c_devInfo, "_element", None) != "i4"
@@ -3706,7 +3796,7 @@ def cusolverDnZgetrs(
 
 
 def cusolverDnSsytrf_bufferSize(
-    handle: cusolverDnHandle_t, n: int, A: _s.DeviceMemory | _s.HostPointer | None, lda: int
+    handle: cusolverDnHandle_t, n: int, A: _s.DeviceMemory | None, lda: int
 ) -> int:
     """cusolverStatus_t cusolverDnSsytrf_bufferSize(cusolverDnHandle_t handle, int n, float *A, int
         lda, int *lwork)
@@ -3737,7 +3827,7 @@ def cusolverDnSsytrf_bufferSize(
 
 
 def cusolverDnDsytrf_bufferSize(
-    handle: cusolverDnHandle_t, n: int, A: _s.DeviceMemory | _s.HostPointer | None, lda: int
+    handle: cusolverDnHandle_t, n: int, A: _s.DeviceMemory | None, lda: int
 ) -> int:
     """cusolverStatus_t cusolverDnDsytrf_bufferSize(cusolverDnHandle_t handle, int n, double *A, int
         lda, int *lwork)
@@ -3768,7 +3858,7 @@ def cusolverDnDsytrf_bufferSize(
 
 
 def cusolverDnCsytrf_bufferSize(
-    handle: cusolverDnHandle_t, n: int, A: _s.DeviceMemory | _s.HostPointer | None, lda: int
+    handle: cusolverDnHandle_t, n: int, A: _s.DeviceMemory | None, lda: int
 ) -> int:
     """cusolverStatus_t cusolverDnCsytrf_bufferSize(cusolverDnHandle_t handle, int n, cuComplex *A,
         int lda, int *lwork)
@@ -3799,7 +3889,7 @@ def cusolverDnCsytrf_bufferSize(
 
 
 def cusolverDnZsytrf_bufferSize(
-    handle: cusolverDnHandle_t, n: int, A: _s.DeviceMemory | _s.HostPointer | None, lda: int
+    handle: cusolverDnHandle_t, n: int, A: _s.DeviceMemory | None, lda: int
 ) -> int:
     """cusolverStatus_t cusolverDnZsytrf_bufferSize(cusolverDnHandle_t handle, int n, cuDoubleComplex
         *A, int lda, int *lwork)
@@ -3835,12 +3925,12 @@ def cusolverDnSsytrf(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    ipiv: _s.DeviceMemory | _s.HostPointer | None,
-    work: _s.DeviceMemory | _s.HostPointer,
+    ipiv: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnSsytrf(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         float *A, int lda, int *ipiv, float *work, int lwork, int *info)
@@ -3869,7 +3959,9 @@ def cusolverDnSsytrf(
         lwork = _s.INT32.accept(lwork, "cusolverDnSsytrf(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnSsytrf(A)", "f4", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnSsytrf(A)", "f4", (lda,), writable=True
+        )
     c_ipiv: Any = ipiv
     if getattr(c_ipiv, "_element", None) != "i4" or not c_ipiv._resource.live or c_ipiv._readonly:
         c_ipiv = _elements.typed_device(
@@ -3877,7 +3969,9 @@ def cusolverDnSsytrf(
         )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnSsytrf(work)", "f4", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnSsytrf(work)", "f4", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnSsytrf(info)", "i4", writable=True)
@@ -3921,12 +4015,12 @@ def cusolverDnDsytrf(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    ipiv: _s.DeviceMemory | _s.HostPointer | None,
-    work: _s.DeviceMemory | _s.HostPointer,
+    ipiv: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnDsytrf(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         double *A, int lda, int *ipiv, double *work, int lwork, int *info)
@@ -3955,7 +4049,9 @@ def cusolverDnDsytrf(
         lwork = _s.INT32.accept(lwork, "cusolverDnDsytrf(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnDsytrf(A)", "f8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnDsytrf(A)", "f8", (lda,), writable=True
+        )
     c_ipiv: Any = ipiv
     if getattr(c_ipiv, "_element", None) != "i4" or not c_ipiv._resource.live or c_ipiv._readonly:
         c_ipiv = _elements.typed_device(
@@ -3963,7 +4059,9 @@ def cusolverDnDsytrf(
         )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnDsytrf(work)", "f8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnDsytrf(work)", "f8", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnDsytrf(info)", "i4", writable=True)
@@ -4007,12 +4105,12 @@ def cusolverDnCsytrf(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    ipiv: _s.DeviceMemory | _s.HostPointer | None,
-    work: _s.DeviceMemory | _s.HostPointer,
+    ipiv: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnCsytrf(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         cuComplex *A, int lda, int *ipiv, cuComplex *work, int lwork, int *info)
@@ -4041,7 +4139,9 @@ def cusolverDnCsytrf(
         lwork = _s.INT32.accept(lwork, "cusolverDnCsytrf(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnCsytrf(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnCsytrf(A)", "c8", (lda,), writable=True
+        )
     c_ipiv: Any = ipiv
     if getattr(c_ipiv, "_element", None) != "i4" or not c_ipiv._resource.live or c_ipiv._readonly:
         c_ipiv = _elements.typed_device(
@@ -4049,7 +4149,9 @@ def cusolverDnCsytrf(
         )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnCsytrf(work)", "c8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnCsytrf(work)", "c8", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnCsytrf(info)", "i4", writable=True)
@@ -4093,12 +4195,12 @@ def cusolverDnZsytrf(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    ipiv: _s.DeviceMemory | _s.HostPointer | None,
-    work: _s.DeviceMemory | _s.HostPointer,
+    ipiv: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnZsytrf(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         cuDoubleComplex *A, int lda, int *ipiv, cuDoubleComplex *work, int lwork, int *info)
@@ -4127,7 +4229,9 @@ def cusolverDnZsytrf(
         lwork = _s.INT32.accept(lwork, "cusolverDnZsytrf(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnZsytrf(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnZsytrf(A)", "c16", (lda,), writable=True
+        )
     c_ipiv: Any = ipiv
     if getattr(c_ipiv, "_element", None) != "i4" or not c_ipiv._resource.live or c_ipiv._readonly:
         c_ipiv = _elements.typed_device(
@@ -4135,7 +4239,9 @@ def cusolverDnZsytrf(
         )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnZsytrf(work)", "c16", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnZsytrf(work)", "c16", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnZsytrf(info)", "i4", writable=True)
@@ -4186,9 +4292,9 @@ def cusolverDnXsytrf_bufferSize(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    ipiv: _s.DeviceMemory | _s.HostPointer | None,
+    ipiv: _s.DeviceMemory | None,
     computeType: cudaDataType | int,
 ) -> cusolverDnXsytrf_bufferSizeResult:
     """cusolverStatus_t cusolverDnXsytrf_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t
@@ -4266,15 +4372,15 @@ def cusolverDnXsytrf(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    ipiv: _s.DeviceMemory | _s.HostPointer | None,
+    ipiv: _s.DeviceMemory | None,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | _s.HostPointer | None,
+    bufferOnDevice: _s.DeviceMemory | None,
     workspaceInBytesOnDevice: int,
     bufferOnHost: _s.HostMemory | None,
     workspaceInBytesOnHost: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXsytrf(cusolverDnHandle_t handle, cusolverDnParams_t params,
         cublasFillMode_t uplo, int64_t n, cudaDataType dataTypeA, void *A, int64_t lda, int64_t
@@ -4322,7 +4428,9 @@ def cusolverDnXsytrf(
             workspaceInBytesOnHost, "cusolverDnXsytrf(workspaceInBytesOnHost)"
         )
     c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(A, "cusolverDnXsytrf(A)", c_A_element, (lda,), writable=True)
+    c_A = _elements.typed_device(
+        _s.unless_empty(A), "cusolverDnXsytrf(A)", c_A_element, (lda,), writable=True
+    )
     c_ipiv: Any = ipiv
     if getattr(c_ipiv, "_element", None) != "i8" or not c_ipiv._resource.live or c_ipiv._readonly:
         c_ipiv = _elements.typed_device(
@@ -4350,9 +4458,9 @@ def cusolverDnXsytrf(
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnXsytrf(info)")
     _buffer_rules.buffer_given(
-        c_bufferOnDevice,
+        c_bufferOnDevice._plain(),
         workspaceInBytesOnDevice,
-        c_bufferOnHost,
+        c_bufferOnHost._plain(),
         workspaceInBytesOnHost,
         "cusolverDnXsytrf",
     )
@@ -4400,9 +4508,9 @@ def cusolverDnXhetrf_bufferSize(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    ipiv: _s.DeviceMemory | _s.HostPointer | None,
+    ipiv: _s.DeviceMemory | None,
     computeType: cudaDataType | int,
 ) -> cusolverDnXhetrf_bufferSizeResult:
     """cusolverStatus_t cusolverDnXhetrf_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t
@@ -4480,15 +4588,15 @@ def cusolverDnXhetrf(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    ipiv: _s.DeviceMemory | _s.HostPointer | None,
+    ipiv: _s.DeviceMemory | None,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | _s.HostPointer | None,
+    bufferOnDevice: _s.DeviceMemory | None,
     workspaceInBytesOnDevice: int,
     bufferOnHost: _s.HostMemory | None,
     workspaceInBytesOnHost: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXhetrf(cusolverDnHandle_t handle, cusolverDnParams_t params,
         cublasFillMode_t uplo, int64_t n, cudaDataType dataTypeA, void *A, int64_t lda, int64_t
@@ -4536,7 +4644,9 @@ def cusolverDnXhetrf(
             workspaceInBytesOnHost, "cusolverDnXhetrf(workspaceInBytesOnHost)"
         )
     c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(A, "cusolverDnXhetrf(A)", c_A_element, (lda,), writable=True)
+    c_A = _elements.typed_device(
+        _s.unless_empty(A), "cusolverDnXhetrf(A)", c_A_element, (lda,), writable=True
+    )
     c_ipiv: Any = ipiv
     if getattr(c_ipiv, "_element", None) != "i8" or not c_ipiv._resource.live or c_ipiv._readonly:
         c_ipiv = _elements.typed_device(
@@ -4564,9 +4674,9 @@ def cusolverDnXhetrf(
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnXhetrf(info)")
     _buffer_rules.buffer_given(
-        c_bufferOnDevice,
+        c_bufferOnDevice._plain(),
         workspaceInBytesOnDevice,
-        c_bufferOnHost,
+        c_bufferOnHost._plain(),
         workspaceInBytesOnHost,
         "cusolverDnXhetrf",
     )
@@ -4614,11 +4724,11 @@ def cusolverDnXsytrs_bufferSize(
     n: int,
     nrhs: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    ipiv: _s.DeviceMemory | _s.HostPointer | None,
+    ipiv: _s.DeviceMemory | None,
     dataTypeB: cudaDataType | int,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
 ) -> cusolverDnXsytrs_bufferSizeResult:
     """cusolverStatus_t cusolverDnXsytrs_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
@@ -4701,17 +4811,17 @@ def cusolverDnXsytrs(
     n: int,
     nrhs: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    ipiv: _s.DeviceMemory | _s.HostPointer | None,
+    ipiv: _s.DeviceMemory | None,
     dataTypeB: cudaDataType | int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    bufferOnDevice: _s.DeviceMemory | _s.HostPointer | None,
+    bufferOnDevice: _s.DeviceMemory | None,
     workspaceInBytesOnDevice: int,
     bufferOnHost: _s.HostMemory | None,
     workspaceInBytesOnHost: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXsytrs(cusolverDnHandle_t handle, cublasFillMode_t uplo, int64_t n,
         int64_t nrhs, cudaDataType dataTypeA, const void *A, int64_t lda, const int64_t *ipiv,
@@ -4764,12 +4874,14 @@ def cusolverDnXsytrs(
             workspaceInBytesOnHost, "cusolverDnXsytrs(workspaceInBytesOnHost)"
         )
     c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(A, "cusolverDnXsytrs(A)", c_A_element, (lda,))
+    c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnXsytrs(A)", c_A_element, (lda,))
     c_ipiv: Any = ipiv
     if getattr(c_ipiv, "_element", None) != "i8" or not c_ipiv._resource.live:
         c_ipiv = _elements.typed_device(ipiv, "cusolverDnXsytrs(ipiv)", "i8", nullable=True)
     c_B_element = _math_rules.data_type(dataTypeB)
-    c_B = _elements.typed_device(B, "cusolverDnXsytrs(B)", c_B_element, (ldb,), writable=True)
+    c_B = _elements.typed_device(
+        _s.unless_empty(B), "cusolverDnXsytrs(B)", c_B_element, (ldb,), writable=True
+    )
     c_bufferOnDevice = _elements.typed_device(
         bufferOnDevice, "cusolverDnXsytrs(bufferOnDevice)", None, writable=True, nullable=True
     )
@@ -4796,9 +4908,9 @@ def cusolverDnXsytrs(
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnXsytrs(info)")
     _buffer_rules.buffer_given(
-        c_bufferOnDevice,
+        c_bufferOnDevice._plain(),
         workspaceInBytesOnDevice,
-        c_bufferOnHost,
+        c_bufferOnHost._plain(),
         workspaceInBytesOnHost,
         "cusolverDnXsytrs",
     )
@@ -4849,11 +4961,11 @@ def cusolverDnXhetrs_bufferSize(
     n: int,
     nrhs: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    ipiv: _s.DeviceMemory | _s.HostPointer | None,
+    ipiv: _s.DeviceMemory | None,
     dataTypeB: cudaDataType | int,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
 ) -> cusolverDnXhetrs_bufferSizeResult:
     """cusolverStatus_t cusolverDnXhetrs_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t
@@ -4943,17 +5055,17 @@ def cusolverDnXhetrs(
     n: int,
     nrhs: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    ipiv: _s.DeviceMemory | _s.HostPointer | None,
+    ipiv: _s.DeviceMemory | None,
     dataTypeB: cudaDataType | int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    bufferOnDevice: _s.DeviceMemory | _s.HostPointer | None,
+    bufferOnDevice: _s.DeviceMemory | None,
     workspaceInBytesOnDevice: int,
     bufferOnHost: _s.HostMemory | None,
     workspaceInBytesOnHost: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXhetrs(cusolverDnHandle_t handle, cusolverDnParams_t params,
         cublasFillMode_t uplo, int64_t n, int64_t nrhs, cudaDataType dataTypeA, const void *A,
@@ -5010,12 +5122,14 @@ def cusolverDnXhetrs(
             workspaceInBytesOnHost, "cusolverDnXhetrs(workspaceInBytesOnHost)"
         )
     c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(A, "cusolverDnXhetrs(A)", c_A_element, (lda,))
+    c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnXhetrs(A)", c_A_element, (lda,))
     c_ipiv: Any = ipiv
     if getattr(c_ipiv, "_element", None) != "i8" or not c_ipiv._resource.live:
         c_ipiv = _elements.typed_device(ipiv, "cusolverDnXhetrs(ipiv)", "i8", nullable=True)
     c_B_element = _math_rules.data_type(dataTypeB)
-    c_B = _elements.typed_device(B, "cusolverDnXhetrs(B)", c_B_element, (ldb,), writable=True)
+    c_B = _elements.typed_device(
+        _s.unless_empty(B), "cusolverDnXhetrs(B)", c_B_element, (ldb,), writable=True
+    )
     c_bufferOnDevice = _elements.typed_device(
         bufferOnDevice, "cusolverDnXhetrs(bufferOnDevice)", None, writable=True, nullable=True
     )
@@ -5042,9 +5156,9 @@ def cusolverDnXhetrs(
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnXhetrs(info)")
     _buffer_rules.buffer_given(
-        c_bufferOnDevice,
+        c_bufferOnDevice._plain(),
         workspaceInBytesOnDevice,
-        c_bufferOnHost,
+        c_bufferOnHost._plain(),
         workspaceInBytesOnHost,
         "cusolverDnXhetrs",
     )
@@ -5089,9 +5203,9 @@ def cusolverDnSsytri_bufferSize(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    ipiv: _s.DeviceMemory | _s.HostPointer | None,
+    ipiv: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnSsytri_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, float *A, int lda, const int *ipiv, int *lwork)
@@ -5136,9 +5250,9 @@ def cusolverDnDsytri_bufferSize(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    ipiv: _s.DeviceMemory | _s.HostPointer | None,
+    ipiv: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnDsytri_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, double *A, int lda, const int *ipiv, int *lwork)
@@ -5183,9 +5297,9 @@ def cusolverDnCsytri_bufferSize(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    ipiv: _s.DeviceMemory | _s.HostPointer | None,
+    ipiv: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnCsytri_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, cuComplex *A, int lda, const int *ipiv, int *lwork)
@@ -5230,9 +5344,9 @@ def cusolverDnZsytri_bufferSize(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    ipiv: _s.DeviceMemory | _s.HostPointer | None,
+    ipiv: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnZsytri_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, cuDoubleComplex *A, int lda, const int *ipiv, int *lwork)
@@ -5307,7 +5421,7 @@ def cusolverDnXpotrf_bufferSize(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
     computeType: cudaDataType | int,
 ) -> cusolverDnXpotrf_bufferSizeResult:
@@ -5379,14 +5493,14 @@ def cusolverDnXpotrf(
     uplo: cublasFillMode_t | int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | _s.HostPointer | None,
+    bufferOnDevice: _s.DeviceMemory | None,
     workspaceInBytesOnDevice: int,
     bufferOnHost: _s.HostMemory | None,
     workspaceInBytesOnHost: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXpotrf(cusolverDnHandle_t handle, cusolverDnParams_t params,
         cublasFillMode_t uplo, int64_t n, cudaDataType dataTypeA, void *A, int64_t lda,
@@ -5433,7 +5547,9 @@ def cusolverDnXpotrf(
             workspaceInBytesOnHost, "cusolverDnXpotrf(workspaceInBytesOnHost)"
         )
     c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(A, "cusolverDnXpotrf(A)", c_A_element, (lda,), writable=True)
+    c_A = _elements.typed_device(
+        _s.unless_empty(A), "cusolverDnXpotrf(A)", c_A_element, (lda,), writable=True
+    )
     c_bufferOnDevice = _elements.typed_device(
         bufferOnDevice, "cusolverDnXpotrf(bufferOnDevice)", None, writable=True, nullable=True
     )
@@ -5454,9 +5570,9 @@ def cusolverDnXpotrf(
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnXpotrf(info)")
     _buffer_rules.buffer_given(
-        c_bufferOnDevice,
+        c_bufferOnDevice._plain(),
         workspaceInBytesOnDevice,
-        c_bufferOnHost,
+        c_bufferOnHost._plain(),
         workspaceInBytesOnHost,
         "cusolverDnXpotrf",
     )
@@ -5498,12 +5614,12 @@ def cusolverDnXpotrs(
     n: int,
     nrhs: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     dataTypeB: cudaDataType | int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXpotrs(cusolverDnHandle_t handle, cusolverDnParams_t params,
         cublasFillMode_t uplo, int64_t n, int64_t nrhs, cudaDataType dataTypeA, const void *A,
@@ -5545,9 +5661,11 @@ def cusolverDnXpotrs(
     if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
         ldb = _s.INT64.accept(ldb, "cusolverDnXpotrs(ldb)")
     c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(A, "cusolverDnXpotrs(A)", c_A_element, (lda,))
+    c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnXpotrs(A)", c_A_element, (lda,))
     c_B_element = _math_rules.data_type(dataTypeB)
-    c_B = _elements.typed_device(B, "cusolverDnXpotrs(B)", c_B_element, (ldb,), writable=True)
+    c_B = _elements.typed_device(
+        _s.unless_empty(B), "cusolverDnXpotrs(B)", c_B_element, (ldb,), writable=True
+    )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnXpotrs(info)", "i4", writable=True)
@@ -5601,7 +5719,7 @@ def cusolverDnXgetrf_bufferSize(
     m: int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
     computeType: cudaDataType | int,
 ) -> cusolverDnXgetrf_bufferSizeResult:
@@ -5673,15 +5791,15 @@ def cusolverDnXgetrf(
     m: int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    ipiv: _s.DeviceMemory | _s.HostPointer | None,
+    ipiv: _s.DeviceMemory | None,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | _s.HostPointer | None,
+    bufferOnDevice: _s.DeviceMemory | None,
     workspaceInBytesOnDevice: int,
     bufferOnHost: _s.HostMemory | None,
     workspaceInBytesOnHost: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXgetrf(cusolverDnHandle_t handle, cusolverDnParams_t params,
         int64_t m, int64_t n, cudaDataType dataTypeA, void *A, int64_t lda, int64_t *ipiv,
@@ -5729,7 +5847,9 @@ def cusolverDnXgetrf(
             workspaceInBytesOnHost, "cusolverDnXgetrf(workspaceInBytesOnHost)"
         )
     c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(A, "cusolverDnXgetrf(A)", c_A_element, (lda,), writable=True)
+    c_A = _elements.typed_device(
+        _s.unless_empty(A), "cusolverDnXgetrf(A)", c_A_element, (lda,), writable=True
+    )
     c_ipiv: Any = ipiv
     if getattr(c_ipiv, "_element", None) != "i8" or not c_ipiv._resource.live or c_ipiv._readonly:
         c_ipiv = _elements.typed_device(
@@ -5757,9 +5877,9 @@ def cusolverDnXgetrf(
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnXgetrf(info)")
     _buffer_rules.buffer_given(
-        c_bufferOnDevice,
+        c_bufferOnDevice._plain(),
         workspaceInBytesOnDevice,
-        c_bufferOnHost,
+        c_bufferOnHost._plain(),
         workspaceInBytesOnHost,
         "cusolverDnXgetrf",
     )
@@ -5803,13 +5923,13 @@ def cusolverDnXgetrs(
     n: int,
     nrhs: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    ipiv: _s.DeviceMemory | _s.HostPointer | None,
+    ipiv: _s.DeviceMemory | None,
     dataTypeB: cudaDataType | int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXgetrs(cusolverDnHandle_t handle, cusolverDnParams_t params,
         cublasOperation_t trans, int64_t n, int64_t nrhs, cudaDataType dataTypeA, const void *A,
@@ -5852,12 +5972,14 @@ def cusolverDnXgetrs(
     if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
         ldb = _s.INT64.accept(ldb, "cusolverDnXgetrs(ldb)")
     c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(A, "cusolverDnXgetrs(A)", c_A_element, (lda,))
+    c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnXgetrs(A)", c_A_element, (lda,))
     c_ipiv: Any = ipiv
     if getattr(c_ipiv, "_element", None) != "i8" or not c_ipiv._resource.live:
         c_ipiv = _elements.typed_device(ipiv, "cusolverDnXgetrs(ipiv)", "i8", nullable=True)
     c_B_element = _math_rules.data_type(dataTypeB)
-    c_B = _elements.typed_device(B, "cusolverDnXgetrs(B)", c_B_element, (ldb,), writable=True)
+    c_B = _elements.typed_device(
+        _s.unless_empty(B), "cusolverDnXgetrs(B)", c_B_element, (ldb,), writable=True
+    )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnXgetrs(info)", "i4", writable=True)

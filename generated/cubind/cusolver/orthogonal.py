@@ -118,7 +118,7 @@ CUBLAS_STOREV_ROWWISE = cusolverStorevMode_t.CUBLAS_STOREV_ROWWISE
 
 
 def cusolverDnSgeqrf_bufferSize(
-    handle: cusolverDnHandle_t, m: int, n: int, A: _s.DeviceMemory | _s.HostPointer | None, lda: int
+    handle: cusolverDnHandle_t, m: int, n: int, A: _s.DeviceMemory | None, lda: int
 ) -> int:
     """cusolverStatus_t cusolverDnSgeqrf_bufferSize(cusolverDnHandle_t handle, int m, int n, float
         *A, int lda, int *lwork)
@@ -152,7 +152,7 @@ def cusolverDnSgeqrf_bufferSize(
 
 
 def cusolverDnDgeqrf_bufferSize(
-    handle: cusolverDnHandle_t, m: int, n: int, A: _s.DeviceMemory | _s.HostPointer | None, lda: int
+    handle: cusolverDnHandle_t, m: int, n: int, A: _s.DeviceMemory | None, lda: int
 ) -> int:
     """cusolverStatus_t cusolverDnDgeqrf_bufferSize(cusolverDnHandle_t handle, int m, int n, double
         *A, int lda, int *lwork)
@@ -186,7 +186,7 @@ def cusolverDnDgeqrf_bufferSize(
 
 
 def cusolverDnCgeqrf_bufferSize(
-    handle: cusolverDnHandle_t, m: int, n: int, A: _s.DeviceMemory | _s.HostPointer | None, lda: int
+    handle: cusolverDnHandle_t, m: int, n: int, A: _s.DeviceMemory | None, lda: int
 ) -> int:
     """cusolverStatus_t cusolverDnCgeqrf_bufferSize(cusolverDnHandle_t handle, int m, int n,
         cuComplex *A, int lda, int *lwork)
@@ -220,7 +220,7 @@ def cusolverDnCgeqrf_bufferSize(
 
 
 def cusolverDnZgeqrf_bufferSize(
-    handle: cusolverDnHandle_t, m: int, n: int, A: _s.DeviceMemory | _s.HostPointer | None, lda: int
+    handle: cusolverDnHandle_t, m: int, n: int, A: _s.DeviceMemory | None, lda: int
 ) -> int:
     """cusolverStatus_t cusolverDnZgeqrf_bufferSize(cusolverDnHandle_t handle, int m, int n,
         cuDoubleComplex *A, int lda, int *lwork)
@@ -259,12 +259,12 @@ def cusolverDnSgeqrf(
     handle: cusolverDnHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    TAU: _s.DeviceMemory | _s.HostPointer,
-    Workspace: _s.DeviceMemory | _s.HostPointer,
+    TAU: _s.DeviceMemory | None,
+    Workspace: _s.DeviceMemory | None,
     Lwork: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnSgeqrf(cusolverDnHandle_t handle, int m, int n, float *A, int lda,
         float *TAU, float *Workspace, int Lwork, int *devInfo)
@@ -293,10 +293,14 @@ def cusolverDnSgeqrf(
         Lwork = _s.INT32.accept(Lwork, "cusolverDnSgeqrf(Lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnSgeqrf(A)", "f4", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnSgeqrf(A)", "f4", (lda,), writable=True
+        )
     c_TAU: Any = TAU
     if getattr(c_TAU, "_element", None) != "f4" or not c_TAU._resource.live or c_TAU._readonly:
-        c_TAU = _elements.typed_device(TAU, "cusolverDnSgeqrf(TAU)", "f4", writable=True)
+        c_TAU = _elements.typed_device(
+            _s.unless_empty(TAU), "cusolverDnSgeqrf(TAU)", "f4", writable=True
+        )
     c_Workspace: Any = Workspace
     if (
         getattr(c_Workspace, "_element", None) != "f4"
@@ -304,7 +308,7 @@ def cusolverDnSgeqrf(
         or c_Workspace._readonly
     ):
         c_Workspace = _elements.typed_device(
-            Workspace, "cusolverDnSgeqrf(Workspace)", "f4", writable=True
+            _s.unless_empty(Workspace), "cusolverDnSgeqrf(Workspace)", "f4", writable=True
         )
     c_devInfo: Any = devInfo
     if (
@@ -355,12 +359,12 @@ def cusolverDnDgeqrf(
     handle: cusolverDnHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    TAU: _s.DeviceMemory | _s.HostPointer,
-    Workspace: _s.DeviceMemory | _s.HostPointer,
+    TAU: _s.DeviceMemory | None,
+    Workspace: _s.DeviceMemory | None,
     Lwork: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnDgeqrf(cusolverDnHandle_t handle, int m, int n, double *A, int lda,
         double *TAU, double *Workspace, int Lwork, int *devInfo)
@@ -389,10 +393,14 @@ def cusolverDnDgeqrf(
         Lwork = _s.INT32.accept(Lwork, "cusolverDnDgeqrf(Lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnDgeqrf(A)", "f8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnDgeqrf(A)", "f8", (lda,), writable=True
+        )
     c_TAU: Any = TAU
     if getattr(c_TAU, "_element", None) != "f8" or not c_TAU._resource.live or c_TAU._readonly:
-        c_TAU = _elements.typed_device(TAU, "cusolverDnDgeqrf(TAU)", "f8", writable=True)
+        c_TAU = _elements.typed_device(
+            _s.unless_empty(TAU), "cusolverDnDgeqrf(TAU)", "f8", writable=True
+        )
     c_Workspace: Any = Workspace
     if (
         getattr(c_Workspace, "_element", None) != "f8"
@@ -400,7 +408,7 @@ def cusolverDnDgeqrf(
         or c_Workspace._readonly
     ):
         c_Workspace = _elements.typed_device(
-            Workspace, "cusolverDnDgeqrf(Workspace)", "f8", writable=True
+            _s.unless_empty(Workspace), "cusolverDnDgeqrf(Workspace)", "f8", writable=True
         )
     c_devInfo: Any = devInfo
     if (
@@ -451,12 +459,12 @@ def cusolverDnCgeqrf(
     handle: cusolverDnHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    TAU: _s.DeviceMemory | _s.HostPointer,
-    Workspace: _s.DeviceMemory | _s.HostPointer,
+    TAU: _s.DeviceMemory | None,
+    Workspace: _s.DeviceMemory | None,
     Lwork: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnCgeqrf(cusolverDnHandle_t handle, int m, int n, cuComplex *A, int
         lda, cuComplex *TAU, cuComplex *Workspace, int Lwork, int *devInfo)
@@ -485,10 +493,14 @@ def cusolverDnCgeqrf(
         Lwork = _s.INT32.accept(Lwork, "cusolverDnCgeqrf(Lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnCgeqrf(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnCgeqrf(A)", "c8", (lda,), writable=True
+        )
     c_TAU: Any = TAU
     if getattr(c_TAU, "_element", None) != "c8" or not c_TAU._resource.live or c_TAU._readonly:
-        c_TAU = _elements.typed_device(TAU, "cusolverDnCgeqrf(TAU)", "c8", writable=True)
+        c_TAU = _elements.typed_device(
+            _s.unless_empty(TAU), "cusolverDnCgeqrf(TAU)", "c8", writable=True
+        )
     c_Workspace: Any = Workspace
     if (
         getattr(c_Workspace, "_element", None) != "c8"
@@ -496,7 +508,7 @@ def cusolverDnCgeqrf(
         or c_Workspace._readonly
     ):
         c_Workspace = _elements.typed_device(
-            Workspace, "cusolverDnCgeqrf(Workspace)", "c8", writable=True
+            _s.unless_empty(Workspace), "cusolverDnCgeqrf(Workspace)", "c8", writable=True
         )
     c_devInfo: Any = devInfo
     if (
@@ -547,12 +559,12 @@ def cusolverDnZgeqrf(
     handle: cusolverDnHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    TAU: _s.DeviceMemory | _s.HostPointer,
-    Workspace: _s.DeviceMemory | _s.HostPointer,
+    TAU: _s.DeviceMemory | None,
+    Workspace: _s.DeviceMemory | None,
     Lwork: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnZgeqrf(cusolverDnHandle_t handle, int m, int n, cuDoubleComplex *A,
         int lda, cuDoubleComplex *TAU, cuDoubleComplex *Workspace, int Lwork, int *devInfo)
@@ -581,10 +593,14 @@ def cusolverDnZgeqrf(
         Lwork = _s.INT32.accept(Lwork, "cusolverDnZgeqrf(Lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnZgeqrf(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnZgeqrf(A)", "c16", (lda,), writable=True
+        )
     c_TAU: Any = TAU
     if getattr(c_TAU, "_element", None) != "c16" or not c_TAU._resource.live or c_TAU._readonly:
-        c_TAU = _elements.typed_device(TAU, "cusolverDnZgeqrf(TAU)", "c16", writable=True)
+        c_TAU = _elements.typed_device(
+            _s.unless_empty(TAU), "cusolverDnZgeqrf(TAU)", "c16", writable=True
+        )
     c_Workspace: Any = Workspace
     if (
         getattr(c_Workspace, "_element", None) != "c16"
@@ -592,7 +608,7 @@ def cusolverDnZgeqrf(
         or c_Workspace._readonly
     ):
         c_Workspace = _elements.typed_device(
-            Workspace, "cusolverDnZgeqrf(Workspace)", "c16", writable=True
+            _s.unless_empty(Workspace), "cusolverDnZgeqrf(Workspace)", "c16", writable=True
         )
     c_devInfo: Any = devInfo
     if (
@@ -644,9 +660,9 @@ def cusolverDnSorgqr_bufferSize(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer | None,
+    tau: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnSorgqr_bufferSize(cusolverDnHandle_t handle, int m, int n, int k,
         const float *A, int lda, const float *tau, int *lwork)
@@ -695,9 +711,9 @@ def cusolverDnDorgqr_bufferSize(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer | None,
+    tau: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnDorgqr_bufferSize(cusolverDnHandle_t handle, int m, int n, int k,
         const double *A, int lda, const double *tau, int *lwork)
@@ -746,9 +762,9 @@ def cusolverDnCungqr_bufferSize(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer | None,
+    tau: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnCungqr_bufferSize(cusolverDnHandle_t handle, int m, int n, int k,
         const cuComplex *A, int lda, const cuComplex *tau, int *lwork)
@@ -797,9 +813,9 @@ def cusolverDnZungqr_bufferSize(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer | None,
+    tau: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnZungqr_bufferSize(cusolverDnHandle_t handle, int m, int n, int k,
         const cuDoubleComplex *A, int lda, const cuDoubleComplex *tau, int *lwork)
@@ -850,12 +866,12 @@ def cusolverDnSorgqr(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    tau: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnSorgqr(cusolverDnHandle_t handle, int m, int n, int k, float *A,
         int lda, const float *tau, float *work, int lwork, int *info)
@@ -887,13 +903,17 @@ def cusolverDnSorgqr(
         lwork = _s.INT32.accept(lwork, "cusolverDnSorgqr(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnSorgqr(A)", "f4", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnSorgqr(A)", "f4", (lda,), writable=True
+        )
     c_tau: Any = tau
     if getattr(c_tau, "_element", None) != "f4" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(tau, "cusolverDnSorgqr(tau)", "f4")
+        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnSorgqr(tau)", "f4")
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnSorgqr(work)", "f4", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnSorgqr(work)", "f4", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnSorgqr(info)", "i4", writable=True)
@@ -939,12 +959,12 @@ def cusolverDnDorgqr(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    tau: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnDorgqr(cusolverDnHandle_t handle, int m, int n, int k, double *A,
         int lda, const double *tau, double *work, int lwork, int *info)
@@ -976,13 +996,17 @@ def cusolverDnDorgqr(
         lwork = _s.INT32.accept(lwork, "cusolverDnDorgqr(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnDorgqr(A)", "f8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnDorgqr(A)", "f8", (lda,), writable=True
+        )
     c_tau: Any = tau
     if getattr(c_tau, "_element", None) != "f8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(tau, "cusolverDnDorgqr(tau)", "f8")
+        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnDorgqr(tau)", "f8")
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnDorgqr(work)", "f8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnDorgqr(work)", "f8", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnDorgqr(info)", "i4", writable=True)
@@ -1028,12 +1052,12 @@ def cusolverDnCungqr(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    tau: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnCungqr(cusolverDnHandle_t handle, int m, int n, int k, cuComplex
         *A, int lda, const cuComplex *tau, cuComplex *work, int lwork, int *info)
@@ -1065,13 +1089,17 @@ def cusolverDnCungqr(
         lwork = _s.INT32.accept(lwork, "cusolverDnCungqr(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnCungqr(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnCungqr(A)", "c8", (lda,), writable=True
+        )
     c_tau: Any = tau
     if getattr(c_tau, "_element", None) != "c8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(tau, "cusolverDnCungqr(tau)", "c8")
+        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnCungqr(tau)", "c8")
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnCungqr(work)", "c8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnCungqr(work)", "c8", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnCungqr(info)", "i4", writable=True)
@@ -1117,12 +1145,12 @@ def cusolverDnZungqr(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    tau: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnZungqr(cusolverDnHandle_t handle, int m, int n, int k,
         cuDoubleComplex *A, int lda, const cuDoubleComplex *tau, cuDoubleComplex *work, int lwork,
@@ -1155,13 +1183,17 @@ def cusolverDnZungqr(
         lwork = _s.INT32.accept(lwork, "cusolverDnZungqr(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnZungqr(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnZungqr(A)", "c16", (lda,), writable=True
+        )
     c_tau: Any = tau
     if getattr(c_tau, "_element", None) != "c16" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(tau, "cusolverDnZungqr(tau)", "c16")
+        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnZungqr(tau)", "c16")
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnZungqr(work)", "c16", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnZungqr(work)", "c16", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnZungqr(info)", "i4", writable=True)
@@ -1209,10 +1241,10 @@ def cusolverDnSormqr_bufferSize(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer | None,
-    C: _s.DeviceMemory | _s.HostPointer | None,
+    tau: _s.DeviceMemory | None,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> int:
     """cusolverStatus_t cusolverDnSormqr_bufferSize(cusolverDnHandle_t handle, cublasSideMode_t side,
@@ -1289,10 +1321,10 @@ def cusolverDnDormqr_bufferSize(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer | None,
-    C: _s.DeviceMemory | _s.HostPointer | None,
+    tau: _s.DeviceMemory | None,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> int:
     """cusolverStatus_t cusolverDnDormqr_bufferSize(cusolverDnHandle_t handle, cublasSideMode_t side,
@@ -1369,10 +1401,10 @@ def cusolverDnCunmqr_bufferSize(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer | None,
-    C: _s.DeviceMemory | _s.HostPointer | None,
+    tau: _s.DeviceMemory | None,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> int:
     """cusolverStatus_t cusolverDnCunmqr_bufferSize(cusolverDnHandle_t handle, cublasSideMode_t side,
@@ -1449,10 +1481,10 @@ def cusolverDnZunmqr_bufferSize(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer | None,
-    C: _s.DeviceMemory | _s.HostPointer | None,
+    tau: _s.DeviceMemory | None,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> int:
     """cusolverStatus_t cusolverDnZunmqr_bufferSize(cusolverDnHandle_t handle, cublasSideMode_t side,
@@ -1533,14 +1565,14 @@ def cusolverDnSormqr(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer,
-    C: _s.DeviceMemory | _s.HostPointer,
+    tau: _s.DeviceMemory | None,
+    C: _s.DeviceMemory | None,
     ldc: int,
-    work: _s.DeviceMemory | _s.HostPointer,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnSormqr(cusolverDnHandle_t handle, cublasSideMode_t side,
         cublasOperation_t trans, int m, int n, int k, const float *A, int lda, const float *tau,
@@ -1584,16 +1616,20 @@ def cusolverDnSormqr(
         lwork = _s.INT32.accept(lwork, "cusolverDnSormqr(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnSormqr(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnSormqr(A)", "f4", (lda,))
     c_tau: Any = tau
     if getattr(c_tau, "_element", None) != "f4" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(tau, "cusolverDnSormqr(tau)", "f4")
+        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnSormqr(tau)", "f4")
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cusolverDnSormqr(C)", "f4", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cusolverDnSormqr(C)", "f4", (ldc,), writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnSormqr(work)", "f4", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnSormqr(work)", "f4", writable=True
+        )
     c_devInfo: Any = devInfo
     if (
         getattr(c_devInfo, "_element", None) != "i4"
@@ -1654,14 +1690,14 @@ def cusolverDnDormqr(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer,
-    C: _s.DeviceMemory | _s.HostPointer,
+    tau: _s.DeviceMemory | None,
+    C: _s.DeviceMemory | None,
     ldc: int,
-    work: _s.DeviceMemory | _s.HostPointer,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnDormqr(cusolverDnHandle_t handle, cublasSideMode_t side,
         cublasOperation_t trans, int m, int n, int k, const double *A, int lda, const double *tau,
@@ -1705,16 +1741,20 @@ def cusolverDnDormqr(
         lwork = _s.INT32.accept(lwork, "cusolverDnDormqr(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnDormqr(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnDormqr(A)", "f8", (lda,))
     c_tau: Any = tau
     if getattr(c_tau, "_element", None) != "f8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(tau, "cusolverDnDormqr(tau)", "f8")
+        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnDormqr(tau)", "f8")
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cusolverDnDormqr(C)", "f8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cusolverDnDormqr(C)", "f8", (ldc,), writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnDormqr(work)", "f8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnDormqr(work)", "f8", writable=True
+        )
     c_devInfo: Any = devInfo
     if (
         getattr(c_devInfo, "_element", None) != "i4"
@@ -1775,14 +1815,14 @@ def cusolverDnCunmqr(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer,
-    C: _s.DeviceMemory | _s.HostPointer,
+    tau: _s.DeviceMemory | None,
+    C: _s.DeviceMemory | None,
     ldc: int,
-    work: _s.DeviceMemory | _s.HostPointer,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnCunmqr(cusolverDnHandle_t handle, cublasSideMode_t side,
         cublasOperation_t trans, int m, int n, int k, const cuComplex *A, int lda, const cuComplex
@@ -1826,16 +1866,20 @@ def cusolverDnCunmqr(
         lwork = _s.INT32.accept(lwork, "cusolverDnCunmqr(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnCunmqr(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnCunmqr(A)", "c8", (lda,))
     c_tau: Any = tau
     if getattr(c_tau, "_element", None) != "c8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(tau, "cusolverDnCunmqr(tau)", "c8")
+        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnCunmqr(tau)", "c8")
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cusolverDnCunmqr(C)", "c8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cusolverDnCunmqr(C)", "c8", (ldc,), writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnCunmqr(work)", "c8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnCunmqr(work)", "c8", writable=True
+        )
     c_devInfo: Any = devInfo
     if (
         getattr(c_devInfo, "_element", None) != "i4"
@@ -1896,14 +1940,14 @@ def cusolverDnZunmqr(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer,
-    C: _s.DeviceMemory | _s.HostPointer,
+    tau: _s.DeviceMemory | None,
+    C: _s.DeviceMemory | None,
     ldc: int,
-    work: _s.DeviceMemory | _s.HostPointer,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnZunmqr(cusolverDnHandle_t handle, cublasSideMode_t side,
         cublasOperation_t trans, int m, int n, int k, const cuDoubleComplex *A, int lda, const
@@ -1948,16 +1992,20 @@ def cusolverDnZunmqr(
         lwork = _s.INT32.accept(lwork, "cusolverDnZunmqr(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnZunmqr(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnZunmqr(A)", "c16", (lda,))
     c_tau: Any = tau
     if getattr(c_tau, "_element", None) != "c16" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(tau, "cusolverDnZunmqr(tau)", "c16")
+        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnZunmqr(tau)", "c16")
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cusolverDnZunmqr(C)", "c16", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cusolverDnZunmqr(C)", "c16", (ldc,), writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnZunmqr(work)", "c16", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnZunmqr(work)", "c16", writable=True
+        )
     c_devInfo: Any = devInfo
     if (
         getattr(c_devInfo, "_element", None) != "i4"
@@ -2115,15 +2163,15 @@ def cusolverDnSgebrd(
     handle: cusolverDnHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    D: _s.DeviceMemory | _s.HostPointer,
-    E: _s.DeviceMemory | _s.HostPointer,
-    TAUQ: _s.DeviceMemory | _s.HostPointer,
-    TAUP: _s.DeviceMemory | _s.HostPointer,
-    Work: _s.DeviceMemory | _s.HostPointer,
+    D: _s.DeviceMemory | None,
+    E: _s.DeviceMemory | None,
+    TAUQ: _s.DeviceMemory | None,
+    TAUP: _s.DeviceMemory | None,
+    Work: _s.DeviceMemory | None,
     Lwork: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnSgebrd(cusolverDnHandle_t handle, int m, int n, float *A, int lda,
         float *D, float *E, float *TAUQ, float *TAUP, float *Work, int Lwork, int *devInfo)
@@ -2155,22 +2203,30 @@ def cusolverDnSgebrd(
         Lwork = _s.INT32.accept(Lwork, "cusolverDnSgebrd(Lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnSgebrd(A)", "f4", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnSgebrd(A)", "f4", (lda,), writable=True
+        )
     c_D: Any = D
     if getattr(c_D, "_element", None) != "f4" or not c_D._resource.live or c_D._readonly:
-        c_D = _elements.typed_device(D, "cusolverDnSgebrd(D)", "f4", writable=True)
+        c_D = _elements.typed_device(_s.unless_empty(D), "cusolverDnSgebrd(D)", "f4", writable=True)
     c_E: Any = E
     if getattr(c_E, "_element", None) != "f4" or not c_E._resource.live or c_E._readonly:
-        c_E = _elements.typed_device(E, "cusolverDnSgebrd(E)", "f4", writable=True)
+        c_E = _elements.typed_device(_s.unless_empty(E), "cusolverDnSgebrd(E)", "f4", writable=True)
     c_TAUQ: Any = TAUQ
     if getattr(c_TAUQ, "_element", None) != "f4" or not c_TAUQ._resource.live or c_TAUQ._readonly:
-        c_TAUQ = _elements.typed_device(TAUQ, "cusolverDnSgebrd(TAUQ)", "f4", writable=True)
+        c_TAUQ = _elements.typed_device(
+            _s.unless_empty(TAUQ), "cusolverDnSgebrd(TAUQ)", "f4", writable=True
+        )
     c_TAUP: Any = TAUP
     if getattr(c_TAUP, "_element", None) != "f4" or not c_TAUP._resource.live or c_TAUP._readonly:
-        c_TAUP = _elements.typed_device(TAUP, "cusolverDnSgebrd(TAUP)", "f4", writable=True)
+        c_TAUP = _elements.typed_device(
+            _s.unless_empty(TAUP), "cusolverDnSgebrd(TAUP)", "f4", writable=True
+        )
     c_Work: Any = Work
     if getattr(c_Work, "_element", None) != "f4" or not c_Work._resource.live or c_Work._readonly:
-        c_Work = _elements.typed_device(Work, "cusolverDnSgebrd(Work)", "f4", writable=True)
+        c_Work = _elements.typed_device(
+            _s.unless_empty(Work), "cusolverDnSgebrd(Work)", "f4", writable=True
+        )
     c_devInfo: Any = devInfo
     if (
         getattr(c_devInfo, "_element", None) != "i4"
@@ -2232,15 +2288,15 @@ def cusolverDnDgebrd(
     handle: cusolverDnHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    D: _s.DeviceMemory | _s.HostPointer,
-    E: _s.DeviceMemory | _s.HostPointer,
-    TAUQ: _s.DeviceMemory | _s.HostPointer,
-    TAUP: _s.DeviceMemory | _s.HostPointer,
-    Work: _s.DeviceMemory | _s.HostPointer,
+    D: _s.DeviceMemory | None,
+    E: _s.DeviceMemory | None,
+    TAUQ: _s.DeviceMemory | None,
+    TAUP: _s.DeviceMemory | None,
+    Work: _s.DeviceMemory | None,
     Lwork: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnDgebrd(cusolverDnHandle_t handle, int m, int n, double *A, int lda,
         double *D, double *E, double *TAUQ, double *TAUP, double *Work, int Lwork, int *devInfo)
@@ -2272,22 +2328,30 @@ def cusolverDnDgebrd(
         Lwork = _s.INT32.accept(Lwork, "cusolverDnDgebrd(Lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnDgebrd(A)", "f8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnDgebrd(A)", "f8", (lda,), writable=True
+        )
     c_D: Any = D
     if getattr(c_D, "_element", None) != "f8" or not c_D._resource.live or c_D._readonly:
-        c_D = _elements.typed_device(D, "cusolverDnDgebrd(D)", "f8", writable=True)
+        c_D = _elements.typed_device(_s.unless_empty(D), "cusolverDnDgebrd(D)", "f8", writable=True)
     c_E: Any = E
     if getattr(c_E, "_element", None) != "f8" or not c_E._resource.live or c_E._readonly:
-        c_E = _elements.typed_device(E, "cusolverDnDgebrd(E)", "f8", writable=True)
+        c_E = _elements.typed_device(_s.unless_empty(E), "cusolverDnDgebrd(E)", "f8", writable=True)
     c_TAUQ: Any = TAUQ
     if getattr(c_TAUQ, "_element", None) != "f8" or not c_TAUQ._resource.live or c_TAUQ._readonly:
-        c_TAUQ = _elements.typed_device(TAUQ, "cusolverDnDgebrd(TAUQ)", "f8", writable=True)
+        c_TAUQ = _elements.typed_device(
+            _s.unless_empty(TAUQ), "cusolverDnDgebrd(TAUQ)", "f8", writable=True
+        )
     c_TAUP: Any = TAUP
     if getattr(c_TAUP, "_element", None) != "f8" or not c_TAUP._resource.live or c_TAUP._readonly:
-        c_TAUP = _elements.typed_device(TAUP, "cusolverDnDgebrd(TAUP)", "f8", writable=True)
+        c_TAUP = _elements.typed_device(
+            _s.unless_empty(TAUP), "cusolverDnDgebrd(TAUP)", "f8", writable=True
+        )
     c_Work: Any = Work
     if getattr(c_Work, "_element", None) != "f8" or not c_Work._resource.live or c_Work._readonly:
-        c_Work = _elements.typed_device(Work, "cusolverDnDgebrd(Work)", "f8", writable=True)
+        c_Work = _elements.typed_device(
+            _s.unless_empty(Work), "cusolverDnDgebrd(Work)", "f8", writable=True
+        )
     c_devInfo: Any = devInfo
     if (
         getattr(c_devInfo, "_element", None) != "i4"
@@ -2349,15 +2413,15 @@ def cusolverDnCgebrd(
     handle: cusolverDnHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    D: _s.DeviceMemory | _s.HostPointer,
-    E: _s.DeviceMemory | _s.HostPointer,
-    TAUQ: _s.DeviceMemory | _s.HostPointer,
-    TAUP: _s.DeviceMemory | _s.HostPointer,
-    Work: _s.DeviceMemory | _s.HostPointer,
+    D: _s.DeviceMemory | None,
+    E: _s.DeviceMemory | None,
+    TAUQ: _s.DeviceMemory | None,
+    TAUP: _s.DeviceMemory | None,
+    Work: _s.DeviceMemory | None,
     Lwork: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnCgebrd(cusolverDnHandle_t handle, int m, int n, cuComplex *A, int
         lda, float *D, float *E, cuComplex *TAUQ, cuComplex *TAUP, cuComplex *Work, int Lwork, int
@@ -2390,22 +2454,30 @@ def cusolverDnCgebrd(
         Lwork = _s.INT32.accept(Lwork, "cusolverDnCgebrd(Lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnCgebrd(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnCgebrd(A)", "c8", (lda,), writable=True
+        )
     c_D: Any = D
     if getattr(c_D, "_element", None) != "f4" or not c_D._resource.live or c_D._readonly:
-        c_D = _elements.typed_device(D, "cusolverDnCgebrd(D)", "f4", writable=True)
+        c_D = _elements.typed_device(_s.unless_empty(D), "cusolverDnCgebrd(D)", "f4", writable=True)
     c_E: Any = E
     if getattr(c_E, "_element", None) != "f4" or not c_E._resource.live or c_E._readonly:
-        c_E = _elements.typed_device(E, "cusolverDnCgebrd(E)", "f4", writable=True)
+        c_E = _elements.typed_device(_s.unless_empty(E), "cusolverDnCgebrd(E)", "f4", writable=True)
     c_TAUQ: Any = TAUQ
     if getattr(c_TAUQ, "_element", None) != "c8" or not c_TAUQ._resource.live or c_TAUQ._readonly:
-        c_TAUQ = _elements.typed_device(TAUQ, "cusolverDnCgebrd(TAUQ)", "c8", writable=True)
+        c_TAUQ = _elements.typed_device(
+            _s.unless_empty(TAUQ), "cusolverDnCgebrd(TAUQ)", "c8", writable=True
+        )
     c_TAUP: Any = TAUP
     if getattr(c_TAUP, "_element", None) != "c8" or not c_TAUP._resource.live or c_TAUP._readonly:
-        c_TAUP = _elements.typed_device(TAUP, "cusolverDnCgebrd(TAUP)", "c8", writable=True)
+        c_TAUP = _elements.typed_device(
+            _s.unless_empty(TAUP), "cusolverDnCgebrd(TAUP)", "c8", writable=True
+        )
     c_Work: Any = Work
     if getattr(c_Work, "_element", None) != "c8" or not c_Work._resource.live or c_Work._readonly:
-        c_Work = _elements.typed_device(Work, "cusolverDnCgebrd(Work)", "c8", writable=True)
+        c_Work = _elements.typed_device(
+            _s.unless_empty(Work), "cusolverDnCgebrd(Work)", "c8", writable=True
+        )
     c_devInfo: Any = devInfo
     if (
         getattr(c_devInfo, "_element", None) != "i4"
@@ -2467,15 +2539,15 @@ def cusolverDnZgebrd(
     handle: cusolverDnHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    D: _s.DeviceMemory | _s.HostPointer,
-    E: _s.DeviceMemory | _s.HostPointer,
-    TAUQ: _s.DeviceMemory | _s.HostPointer,
-    TAUP: _s.DeviceMemory | _s.HostPointer,
-    Work: _s.DeviceMemory | _s.HostPointer,
+    D: _s.DeviceMemory | None,
+    E: _s.DeviceMemory | None,
+    TAUQ: _s.DeviceMemory | None,
+    TAUP: _s.DeviceMemory | None,
+    Work: _s.DeviceMemory | None,
     Lwork: int,
-    devInfo: _s.DeviceMemory | _s.HostPointer,
+    devInfo: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnZgebrd(cusolverDnHandle_t handle, int m, int n, cuDoubleComplex *A,
         int lda, double *D, double *E, cuDoubleComplex *TAUQ, cuDoubleComplex *TAUP,
@@ -2508,22 +2580,30 @@ def cusolverDnZgebrd(
         Lwork = _s.INT32.accept(Lwork, "cusolverDnZgebrd(Lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnZgebrd(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnZgebrd(A)", "c16", (lda,), writable=True
+        )
     c_D: Any = D
     if getattr(c_D, "_element", None) != "f8" or not c_D._resource.live or c_D._readonly:
-        c_D = _elements.typed_device(D, "cusolverDnZgebrd(D)", "f8", writable=True)
+        c_D = _elements.typed_device(_s.unless_empty(D), "cusolverDnZgebrd(D)", "f8", writable=True)
     c_E: Any = E
     if getattr(c_E, "_element", None) != "f8" or not c_E._resource.live or c_E._readonly:
-        c_E = _elements.typed_device(E, "cusolverDnZgebrd(E)", "f8", writable=True)
+        c_E = _elements.typed_device(_s.unless_empty(E), "cusolverDnZgebrd(E)", "f8", writable=True)
     c_TAUQ: Any = TAUQ
     if getattr(c_TAUQ, "_element", None) != "c16" or not c_TAUQ._resource.live or c_TAUQ._readonly:
-        c_TAUQ = _elements.typed_device(TAUQ, "cusolverDnZgebrd(TAUQ)", "c16", writable=True)
+        c_TAUQ = _elements.typed_device(
+            _s.unless_empty(TAUQ), "cusolverDnZgebrd(TAUQ)", "c16", writable=True
+        )
     c_TAUP: Any = TAUP
     if getattr(c_TAUP, "_element", None) != "c16" or not c_TAUP._resource.live or c_TAUP._readonly:
-        c_TAUP = _elements.typed_device(TAUP, "cusolverDnZgebrd(TAUP)", "c16", writable=True)
+        c_TAUP = _elements.typed_device(
+            _s.unless_empty(TAUP), "cusolverDnZgebrd(TAUP)", "c16", writable=True
+        )
     c_Work: Any = Work
     if getattr(c_Work, "_element", None) != "c16" or not c_Work._resource.live or c_Work._readonly:
-        c_Work = _elements.typed_device(Work, "cusolverDnZgebrd(Work)", "c16", writable=True)
+        c_Work = _elements.typed_device(
+            _s.unless_empty(Work), "cusolverDnZgebrd(Work)", "c16", writable=True
+        )
     c_devInfo: Any = devInfo
     if (
         getattr(c_devInfo, "_element", None) != "i4"
@@ -2587,9 +2667,9 @@ def cusolverDnSorgbr_bufferSize(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer | None,
+    tau: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnSorgbr_bufferSize(cusolverDnHandle_t handle, cublasSideMode_t side,
         int m, int n, int k, const float *A, int lda, const float *tau, int *lwork)
@@ -2642,9 +2722,9 @@ def cusolverDnDorgbr_bufferSize(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer | None,
+    tau: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnDorgbr_bufferSize(cusolverDnHandle_t handle, cublasSideMode_t side,
         int m, int n, int k, const double *A, int lda, const double *tau, int *lwork)
@@ -2697,9 +2777,9 @@ def cusolverDnCungbr_bufferSize(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer | None,
+    tau: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnCungbr_bufferSize(cusolverDnHandle_t handle, cublasSideMode_t side,
         int m, int n, int k, const cuComplex *A, int lda, const cuComplex *tau, int *lwork)
@@ -2752,9 +2832,9 @@ def cusolverDnZungbr_bufferSize(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer | None,
+    tau: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnZungbr_bufferSize(cusolverDnHandle_t handle, cublasSideMode_t side,
         int m, int n, int k, const cuDoubleComplex *A, int lda, const cuDoubleComplex *tau, int
@@ -2810,12 +2890,12 @@ def cusolverDnSorgbr(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    tau: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnSorgbr(cusolverDnHandle_t handle, cublasSideMode_t side, int m, int
         n, int k, float *A, int lda, const float *tau, float *work, int lwork, int *info)
@@ -2850,13 +2930,17 @@ def cusolverDnSorgbr(
         lwork = _s.INT32.accept(lwork, "cusolverDnSorgbr(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnSorgbr(A)", "f4", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnSorgbr(A)", "f4", (lda,), writable=True
+        )
     c_tau: Any = tau
     if getattr(c_tau, "_element", None) != "f4" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(tau, "cusolverDnSorgbr(tau)", "f4")
+        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnSorgbr(tau)", "f4")
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnSorgbr(work)", "f4", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnSorgbr(work)", "f4", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnSorgbr(info)", "i4", writable=True)
@@ -2904,12 +2988,12 @@ def cusolverDnDorgbr(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    tau: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnDorgbr(cusolverDnHandle_t handle, cublasSideMode_t side, int m, int
         n, int k, double *A, int lda, const double *tau, double *work, int lwork, int *info)
@@ -2944,13 +3028,17 @@ def cusolverDnDorgbr(
         lwork = _s.INT32.accept(lwork, "cusolverDnDorgbr(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnDorgbr(A)", "f8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnDorgbr(A)", "f8", (lda,), writable=True
+        )
     c_tau: Any = tau
     if getattr(c_tau, "_element", None) != "f8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(tau, "cusolverDnDorgbr(tau)", "f8")
+        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnDorgbr(tau)", "f8")
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnDorgbr(work)", "f8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnDorgbr(work)", "f8", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnDorgbr(info)", "i4", writable=True)
@@ -2998,12 +3086,12 @@ def cusolverDnCungbr(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    tau: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnCungbr(cusolverDnHandle_t handle, cublasSideMode_t side, int m, int
         n, int k, cuComplex *A, int lda, const cuComplex *tau, cuComplex *work, int lwork, int
@@ -3039,13 +3127,17 @@ def cusolverDnCungbr(
         lwork = _s.INT32.accept(lwork, "cusolverDnCungbr(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnCungbr(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnCungbr(A)", "c8", (lda,), writable=True
+        )
     c_tau: Any = tau
     if getattr(c_tau, "_element", None) != "c8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(tau, "cusolverDnCungbr(tau)", "c8")
+        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnCungbr(tau)", "c8")
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnCungbr(work)", "c8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnCungbr(work)", "c8", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnCungbr(info)", "i4", writable=True)
@@ -3093,12 +3185,12 @@ def cusolverDnZungbr(
     m: int,
     n: int,
     k: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    tau: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnZungbr(cusolverDnHandle_t handle, cublasSideMode_t side, int m, int
         n, int k, cuDoubleComplex *A, int lda, const cuDoubleComplex *tau, cuDoubleComplex *work,
@@ -3134,13 +3226,17 @@ def cusolverDnZungbr(
         lwork = _s.INT32.accept(lwork, "cusolverDnZungbr(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnZungbr(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnZungbr(A)", "c16", (lda,), writable=True
+        )
     c_tau: Any = tau
     if getattr(c_tau, "_element", None) != "c16" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(tau, "cusolverDnZungbr(tau)", "c16")
+        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnZungbr(tau)", "c16")
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnZungbr(work)", "c16", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnZungbr(work)", "c16", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnZungbr(info)", "i4", writable=True)
@@ -3186,11 +3282,11 @@ def cusolverDnSsytrd_bufferSize(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    d: _s.DeviceMemory | _s.HostPointer | None,
-    e: _s.DeviceMemory | _s.HostPointer | None,
-    tau: _s.DeviceMemory | _s.HostPointer | None,
+    d: _s.DeviceMemory | None,
+    e: _s.DeviceMemory | None,
+    tau: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnSsytrd_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, const float *A, int lda, const float *d, const float *e, const float *tau, int
@@ -3252,11 +3348,11 @@ def cusolverDnDsytrd_bufferSize(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    d: _s.DeviceMemory | _s.HostPointer | None,
-    e: _s.DeviceMemory | _s.HostPointer | None,
-    tau: _s.DeviceMemory | _s.HostPointer | None,
+    d: _s.DeviceMemory | None,
+    e: _s.DeviceMemory | None,
+    tau: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnDsytrd_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, const double *A, int lda, const double *d, const double *e, const double *tau, int
@@ -3318,11 +3414,11 @@ def cusolverDnChetrd_bufferSize(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    d: _s.DeviceMemory | _s.HostPointer | None,
-    e: _s.DeviceMemory | _s.HostPointer | None,
-    tau: _s.DeviceMemory | _s.HostPointer | None,
+    d: _s.DeviceMemory | None,
+    e: _s.DeviceMemory | None,
+    tau: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnChetrd_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, const cuComplex *A, int lda, const float *d, const float *e, const cuComplex *tau,
@@ -3384,11 +3480,11 @@ def cusolverDnZhetrd_bufferSize(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    d: _s.DeviceMemory | _s.HostPointer | None,
-    e: _s.DeviceMemory | _s.HostPointer | None,
-    tau: _s.DeviceMemory | _s.HostPointer | None,
+    d: _s.DeviceMemory | None,
+    e: _s.DeviceMemory | None,
+    tau: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnZhetrd_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, const cuDoubleComplex *A, int lda, const double *d, const double *e, const
@@ -3452,14 +3548,14 @@ def cusolverDnSsytrd(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    d: _s.DeviceMemory | _s.HostPointer,
-    e: _s.DeviceMemory | _s.HostPointer,
-    tau: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    d: _s.DeviceMemory | None,
+    e: _s.DeviceMemory | None,
+    tau: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnSsytrd(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         float *A, int lda, float *d, float *e, float *tau, float *work, int lwork, int *info)
@@ -3490,19 +3586,25 @@ def cusolverDnSsytrd(
         lwork = _s.INT32.accept(lwork, "cusolverDnSsytrd(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnSsytrd(A)", "f4", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnSsytrd(A)", "f4", (lda,), writable=True
+        )
     c_d: Any = d
     if getattr(c_d, "_element", None) != "f4" or not c_d._resource.live or c_d._readonly:
-        c_d = _elements.typed_device(d, "cusolverDnSsytrd(d)", "f4", writable=True)
+        c_d = _elements.typed_device(_s.unless_empty(d), "cusolverDnSsytrd(d)", "f4", writable=True)
     c_e: Any = e
     if getattr(c_e, "_element", None) != "f4" or not c_e._resource.live or c_e._readonly:
-        c_e = _elements.typed_device(e, "cusolverDnSsytrd(e)", "f4", writable=True)
+        c_e = _elements.typed_device(_s.unless_empty(e), "cusolverDnSsytrd(e)", "f4", writable=True)
     c_tau: Any = tau
     if getattr(c_tau, "_element", None) != "f4" or not c_tau._resource.live or c_tau._readonly:
-        c_tau = _elements.typed_device(tau, "cusolverDnSsytrd(tau)", "f4", writable=True)
+        c_tau = _elements.typed_device(
+            _s.unless_empty(tau), "cusolverDnSsytrd(tau)", "f4", writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnSsytrd(work)", "f4", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnSsytrd(work)", "f4", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnSsytrd(info)", "i4", writable=True)
@@ -3554,14 +3656,14 @@ def cusolverDnDsytrd(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    d: _s.DeviceMemory | _s.HostPointer,
-    e: _s.DeviceMemory | _s.HostPointer,
-    tau: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    d: _s.DeviceMemory | None,
+    e: _s.DeviceMemory | None,
+    tau: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnDsytrd(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         double *A, int lda, double *d, double *e, double *tau, double *work, int lwork, int *info)
@@ -3592,19 +3694,25 @@ def cusolverDnDsytrd(
         lwork = _s.INT32.accept(lwork, "cusolverDnDsytrd(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnDsytrd(A)", "f8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnDsytrd(A)", "f8", (lda,), writable=True
+        )
     c_d: Any = d
     if getattr(c_d, "_element", None) != "f8" or not c_d._resource.live or c_d._readonly:
-        c_d = _elements.typed_device(d, "cusolverDnDsytrd(d)", "f8", writable=True)
+        c_d = _elements.typed_device(_s.unless_empty(d), "cusolverDnDsytrd(d)", "f8", writable=True)
     c_e: Any = e
     if getattr(c_e, "_element", None) != "f8" or not c_e._resource.live or c_e._readonly:
-        c_e = _elements.typed_device(e, "cusolverDnDsytrd(e)", "f8", writable=True)
+        c_e = _elements.typed_device(_s.unless_empty(e), "cusolverDnDsytrd(e)", "f8", writable=True)
     c_tau: Any = tau
     if getattr(c_tau, "_element", None) != "f8" or not c_tau._resource.live or c_tau._readonly:
-        c_tau = _elements.typed_device(tau, "cusolverDnDsytrd(tau)", "f8", writable=True)
+        c_tau = _elements.typed_device(
+            _s.unless_empty(tau), "cusolverDnDsytrd(tau)", "f8", writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnDsytrd(work)", "f8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnDsytrd(work)", "f8", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnDsytrd(info)", "i4", writable=True)
@@ -3656,14 +3764,14 @@ def cusolverDnChetrd(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    d: _s.DeviceMemory | _s.HostPointer,
-    e: _s.DeviceMemory | _s.HostPointer,
-    tau: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    d: _s.DeviceMemory | None,
+    e: _s.DeviceMemory | None,
+    tau: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnChetrd(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         cuComplex *A, int lda, float *d, float *e, cuComplex *tau, cuComplex *work, int lwork, int
@@ -3695,19 +3803,25 @@ def cusolverDnChetrd(
         lwork = _s.INT32.accept(lwork, "cusolverDnChetrd(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnChetrd(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnChetrd(A)", "c8", (lda,), writable=True
+        )
     c_d: Any = d
     if getattr(c_d, "_element", None) != "f4" or not c_d._resource.live or c_d._readonly:
-        c_d = _elements.typed_device(d, "cusolverDnChetrd(d)", "f4", writable=True)
+        c_d = _elements.typed_device(_s.unless_empty(d), "cusolverDnChetrd(d)", "f4", writable=True)
     c_e: Any = e
     if getattr(c_e, "_element", None) != "f4" or not c_e._resource.live or c_e._readonly:
-        c_e = _elements.typed_device(e, "cusolverDnChetrd(e)", "f4", writable=True)
+        c_e = _elements.typed_device(_s.unless_empty(e), "cusolverDnChetrd(e)", "f4", writable=True)
     c_tau: Any = tau
     if getattr(c_tau, "_element", None) != "c8" or not c_tau._resource.live or c_tau._readonly:
-        c_tau = _elements.typed_device(tau, "cusolverDnChetrd(tau)", "c8", writable=True)
+        c_tau = _elements.typed_device(
+            _s.unless_empty(tau), "cusolverDnChetrd(tau)", "c8", writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnChetrd(work)", "c8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnChetrd(work)", "c8", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnChetrd(info)", "i4", writable=True)
@@ -3759,14 +3873,14 @@ def cusolverDnZhetrd(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    d: _s.DeviceMemory | _s.HostPointer,
-    e: _s.DeviceMemory | _s.HostPointer,
-    tau: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    d: _s.DeviceMemory | None,
+    e: _s.DeviceMemory | None,
+    tau: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnZhetrd(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         cuDoubleComplex *A, int lda, double *d, double *e, cuDoubleComplex *tau, cuDoubleComplex
@@ -3798,19 +3912,25 @@ def cusolverDnZhetrd(
         lwork = _s.INT32.accept(lwork, "cusolverDnZhetrd(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnZhetrd(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnZhetrd(A)", "c16", (lda,), writable=True
+        )
     c_d: Any = d
     if getattr(c_d, "_element", None) != "f8" or not c_d._resource.live or c_d._readonly:
-        c_d = _elements.typed_device(d, "cusolverDnZhetrd(d)", "f8", writable=True)
+        c_d = _elements.typed_device(_s.unless_empty(d), "cusolverDnZhetrd(d)", "f8", writable=True)
     c_e: Any = e
     if getattr(c_e, "_element", None) != "f8" or not c_e._resource.live or c_e._readonly:
-        c_e = _elements.typed_device(e, "cusolverDnZhetrd(e)", "f8", writable=True)
+        c_e = _elements.typed_device(_s.unless_empty(e), "cusolverDnZhetrd(e)", "f8", writable=True)
     c_tau: Any = tau
     if getattr(c_tau, "_element", None) != "c16" or not c_tau._resource.live or c_tau._readonly:
-        c_tau = _elements.typed_device(tau, "cusolverDnZhetrd(tau)", "c16", writable=True)
+        c_tau = _elements.typed_device(
+            _s.unless_empty(tau), "cusolverDnZhetrd(tau)", "c16", writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnZhetrd(work)", "c16", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnZhetrd(work)", "c16", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnZhetrd(info)", "i4", writable=True)
@@ -3862,9 +3982,9 @@ def cusolverDnSorgtr_bufferSize(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer | None,
+    tau: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnSorgtr_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, const float *A, int lda, const float *tau, int *lwork)
@@ -3909,9 +4029,9 @@ def cusolverDnDorgtr_bufferSize(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer | None,
+    tau: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnDorgtr_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, const double *A, int lda, const double *tau, int *lwork)
@@ -3956,9 +4076,9 @@ def cusolverDnCungtr_bufferSize(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer | None,
+    tau: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnCungtr_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, const cuComplex *A, int lda, const cuComplex *tau, int *lwork)
@@ -4003,9 +4123,9 @@ def cusolverDnZungtr_bufferSize(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer | None,
+    tau: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnZungtr_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, const cuDoubleComplex *A, int lda, const cuDoubleComplex *tau, int *lwork)
@@ -4052,12 +4172,12 @@ def cusolverDnSorgtr(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    tau: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnSorgtr(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         float *A, int lda, const float *tau, float *work, int lwork, int *info)
@@ -4086,13 +4206,15 @@ def cusolverDnSorgtr(
         lwork = _s.INT32.accept(lwork, "cusolverDnSorgtr(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnSorgtr(A)", "f4", writable=True)
+        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnSorgtr(A)", "f4", writable=True)
     c_tau: Any = tau
     if getattr(c_tau, "_element", None) != "f4" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(tau, "cusolverDnSorgtr(tau)", "f4")
+        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnSorgtr(tau)", "f4")
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnSorgtr(work)", "f4", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnSorgtr(work)", "f4", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnSorgtr(info)", "i4", writable=True)
@@ -4136,12 +4258,12 @@ def cusolverDnDorgtr(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    tau: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnDorgtr(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         double *A, int lda, const double *tau, double *work, int lwork, int *info)
@@ -4170,13 +4292,15 @@ def cusolverDnDorgtr(
         lwork = _s.INT32.accept(lwork, "cusolverDnDorgtr(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnDorgtr(A)", "f8", writable=True)
+        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnDorgtr(A)", "f8", writable=True)
     c_tau: Any = tau
     if getattr(c_tau, "_element", None) != "f8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(tau, "cusolverDnDorgtr(tau)", "f8")
+        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnDorgtr(tau)", "f8")
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnDorgtr(work)", "f8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnDorgtr(work)", "f8", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnDorgtr(info)", "i4", writable=True)
@@ -4220,12 +4344,12 @@ def cusolverDnCungtr(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    tau: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnCungtr(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         cuComplex *A, int lda, const cuComplex *tau, cuComplex *work, int lwork, int *info)
@@ -4254,13 +4378,15 @@ def cusolverDnCungtr(
         lwork = _s.INT32.accept(lwork, "cusolverDnCungtr(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnCungtr(A)", "c8", writable=True)
+        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnCungtr(A)", "c8", writable=True)
     c_tau: Any = tau
     if getattr(c_tau, "_element", None) != "c8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(tau, "cusolverDnCungtr(tau)", "c8")
+        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnCungtr(tau)", "c8")
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnCungtr(work)", "c8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnCungtr(work)", "c8", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnCungtr(info)", "i4", writable=True)
@@ -4304,12 +4430,12 @@ def cusolverDnZungtr(
     handle: cusolverDnHandle_t,
     uplo: cublasFillMode_t | int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
+    tau: _s.DeviceMemory | None,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnZungtr(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
         cuDoubleComplex *A, int lda, const cuDoubleComplex *tau, cuDoubleComplex *work, int lwork,
@@ -4339,13 +4465,17 @@ def cusolverDnZungtr(
         lwork = _s.INT32.accept(lwork, "cusolverDnZungtr(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnZungtr(A)", "c16", writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnZungtr(A)", "c16", writable=True
+        )
     c_tau: Any = tau
     if getattr(c_tau, "_element", None) != "c16" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(tau, "cusolverDnZungtr(tau)", "c16")
+        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnZungtr(tau)", "c16")
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnZungtr(work)", "c16", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnZungtr(work)", "c16", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnZungtr(info)", "i4", writable=True)
@@ -4392,10 +4522,10 @@ def cusolverDnSormtr_bufferSize(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer | None,
-    C: _s.DeviceMemory | _s.HostPointer | None,
+    tau: _s.DeviceMemory | None,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> int:
     """cusolverStatus_t cusolverDnSormtr_bufferSize(cusolverDnHandle_t handle, cublasSideMode_t side,
@@ -4472,10 +4602,10 @@ def cusolverDnDormtr_bufferSize(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer | None,
-    C: _s.DeviceMemory | _s.HostPointer | None,
+    tau: _s.DeviceMemory | None,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> int:
     """cusolverStatus_t cusolverDnDormtr_bufferSize(cusolverDnHandle_t handle, cublasSideMode_t side,
@@ -4552,10 +4682,10 @@ def cusolverDnCunmtr_bufferSize(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer | None,
-    C: _s.DeviceMemory | _s.HostPointer | None,
+    tau: _s.DeviceMemory | None,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> int:
     """cusolverStatus_t cusolverDnCunmtr_bufferSize(cusolverDnHandle_t handle, cublasSideMode_t side,
@@ -4632,10 +4762,10 @@ def cusolverDnZunmtr_bufferSize(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer | None,
-    C: _s.DeviceMemory | _s.HostPointer | None,
+    tau: _s.DeviceMemory | None,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> int:
     """cusolverStatus_t cusolverDnZunmtr_bufferSize(cusolverDnHandle_t handle, cublasSideMode_t side,
@@ -4716,14 +4846,14 @@ def cusolverDnSormtr(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer,
-    C: _s.DeviceMemory | _s.HostPointer,
+    tau: _s.DeviceMemory | None,
+    C: _s.DeviceMemory | None,
     ldc: int,
-    work: _s.DeviceMemory | _s.HostPointer,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnSormtr(cusolverDnHandle_t handle, cublasSideMode_t side,
         cublasFillMode_t uplo, cublasOperation_t trans, int m, int n, float *A, int lda, float
@@ -4767,16 +4897,20 @@ def cusolverDnSormtr(
         lwork = _s.INT32.accept(lwork, "cusolverDnSormtr(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnSormtr(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnSormtr(A)", "f4", (lda,))
     c_tau: Any = tau
     if getattr(c_tau, "_element", None) != "f4" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(tau, "cusolverDnSormtr(tau)", "f4")
+        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnSormtr(tau)", "f4")
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cusolverDnSormtr(C)", "f4", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cusolverDnSormtr(C)", "f4", (ldc,), writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnSormtr(work)", "f4", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnSormtr(work)", "f4", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnSormtr(info)", "i4", writable=True)
@@ -4831,14 +4965,14 @@ def cusolverDnDormtr(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer,
-    C: _s.DeviceMemory | _s.HostPointer,
+    tau: _s.DeviceMemory | None,
+    C: _s.DeviceMemory | None,
     ldc: int,
-    work: _s.DeviceMemory | _s.HostPointer,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnDormtr(cusolverDnHandle_t handle, cublasSideMode_t side,
         cublasFillMode_t uplo, cublasOperation_t trans, int m, int n, double *A, int lda, double
@@ -4882,16 +5016,20 @@ def cusolverDnDormtr(
         lwork = _s.INT32.accept(lwork, "cusolverDnDormtr(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnDormtr(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnDormtr(A)", "f8", (lda,))
     c_tau: Any = tau
     if getattr(c_tau, "_element", None) != "f8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(tau, "cusolverDnDormtr(tau)", "f8")
+        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnDormtr(tau)", "f8")
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cusolverDnDormtr(C)", "f8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cusolverDnDormtr(C)", "f8", (ldc,), writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnDormtr(work)", "f8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnDormtr(work)", "f8", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnDormtr(info)", "i4", writable=True)
@@ -4946,14 +5084,14 @@ def cusolverDnCunmtr(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer,
-    C: _s.DeviceMemory | _s.HostPointer,
+    tau: _s.DeviceMemory | None,
+    C: _s.DeviceMemory | None,
     ldc: int,
-    work: _s.DeviceMemory | _s.HostPointer,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnCunmtr(cusolverDnHandle_t handle, cublasSideMode_t side,
         cublasFillMode_t uplo, cublasOperation_t trans, int m, int n, cuComplex *A, int lda,
@@ -4997,16 +5135,20 @@ def cusolverDnCunmtr(
         lwork = _s.INT32.accept(lwork, "cusolverDnCunmtr(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnCunmtr(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnCunmtr(A)", "c8", (lda,))
     c_tau: Any = tau
     if getattr(c_tau, "_element", None) != "c8" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(tau, "cusolverDnCunmtr(tau)", "c8")
+        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnCunmtr(tau)", "c8")
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cusolverDnCunmtr(C)", "c8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cusolverDnCunmtr(C)", "c8", (ldc,), writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnCunmtr(work)", "c8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnCunmtr(work)", "c8", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnCunmtr(info)", "i4", writable=True)
@@ -5061,14 +5203,14 @@ def cusolverDnZunmtr(
     trans: cublasOperation_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    tau: _s.DeviceMemory | _s.HostPointer,
-    C: _s.DeviceMemory | _s.HostPointer,
+    tau: _s.DeviceMemory | None,
+    C: _s.DeviceMemory | None,
     ldc: int,
-    work: _s.DeviceMemory | _s.HostPointer,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnZunmtr(cusolverDnHandle_t handle, cublasSideMode_t side,
         cublasFillMode_t uplo, cublasOperation_t trans, int m, int n, cuDoubleComplex *A, int lda,
@@ -5113,16 +5255,20 @@ def cusolverDnZunmtr(
         lwork = _s.INT32.accept(lwork, "cusolverDnZunmtr(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusolverDnZunmtr(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cusolverDnZunmtr(A)", "c16", (lda,))
     c_tau: Any = tau
     if getattr(c_tau, "_element", None) != "c16" or not c_tau._resource.live:
-        c_tau = _elements.typed_device(tau, "cusolverDnZunmtr(tau)", "c16")
+        c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnZunmtr(tau)", "c16")
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cusolverDnZunmtr(C)", "c16", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cusolverDnZunmtr(C)", "c16", (ldc,), writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnZunmtr(work)", "c16", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnZunmtr(work)", "c16", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnZunmtr(info)", "i4", writable=True)
@@ -5181,10 +5327,10 @@ def cusolverDnXgeqrf_bufferSize(
     m: int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
     dataTypeTau: cudaDataType | int,
-    tau: _s.DeviceMemory | _s.HostPointer | None,
+    tau: _s.DeviceMemory | None,
     computeType: cudaDataType | int,
 ) -> cusolverDnXgeqrf_bufferSizeResult:
     """cusolverStatus_t cusolverDnXgeqrf_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t
@@ -5266,16 +5412,16 @@ def cusolverDnXgeqrf(
     m: int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     dataTypeTau: cudaDataType | int,
-    tau: _s.DeviceMemory | _s.HostPointer,
+    tau: _s.DeviceMemory | None,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | _s.HostPointer | None,
+    bufferOnDevice: _s.DeviceMemory | None,
     workspaceInBytesOnDevice: int,
     bufferOnHost: _s.HostMemory | None,
     workspaceInBytesOnHost: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXgeqrf(cusolverDnHandle_t handle, cusolverDnParams_t params,
         int64_t m, int64_t n, cudaDataType dataTypeA, void *A, int64_t lda, cudaDataType
@@ -5327,9 +5473,13 @@ def cusolverDnXgeqrf(
             workspaceInBytesOnHost, "cusolverDnXgeqrf(workspaceInBytesOnHost)"
         )
     c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(A, "cusolverDnXgeqrf(A)", c_A_element, (lda,), writable=True)
+    c_A = _elements.typed_device(
+        _s.unless_empty(A), "cusolverDnXgeqrf(A)", c_A_element, (lda,), writable=True
+    )
     c_tau_element = _math_rules.data_type(dataTypeTau)
-    c_tau = _elements.typed_device(tau, "cusolverDnXgeqrf(tau)", c_tau_element, writable=True)
+    c_tau = _elements.typed_device(
+        _s.unless_empty(tau), "cusolverDnXgeqrf(tau)", c_tau_element, writable=True
+    )
     c_bufferOnDevice = _elements.typed_device(
         bufferOnDevice, "cusolverDnXgeqrf(bufferOnDevice)", None, writable=True, nullable=True
     )
@@ -5354,9 +5504,9 @@ def cusolverDnXgeqrf(
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnXgeqrf(info)")
     _buffer_rules.buffer_given(
-        c_bufferOnDevice,
+        c_bufferOnDevice._plain(),
         workspaceInBytesOnDevice,
-        c_bufferOnHost,
+        c_bufferOnHost._plain(),
         workspaceInBytesOnHost,
         "cusolverDnXgeqrf",
     )
@@ -5407,12 +5557,12 @@ def cusolverDnXlarft_bufferSize(
     n: int,
     k: int,
     dataTypeV: cudaDataType | int,
-    V: _s.DeviceMemory | _s.HostPointer | None,
+    V: _s.DeviceMemory | None,
     ldv: int,
     dataTypeTau: cudaDataType | int,
-    tau: _s.DeviceMemory | _s.HostPointer | None,
+    tau: _s.DeviceMemory | None,
     dataTypeT: cudaDataType | int,
-    T: _s.DeviceMemory | _s.HostPointer | None,
+    T: _s.DeviceMemory | None,
     ldt: int,
     computeType: cudaDataType | int,
 ) -> cusolverDnXlarft_bufferSizeResult:
@@ -5523,15 +5673,15 @@ def cusolverDnXlarft(
     n: int,
     k: int,
     dataTypeV: cudaDataType | int,
-    V: _s.DeviceMemory | _s.HostPointer,
+    V: _s.DeviceMemory | None,
     ldv: int,
     dataTypeTau: cudaDataType | int,
-    tau: _s.DeviceMemory | _s.HostPointer,
+    tau: _s.DeviceMemory | None,
     dataTypeT: cudaDataType | int,
-    T: _s.DeviceMemory | _s.HostPointer,
+    T: _s.DeviceMemory | None,
     ldt: int,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | _s.HostPointer | None,
+    bufferOnDevice: _s.DeviceMemory | None,
     workspaceInBytesOnDevice: int,
     bufferOnHost: _s.HostMemory | None,
     workspaceInBytesOnHost: int,
@@ -5600,11 +5750,13 @@ def cusolverDnXlarft(
             workspaceInBytesOnHost, "cusolverDnXlarft(workspaceInBytesOnHost)"
         )
     c_V_element = _math_rules.data_type(dataTypeV)
-    c_V = _elements.typed_device(V, "cusolverDnXlarft(V)", c_V_element, (ldv,))
+    c_V = _elements.typed_device(_s.unless_empty(V), "cusolverDnXlarft(V)", c_V_element, (ldv,))
     c_tau_element = _math_rules.data_type(dataTypeTau)
-    c_tau = _elements.typed_device(tau, "cusolverDnXlarft(tau)", c_tau_element)
+    c_tau = _elements.typed_device(_s.unless_empty(tau), "cusolverDnXlarft(tau)", c_tau_element)
     c_T_element = _math_rules.data_type(dataTypeT)
-    c_T = _elements.typed_device(T, "cusolverDnXlarft(T)", c_T_element, (ldt,), writable=True)
+    c_T = _elements.typed_device(
+        _s.unless_empty(T), "cusolverDnXlarft(T)", c_T_element, (ldt,), writable=True
+    )
     c_bufferOnDevice = _elements.typed_device(
         bufferOnDevice, "cusolverDnXlarft(bufferOnDevice)", None, writable=True, nullable=True
     )
@@ -5626,9 +5778,9 @@ def cusolverDnXlarft(
     if (_needed := workspaceInBytesOnHost) > c_bufferOnHost._nbytes:
         c_bufferOnHost._require(_needed, "cusolverDnXlarft(bufferOnHost)")
     _buffer_rules.buffer_given(
-        c_bufferOnDevice,
+        c_bufferOnDevice._plain(),
         workspaceInBytesOnDevice,
-        c_bufferOnHost,
+        c_bufferOnHost._plain(),
         workspaceInBytesOnHost,
         "cusolverDnXlarft",
     )

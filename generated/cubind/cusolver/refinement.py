@@ -620,16 +620,16 @@ def cusolverDnZZgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnZZgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, cuDoubleComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, cuDoubleComplex
@@ -672,22 +672,28 @@ def cusolverDnZZgesv(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "c16" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnZZgesv(dA)", "c16", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnZZgesv(dA)", "c16", (ldda,), writable=True
+        )
     c_dipiv: Any = dipiv
     if (
         getattr(c_dipiv, "_element", None) != "i4"
         or not c_dipiv._resource.live
         or c_dipiv._readonly
     ):
-        c_dipiv = _elements.typed_device(dipiv, "cusolverDnZZgesv(dipiv)", "i4", writable=True)
+        c_dipiv = _elements.typed_device(
+            _s.unless_empty(dipiv), "cusolverDnZZgesv(dipiv)", "i4", writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "c16" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnZZgesv(dB)", "c16", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnZZgesv(dB)", "c16", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "c16" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnZZgesv(dX)", "c16", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnZZgesv(dX)", "c16", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnZZgesv(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnZZgesv(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -749,16 +755,16 @@ def cusolverDnZCgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnZCgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, cuDoubleComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, cuDoubleComplex
@@ -801,22 +807,28 @@ def cusolverDnZCgesv(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "c16" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnZCgesv(dA)", "c16", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnZCgesv(dA)", "c16", (ldda,), writable=True
+        )
     c_dipiv: Any = dipiv
     if (
         getattr(c_dipiv, "_element", None) != "i4"
         or not c_dipiv._resource.live
         or c_dipiv._readonly
     ):
-        c_dipiv = _elements.typed_device(dipiv, "cusolverDnZCgesv(dipiv)", "i4", writable=True)
+        c_dipiv = _elements.typed_device(
+            _s.unless_empty(dipiv), "cusolverDnZCgesv(dipiv)", "i4", writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "c16" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnZCgesv(dB)", "c16", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnZCgesv(dB)", "c16", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "c16" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnZCgesv(dX)", "c16", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnZCgesv(dX)", "c16", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnZCgesv(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnZCgesv(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -878,16 +890,16 @@ def cusolverDnZKgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnZKgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, cuDoubleComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, cuDoubleComplex
@@ -930,22 +942,28 @@ def cusolverDnZKgesv(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "c16" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnZKgesv(dA)", "c16", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnZKgesv(dA)", "c16", (ldda,), writable=True
+        )
     c_dipiv: Any = dipiv
     if (
         getattr(c_dipiv, "_element", None) != "i4"
         or not c_dipiv._resource.live
         or c_dipiv._readonly
     ):
-        c_dipiv = _elements.typed_device(dipiv, "cusolverDnZKgesv(dipiv)", "i4", writable=True)
+        c_dipiv = _elements.typed_device(
+            _s.unless_empty(dipiv), "cusolverDnZKgesv(dipiv)", "i4", writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "c16" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnZKgesv(dB)", "c16", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnZKgesv(dB)", "c16", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "c16" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnZKgesv(dX)", "c16", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnZKgesv(dX)", "c16", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnZKgesv(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnZKgesv(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -1007,16 +1025,16 @@ def cusolverDnZEgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnZEgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, cuDoubleComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, cuDoubleComplex
@@ -1059,22 +1077,28 @@ def cusolverDnZEgesv(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "c16" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnZEgesv(dA)", "c16", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnZEgesv(dA)", "c16", (ldda,), writable=True
+        )
     c_dipiv: Any = dipiv
     if (
         getattr(c_dipiv, "_element", None) != "i4"
         or not c_dipiv._resource.live
         or c_dipiv._readonly
     ):
-        c_dipiv = _elements.typed_device(dipiv, "cusolverDnZEgesv(dipiv)", "i4", writable=True)
+        c_dipiv = _elements.typed_device(
+            _s.unless_empty(dipiv), "cusolverDnZEgesv(dipiv)", "i4", writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "c16" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnZEgesv(dB)", "c16", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnZEgesv(dB)", "c16", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "c16" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnZEgesv(dX)", "c16", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnZEgesv(dX)", "c16", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnZEgesv(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnZEgesv(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -1136,16 +1160,16 @@ def cusolverDnZYgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnZYgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, cuDoubleComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, cuDoubleComplex
@@ -1188,22 +1212,28 @@ def cusolverDnZYgesv(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "c16" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnZYgesv(dA)", "c16", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnZYgesv(dA)", "c16", (ldda,), writable=True
+        )
     c_dipiv: Any = dipiv
     if (
         getattr(c_dipiv, "_element", None) != "i4"
         or not c_dipiv._resource.live
         or c_dipiv._readonly
     ):
-        c_dipiv = _elements.typed_device(dipiv, "cusolverDnZYgesv(dipiv)", "i4", writable=True)
+        c_dipiv = _elements.typed_device(
+            _s.unless_empty(dipiv), "cusolverDnZYgesv(dipiv)", "i4", writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "c16" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnZYgesv(dB)", "c16", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnZYgesv(dB)", "c16", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "c16" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnZYgesv(dX)", "c16", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnZYgesv(dX)", "c16", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnZYgesv(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnZYgesv(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -1265,16 +1295,16 @@ def cusolverDnCCgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnCCgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, cuComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, cuComplex *dB,
@@ -1317,22 +1347,28 @@ def cusolverDnCCgesv(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "c8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnCCgesv(dA)", "c8", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnCCgesv(dA)", "c8", (ldda,), writable=True
+        )
     c_dipiv: Any = dipiv
     if (
         getattr(c_dipiv, "_element", None) != "i4"
         or not c_dipiv._resource.live
         or c_dipiv._readonly
     ):
-        c_dipiv = _elements.typed_device(dipiv, "cusolverDnCCgesv(dipiv)", "i4", writable=True)
+        c_dipiv = _elements.typed_device(
+            _s.unless_empty(dipiv), "cusolverDnCCgesv(dipiv)", "i4", writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "c8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnCCgesv(dB)", "c8", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnCCgesv(dB)", "c8", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "c8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnCCgesv(dX)", "c8", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnCCgesv(dX)", "c8", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnCCgesv(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnCCgesv(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -1394,16 +1430,16 @@ def cusolverDnCEgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnCEgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, cuComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, cuComplex *dB,
@@ -1446,22 +1482,28 @@ def cusolverDnCEgesv(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "c8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnCEgesv(dA)", "c8", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnCEgesv(dA)", "c8", (ldda,), writable=True
+        )
     c_dipiv: Any = dipiv
     if (
         getattr(c_dipiv, "_element", None) != "i4"
         or not c_dipiv._resource.live
         or c_dipiv._readonly
     ):
-        c_dipiv = _elements.typed_device(dipiv, "cusolverDnCEgesv(dipiv)", "i4", writable=True)
+        c_dipiv = _elements.typed_device(
+            _s.unless_empty(dipiv), "cusolverDnCEgesv(dipiv)", "i4", writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "c8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnCEgesv(dB)", "c8", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnCEgesv(dB)", "c8", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "c8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnCEgesv(dX)", "c8", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnCEgesv(dX)", "c8", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnCEgesv(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnCEgesv(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -1523,16 +1565,16 @@ def cusolverDnCKgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnCKgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, cuComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, cuComplex *dB,
@@ -1575,22 +1617,28 @@ def cusolverDnCKgesv(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "c8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnCKgesv(dA)", "c8", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnCKgesv(dA)", "c8", (ldda,), writable=True
+        )
     c_dipiv: Any = dipiv
     if (
         getattr(c_dipiv, "_element", None) != "i4"
         or not c_dipiv._resource.live
         or c_dipiv._readonly
     ):
-        c_dipiv = _elements.typed_device(dipiv, "cusolverDnCKgesv(dipiv)", "i4", writable=True)
+        c_dipiv = _elements.typed_device(
+            _s.unless_empty(dipiv), "cusolverDnCKgesv(dipiv)", "i4", writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "c8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnCKgesv(dB)", "c8", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnCKgesv(dB)", "c8", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "c8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnCKgesv(dX)", "c8", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnCKgesv(dX)", "c8", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnCKgesv(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnCKgesv(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -1652,16 +1700,16 @@ def cusolverDnCYgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnCYgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, cuComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, cuComplex *dB,
@@ -1704,22 +1752,28 @@ def cusolverDnCYgesv(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "c8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnCYgesv(dA)", "c8", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnCYgesv(dA)", "c8", (ldda,), writable=True
+        )
     c_dipiv: Any = dipiv
     if (
         getattr(c_dipiv, "_element", None) != "i4"
         or not c_dipiv._resource.live
         or c_dipiv._readonly
     ):
-        c_dipiv = _elements.typed_device(dipiv, "cusolverDnCYgesv(dipiv)", "i4", writable=True)
+        c_dipiv = _elements.typed_device(
+            _s.unless_empty(dipiv), "cusolverDnCYgesv(dipiv)", "i4", writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "c8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnCYgesv(dB)", "c8", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnCYgesv(dB)", "c8", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "c8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnCYgesv(dX)", "c8", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnCYgesv(dX)", "c8", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnCYgesv(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnCYgesv(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -1781,16 +1835,16 @@ def cusolverDnDDgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnDDgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, double *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, double *dB, cusolver_int_t
@@ -1833,22 +1887,28 @@ def cusolverDnDDgesv(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "f8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnDDgesv(dA)", "f8", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnDDgesv(dA)", "f8", (ldda,), writable=True
+        )
     c_dipiv: Any = dipiv
     if (
         getattr(c_dipiv, "_element", None) != "i4"
         or not c_dipiv._resource.live
         or c_dipiv._readonly
     ):
-        c_dipiv = _elements.typed_device(dipiv, "cusolverDnDDgesv(dipiv)", "i4", writable=True)
+        c_dipiv = _elements.typed_device(
+            _s.unless_empty(dipiv), "cusolverDnDDgesv(dipiv)", "i4", writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "f8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnDDgesv(dB)", "f8", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnDDgesv(dB)", "f8", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "f8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnDDgesv(dX)", "f8", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnDDgesv(dX)", "f8", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnDDgesv(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnDDgesv(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -1910,16 +1970,16 @@ def cusolverDnDSgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnDSgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, double *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, double *dB, cusolver_int_t
@@ -1962,22 +2022,28 @@ def cusolverDnDSgesv(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "f8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnDSgesv(dA)", "f8", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnDSgesv(dA)", "f8", (ldda,), writable=True
+        )
     c_dipiv: Any = dipiv
     if (
         getattr(c_dipiv, "_element", None) != "i4"
         or not c_dipiv._resource.live
         or c_dipiv._readonly
     ):
-        c_dipiv = _elements.typed_device(dipiv, "cusolverDnDSgesv(dipiv)", "i4", writable=True)
+        c_dipiv = _elements.typed_device(
+            _s.unless_empty(dipiv), "cusolverDnDSgesv(dipiv)", "i4", writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "f8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnDSgesv(dB)", "f8", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnDSgesv(dB)", "f8", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "f8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnDSgesv(dX)", "f8", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnDSgesv(dX)", "f8", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnDSgesv(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnDSgesv(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -2039,16 +2105,16 @@ def cusolverDnDHgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnDHgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, double *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, double *dB, cusolver_int_t
@@ -2091,22 +2157,28 @@ def cusolverDnDHgesv(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "f8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnDHgesv(dA)", "f8", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnDHgesv(dA)", "f8", (ldda,), writable=True
+        )
     c_dipiv: Any = dipiv
     if (
         getattr(c_dipiv, "_element", None) != "i4"
         or not c_dipiv._resource.live
         or c_dipiv._readonly
     ):
-        c_dipiv = _elements.typed_device(dipiv, "cusolverDnDHgesv(dipiv)", "i4", writable=True)
+        c_dipiv = _elements.typed_device(
+            _s.unless_empty(dipiv), "cusolverDnDHgesv(dipiv)", "i4", writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "f8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnDHgesv(dB)", "f8", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnDHgesv(dB)", "f8", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "f8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnDHgesv(dX)", "f8", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnDHgesv(dX)", "f8", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnDHgesv(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnDHgesv(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -2168,16 +2240,16 @@ def cusolverDnDBgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnDBgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, double *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, double *dB, cusolver_int_t
@@ -2220,22 +2292,28 @@ def cusolverDnDBgesv(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "f8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnDBgesv(dA)", "f8", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnDBgesv(dA)", "f8", (ldda,), writable=True
+        )
     c_dipiv: Any = dipiv
     if (
         getattr(c_dipiv, "_element", None) != "i4"
         or not c_dipiv._resource.live
         or c_dipiv._readonly
     ):
-        c_dipiv = _elements.typed_device(dipiv, "cusolverDnDBgesv(dipiv)", "i4", writable=True)
+        c_dipiv = _elements.typed_device(
+            _s.unless_empty(dipiv), "cusolverDnDBgesv(dipiv)", "i4", writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "f8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnDBgesv(dB)", "f8", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnDBgesv(dB)", "f8", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "f8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnDBgesv(dX)", "f8", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnDBgesv(dX)", "f8", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnDBgesv(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnDBgesv(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -2297,16 +2375,16 @@ def cusolverDnDXgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnDXgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, double *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, double *dB, cusolver_int_t
@@ -2349,22 +2427,28 @@ def cusolverDnDXgesv(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "f8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnDXgesv(dA)", "f8", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnDXgesv(dA)", "f8", (ldda,), writable=True
+        )
     c_dipiv: Any = dipiv
     if (
         getattr(c_dipiv, "_element", None) != "i4"
         or not c_dipiv._resource.live
         or c_dipiv._readonly
     ):
-        c_dipiv = _elements.typed_device(dipiv, "cusolverDnDXgesv(dipiv)", "i4", writable=True)
+        c_dipiv = _elements.typed_device(
+            _s.unless_empty(dipiv), "cusolverDnDXgesv(dipiv)", "i4", writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "f8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnDXgesv(dB)", "f8", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnDXgesv(dB)", "f8", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "f8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnDXgesv(dX)", "f8", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnDXgesv(dX)", "f8", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnDXgesv(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnDXgesv(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -2426,16 +2510,16 @@ def cusolverDnSSgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnSSgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, float *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, float *dB, cusolver_int_t
@@ -2478,22 +2562,28 @@ def cusolverDnSSgesv(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "f4" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnSSgesv(dA)", "f4", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnSSgesv(dA)", "f4", (ldda,), writable=True
+        )
     c_dipiv: Any = dipiv
     if (
         getattr(c_dipiv, "_element", None) != "i4"
         or not c_dipiv._resource.live
         or c_dipiv._readonly
     ):
-        c_dipiv = _elements.typed_device(dipiv, "cusolverDnSSgesv(dipiv)", "i4", writable=True)
+        c_dipiv = _elements.typed_device(
+            _s.unless_empty(dipiv), "cusolverDnSSgesv(dipiv)", "i4", writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "f4" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnSSgesv(dB)", "f4", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnSSgesv(dB)", "f4", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "f4" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnSSgesv(dX)", "f4", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnSSgesv(dX)", "f4", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnSSgesv(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnSSgesv(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -2555,16 +2645,16 @@ def cusolverDnSHgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnSHgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, float *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, float *dB, cusolver_int_t
@@ -2607,22 +2697,28 @@ def cusolverDnSHgesv(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "f4" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnSHgesv(dA)", "f4", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnSHgesv(dA)", "f4", (ldda,), writable=True
+        )
     c_dipiv: Any = dipiv
     if (
         getattr(c_dipiv, "_element", None) != "i4"
         or not c_dipiv._resource.live
         or c_dipiv._readonly
     ):
-        c_dipiv = _elements.typed_device(dipiv, "cusolverDnSHgesv(dipiv)", "i4", writable=True)
+        c_dipiv = _elements.typed_device(
+            _s.unless_empty(dipiv), "cusolverDnSHgesv(dipiv)", "i4", writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "f4" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnSHgesv(dB)", "f4", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnSHgesv(dB)", "f4", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "f4" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnSHgesv(dX)", "f4", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnSHgesv(dX)", "f4", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnSHgesv(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnSHgesv(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -2684,16 +2780,16 @@ def cusolverDnSBgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnSBgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, float *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, float *dB, cusolver_int_t
@@ -2736,22 +2832,28 @@ def cusolverDnSBgesv(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "f4" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnSBgesv(dA)", "f4", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnSBgesv(dA)", "f4", (ldda,), writable=True
+        )
     c_dipiv: Any = dipiv
     if (
         getattr(c_dipiv, "_element", None) != "i4"
         or not c_dipiv._resource.live
         or c_dipiv._readonly
     ):
-        c_dipiv = _elements.typed_device(dipiv, "cusolverDnSBgesv(dipiv)", "i4", writable=True)
+        c_dipiv = _elements.typed_device(
+            _s.unless_empty(dipiv), "cusolverDnSBgesv(dipiv)", "i4", writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "f4" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnSBgesv(dB)", "f4", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnSBgesv(dB)", "f4", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "f4" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnSBgesv(dX)", "f4", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnSBgesv(dX)", "f4", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnSBgesv(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnSBgesv(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -2813,16 +2915,16 @@ def cusolverDnSXgesv(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnSXgesv(cusolverDnHandle_t handle, cusolver_int_t n, cusolver_int_t
         nrhs, float *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, float *dB, cusolver_int_t
@@ -2865,22 +2967,28 @@ def cusolverDnSXgesv(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "f4" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnSXgesv(dA)", "f4", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnSXgesv(dA)", "f4", (ldda,), writable=True
+        )
     c_dipiv: Any = dipiv
     if (
         getattr(c_dipiv, "_element", None) != "i4"
         or not c_dipiv._resource.live
         or c_dipiv._readonly
     ):
-        c_dipiv = _elements.typed_device(dipiv, "cusolverDnSXgesv(dipiv)", "i4", writable=True)
+        c_dipiv = _elements.typed_device(
+            _s.unless_empty(dipiv), "cusolverDnSXgesv(dipiv)", "i4", writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "f4" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnSXgesv(dB)", "f4", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnSXgesv(dB)", "f4", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "f4" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnSXgesv(dX)", "f4", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnSXgesv(dX)", "f4", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnSXgesv(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnSXgesv(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -2942,14 +3050,14 @@ def cusolverDnZZgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer | None,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnZZgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, cuDoubleComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv,
@@ -3031,14 +3139,14 @@ def cusolverDnZCgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer | None,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnZCgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, cuDoubleComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv,
@@ -3120,14 +3228,14 @@ def cusolverDnZKgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer | None,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnZKgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, cuDoubleComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv,
@@ -3209,14 +3317,14 @@ def cusolverDnZEgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer | None,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnZEgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, cuDoubleComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv,
@@ -3298,14 +3406,14 @@ def cusolverDnZYgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer | None,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnZYgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, cuDoubleComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv,
@@ -3387,14 +3495,14 @@ def cusolverDnCCgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer | None,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnCCgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, cuComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, cuComplex
@@ -3476,14 +3584,14 @@ def cusolverDnCKgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer | None,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnCKgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, cuComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, cuComplex
@@ -3565,14 +3673,14 @@ def cusolverDnCEgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer | None,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnCEgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, cuComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, cuComplex
@@ -3654,14 +3762,14 @@ def cusolverDnCYgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer | None,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnCYgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, cuComplex *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, cuComplex
@@ -3743,14 +3851,14 @@ def cusolverDnDDgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer | None,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnDDgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, double *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, double *dB,
@@ -3832,14 +3940,14 @@ def cusolverDnDSgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer | None,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnDSgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, double *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, double *dB,
@@ -3921,14 +4029,14 @@ def cusolverDnDHgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer | None,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnDHgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, double *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, double *dB,
@@ -4010,14 +4118,14 @@ def cusolverDnDBgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer | None,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnDBgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, double *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, double *dB,
@@ -4099,14 +4207,14 @@ def cusolverDnDXgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer | None,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnDXgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, double *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, double *dB,
@@ -4188,14 +4296,14 @@ def cusolverDnSSgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer | None,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnSSgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, float *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, float *dB,
@@ -4277,14 +4385,14 @@ def cusolverDnSHgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer | None,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnSHgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, float *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, float *dB,
@@ -4366,14 +4474,14 @@ def cusolverDnSBgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer | None,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnSBgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, float *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, float *dB,
@@ -4455,14 +4563,14 @@ def cusolverDnSXgesv_bufferSize(
     handle: cusolverDnHandle_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dipiv: _s.DeviceMemory | _s.HostPointer | None,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dipiv: _s.DeviceMemory | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnSXgesv_bufferSize(cusolverDnHandle_t handle, cusolver_int_t n,
         cusolver_int_t nrhs, float *dA, cusolver_int_t ldda, cusolver_int_t *dipiv, float *dB,
@@ -4545,15 +4653,15 @@ def cusolverDnZZgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnZZgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, cuDoubleComplex *dA, cusolver_int_t ldda, cuDoubleComplex *dB,
@@ -4598,15 +4706,19 @@ def cusolverDnZZgels(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "c16" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnZZgels(dA)", "c16", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnZZgels(dA)", "c16", (ldda,), writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "c16" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnZZgels(dB)", "c16", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnZZgels(dB)", "c16", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "c16" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnZZgels(dX)", "c16", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnZZgels(dX)", "c16", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnZZgels(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnZZgels(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -4666,15 +4778,15 @@ def cusolverDnZCgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnZCgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, cuDoubleComplex *dA, cusolver_int_t ldda, cuDoubleComplex *dB,
@@ -4719,15 +4831,19 @@ def cusolverDnZCgels(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "c16" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnZCgels(dA)", "c16", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnZCgels(dA)", "c16", (ldda,), writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "c16" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnZCgels(dB)", "c16", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnZCgels(dB)", "c16", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "c16" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnZCgels(dX)", "c16", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnZCgels(dX)", "c16", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnZCgels(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnZCgels(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -4787,15 +4903,15 @@ def cusolverDnZKgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnZKgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, cuDoubleComplex *dA, cusolver_int_t ldda, cuDoubleComplex *dB,
@@ -4840,15 +4956,19 @@ def cusolverDnZKgels(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "c16" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnZKgels(dA)", "c16", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnZKgels(dA)", "c16", (ldda,), writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "c16" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnZKgels(dB)", "c16", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnZKgels(dB)", "c16", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "c16" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnZKgels(dX)", "c16", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnZKgels(dX)", "c16", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnZKgels(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnZKgels(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -4908,15 +5028,15 @@ def cusolverDnZEgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnZEgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, cuDoubleComplex *dA, cusolver_int_t ldda, cuDoubleComplex *dB,
@@ -4961,15 +5081,19 @@ def cusolverDnZEgels(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "c16" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnZEgels(dA)", "c16", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnZEgels(dA)", "c16", (ldda,), writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "c16" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnZEgels(dB)", "c16", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnZEgels(dB)", "c16", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "c16" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnZEgels(dX)", "c16", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnZEgels(dX)", "c16", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnZEgels(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnZEgels(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -5029,15 +5153,15 @@ def cusolverDnZYgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnZYgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, cuDoubleComplex *dA, cusolver_int_t ldda, cuDoubleComplex *dB,
@@ -5082,15 +5206,19 @@ def cusolverDnZYgels(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "c16" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnZYgels(dA)", "c16", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnZYgels(dA)", "c16", (ldda,), writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "c16" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnZYgels(dB)", "c16", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnZYgels(dB)", "c16", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "c16" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnZYgels(dX)", "c16", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnZYgels(dX)", "c16", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnZYgels(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnZYgels(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -5150,15 +5278,15 @@ def cusolverDnCCgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnCCgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, cuComplex *dA, cusolver_int_t ldda, cuComplex *dB, cusolver_int_t
@@ -5203,15 +5331,19 @@ def cusolverDnCCgels(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "c8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnCCgels(dA)", "c8", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnCCgels(dA)", "c8", (ldda,), writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "c8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnCCgels(dB)", "c8", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnCCgels(dB)", "c8", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "c8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnCCgels(dX)", "c8", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnCCgels(dX)", "c8", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnCCgels(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnCCgels(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -5271,15 +5403,15 @@ def cusolverDnCKgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnCKgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, cuComplex *dA, cusolver_int_t ldda, cuComplex *dB, cusolver_int_t
@@ -5324,15 +5456,19 @@ def cusolverDnCKgels(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "c8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnCKgels(dA)", "c8", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnCKgels(dA)", "c8", (ldda,), writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "c8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnCKgels(dB)", "c8", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnCKgels(dB)", "c8", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "c8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnCKgels(dX)", "c8", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnCKgels(dX)", "c8", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnCKgels(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnCKgels(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -5392,15 +5528,15 @@ def cusolverDnCEgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnCEgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, cuComplex *dA, cusolver_int_t ldda, cuComplex *dB, cusolver_int_t
@@ -5445,15 +5581,19 @@ def cusolverDnCEgels(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "c8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnCEgels(dA)", "c8", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnCEgels(dA)", "c8", (ldda,), writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "c8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnCEgels(dB)", "c8", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnCEgels(dB)", "c8", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "c8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnCEgels(dX)", "c8", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnCEgels(dX)", "c8", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnCEgels(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnCEgels(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -5513,15 +5653,15 @@ def cusolverDnCYgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnCYgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, cuComplex *dA, cusolver_int_t ldda, cuComplex *dB, cusolver_int_t
@@ -5566,15 +5706,19 @@ def cusolverDnCYgels(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "c8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnCYgels(dA)", "c8", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnCYgels(dA)", "c8", (ldda,), writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "c8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnCYgels(dB)", "c8", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnCYgels(dB)", "c8", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "c8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnCYgels(dX)", "c8", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnCYgels(dX)", "c8", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnCYgels(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnCYgels(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -5634,15 +5778,15 @@ def cusolverDnDDgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnDDgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, double *dA, cusolver_int_t ldda, double *dB, cusolver_int_t lddb,
@@ -5687,15 +5831,19 @@ def cusolverDnDDgels(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "f8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnDDgels(dA)", "f8", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnDDgels(dA)", "f8", (ldda,), writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "f8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnDDgels(dB)", "f8", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnDDgels(dB)", "f8", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "f8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnDDgels(dX)", "f8", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnDDgels(dX)", "f8", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnDDgels(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnDDgels(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -5755,15 +5903,15 @@ def cusolverDnDSgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnDSgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, double *dA, cusolver_int_t ldda, double *dB, cusolver_int_t lddb,
@@ -5808,15 +5956,19 @@ def cusolverDnDSgels(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "f8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnDSgels(dA)", "f8", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnDSgels(dA)", "f8", (ldda,), writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "f8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnDSgels(dB)", "f8", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnDSgels(dB)", "f8", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "f8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnDSgels(dX)", "f8", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnDSgels(dX)", "f8", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnDSgels(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnDSgels(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -5876,15 +6028,15 @@ def cusolverDnDHgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnDHgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, double *dA, cusolver_int_t ldda, double *dB, cusolver_int_t lddb,
@@ -5929,15 +6081,19 @@ def cusolverDnDHgels(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "f8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnDHgels(dA)", "f8", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnDHgels(dA)", "f8", (ldda,), writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "f8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnDHgels(dB)", "f8", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnDHgels(dB)", "f8", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "f8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnDHgels(dX)", "f8", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnDHgels(dX)", "f8", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnDHgels(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnDHgels(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -5997,15 +6153,15 @@ def cusolverDnDBgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnDBgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, double *dA, cusolver_int_t ldda, double *dB, cusolver_int_t lddb,
@@ -6050,15 +6206,19 @@ def cusolverDnDBgels(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "f8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnDBgels(dA)", "f8", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnDBgels(dA)", "f8", (ldda,), writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "f8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnDBgels(dB)", "f8", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnDBgels(dB)", "f8", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "f8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnDBgels(dX)", "f8", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnDBgels(dX)", "f8", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnDBgels(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnDBgels(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -6118,15 +6278,15 @@ def cusolverDnDXgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnDXgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, double *dA, cusolver_int_t ldda, double *dB, cusolver_int_t lddb,
@@ -6171,15 +6331,19 @@ def cusolverDnDXgels(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "f8" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnDXgels(dA)", "f8", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnDXgels(dA)", "f8", (ldda,), writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "f8" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnDXgels(dB)", "f8", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnDXgels(dB)", "f8", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "f8" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnDXgels(dX)", "f8", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnDXgels(dX)", "f8", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnDXgels(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnDXgels(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -6239,15 +6403,15 @@ def cusolverDnSSgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnSSgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, float *dA, cusolver_int_t ldda, float *dB, cusolver_int_t lddb,
@@ -6292,15 +6456,19 @@ def cusolverDnSSgels(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "f4" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnSSgels(dA)", "f4", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnSSgels(dA)", "f4", (ldda,), writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "f4" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnSSgels(dB)", "f4", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnSSgels(dB)", "f4", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "f4" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnSSgels(dX)", "f4", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnSSgels(dX)", "f4", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnSSgels(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnSSgels(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -6360,15 +6528,15 @@ def cusolverDnSHgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnSHgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, float *dA, cusolver_int_t ldda, float *dB, cusolver_int_t lddb,
@@ -6413,15 +6581,19 @@ def cusolverDnSHgels(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "f4" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnSHgels(dA)", "f4", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnSHgels(dA)", "f4", (ldda,), writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "f4" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnSHgels(dB)", "f4", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnSHgels(dB)", "f4", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "f4" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnSHgels(dX)", "f4", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnSHgels(dX)", "f4", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnSHgels(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnSHgels(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -6481,15 +6653,15 @@ def cusolverDnSBgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnSBgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, float *dA, cusolver_int_t ldda, float *dB, cusolver_int_t lddb,
@@ -6534,15 +6706,19 @@ def cusolverDnSBgels(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "f4" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnSBgels(dA)", "f4", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnSBgels(dA)", "f4", (ldda,), writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "f4" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnSBgels(dB)", "f4", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnSBgels(dB)", "f4", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "f4" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnSBgels(dX)", "f4", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnSBgels(dX)", "f4", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnSBgels(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnSBgels(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -6602,15 +6778,15 @@ def cusolverDnSXgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnSXgels(cusolverDnHandle_t handle, cusolver_int_t m, cusolver_int_t
         n, cusolver_int_t nrhs, float *dA, cusolver_int_t ldda, float *dB, cusolver_int_t lddb,
@@ -6655,15 +6831,19 @@ def cusolverDnSXgels(
     c_iter = _s.new_cell(_s.INT32.cell)
     c_dA: Any = dA
     if getattr(c_dA, "_element", None) != "f4" or not c_dA._resource.live or c_dA._readonly:
-        c_dA = _elements.typed_device(dA, "cusolverDnSXgels(dA)", "f4", (ldda,), writable=True)
+        c_dA = _elements.typed_device(
+            _s.unless_empty(dA), "cusolverDnSXgels(dA)", "f4", (ldda,), writable=True
+        )
     c_dB: Any = dB
     if getattr(c_dB, "_element", None) != "f4" or not c_dB._resource.live:
-        c_dB = _elements.typed_device(dB, "cusolverDnSXgels(dB)", "f4", (lddb,))
+        c_dB = _elements.typed_device(_s.unless_empty(dB), "cusolverDnSXgels(dB)", "f4", (lddb,))
     c_dX: Any = dX
     if getattr(c_dX, "_element", None) != "f4" or not c_dX._resource.live or c_dX._readonly:
-        c_dX = _elements.typed_device(dX, "cusolverDnSXgels(dX)", "f4", (lddx,), writable=True)
+        c_dX = _elements.typed_device(
+            _s.unless_empty(dX), "cusolverDnSXgels(dX)", "f4", (lddx,), writable=True
+        )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnSXgels(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnSXgels(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -6723,13 +6903,13 @@ def cusolverDnZZgels_bufferSize(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnZZgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, cuDoubleComplex *dA, cusolver_int_t ldda,
@@ -6809,13 +6989,13 @@ def cusolverDnZCgels_bufferSize(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnZCgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, cuDoubleComplex *dA, cusolver_int_t ldda,
@@ -6895,13 +7075,13 @@ def cusolverDnZKgels_bufferSize(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnZKgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, cuDoubleComplex *dA, cusolver_int_t ldda,
@@ -6981,13 +7161,13 @@ def cusolverDnZEgels_bufferSize(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnZEgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, cuDoubleComplex *dA, cusolver_int_t ldda,
@@ -7067,13 +7247,13 @@ def cusolverDnZYgels_bufferSize(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnZYgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, cuDoubleComplex *dA, cusolver_int_t ldda,
@@ -7153,13 +7333,13 @@ def cusolverDnCCgels_bufferSize(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnCCgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, cuComplex *dA, cusolver_int_t ldda, cuComplex *dB,
@@ -7239,13 +7419,13 @@ def cusolverDnCKgels_bufferSize(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnCKgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, cuComplex *dA, cusolver_int_t ldda, cuComplex *dB,
@@ -7325,13 +7505,13 @@ def cusolverDnCEgels_bufferSize(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnCEgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, cuComplex *dA, cusolver_int_t ldda, cuComplex *dB,
@@ -7411,13 +7591,13 @@ def cusolverDnCYgels_bufferSize(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnCYgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, cuComplex *dA, cusolver_int_t ldda, cuComplex *dB,
@@ -7497,13 +7677,13 @@ def cusolverDnDDgels_bufferSize(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnDDgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, double *dA, cusolver_int_t ldda, double *dB,
@@ -7583,13 +7763,13 @@ def cusolverDnDSgels_bufferSize(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnDSgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, double *dA, cusolver_int_t ldda, double *dB,
@@ -7669,13 +7849,13 @@ def cusolverDnDHgels_bufferSize(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnDHgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, double *dA, cusolver_int_t ldda, double *dB,
@@ -7755,13 +7935,13 @@ def cusolverDnDBgels_bufferSize(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnDBgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, double *dA, cusolver_int_t ldda, double *dB,
@@ -7841,13 +8021,13 @@ def cusolverDnDXgels_bufferSize(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnDXgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, double *dA, cusolver_int_t ldda, double *dB,
@@ -7927,13 +8107,13 @@ def cusolverDnSSgels_bufferSize(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnSSgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, float *dA, cusolver_int_t ldda, float *dB,
@@ -8013,13 +8193,13 @@ def cusolverDnSHgels_bufferSize(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnSHgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, float *dA, cusolver_int_t ldda, float *dB,
@@ -8099,13 +8279,13 @@ def cusolverDnSBgels_bufferSize(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnSBgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, float *dA, cusolver_int_t ldda, float *dB,
@@ -8185,13 +8365,13 @@ def cusolverDnSXgels_bufferSize(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer | None,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer | None,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer | None,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer | None,
+    dWorkspace: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverDnSXgels_bufferSize(cusolverDnHandle_t handle, cusolver_int_t m,
         cusolver_int_t n, cusolver_int_t nrhs, float *dA, cusolver_int_t ldda, float *dB,
@@ -8272,15 +8452,15 @@ def cusolverDnIRSXgesv(
     gesv_irs_infos: cusolverDnIRSInfos_t,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnIRSXgesv(cusolverDnHandle_t handle, cusolverDnIRSParams_t
         gesv_irs_params, cusolverDnIRSInfos_t gesv_irs_infos, cusolver_int_t n, cusolver_int_t
@@ -8334,16 +8514,18 @@ def cusolverDnIRSXgesv(
     c_niters = _s.new_cell(_s.INT32.cell)
     c_dA_element = _cusolver_rules.la_main_precision(gesv_irs_params)
     c_dA = _elements.typed_device(
-        dA, "cusolverDnIRSXgesv(dA)", c_dA_element, (ldda,), writable=True
+        _s.unless_empty(dA), "cusolverDnIRSXgesv(dA)", c_dA_element, (ldda,), writable=True
     )
     c_dB_element = _cusolver_rules.la_main_precision(gesv_irs_params)
-    c_dB = _elements.typed_device(dB, "cusolverDnIRSXgesv(dB)", c_dB_element, (lddb,))
+    c_dB = _elements.typed_device(
+        _s.unless_empty(dB), "cusolverDnIRSXgesv(dB)", c_dB_element, (lddb,)
+    )
     c_dX_element = _cusolver_rules.la_main_precision(gesv_irs_params)
     c_dX = _elements.typed_device(
-        dX, "cusolverDnIRSXgesv(dX)", c_dX_element, (lddx,), writable=True
+        _s.unless_empty(dX), "cusolverDnIRSXgesv(dX)", c_dX_element, (lddx,), writable=True
     )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnIRSXgesv(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnIRSXgesv(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (
@@ -8447,15 +8629,15 @@ def cusolverDnIRSXgels(
     m: int,
     n: int,
     nrhs: int,
-    dA: _s.DeviceMemory | _s.HostPointer,
+    dA: _s.DeviceMemory | None,
     ldda: int,
-    dB: _s.DeviceMemory | _s.HostPointer,
+    dB: _s.DeviceMemory | None,
     lddb: int,
-    dX: _s.DeviceMemory | _s.HostPointer,
+    dX: _s.DeviceMemory | None,
     lddx: int,
-    dWorkspace: _s.DeviceMemory | _s.HostPointer,
+    dWorkspace: _s.DeviceMemory | None,
     lwork_bytes: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> int:
     """cusolverStatus_t cusolverDnIRSXgels(cusolverDnHandle_t handle, cusolverDnIRSParams_t
         gels_irs_params, cusolverDnIRSInfos_t gels_irs_infos, cusolver_int_t m, cusolver_int_t n,
@@ -8512,16 +8694,18 @@ def cusolverDnIRSXgels(
     c_niters = _s.new_cell(_s.INT32.cell)
     c_dA_element = _cusolver_rules.la_main_precision(gels_irs_params)
     c_dA = _elements.typed_device(
-        dA, "cusolverDnIRSXgels(dA)", c_dA_element, (ldda,), writable=True
+        _s.unless_empty(dA), "cusolverDnIRSXgels(dA)", c_dA_element, (ldda,), writable=True
     )
     c_dB_element = _cusolver_rules.la_main_precision(gels_irs_params)
-    c_dB = _elements.typed_device(dB, "cusolverDnIRSXgels(dB)", c_dB_element, (lddb,))
+    c_dB = _elements.typed_device(
+        _s.unless_empty(dB), "cusolverDnIRSXgels(dB)", c_dB_element, (lddb,)
+    )
     c_dX_element = _cusolver_rules.la_main_precision(gels_irs_params)
     c_dX = _elements.typed_device(
-        dX, "cusolverDnIRSXgels(dX)", c_dX_element, (lddx,), writable=True
+        _s.unless_empty(dX), "cusolverDnIRSXgels(dX)", c_dX_element, (lddx,), writable=True
     )
     c_dWorkspace = _elements.typed_device(
-        dWorkspace, "cusolverDnIRSXgels(dWorkspace)", None, writable=True
+        _s.unless_empty(dWorkspace), "cusolverDnIRSXgels(dWorkspace)", None, writable=True
     )
     c_d_info: Any = d_info
     if (

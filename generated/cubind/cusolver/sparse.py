@@ -101,9 +101,9 @@ def cusolverSpXcsrissymHost(
     m: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrRowPtrA: _s.HostMemory,
-    csrEndPtrA: _s.HostMemory,
-    csrColIndA: _s.HostMemory,
+    csrRowPtrA: _s.HostMemory | None,
+    csrEndPtrA: _s.HostMemory | None,
+    csrColIndA: _s.HostMemory | None,
 ) -> bool:
     """cusolverStatus_t cusolverSpXcsrissymHost(cusolverSpHandle_t handle, int m, int nnzA, const
         cusparseMatDescr_t descrA, const int *csrRowPtrA, const int *csrEndPtrA, const int
@@ -130,9 +130,15 @@ def cusolverSpXcsrissymHost(
     if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
         descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpXcsrissymHost(descrA)")
     c_issym = _s.new_cell(_s.INT32.cell)
-    c_csrRowPtrA = _elements.typed_host(csrRowPtrA, "cusolverSpXcsrissymHost(csrRowPtrA)", "i4")
-    c_csrEndPtrA = _elements.typed_host(csrEndPtrA, "cusolverSpXcsrissymHost(csrEndPtrA)", "i4")
-    c_csrColIndA = _elements.typed_host(csrColIndA, "cusolverSpXcsrissymHost(csrColIndA)", "i4")
+    c_csrRowPtrA = _elements.typed_host(
+        _s.unless_empty(csrRowPtrA), "cusolverSpXcsrissymHost(csrRowPtrA)", "i4"
+    )
+    c_csrEndPtrA = _elements.typed_host(
+        _s.unless_empty(csrEndPtrA), "cusolverSpXcsrissymHost(csrEndPtrA)", "i4"
+    )
+    c_csrColIndA = _elements.typed_host(
+        _s.unless_empty(csrColIndA), "cusolverSpXcsrissymHost(csrColIndA)", "i4"
+    )
     if (_needed := _math_rules.vector(m) * 4) > c_csrRowPtrA._nbytes:
         c_csrRowPtrA._require(_needed, "cusolverSpXcsrissymHost(csrRowPtrA)")
     if (_needed := _math_rules.vector(m) * 4) > c_csrEndPtrA._nbytes:
@@ -160,13 +166,13 @@ def cusolverSpScsrlsvluHost(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory,
-    csrRowPtrA: _s.HostMemory,
-    csrColIndA: _s.HostMemory,
-    b: _s.HostMemory,
+    csrValA: _s.HostMemory | None,
+    csrRowPtrA: _s.HostMemory | None,
+    csrColIndA: _s.HostMemory | None,
+    b: _s.HostMemory | None,
     tol: float,
     reorder: int,
-    x: _s.HostMemory,
+    x: _s.HostMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpScsrlsvluHost(cusolverSpHandle_t handle, int n, int nnzA, const
         cusparseMatDescr_t descrA, const float *csrValA, const int *csrRowPtrA, const int
@@ -200,11 +206,19 @@ def cusolverSpScsrlsvluHost(
     if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
         reorder = _s.INT32.accept(reorder, "cusolverSpScsrlsvluHost(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(csrValA, "cusolverSpScsrlsvluHost(csrValA)", "f4")
-    c_csrRowPtrA = _elements.typed_host(csrRowPtrA, "cusolverSpScsrlsvluHost(csrRowPtrA)", "i4")
-    c_csrColIndA = _elements.typed_host(csrColIndA, "cusolverSpScsrlsvluHost(csrColIndA)", "i4")
-    c_b = _elements.typed_host(b, "cusolverSpScsrlsvluHost(b)", "f4")
-    c_x = _elements.typed_host(x, "cusolverSpScsrlsvluHost(x)", "f4", writable=True)
+    c_csrValA = _elements.typed_host(
+        _s.unless_empty(csrValA), "cusolverSpScsrlsvluHost(csrValA)", "f4"
+    )
+    c_csrRowPtrA = _elements.typed_host(
+        _s.unless_empty(csrRowPtrA), "cusolverSpScsrlsvluHost(csrRowPtrA)", "i4"
+    )
+    c_csrColIndA = _elements.typed_host(
+        _s.unless_empty(csrColIndA), "cusolverSpScsrlsvluHost(csrColIndA)", "i4"
+    )
+    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpScsrlsvluHost(b)", "f4")
+    c_x = _elements.typed_host(
+        _s.unless_empty(x), "cusolverSpScsrlsvluHost(x)", "f4", writable=True
+    )
     if (_needed := _math_rules.vector(nnzA) * 4) > c_csrValA._nbytes:
         c_csrValA._require(_needed, "cusolverSpScsrlsvluHost(csrValA)")
     if (_needed := _cusparse_rules.sp_offsets(n) * 4) > c_csrRowPtrA._nbytes:
@@ -240,13 +254,13 @@ def cusolverSpDcsrlsvluHost(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory,
-    csrRowPtrA: _s.HostMemory,
-    csrColIndA: _s.HostMemory,
-    b: _s.HostMemory,
+    csrValA: _s.HostMemory | None,
+    csrRowPtrA: _s.HostMemory | None,
+    csrColIndA: _s.HostMemory | None,
+    b: _s.HostMemory | None,
     tol: float,
     reorder: int,
-    x: _s.HostMemory,
+    x: _s.HostMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpDcsrlsvluHost(cusolverSpHandle_t handle, int n, int nnzA, const
         cusparseMatDescr_t descrA, const double *csrValA, const int *csrRowPtrA, const int
@@ -280,11 +294,19 @@ def cusolverSpDcsrlsvluHost(
     if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
         reorder = _s.INT32.accept(reorder, "cusolverSpDcsrlsvluHost(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(csrValA, "cusolverSpDcsrlsvluHost(csrValA)", "f8")
-    c_csrRowPtrA = _elements.typed_host(csrRowPtrA, "cusolverSpDcsrlsvluHost(csrRowPtrA)", "i4")
-    c_csrColIndA = _elements.typed_host(csrColIndA, "cusolverSpDcsrlsvluHost(csrColIndA)", "i4")
-    c_b = _elements.typed_host(b, "cusolverSpDcsrlsvluHost(b)", "f8")
-    c_x = _elements.typed_host(x, "cusolverSpDcsrlsvluHost(x)", "f8", writable=True)
+    c_csrValA = _elements.typed_host(
+        _s.unless_empty(csrValA), "cusolverSpDcsrlsvluHost(csrValA)", "f8"
+    )
+    c_csrRowPtrA = _elements.typed_host(
+        _s.unless_empty(csrRowPtrA), "cusolverSpDcsrlsvluHost(csrRowPtrA)", "i4"
+    )
+    c_csrColIndA = _elements.typed_host(
+        _s.unless_empty(csrColIndA), "cusolverSpDcsrlsvluHost(csrColIndA)", "i4"
+    )
+    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpDcsrlsvluHost(b)", "f8")
+    c_x = _elements.typed_host(
+        _s.unless_empty(x), "cusolverSpDcsrlsvluHost(x)", "f8", writable=True
+    )
     if (_needed := _math_rules.vector(nnzA) * 8) > c_csrValA._nbytes:
         c_csrValA._require(_needed, "cusolverSpDcsrlsvluHost(csrValA)")
     if (_needed := _cusparse_rules.sp_offsets(n) * 4) > c_csrRowPtrA._nbytes:
@@ -320,13 +342,13 @@ def cusolverSpCcsrlsvluHost(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory,
-    csrRowPtrA: _s.HostMemory,
-    csrColIndA: _s.HostMemory,
-    b: _s.HostMemory,
+    csrValA: _s.HostMemory | None,
+    csrRowPtrA: _s.HostMemory | None,
+    csrColIndA: _s.HostMemory | None,
+    b: _s.HostMemory | None,
     tol: float,
     reorder: int,
-    x: _s.HostMemory,
+    x: _s.HostMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpCcsrlsvluHost(cusolverSpHandle_t handle, int n, int nnzA, const
         cusparseMatDescr_t descrA, const cuComplex *csrValA, const int *csrRowPtrA, const int
@@ -360,11 +382,19 @@ def cusolverSpCcsrlsvluHost(
     if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
         reorder = _s.INT32.accept(reorder, "cusolverSpCcsrlsvluHost(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(csrValA, "cusolverSpCcsrlsvluHost(csrValA)", "c8")
-    c_csrRowPtrA = _elements.typed_host(csrRowPtrA, "cusolverSpCcsrlsvluHost(csrRowPtrA)", "i4")
-    c_csrColIndA = _elements.typed_host(csrColIndA, "cusolverSpCcsrlsvluHost(csrColIndA)", "i4")
-    c_b = _elements.typed_host(b, "cusolverSpCcsrlsvluHost(b)", "c8")
-    c_x = _elements.typed_host(x, "cusolverSpCcsrlsvluHost(x)", "c8", writable=True)
+    c_csrValA = _elements.typed_host(
+        _s.unless_empty(csrValA), "cusolverSpCcsrlsvluHost(csrValA)", "c8"
+    )
+    c_csrRowPtrA = _elements.typed_host(
+        _s.unless_empty(csrRowPtrA), "cusolverSpCcsrlsvluHost(csrRowPtrA)", "i4"
+    )
+    c_csrColIndA = _elements.typed_host(
+        _s.unless_empty(csrColIndA), "cusolverSpCcsrlsvluHost(csrColIndA)", "i4"
+    )
+    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpCcsrlsvluHost(b)", "c8")
+    c_x = _elements.typed_host(
+        _s.unless_empty(x), "cusolverSpCcsrlsvluHost(x)", "c8", writable=True
+    )
     if (_needed := _math_rules.vector(nnzA) * 8) > c_csrValA._nbytes:
         c_csrValA._require(_needed, "cusolverSpCcsrlsvluHost(csrValA)")
     if (_needed := _cusparse_rules.sp_offsets(n) * 4) > c_csrRowPtrA._nbytes:
@@ -400,13 +430,13 @@ def cusolverSpZcsrlsvluHost(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory,
-    csrRowPtrA: _s.HostMemory,
-    csrColIndA: _s.HostMemory,
-    b: _s.HostMemory,
+    csrValA: _s.HostMemory | None,
+    csrRowPtrA: _s.HostMemory | None,
+    csrColIndA: _s.HostMemory | None,
+    b: _s.HostMemory | None,
     tol: float,
     reorder: int,
-    x: _s.HostMemory,
+    x: _s.HostMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpZcsrlsvluHost(cusolverSpHandle_t handle, int n, int nnzA, const
         cusparseMatDescr_t descrA, const cuDoubleComplex *csrValA, const int *csrRowPtrA, const
@@ -441,11 +471,19 @@ def cusolverSpZcsrlsvluHost(
     if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
         reorder = _s.INT32.accept(reorder, "cusolverSpZcsrlsvluHost(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(csrValA, "cusolverSpZcsrlsvluHost(csrValA)", "c16")
-    c_csrRowPtrA = _elements.typed_host(csrRowPtrA, "cusolverSpZcsrlsvluHost(csrRowPtrA)", "i4")
-    c_csrColIndA = _elements.typed_host(csrColIndA, "cusolverSpZcsrlsvluHost(csrColIndA)", "i4")
-    c_b = _elements.typed_host(b, "cusolverSpZcsrlsvluHost(b)", "c16")
-    c_x = _elements.typed_host(x, "cusolverSpZcsrlsvluHost(x)", "c16", writable=True)
+    c_csrValA = _elements.typed_host(
+        _s.unless_empty(csrValA), "cusolverSpZcsrlsvluHost(csrValA)", "c16"
+    )
+    c_csrRowPtrA = _elements.typed_host(
+        _s.unless_empty(csrRowPtrA), "cusolverSpZcsrlsvluHost(csrRowPtrA)", "i4"
+    )
+    c_csrColIndA = _elements.typed_host(
+        _s.unless_empty(csrColIndA), "cusolverSpZcsrlsvluHost(csrColIndA)", "i4"
+    )
+    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpZcsrlsvluHost(b)", "c16")
+    c_x = _elements.typed_host(
+        _s.unless_empty(x), "cusolverSpZcsrlsvluHost(x)", "c16", writable=True
+    )
     if (_needed := _math_rules.vector(nnzA) * 16) > c_csrValA._nbytes:
         c_csrValA._require(_needed, "cusolverSpZcsrlsvluHost(csrValA)")
     if (_needed := _cusparse_rules.sp_offsets(n) * 4) > c_csrRowPtrA._nbytes:
@@ -481,13 +519,13 @@ def cusolverSpScsrlsvqr(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | _s.HostPointer,
-    csrRowPtr: _s.DeviceMemory | _s.HostPointer,
-    csrColInd: _s.DeviceMemory | _s.HostPointer,
-    b: _s.DeviceMemory | _s.HostPointer,
+    csrVal: _s.DeviceMemory | None,
+    csrRowPtr: _s.DeviceMemory | None,
+    csrColInd: _s.DeviceMemory | None,
+    b: _s.DeviceMemory | None,
     tol: float,
     reorder: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpScsrlsvqr(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const float *csrVal, const int *csrRowPtr, const int
@@ -523,19 +561,27 @@ def cusolverSpScsrlsvqr(
     c_singularity = _s.new_cell(_s.INT32.cell)
     c_csrVal: Any = csrVal
     if getattr(c_csrVal, "_element", None) != "f4" or not c_csrVal._resource.live:
-        c_csrVal = _elements.typed_device(csrVal, "cusolverSpScsrlsvqr(csrVal)", "f4")
+        c_csrVal = _elements.typed_device(
+            _s.unless_empty(csrVal), "cusolverSpScsrlsvqr(csrVal)", "f4"
+        )
     c_csrRowPtr: Any = csrRowPtr
     if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(csrRowPtr, "cusolverSpScsrlsvqr(csrRowPtr)", "i4")
+        c_csrRowPtr = _elements.typed_device(
+            _s.unless_empty(csrRowPtr), "cusolverSpScsrlsvqr(csrRowPtr)", "i4"
+        )
     c_csrColInd: Any = csrColInd
     if getattr(c_csrColInd, "_element", None) != "i4" or not c_csrColInd._resource.live:
-        c_csrColInd = _elements.typed_device(csrColInd, "cusolverSpScsrlsvqr(csrColInd)", "i4")
+        c_csrColInd = _elements.typed_device(
+            _s.unless_empty(csrColInd), "cusolverSpScsrlsvqr(csrColInd)", "i4"
+        )
     c_b: Any = b
     if getattr(c_b, "_element", None) != "f4" or not c_b._resource.live:
-        c_b = _elements.typed_device(b, "cusolverSpScsrlsvqr(b)", "f4")
+        c_b = _elements.typed_device(_s.unless_empty(b), "cusolverSpScsrlsvqr(b)", "f4")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cusolverSpScsrlsvqr(x)", "f4", writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cusolverSpScsrlsvqr(x)", "f4", writable=True
+        )
     _settings.require_parts(handle, "cusolverSpScsrlsvqr(handle)")
     _lane = _settings.bound_lane(handle, "cusolverSpScsrlsvqr(handle)")
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrVal._nbytes:
@@ -586,13 +632,13 @@ def cusolverSpDcsrlsvqr(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | _s.HostPointer,
-    csrRowPtr: _s.DeviceMemory | _s.HostPointer,
-    csrColInd: _s.DeviceMemory | _s.HostPointer,
-    b: _s.DeviceMemory | _s.HostPointer,
+    csrVal: _s.DeviceMemory | None,
+    csrRowPtr: _s.DeviceMemory | None,
+    csrColInd: _s.DeviceMemory | None,
+    b: _s.DeviceMemory | None,
     tol: float,
     reorder: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpDcsrlsvqr(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const double *csrVal, const int *csrRowPtr, const int
@@ -628,19 +674,27 @@ def cusolverSpDcsrlsvqr(
     c_singularity = _s.new_cell(_s.INT32.cell)
     c_csrVal: Any = csrVal
     if getattr(c_csrVal, "_element", None) != "f8" or not c_csrVal._resource.live:
-        c_csrVal = _elements.typed_device(csrVal, "cusolverSpDcsrlsvqr(csrVal)", "f8")
+        c_csrVal = _elements.typed_device(
+            _s.unless_empty(csrVal), "cusolverSpDcsrlsvqr(csrVal)", "f8"
+        )
     c_csrRowPtr: Any = csrRowPtr
     if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(csrRowPtr, "cusolverSpDcsrlsvqr(csrRowPtr)", "i4")
+        c_csrRowPtr = _elements.typed_device(
+            _s.unless_empty(csrRowPtr), "cusolverSpDcsrlsvqr(csrRowPtr)", "i4"
+        )
     c_csrColInd: Any = csrColInd
     if getattr(c_csrColInd, "_element", None) != "i4" or not c_csrColInd._resource.live:
-        c_csrColInd = _elements.typed_device(csrColInd, "cusolverSpDcsrlsvqr(csrColInd)", "i4")
+        c_csrColInd = _elements.typed_device(
+            _s.unless_empty(csrColInd), "cusolverSpDcsrlsvqr(csrColInd)", "i4"
+        )
     c_b: Any = b
     if getattr(c_b, "_element", None) != "f8" or not c_b._resource.live:
-        c_b = _elements.typed_device(b, "cusolverSpDcsrlsvqr(b)", "f8")
+        c_b = _elements.typed_device(_s.unless_empty(b), "cusolverSpDcsrlsvqr(b)", "f8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cusolverSpDcsrlsvqr(x)", "f8", writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cusolverSpDcsrlsvqr(x)", "f8", writable=True
+        )
     _settings.require_parts(handle, "cusolverSpDcsrlsvqr(handle)")
     _lane = _settings.bound_lane(handle, "cusolverSpDcsrlsvqr(handle)")
     if (_needed := _math_rules.vector(nnz) * 8) > c_csrVal._nbytes:
@@ -691,13 +745,13 @@ def cusolverSpCcsrlsvqr(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | _s.HostPointer,
-    csrRowPtr: _s.DeviceMemory | _s.HostPointer,
-    csrColInd: _s.DeviceMemory | _s.HostPointer,
-    b: _s.DeviceMemory | _s.HostPointer,
+    csrVal: _s.DeviceMemory | None,
+    csrRowPtr: _s.DeviceMemory | None,
+    csrColInd: _s.DeviceMemory | None,
+    b: _s.DeviceMemory | None,
     tol: float,
     reorder: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpCcsrlsvqr(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const cuComplex *csrVal, const int *csrRowPtr, const int
@@ -733,19 +787,27 @@ def cusolverSpCcsrlsvqr(
     c_singularity = _s.new_cell(_s.INT32.cell)
     c_csrVal: Any = csrVal
     if getattr(c_csrVal, "_element", None) != "c8" or not c_csrVal._resource.live:
-        c_csrVal = _elements.typed_device(csrVal, "cusolverSpCcsrlsvqr(csrVal)", "c8")
+        c_csrVal = _elements.typed_device(
+            _s.unless_empty(csrVal), "cusolverSpCcsrlsvqr(csrVal)", "c8"
+        )
     c_csrRowPtr: Any = csrRowPtr
     if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(csrRowPtr, "cusolverSpCcsrlsvqr(csrRowPtr)", "i4")
+        c_csrRowPtr = _elements.typed_device(
+            _s.unless_empty(csrRowPtr), "cusolverSpCcsrlsvqr(csrRowPtr)", "i4"
+        )
     c_csrColInd: Any = csrColInd
     if getattr(c_csrColInd, "_element", None) != "i4" or not c_csrColInd._resource.live:
-        c_csrColInd = _elements.typed_device(csrColInd, "cusolverSpCcsrlsvqr(csrColInd)", "i4")
+        c_csrColInd = _elements.typed_device(
+            _s.unless_empty(csrColInd), "cusolverSpCcsrlsvqr(csrColInd)", "i4"
+        )
     c_b: Any = b
     if getattr(c_b, "_element", None) != "c8" or not c_b._resource.live:
-        c_b = _elements.typed_device(b, "cusolverSpCcsrlsvqr(b)", "c8")
+        c_b = _elements.typed_device(_s.unless_empty(b), "cusolverSpCcsrlsvqr(b)", "c8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cusolverSpCcsrlsvqr(x)", "c8", writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cusolverSpCcsrlsvqr(x)", "c8", writable=True
+        )
     _settings.require_parts(handle, "cusolverSpCcsrlsvqr(handle)")
     _lane = _settings.bound_lane(handle, "cusolverSpCcsrlsvqr(handle)")
     if (_needed := _math_rules.vector(nnz) * 8) > c_csrVal._nbytes:
@@ -796,13 +858,13 @@ def cusolverSpZcsrlsvqr(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | _s.HostPointer,
-    csrRowPtr: _s.DeviceMemory | _s.HostPointer,
-    csrColInd: _s.DeviceMemory | _s.HostPointer,
-    b: _s.DeviceMemory | _s.HostPointer,
+    csrVal: _s.DeviceMemory | None,
+    csrRowPtr: _s.DeviceMemory | None,
+    csrColInd: _s.DeviceMemory | None,
+    b: _s.DeviceMemory | None,
     tol: float,
     reorder: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpZcsrlsvqr(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const cuDoubleComplex *csrVal, const int *csrRowPtr, const int
@@ -839,19 +901,27 @@ def cusolverSpZcsrlsvqr(
     c_singularity = _s.new_cell(_s.INT32.cell)
     c_csrVal: Any = csrVal
     if getattr(c_csrVal, "_element", None) != "c16" or not c_csrVal._resource.live:
-        c_csrVal = _elements.typed_device(csrVal, "cusolverSpZcsrlsvqr(csrVal)", "c16")
+        c_csrVal = _elements.typed_device(
+            _s.unless_empty(csrVal), "cusolverSpZcsrlsvqr(csrVal)", "c16"
+        )
     c_csrRowPtr: Any = csrRowPtr
     if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(csrRowPtr, "cusolverSpZcsrlsvqr(csrRowPtr)", "i4")
+        c_csrRowPtr = _elements.typed_device(
+            _s.unless_empty(csrRowPtr), "cusolverSpZcsrlsvqr(csrRowPtr)", "i4"
+        )
     c_csrColInd: Any = csrColInd
     if getattr(c_csrColInd, "_element", None) != "i4" or not c_csrColInd._resource.live:
-        c_csrColInd = _elements.typed_device(csrColInd, "cusolverSpZcsrlsvqr(csrColInd)", "i4")
+        c_csrColInd = _elements.typed_device(
+            _s.unless_empty(csrColInd), "cusolverSpZcsrlsvqr(csrColInd)", "i4"
+        )
     c_b: Any = b
     if getattr(c_b, "_element", None) != "c16" or not c_b._resource.live:
-        c_b = _elements.typed_device(b, "cusolverSpZcsrlsvqr(b)", "c16")
+        c_b = _elements.typed_device(_s.unless_empty(b), "cusolverSpZcsrlsvqr(b)", "c16")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cusolverSpZcsrlsvqr(x)", "c16", writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cusolverSpZcsrlsvqr(x)", "c16", writable=True
+        )
     _settings.require_parts(handle, "cusolverSpZcsrlsvqr(handle)")
     _lane = _settings.bound_lane(handle, "cusolverSpZcsrlsvqr(handle)")
     if (_needed := _math_rules.vector(nnz) * 16) > c_csrVal._nbytes:
@@ -902,13 +972,13 @@ def cusolverSpScsrlsvqrHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory,
-    csrRowPtrA: _s.HostMemory,
-    csrColIndA: _s.HostMemory,
-    b: _s.HostMemory,
+    csrValA: _s.HostMemory | None,
+    csrRowPtrA: _s.HostMemory | None,
+    csrColIndA: _s.HostMemory | None,
+    b: _s.HostMemory | None,
     tol: float,
     reorder: int,
-    x: _s.HostMemory,
+    x: _s.HostMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpScsrlsvqrHost(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const float *csrValA, const int *csrRowPtrA, const int
@@ -942,11 +1012,19 @@ def cusolverSpScsrlsvqrHost(
     if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
         reorder = _s.INT32.accept(reorder, "cusolverSpScsrlsvqrHost(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(csrValA, "cusolverSpScsrlsvqrHost(csrValA)", "f4")
-    c_csrRowPtrA = _elements.typed_host(csrRowPtrA, "cusolverSpScsrlsvqrHost(csrRowPtrA)", "i4")
-    c_csrColIndA = _elements.typed_host(csrColIndA, "cusolverSpScsrlsvqrHost(csrColIndA)", "i4")
-    c_b = _elements.typed_host(b, "cusolverSpScsrlsvqrHost(b)", "f4")
-    c_x = _elements.typed_host(x, "cusolverSpScsrlsvqrHost(x)", "f4", writable=True)
+    c_csrValA = _elements.typed_host(
+        _s.unless_empty(csrValA), "cusolverSpScsrlsvqrHost(csrValA)", "f4"
+    )
+    c_csrRowPtrA = _elements.typed_host(
+        _s.unless_empty(csrRowPtrA), "cusolverSpScsrlsvqrHost(csrRowPtrA)", "i4"
+    )
+    c_csrColIndA = _elements.typed_host(
+        _s.unless_empty(csrColIndA), "cusolverSpScsrlsvqrHost(csrColIndA)", "i4"
+    )
+    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpScsrlsvqrHost(b)", "f4")
+    c_x = _elements.typed_host(
+        _s.unless_empty(x), "cusolverSpScsrlsvqrHost(x)", "f4", writable=True
+    )
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrValA._nbytes:
         c_csrValA._require(_needed, "cusolverSpScsrlsvqrHost(csrValA)")
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
@@ -982,13 +1060,13 @@ def cusolverSpDcsrlsvqrHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory,
-    csrRowPtrA: _s.HostMemory,
-    csrColIndA: _s.HostMemory,
-    b: _s.HostMemory,
+    csrValA: _s.HostMemory | None,
+    csrRowPtrA: _s.HostMemory | None,
+    csrColIndA: _s.HostMemory | None,
+    b: _s.HostMemory | None,
     tol: float,
     reorder: int,
-    x: _s.HostMemory,
+    x: _s.HostMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpDcsrlsvqrHost(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const double *csrValA, const int *csrRowPtrA, const int
@@ -1022,11 +1100,19 @@ def cusolverSpDcsrlsvqrHost(
     if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
         reorder = _s.INT32.accept(reorder, "cusolverSpDcsrlsvqrHost(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(csrValA, "cusolverSpDcsrlsvqrHost(csrValA)", "f8")
-    c_csrRowPtrA = _elements.typed_host(csrRowPtrA, "cusolverSpDcsrlsvqrHost(csrRowPtrA)", "i4")
-    c_csrColIndA = _elements.typed_host(csrColIndA, "cusolverSpDcsrlsvqrHost(csrColIndA)", "i4")
-    c_b = _elements.typed_host(b, "cusolverSpDcsrlsvqrHost(b)", "f8")
-    c_x = _elements.typed_host(x, "cusolverSpDcsrlsvqrHost(x)", "f8", writable=True)
+    c_csrValA = _elements.typed_host(
+        _s.unless_empty(csrValA), "cusolverSpDcsrlsvqrHost(csrValA)", "f8"
+    )
+    c_csrRowPtrA = _elements.typed_host(
+        _s.unless_empty(csrRowPtrA), "cusolverSpDcsrlsvqrHost(csrRowPtrA)", "i4"
+    )
+    c_csrColIndA = _elements.typed_host(
+        _s.unless_empty(csrColIndA), "cusolverSpDcsrlsvqrHost(csrColIndA)", "i4"
+    )
+    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpDcsrlsvqrHost(b)", "f8")
+    c_x = _elements.typed_host(
+        _s.unless_empty(x), "cusolverSpDcsrlsvqrHost(x)", "f8", writable=True
+    )
     if (_needed := _math_rules.vector(nnz) * 8) > c_csrValA._nbytes:
         c_csrValA._require(_needed, "cusolverSpDcsrlsvqrHost(csrValA)")
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
@@ -1062,13 +1148,13 @@ def cusolverSpCcsrlsvqrHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory,
-    csrRowPtrA: _s.HostMemory,
-    csrColIndA: _s.HostMemory,
-    b: _s.HostMemory,
+    csrValA: _s.HostMemory | None,
+    csrRowPtrA: _s.HostMemory | None,
+    csrColIndA: _s.HostMemory | None,
+    b: _s.HostMemory | None,
     tol: float,
     reorder: int,
-    x: _s.HostMemory,
+    x: _s.HostMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpCcsrlsvqrHost(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const cuComplex *csrValA, const int *csrRowPtrA, const int
@@ -1102,11 +1188,19 @@ def cusolverSpCcsrlsvqrHost(
     if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
         reorder = _s.INT32.accept(reorder, "cusolverSpCcsrlsvqrHost(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(csrValA, "cusolverSpCcsrlsvqrHost(csrValA)", "c8")
-    c_csrRowPtrA = _elements.typed_host(csrRowPtrA, "cusolverSpCcsrlsvqrHost(csrRowPtrA)", "i4")
-    c_csrColIndA = _elements.typed_host(csrColIndA, "cusolverSpCcsrlsvqrHost(csrColIndA)", "i4")
-    c_b = _elements.typed_host(b, "cusolverSpCcsrlsvqrHost(b)", "c8")
-    c_x = _elements.typed_host(x, "cusolverSpCcsrlsvqrHost(x)", "c8", writable=True)
+    c_csrValA = _elements.typed_host(
+        _s.unless_empty(csrValA), "cusolverSpCcsrlsvqrHost(csrValA)", "c8"
+    )
+    c_csrRowPtrA = _elements.typed_host(
+        _s.unless_empty(csrRowPtrA), "cusolverSpCcsrlsvqrHost(csrRowPtrA)", "i4"
+    )
+    c_csrColIndA = _elements.typed_host(
+        _s.unless_empty(csrColIndA), "cusolverSpCcsrlsvqrHost(csrColIndA)", "i4"
+    )
+    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpCcsrlsvqrHost(b)", "c8")
+    c_x = _elements.typed_host(
+        _s.unless_empty(x), "cusolverSpCcsrlsvqrHost(x)", "c8", writable=True
+    )
     if (_needed := _math_rules.vector(nnz) * 8) > c_csrValA._nbytes:
         c_csrValA._require(_needed, "cusolverSpCcsrlsvqrHost(csrValA)")
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
@@ -1142,13 +1236,13 @@ def cusolverSpZcsrlsvqrHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory,
-    csrRowPtrA: _s.HostMemory,
-    csrColIndA: _s.HostMemory,
-    b: _s.HostMemory,
+    csrValA: _s.HostMemory | None,
+    csrRowPtrA: _s.HostMemory | None,
+    csrColIndA: _s.HostMemory | None,
+    b: _s.HostMemory | None,
     tol: float,
     reorder: int,
-    x: _s.HostMemory,
+    x: _s.HostMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpZcsrlsvqrHost(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const cuDoubleComplex *csrValA, const int *csrRowPtrA, const
@@ -1183,11 +1277,19 @@ def cusolverSpZcsrlsvqrHost(
     if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
         reorder = _s.INT32.accept(reorder, "cusolverSpZcsrlsvqrHost(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(csrValA, "cusolverSpZcsrlsvqrHost(csrValA)", "c16")
-    c_csrRowPtrA = _elements.typed_host(csrRowPtrA, "cusolverSpZcsrlsvqrHost(csrRowPtrA)", "i4")
-    c_csrColIndA = _elements.typed_host(csrColIndA, "cusolverSpZcsrlsvqrHost(csrColIndA)", "i4")
-    c_b = _elements.typed_host(b, "cusolverSpZcsrlsvqrHost(b)", "c16")
-    c_x = _elements.typed_host(x, "cusolverSpZcsrlsvqrHost(x)", "c16", writable=True)
+    c_csrValA = _elements.typed_host(
+        _s.unless_empty(csrValA), "cusolverSpZcsrlsvqrHost(csrValA)", "c16"
+    )
+    c_csrRowPtrA = _elements.typed_host(
+        _s.unless_empty(csrRowPtrA), "cusolverSpZcsrlsvqrHost(csrRowPtrA)", "i4"
+    )
+    c_csrColIndA = _elements.typed_host(
+        _s.unless_empty(csrColIndA), "cusolverSpZcsrlsvqrHost(csrColIndA)", "i4"
+    )
+    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpZcsrlsvqrHost(b)", "c16")
+    c_x = _elements.typed_host(
+        _s.unless_empty(x), "cusolverSpZcsrlsvqrHost(x)", "c16", writable=True
+    )
     if (_needed := _math_rules.vector(nnz) * 16) > c_csrValA._nbytes:
         c_csrValA._require(_needed, "cusolverSpZcsrlsvqrHost(csrValA)")
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
@@ -1223,13 +1325,13 @@ def cusolverSpScsrlsvcholHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.HostMemory,
-    csrRowPtr: _s.HostMemory,
-    csrColInd: _s.HostMemory,
-    b: _s.HostMemory,
+    csrVal: _s.HostMemory | None,
+    csrRowPtr: _s.HostMemory | None,
+    csrColInd: _s.HostMemory | None,
+    b: _s.HostMemory | None,
     tol: float,
     reorder: int,
-    x: _s.HostMemory,
+    x: _s.HostMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpScsrlsvcholHost(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const float *csrVal, const int *csrRowPtr, const int
@@ -1263,11 +1365,19 @@ def cusolverSpScsrlsvcholHost(
     if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
         reorder = _s.INT32.accept(reorder, "cusolverSpScsrlsvcholHost(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrVal = _elements.typed_host(csrVal, "cusolverSpScsrlsvcholHost(csrVal)", "f4")
-    c_csrRowPtr = _elements.typed_host(csrRowPtr, "cusolverSpScsrlsvcholHost(csrRowPtr)", "i4")
-    c_csrColInd = _elements.typed_host(csrColInd, "cusolverSpScsrlsvcholHost(csrColInd)", "i4")
-    c_b = _elements.typed_host(b, "cusolverSpScsrlsvcholHost(b)", "f4")
-    c_x = _elements.typed_host(x, "cusolverSpScsrlsvcholHost(x)", "f4", writable=True)
+    c_csrVal = _elements.typed_host(
+        _s.unless_empty(csrVal), "cusolverSpScsrlsvcholHost(csrVal)", "f4"
+    )
+    c_csrRowPtr = _elements.typed_host(
+        _s.unless_empty(csrRowPtr), "cusolverSpScsrlsvcholHost(csrRowPtr)", "i4"
+    )
+    c_csrColInd = _elements.typed_host(
+        _s.unless_empty(csrColInd), "cusolverSpScsrlsvcholHost(csrColInd)", "i4"
+    )
+    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpScsrlsvcholHost(b)", "f4")
+    c_x = _elements.typed_host(
+        _s.unless_empty(x), "cusolverSpScsrlsvcholHost(x)", "f4", writable=True
+    )
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrVal._nbytes:
         c_csrVal._require(_needed, "cusolverSpScsrlsvcholHost(csrVal)")
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtr._nbytes:
@@ -1303,13 +1413,13 @@ def cusolverSpDcsrlsvcholHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.HostMemory,
-    csrRowPtr: _s.HostMemory,
-    csrColInd: _s.HostMemory,
-    b: _s.HostMemory,
+    csrVal: _s.HostMemory | None,
+    csrRowPtr: _s.HostMemory | None,
+    csrColInd: _s.HostMemory | None,
+    b: _s.HostMemory | None,
     tol: float,
     reorder: int,
-    x: _s.HostMemory,
+    x: _s.HostMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpDcsrlsvcholHost(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const double *csrVal, const int *csrRowPtr, const int
@@ -1343,11 +1453,19 @@ def cusolverSpDcsrlsvcholHost(
     if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
         reorder = _s.INT32.accept(reorder, "cusolverSpDcsrlsvcholHost(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrVal = _elements.typed_host(csrVal, "cusolverSpDcsrlsvcholHost(csrVal)", "f8")
-    c_csrRowPtr = _elements.typed_host(csrRowPtr, "cusolverSpDcsrlsvcholHost(csrRowPtr)", "i4")
-    c_csrColInd = _elements.typed_host(csrColInd, "cusolverSpDcsrlsvcholHost(csrColInd)", "i4")
-    c_b = _elements.typed_host(b, "cusolverSpDcsrlsvcholHost(b)", "f8")
-    c_x = _elements.typed_host(x, "cusolverSpDcsrlsvcholHost(x)", "f8", writable=True)
+    c_csrVal = _elements.typed_host(
+        _s.unless_empty(csrVal), "cusolverSpDcsrlsvcholHost(csrVal)", "f8"
+    )
+    c_csrRowPtr = _elements.typed_host(
+        _s.unless_empty(csrRowPtr), "cusolverSpDcsrlsvcholHost(csrRowPtr)", "i4"
+    )
+    c_csrColInd = _elements.typed_host(
+        _s.unless_empty(csrColInd), "cusolverSpDcsrlsvcholHost(csrColInd)", "i4"
+    )
+    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpDcsrlsvcholHost(b)", "f8")
+    c_x = _elements.typed_host(
+        _s.unless_empty(x), "cusolverSpDcsrlsvcholHost(x)", "f8", writable=True
+    )
     if (_needed := _math_rules.vector(nnz) * 8) > c_csrVal._nbytes:
         c_csrVal._require(_needed, "cusolverSpDcsrlsvcholHost(csrVal)")
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtr._nbytes:
@@ -1383,13 +1501,13 @@ def cusolverSpCcsrlsvcholHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.HostMemory,
-    csrRowPtr: _s.HostMemory,
-    csrColInd: _s.HostMemory,
-    b: _s.HostMemory,
+    csrVal: _s.HostMemory | None,
+    csrRowPtr: _s.HostMemory | None,
+    csrColInd: _s.HostMemory | None,
+    b: _s.HostMemory | None,
     tol: float,
     reorder: int,
-    x: _s.HostMemory,
+    x: _s.HostMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpCcsrlsvcholHost(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const cuComplex *csrVal, const int *csrRowPtr, const int
@@ -1423,11 +1541,19 @@ def cusolverSpCcsrlsvcholHost(
     if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
         reorder = _s.INT32.accept(reorder, "cusolverSpCcsrlsvcholHost(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrVal = _elements.typed_host(csrVal, "cusolverSpCcsrlsvcholHost(csrVal)", "c8")
-    c_csrRowPtr = _elements.typed_host(csrRowPtr, "cusolverSpCcsrlsvcholHost(csrRowPtr)", "i4")
-    c_csrColInd = _elements.typed_host(csrColInd, "cusolverSpCcsrlsvcholHost(csrColInd)", "i4")
-    c_b = _elements.typed_host(b, "cusolverSpCcsrlsvcholHost(b)", "c8")
-    c_x = _elements.typed_host(x, "cusolverSpCcsrlsvcholHost(x)", "c8", writable=True)
+    c_csrVal = _elements.typed_host(
+        _s.unless_empty(csrVal), "cusolverSpCcsrlsvcholHost(csrVal)", "c8"
+    )
+    c_csrRowPtr = _elements.typed_host(
+        _s.unless_empty(csrRowPtr), "cusolverSpCcsrlsvcholHost(csrRowPtr)", "i4"
+    )
+    c_csrColInd = _elements.typed_host(
+        _s.unless_empty(csrColInd), "cusolverSpCcsrlsvcholHost(csrColInd)", "i4"
+    )
+    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpCcsrlsvcholHost(b)", "c8")
+    c_x = _elements.typed_host(
+        _s.unless_empty(x), "cusolverSpCcsrlsvcholHost(x)", "c8", writable=True
+    )
     if (_needed := _math_rules.vector(nnz) * 8) > c_csrVal._nbytes:
         c_csrVal._require(_needed, "cusolverSpCcsrlsvcholHost(csrVal)")
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtr._nbytes:
@@ -1463,13 +1589,13 @@ def cusolverSpZcsrlsvcholHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.HostMemory,
-    csrRowPtr: _s.HostMemory,
-    csrColInd: _s.HostMemory,
-    b: _s.HostMemory,
+    csrVal: _s.HostMemory | None,
+    csrRowPtr: _s.HostMemory | None,
+    csrColInd: _s.HostMemory | None,
+    b: _s.HostMemory | None,
     tol: float,
     reorder: int,
-    x: _s.HostMemory,
+    x: _s.HostMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpZcsrlsvcholHost(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const cuDoubleComplex *csrVal, const int *csrRowPtr, const int
@@ -1504,11 +1630,19 @@ def cusolverSpZcsrlsvcholHost(
     if _type(reorder) is not int or not 0 <= reorder < 0x20000000:
         reorder = _s.INT32.accept(reorder, "cusolverSpZcsrlsvcholHost(reorder)")
     c_singularity = _s.new_cell(_s.INT32.cell)
-    c_csrVal = _elements.typed_host(csrVal, "cusolverSpZcsrlsvcholHost(csrVal)", "c16")
-    c_csrRowPtr = _elements.typed_host(csrRowPtr, "cusolverSpZcsrlsvcholHost(csrRowPtr)", "i4")
-    c_csrColInd = _elements.typed_host(csrColInd, "cusolverSpZcsrlsvcholHost(csrColInd)", "i4")
-    c_b = _elements.typed_host(b, "cusolverSpZcsrlsvcholHost(b)", "c16")
-    c_x = _elements.typed_host(x, "cusolverSpZcsrlsvcholHost(x)", "c16", writable=True)
+    c_csrVal = _elements.typed_host(
+        _s.unless_empty(csrVal), "cusolverSpZcsrlsvcholHost(csrVal)", "c16"
+    )
+    c_csrRowPtr = _elements.typed_host(
+        _s.unless_empty(csrRowPtr), "cusolverSpZcsrlsvcholHost(csrRowPtr)", "i4"
+    )
+    c_csrColInd = _elements.typed_host(
+        _s.unless_empty(csrColInd), "cusolverSpZcsrlsvcholHost(csrColInd)", "i4"
+    )
+    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpZcsrlsvcholHost(b)", "c16")
+    c_x = _elements.typed_host(
+        _s.unless_empty(x), "cusolverSpZcsrlsvcholHost(x)", "c16", writable=True
+    )
     if (_needed := _math_rules.vector(nnz) * 16) > c_csrVal._nbytes:
         c_csrVal._require(_needed, "cusolverSpZcsrlsvcholHost(csrVal)")
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtr._nbytes:
@@ -1544,13 +1678,13 @@ def cusolverSpScsrlsvchol(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | _s.HostPointer,
-    csrRowPtr: _s.DeviceMemory | _s.HostPointer,
-    csrColInd: _s.DeviceMemory | _s.HostPointer,
-    b: _s.DeviceMemory | _s.HostPointer,
+    csrVal: _s.DeviceMemory | None,
+    csrRowPtr: _s.DeviceMemory | None,
+    csrColInd: _s.DeviceMemory | None,
+    b: _s.DeviceMemory | None,
     tol: float,
     reorder: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpScsrlsvchol(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const float *csrVal, const int *csrRowPtr, const int
@@ -1586,19 +1720,27 @@ def cusolverSpScsrlsvchol(
     c_singularity = _s.new_cell(_s.INT32.cell)
     c_csrVal: Any = csrVal
     if getattr(c_csrVal, "_element", None) != "f4" or not c_csrVal._resource.live:
-        c_csrVal = _elements.typed_device(csrVal, "cusolverSpScsrlsvchol(csrVal)", "f4")
+        c_csrVal = _elements.typed_device(
+            _s.unless_empty(csrVal), "cusolverSpScsrlsvchol(csrVal)", "f4"
+        )
     c_csrRowPtr: Any = csrRowPtr
     if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(csrRowPtr, "cusolverSpScsrlsvchol(csrRowPtr)", "i4")
+        c_csrRowPtr = _elements.typed_device(
+            _s.unless_empty(csrRowPtr), "cusolverSpScsrlsvchol(csrRowPtr)", "i4"
+        )
     c_csrColInd: Any = csrColInd
     if getattr(c_csrColInd, "_element", None) != "i4" or not c_csrColInd._resource.live:
-        c_csrColInd = _elements.typed_device(csrColInd, "cusolverSpScsrlsvchol(csrColInd)", "i4")
+        c_csrColInd = _elements.typed_device(
+            _s.unless_empty(csrColInd), "cusolverSpScsrlsvchol(csrColInd)", "i4"
+        )
     c_b: Any = b
     if getattr(c_b, "_element", None) != "f4" or not c_b._resource.live:
-        c_b = _elements.typed_device(b, "cusolverSpScsrlsvchol(b)", "f4")
+        c_b = _elements.typed_device(_s.unless_empty(b), "cusolverSpScsrlsvchol(b)", "f4")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cusolverSpScsrlsvchol(x)", "f4", writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cusolverSpScsrlsvchol(x)", "f4", writable=True
+        )
     _settings.require_parts(handle, "cusolverSpScsrlsvchol(handle)")
     _lane = _settings.bound_lane(handle, "cusolverSpScsrlsvchol(handle)")
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrVal._nbytes:
@@ -1649,13 +1791,13 @@ def cusolverSpDcsrlsvchol(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | _s.HostPointer,
-    csrRowPtr: _s.DeviceMemory | _s.HostPointer,
-    csrColInd: _s.DeviceMemory | _s.HostPointer,
-    b: _s.DeviceMemory | _s.HostPointer,
+    csrVal: _s.DeviceMemory | None,
+    csrRowPtr: _s.DeviceMemory | None,
+    csrColInd: _s.DeviceMemory | None,
+    b: _s.DeviceMemory | None,
     tol: float,
     reorder: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpDcsrlsvchol(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const double *csrVal, const int *csrRowPtr, const int
@@ -1691,19 +1833,27 @@ def cusolverSpDcsrlsvchol(
     c_singularity = _s.new_cell(_s.INT32.cell)
     c_csrVal: Any = csrVal
     if getattr(c_csrVal, "_element", None) != "f8" or not c_csrVal._resource.live:
-        c_csrVal = _elements.typed_device(csrVal, "cusolverSpDcsrlsvchol(csrVal)", "f8")
+        c_csrVal = _elements.typed_device(
+            _s.unless_empty(csrVal), "cusolverSpDcsrlsvchol(csrVal)", "f8"
+        )
     c_csrRowPtr: Any = csrRowPtr
     if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(csrRowPtr, "cusolverSpDcsrlsvchol(csrRowPtr)", "i4")
+        c_csrRowPtr = _elements.typed_device(
+            _s.unless_empty(csrRowPtr), "cusolverSpDcsrlsvchol(csrRowPtr)", "i4"
+        )
     c_csrColInd: Any = csrColInd
     if getattr(c_csrColInd, "_element", None) != "i4" or not c_csrColInd._resource.live:
-        c_csrColInd = _elements.typed_device(csrColInd, "cusolverSpDcsrlsvchol(csrColInd)", "i4")
+        c_csrColInd = _elements.typed_device(
+            _s.unless_empty(csrColInd), "cusolverSpDcsrlsvchol(csrColInd)", "i4"
+        )
     c_b: Any = b
     if getattr(c_b, "_element", None) != "f8" or not c_b._resource.live:
-        c_b = _elements.typed_device(b, "cusolverSpDcsrlsvchol(b)", "f8")
+        c_b = _elements.typed_device(_s.unless_empty(b), "cusolverSpDcsrlsvchol(b)", "f8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cusolverSpDcsrlsvchol(x)", "f8", writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cusolverSpDcsrlsvchol(x)", "f8", writable=True
+        )
     _settings.require_parts(handle, "cusolverSpDcsrlsvchol(handle)")
     _lane = _settings.bound_lane(handle, "cusolverSpDcsrlsvchol(handle)")
     if (_needed := _math_rules.vector(nnz) * 8) > c_csrVal._nbytes:
@@ -1754,13 +1904,13 @@ def cusolverSpCcsrlsvchol(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | _s.HostPointer,
-    csrRowPtr: _s.DeviceMemory | _s.HostPointer,
-    csrColInd: _s.DeviceMemory | _s.HostPointer,
-    b: _s.DeviceMemory | _s.HostPointer,
+    csrVal: _s.DeviceMemory | None,
+    csrRowPtr: _s.DeviceMemory | None,
+    csrColInd: _s.DeviceMemory | None,
+    b: _s.DeviceMemory | None,
     tol: float,
     reorder: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpCcsrlsvchol(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const cuComplex *csrVal, const int *csrRowPtr, const int
@@ -1796,19 +1946,27 @@ def cusolverSpCcsrlsvchol(
     c_singularity = _s.new_cell(_s.INT32.cell)
     c_csrVal: Any = csrVal
     if getattr(c_csrVal, "_element", None) != "c8" or not c_csrVal._resource.live:
-        c_csrVal = _elements.typed_device(csrVal, "cusolverSpCcsrlsvchol(csrVal)", "c8")
+        c_csrVal = _elements.typed_device(
+            _s.unless_empty(csrVal), "cusolverSpCcsrlsvchol(csrVal)", "c8"
+        )
     c_csrRowPtr: Any = csrRowPtr
     if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(csrRowPtr, "cusolverSpCcsrlsvchol(csrRowPtr)", "i4")
+        c_csrRowPtr = _elements.typed_device(
+            _s.unless_empty(csrRowPtr), "cusolverSpCcsrlsvchol(csrRowPtr)", "i4"
+        )
     c_csrColInd: Any = csrColInd
     if getattr(c_csrColInd, "_element", None) != "i4" or not c_csrColInd._resource.live:
-        c_csrColInd = _elements.typed_device(csrColInd, "cusolverSpCcsrlsvchol(csrColInd)", "i4")
+        c_csrColInd = _elements.typed_device(
+            _s.unless_empty(csrColInd), "cusolverSpCcsrlsvchol(csrColInd)", "i4"
+        )
     c_b: Any = b
     if getattr(c_b, "_element", None) != "c8" or not c_b._resource.live:
-        c_b = _elements.typed_device(b, "cusolverSpCcsrlsvchol(b)", "c8")
+        c_b = _elements.typed_device(_s.unless_empty(b), "cusolverSpCcsrlsvchol(b)", "c8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cusolverSpCcsrlsvchol(x)", "c8", writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cusolverSpCcsrlsvchol(x)", "c8", writable=True
+        )
     _settings.require_parts(handle, "cusolverSpCcsrlsvchol(handle)")
     _lane = _settings.bound_lane(handle, "cusolverSpCcsrlsvchol(handle)")
     if (_needed := _math_rules.vector(nnz) * 8) > c_csrVal._nbytes:
@@ -1859,13 +2017,13 @@ def cusolverSpZcsrlsvchol(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | _s.HostPointer,
-    csrRowPtr: _s.DeviceMemory | _s.HostPointer,
-    csrColInd: _s.DeviceMemory | _s.HostPointer,
-    b: _s.DeviceMemory | _s.HostPointer,
+    csrVal: _s.DeviceMemory | None,
+    csrRowPtr: _s.DeviceMemory | None,
+    csrColInd: _s.DeviceMemory | None,
+    b: _s.DeviceMemory | None,
     tol: float,
     reorder: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpZcsrlsvchol(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const cuDoubleComplex *csrVal, const int *csrRowPtr, const int
@@ -1902,19 +2060,27 @@ def cusolverSpZcsrlsvchol(
     c_singularity = _s.new_cell(_s.INT32.cell)
     c_csrVal: Any = csrVal
     if getattr(c_csrVal, "_element", None) != "c16" or not c_csrVal._resource.live:
-        c_csrVal = _elements.typed_device(csrVal, "cusolverSpZcsrlsvchol(csrVal)", "c16")
+        c_csrVal = _elements.typed_device(
+            _s.unless_empty(csrVal), "cusolverSpZcsrlsvchol(csrVal)", "c16"
+        )
     c_csrRowPtr: Any = csrRowPtr
     if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(csrRowPtr, "cusolverSpZcsrlsvchol(csrRowPtr)", "i4")
+        c_csrRowPtr = _elements.typed_device(
+            _s.unless_empty(csrRowPtr), "cusolverSpZcsrlsvchol(csrRowPtr)", "i4"
+        )
     c_csrColInd: Any = csrColInd
     if getattr(c_csrColInd, "_element", None) != "i4" or not c_csrColInd._resource.live:
-        c_csrColInd = _elements.typed_device(csrColInd, "cusolverSpZcsrlsvchol(csrColInd)", "i4")
+        c_csrColInd = _elements.typed_device(
+            _s.unless_empty(csrColInd), "cusolverSpZcsrlsvchol(csrColInd)", "i4"
+        )
     c_b: Any = b
     if getattr(c_b, "_element", None) != "c16" or not c_b._resource.live:
-        c_b = _elements.typed_device(b, "cusolverSpZcsrlsvchol(b)", "c16")
+        c_b = _elements.typed_device(_s.unless_empty(b), "cusolverSpZcsrlsvchol(b)", "c16")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cusolverSpZcsrlsvchol(x)", "c16", writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cusolverSpZcsrlsvchol(x)", "c16", writable=True
+        )
     _settings.require_parts(handle, "cusolverSpZcsrlsvchol(handle)")
     _lane = _settings.bound_lane(handle, "cusolverSpZcsrlsvchol(handle)")
     if (_needed := _math_rules.vector(nnz) * 16) > c_csrVal._nbytes:
@@ -1971,13 +2137,13 @@ def cusolverSpScsrlsqvqrHost(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory,
-    csrRowPtrA: _s.HostMemory,
-    csrColIndA: _s.HostMemory,
-    b: _s.HostMemory,
+    csrValA: _s.HostMemory | None,
+    csrRowPtrA: _s.HostMemory | None,
+    csrColIndA: _s.HostMemory | None,
+    b: _s.HostMemory | None,
     tol: float,
-    x: _s.HostMemory,
-    p: _s.HostMemory,
+    x: _s.HostMemory | None,
+    p: _s.HostMemory | None,
 ) -> cusolverSpScsrlsqvqrHostResult:
     """cusolverStatus_t cusolverSpScsrlsqvqrHost(cusolverSpHandle_t handle, int m, int n, int nnz,
         const cusparseMatDescr_t descrA, const float *csrValA, const int *csrRowPtrA, const int
@@ -2014,12 +2180,22 @@ def cusolverSpScsrlsqvqrHost(
     tol = _s.FLOAT32.accept(tol, "cusolverSpScsrlsqvqrHost(tol)")
     c_rankA = _s.new_cell(_s.INT32.cell)
     c_min_norm = _s.new_cell(_s.FLOAT32.cell)
-    c_csrValA = _elements.typed_host(csrValA, "cusolverSpScsrlsqvqrHost(csrValA)", "f4")
-    c_csrRowPtrA = _elements.typed_host(csrRowPtrA, "cusolverSpScsrlsqvqrHost(csrRowPtrA)", "i4")
-    c_csrColIndA = _elements.typed_host(csrColIndA, "cusolverSpScsrlsqvqrHost(csrColIndA)", "i4")
-    c_b = _elements.typed_host(b, "cusolverSpScsrlsqvqrHost(b)", "f4")
-    c_x = _elements.typed_host(x, "cusolverSpScsrlsqvqrHost(x)", "f4", writable=True)
-    c_p = _elements.typed_host(p, "cusolverSpScsrlsqvqrHost(p)", "i4", writable=True)
+    c_csrValA = _elements.typed_host(
+        _s.unless_empty(csrValA), "cusolverSpScsrlsqvqrHost(csrValA)", "f4"
+    )
+    c_csrRowPtrA = _elements.typed_host(
+        _s.unless_empty(csrRowPtrA), "cusolverSpScsrlsqvqrHost(csrRowPtrA)", "i4"
+    )
+    c_csrColIndA = _elements.typed_host(
+        _s.unless_empty(csrColIndA), "cusolverSpScsrlsqvqrHost(csrColIndA)", "i4"
+    )
+    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpScsrlsqvqrHost(b)", "f4")
+    c_x = _elements.typed_host(
+        _s.unless_empty(x), "cusolverSpScsrlsqvqrHost(x)", "f4", writable=True
+    )
+    c_p = _elements.typed_host(
+        _s.unless_empty(p), "cusolverSpScsrlsqvqrHost(p)", "i4", writable=True
+    )
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrValA._nbytes:
         c_csrValA._require(_needed, "cusolverSpScsrlsqvqrHost(csrValA)")
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
@@ -2066,13 +2242,13 @@ def cusolverSpDcsrlsqvqrHost(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory,
-    csrRowPtrA: _s.HostMemory,
-    csrColIndA: _s.HostMemory,
-    b: _s.HostMemory,
+    csrValA: _s.HostMemory | None,
+    csrRowPtrA: _s.HostMemory | None,
+    csrColIndA: _s.HostMemory | None,
+    b: _s.HostMemory | None,
     tol: float,
-    x: _s.HostMemory,
-    p: _s.HostMemory,
+    x: _s.HostMemory | None,
+    p: _s.HostMemory | None,
 ) -> cusolverSpDcsrlsqvqrHostResult:
     """cusolverStatus_t cusolverSpDcsrlsqvqrHost(cusolverSpHandle_t handle, int m, int n, int nnz,
         const cusparseMatDescr_t descrA, const double *csrValA, const int *csrRowPtrA, const int
@@ -2109,12 +2285,22 @@ def cusolverSpDcsrlsqvqrHost(
     tol = _s.FLOAT64.accept(tol, "cusolverSpDcsrlsqvqrHost(tol)")
     c_rankA = _s.new_cell(_s.INT32.cell)
     c_min_norm = _s.new_cell(_s.FLOAT64.cell)
-    c_csrValA = _elements.typed_host(csrValA, "cusolverSpDcsrlsqvqrHost(csrValA)", "f8")
-    c_csrRowPtrA = _elements.typed_host(csrRowPtrA, "cusolverSpDcsrlsqvqrHost(csrRowPtrA)", "i4")
-    c_csrColIndA = _elements.typed_host(csrColIndA, "cusolverSpDcsrlsqvqrHost(csrColIndA)", "i4")
-    c_b = _elements.typed_host(b, "cusolverSpDcsrlsqvqrHost(b)", "f8")
-    c_x = _elements.typed_host(x, "cusolverSpDcsrlsqvqrHost(x)", "f8", writable=True)
-    c_p = _elements.typed_host(p, "cusolverSpDcsrlsqvqrHost(p)", "i4", writable=True)
+    c_csrValA = _elements.typed_host(
+        _s.unless_empty(csrValA), "cusolverSpDcsrlsqvqrHost(csrValA)", "f8"
+    )
+    c_csrRowPtrA = _elements.typed_host(
+        _s.unless_empty(csrRowPtrA), "cusolverSpDcsrlsqvqrHost(csrRowPtrA)", "i4"
+    )
+    c_csrColIndA = _elements.typed_host(
+        _s.unless_empty(csrColIndA), "cusolverSpDcsrlsqvqrHost(csrColIndA)", "i4"
+    )
+    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpDcsrlsqvqrHost(b)", "f8")
+    c_x = _elements.typed_host(
+        _s.unless_empty(x), "cusolverSpDcsrlsqvqrHost(x)", "f8", writable=True
+    )
+    c_p = _elements.typed_host(
+        _s.unless_empty(p), "cusolverSpDcsrlsqvqrHost(p)", "i4", writable=True
+    )
     if (_needed := _math_rules.vector(nnz) * 8) > c_csrValA._nbytes:
         c_csrValA._require(_needed, "cusolverSpDcsrlsqvqrHost(csrValA)")
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
@@ -2161,13 +2347,13 @@ def cusolverSpCcsrlsqvqrHost(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory,
-    csrRowPtrA: _s.HostMemory,
-    csrColIndA: _s.HostMemory,
-    b: _s.HostMemory,
+    csrValA: _s.HostMemory | None,
+    csrRowPtrA: _s.HostMemory | None,
+    csrColIndA: _s.HostMemory | None,
+    b: _s.HostMemory | None,
     tol: float,
-    x: _s.HostMemory,
-    p: _s.HostMemory,
+    x: _s.HostMemory | None,
+    p: _s.HostMemory | None,
 ) -> cusolverSpCcsrlsqvqrHostResult:
     """cusolverStatus_t cusolverSpCcsrlsqvqrHost(cusolverSpHandle_t handle, int m, int n, int nnz,
         const cusparseMatDescr_t descrA, const cuComplex *csrValA, const int *csrRowPtrA, const
@@ -2205,12 +2391,22 @@ def cusolverSpCcsrlsqvqrHost(
     tol = _s.FLOAT32.accept(tol, "cusolverSpCcsrlsqvqrHost(tol)")
     c_rankA = _s.new_cell(_s.INT32.cell)
     c_min_norm = _s.new_cell(_s.FLOAT32.cell)
-    c_csrValA = _elements.typed_host(csrValA, "cusolverSpCcsrlsqvqrHost(csrValA)", "c8")
-    c_csrRowPtrA = _elements.typed_host(csrRowPtrA, "cusolverSpCcsrlsqvqrHost(csrRowPtrA)", "i4")
-    c_csrColIndA = _elements.typed_host(csrColIndA, "cusolverSpCcsrlsqvqrHost(csrColIndA)", "i4")
-    c_b = _elements.typed_host(b, "cusolverSpCcsrlsqvqrHost(b)", "c8")
-    c_x = _elements.typed_host(x, "cusolverSpCcsrlsqvqrHost(x)", "c8", writable=True)
-    c_p = _elements.typed_host(p, "cusolverSpCcsrlsqvqrHost(p)", "i4", writable=True)
+    c_csrValA = _elements.typed_host(
+        _s.unless_empty(csrValA), "cusolverSpCcsrlsqvqrHost(csrValA)", "c8"
+    )
+    c_csrRowPtrA = _elements.typed_host(
+        _s.unless_empty(csrRowPtrA), "cusolverSpCcsrlsqvqrHost(csrRowPtrA)", "i4"
+    )
+    c_csrColIndA = _elements.typed_host(
+        _s.unless_empty(csrColIndA), "cusolverSpCcsrlsqvqrHost(csrColIndA)", "i4"
+    )
+    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpCcsrlsqvqrHost(b)", "c8")
+    c_x = _elements.typed_host(
+        _s.unless_empty(x), "cusolverSpCcsrlsqvqrHost(x)", "c8", writable=True
+    )
+    c_p = _elements.typed_host(
+        _s.unless_empty(p), "cusolverSpCcsrlsqvqrHost(p)", "i4", writable=True
+    )
     if (_needed := _math_rules.vector(nnz) * 8) > c_csrValA._nbytes:
         c_csrValA._require(_needed, "cusolverSpCcsrlsqvqrHost(csrValA)")
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
@@ -2257,13 +2453,13 @@ def cusolverSpZcsrlsqvqrHost(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory,
-    csrRowPtrA: _s.HostMemory,
-    csrColIndA: _s.HostMemory,
-    b: _s.HostMemory,
+    csrValA: _s.HostMemory | None,
+    csrRowPtrA: _s.HostMemory | None,
+    csrColIndA: _s.HostMemory | None,
+    b: _s.HostMemory | None,
     tol: float,
-    x: _s.HostMemory,
-    p: _s.HostMemory,
+    x: _s.HostMemory | None,
+    p: _s.HostMemory | None,
 ) -> cusolverSpZcsrlsqvqrHostResult:
     """cusolverStatus_t cusolverSpZcsrlsqvqrHost(cusolverSpHandle_t handle, int m, int n, int nnz,
         const cusparseMatDescr_t descrA, const cuDoubleComplex *csrValA, const int *csrRowPtrA,
@@ -2301,12 +2497,22 @@ def cusolverSpZcsrlsqvqrHost(
     tol = _s.FLOAT64.accept(tol, "cusolverSpZcsrlsqvqrHost(tol)")
     c_rankA = _s.new_cell(_s.INT32.cell)
     c_min_norm = _s.new_cell(_s.FLOAT64.cell)
-    c_csrValA = _elements.typed_host(csrValA, "cusolverSpZcsrlsqvqrHost(csrValA)", "c16")
-    c_csrRowPtrA = _elements.typed_host(csrRowPtrA, "cusolverSpZcsrlsqvqrHost(csrRowPtrA)", "i4")
-    c_csrColIndA = _elements.typed_host(csrColIndA, "cusolverSpZcsrlsqvqrHost(csrColIndA)", "i4")
-    c_b = _elements.typed_host(b, "cusolverSpZcsrlsqvqrHost(b)", "c16")
-    c_x = _elements.typed_host(x, "cusolverSpZcsrlsqvqrHost(x)", "c16", writable=True)
-    c_p = _elements.typed_host(p, "cusolverSpZcsrlsqvqrHost(p)", "i4", writable=True)
+    c_csrValA = _elements.typed_host(
+        _s.unless_empty(csrValA), "cusolverSpZcsrlsqvqrHost(csrValA)", "c16"
+    )
+    c_csrRowPtrA = _elements.typed_host(
+        _s.unless_empty(csrRowPtrA), "cusolverSpZcsrlsqvqrHost(csrRowPtrA)", "i4"
+    )
+    c_csrColIndA = _elements.typed_host(
+        _s.unless_empty(csrColIndA), "cusolverSpZcsrlsqvqrHost(csrColIndA)", "i4"
+    )
+    c_b = _elements.typed_host(_s.unless_empty(b), "cusolverSpZcsrlsqvqrHost(b)", "c16")
+    c_x = _elements.typed_host(
+        _s.unless_empty(x), "cusolverSpZcsrlsqvqrHost(x)", "c16", writable=True
+    )
+    c_p = _elements.typed_host(
+        _s.unless_empty(p), "cusolverSpZcsrlsqvqrHost(p)", "i4", writable=True
+    )
     if (_needed := _math_rules.vector(nnz) * 16) > c_csrValA._nbytes:
         c_csrValA._require(_needed, "cusolverSpZcsrlsqvqrHost(csrValA)")
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
@@ -2347,14 +2553,14 @@ def cusolverSpScsreigvsiHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory,
-    csrRowPtrA: _s.HostMemory,
-    csrColIndA: _s.HostMemory,
+    csrValA: _s.HostMemory | None,
+    csrRowPtrA: _s.HostMemory | None,
+    csrColIndA: _s.HostMemory | None,
     mu0: float,
-    x0: _s.HostMemory,
+    x0: _s.HostMemory | None,
     maxite: int,
     tol: float,
-    x: _s.HostMemory,
+    x: _s.HostMemory | None,
 ) -> float:
     """cusolverStatus_t cusolverSpScsreigvsiHost(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const float *csrValA, const int *csrRowPtrA, const int
@@ -2390,11 +2596,19 @@ def cusolverSpScsreigvsiHost(
         maxite = _s.INT32.accept(maxite, "cusolverSpScsreigvsiHost(maxite)")
     tol = _s.FLOAT32.accept(tol, "cusolverSpScsreigvsiHost(tol)")
     c_mu = _s.new_cell(_s.FLOAT32.cell)
-    c_csrValA = _elements.typed_host(csrValA, "cusolverSpScsreigvsiHost(csrValA)", "f4")
-    c_csrRowPtrA = _elements.typed_host(csrRowPtrA, "cusolverSpScsreigvsiHost(csrRowPtrA)", "i4")
-    c_csrColIndA = _elements.typed_host(csrColIndA, "cusolverSpScsreigvsiHost(csrColIndA)", "i4")
-    c_x0 = _elements.typed_host(x0, "cusolverSpScsreigvsiHost(x0)", "f4")
-    c_x = _elements.typed_host(x, "cusolverSpScsreigvsiHost(x)", "f4", writable=True)
+    c_csrValA = _elements.typed_host(
+        _s.unless_empty(csrValA), "cusolverSpScsreigvsiHost(csrValA)", "f4"
+    )
+    c_csrRowPtrA = _elements.typed_host(
+        _s.unless_empty(csrRowPtrA), "cusolverSpScsreigvsiHost(csrRowPtrA)", "i4"
+    )
+    c_csrColIndA = _elements.typed_host(
+        _s.unless_empty(csrColIndA), "cusolverSpScsreigvsiHost(csrColIndA)", "i4"
+    )
+    c_x0 = _elements.typed_host(_s.unless_empty(x0), "cusolverSpScsreigvsiHost(x0)", "f4")
+    c_x = _elements.typed_host(
+        _s.unless_empty(x), "cusolverSpScsreigvsiHost(x)", "f4", writable=True
+    )
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrValA._nbytes:
         c_csrValA._require(_needed, "cusolverSpScsreigvsiHost(csrValA)")
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
@@ -2431,14 +2645,14 @@ def cusolverSpDcsreigvsiHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory,
-    csrRowPtrA: _s.HostMemory,
-    csrColIndA: _s.HostMemory,
+    csrValA: _s.HostMemory | None,
+    csrRowPtrA: _s.HostMemory | None,
+    csrColIndA: _s.HostMemory | None,
     mu0: float,
-    x0: _s.HostMemory,
+    x0: _s.HostMemory | None,
     maxite: int,
     tol: float,
-    x: _s.HostMemory,
+    x: _s.HostMemory | None,
 ) -> float:
     """cusolverStatus_t cusolverSpDcsreigvsiHost(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const double *csrValA, const int *csrRowPtrA, const int
@@ -2474,11 +2688,19 @@ def cusolverSpDcsreigvsiHost(
         maxite = _s.INT32.accept(maxite, "cusolverSpDcsreigvsiHost(maxite)")
     tol = _s.FLOAT64.accept(tol, "cusolverSpDcsreigvsiHost(tol)")
     c_mu = _s.new_cell(_s.FLOAT64.cell)
-    c_csrValA = _elements.typed_host(csrValA, "cusolverSpDcsreigvsiHost(csrValA)", "f8")
-    c_csrRowPtrA = _elements.typed_host(csrRowPtrA, "cusolverSpDcsreigvsiHost(csrRowPtrA)", "i4")
-    c_csrColIndA = _elements.typed_host(csrColIndA, "cusolverSpDcsreigvsiHost(csrColIndA)", "i4")
-    c_x0 = _elements.typed_host(x0, "cusolverSpDcsreigvsiHost(x0)", "f8")
-    c_x = _elements.typed_host(x, "cusolverSpDcsreigvsiHost(x)", "f8", writable=True)
+    c_csrValA = _elements.typed_host(
+        _s.unless_empty(csrValA), "cusolverSpDcsreigvsiHost(csrValA)", "f8"
+    )
+    c_csrRowPtrA = _elements.typed_host(
+        _s.unless_empty(csrRowPtrA), "cusolverSpDcsreigvsiHost(csrRowPtrA)", "i4"
+    )
+    c_csrColIndA = _elements.typed_host(
+        _s.unless_empty(csrColIndA), "cusolverSpDcsreigvsiHost(csrColIndA)", "i4"
+    )
+    c_x0 = _elements.typed_host(_s.unless_empty(x0), "cusolverSpDcsreigvsiHost(x0)", "f8")
+    c_x = _elements.typed_host(
+        _s.unless_empty(x), "cusolverSpDcsreigvsiHost(x)", "f8", writable=True
+    )
     if (_needed := _math_rules.vector(nnz) * 8) > c_csrValA._nbytes:
         c_csrValA._require(_needed, "cusolverSpDcsreigvsiHost(csrValA)")
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
@@ -2515,14 +2737,14 @@ def cusolverSpCcsreigvsiHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory,
-    csrRowPtrA: _s.HostMemory,
-    csrColIndA: _s.HostMemory,
+    csrValA: _s.HostMemory | None,
+    csrRowPtrA: _s.HostMemory | None,
+    csrColIndA: _s.HostMemory | None,
     mu0: float2 | tuple[Any, ...],
-    x0: _s.HostMemory,
+    x0: _s.HostMemory | None,
     maxite: int,
     tol: float,
-    x: _s.HostMemory,
+    x: _s.HostMemory | None,
     *,
     out: float2 | None = None,
 ) -> float2:
@@ -2563,11 +2785,19 @@ def cusolverSpCcsreigvsiHost(
     mu = float2._blank()
     if out is not None:
         float2._accept_output(out, "cusolverSpCcsreigvsiHost(out)")
-    c_csrValA = _elements.typed_host(csrValA, "cusolverSpCcsreigvsiHost(csrValA)", "c8")
-    c_csrRowPtrA = _elements.typed_host(csrRowPtrA, "cusolverSpCcsreigvsiHost(csrRowPtrA)", "i4")
-    c_csrColIndA = _elements.typed_host(csrColIndA, "cusolverSpCcsreigvsiHost(csrColIndA)", "i4")
-    c_x0 = _elements.typed_host(x0, "cusolverSpCcsreigvsiHost(x0)", "c8")
-    c_x = _elements.typed_host(x, "cusolverSpCcsreigvsiHost(x)", "c8", writable=True)
+    c_csrValA = _elements.typed_host(
+        _s.unless_empty(csrValA), "cusolverSpCcsreigvsiHost(csrValA)", "c8"
+    )
+    c_csrRowPtrA = _elements.typed_host(
+        _s.unless_empty(csrRowPtrA), "cusolverSpCcsreigvsiHost(csrRowPtrA)", "i4"
+    )
+    c_csrColIndA = _elements.typed_host(
+        _s.unless_empty(csrColIndA), "cusolverSpCcsreigvsiHost(csrColIndA)", "i4"
+    )
+    c_x0 = _elements.typed_host(_s.unless_empty(x0), "cusolverSpCcsreigvsiHost(x0)", "c8")
+    c_x = _elements.typed_host(
+        _s.unless_empty(x), "cusolverSpCcsreigvsiHost(x)", "c8", writable=True
+    )
     if (_needed := _math_rules.vector(nnz) * 8) > c_csrValA._nbytes:
         c_csrValA._require(_needed, "cusolverSpCcsreigvsiHost(csrValA)")
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
@@ -2606,14 +2836,14 @@ def cusolverSpZcsreigvsiHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory,
-    csrRowPtrA: _s.HostMemory,
-    csrColIndA: _s.HostMemory,
+    csrValA: _s.HostMemory | None,
+    csrRowPtrA: _s.HostMemory | None,
+    csrColIndA: _s.HostMemory | None,
     mu0: double2 | tuple[Any, ...],
-    x0: _s.HostMemory,
+    x0: _s.HostMemory | None,
     maxite: int,
     tol: float,
-    x: _s.HostMemory,
+    x: _s.HostMemory | None,
     *,
     out: double2 | None = None,
 ) -> double2:
@@ -2654,11 +2884,19 @@ def cusolverSpZcsreigvsiHost(
     mu = double2._blank()
     if out is not None:
         double2._accept_output(out, "cusolverSpZcsreigvsiHost(out)")
-    c_csrValA = _elements.typed_host(csrValA, "cusolverSpZcsreigvsiHost(csrValA)", "c16")
-    c_csrRowPtrA = _elements.typed_host(csrRowPtrA, "cusolverSpZcsreigvsiHost(csrRowPtrA)", "i4")
-    c_csrColIndA = _elements.typed_host(csrColIndA, "cusolverSpZcsreigvsiHost(csrColIndA)", "i4")
-    c_x0 = _elements.typed_host(x0, "cusolverSpZcsreigvsiHost(x0)", "c16")
-    c_x = _elements.typed_host(x, "cusolverSpZcsreigvsiHost(x)", "c16", writable=True)
+    c_csrValA = _elements.typed_host(
+        _s.unless_empty(csrValA), "cusolverSpZcsreigvsiHost(csrValA)", "c16"
+    )
+    c_csrRowPtrA = _elements.typed_host(
+        _s.unless_empty(csrRowPtrA), "cusolverSpZcsreigvsiHost(csrRowPtrA)", "i4"
+    )
+    c_csrColIndA = _elements.typed_host(
+        _s.unless_empty(csrColIndA), "cusolverSpZcsreigvsiHost(csrColIndA)", "i4"
+    )
+    c_x0 = _elements.typed_host(_s.unless_empty(x0), "cusolverSpZcsreigvsiHost(x0)", "c16")
+    c_x = _elements.typed_host(
+        _s.unless_empty(x), "cusolverSpZcsreigvsiHost(x)", "c16", writable=True
+    )
     if (_needed := _math_rules.vector(nnz) * 16) > c_csrValA._nbytes:
         c_csrValA._require(_needed, "cusolverSpZcsreigvsiHost(csrValA)")
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
@@ -2697,15 +2935,15 @@ def cusolverSpScsreigvsi(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.DeviceMemory | _s.HostPointer,
-    csrRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrValA: _s.DeviceMemory | None,
+    csrRowPtrA: _s.DeviceMemory | None,
+    csrColIndA: _s.DeviceMemory | None,
     mu0: float,
-    x0: _s.DeviceMemory | _s.HostPointer,
+    x0: _s.DeviceMemory | None,
     maxite: int,
     eps: float,
-    mu: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    mu: _s.DeviceMemory,
+    x: _s.DeviceMemory | None,
 ) -> None:
     """cusolverStatus_t cusolverSpScsreigvsi(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const float *csrValA, const int *csrRowPtrA, const int
@@ -2742,22 +2980,30 @@ def cusolverSpScsreigvsi(
     eps = _s.FLOAT32.accept(eps, "cusolverSpScsreigvsi(eps)")
     c_csrValA: Any = csrValA
     if getattr(c_csrValA, "_element", None) != "f4" or not c_csrValA._resource.live:
-        c_csrValA = _elements.typed_device(csrValA, "cusolverSpScsreigvsi(csrValA)", "f4")
+        c_csrValA = _elements.typed_device(
+            _s.unless_empty(csrValA), "cusolverSpScsreigvsi(csrValA)", "f4"
+        )
     c_csrRowPtrA: Any = csrRowPtrA
     if getattr(c_csrRowPtrA, "_element", None) != "i4" or not c_csrRowPtrA._resource.live:
-        c_csrRowPtrA = _elements.typed_device(csrRowPtrA, "cusolverSpScsreigvsi(csrRowPtrA)", "i4")
+        c_csrRowPtrA = _elements.typed_device(
+            _s.unless_empty(csrRowPtrA), "cusolverSpScsreigvsi(csrRowPtrA)", "i4"
+        )
     c_csrColIndA: Any = csrColIndA
     if getattr(c_csrColIndA, "_element", None) != "i4" or not c_csrColIndA._resource.live:
-        c_csrColIndA = _elements.typed_device(csrColIndA, "cusolverSpScsreigvsi(csrColIndA)", "i4")
+        c_csrColIndA = _elements.typed_device(
+            _s.unless_empty(csrColIndA), "cusolverSpScsreigvsi(csrColIndA)", "i4"
+        )
     c_x0: Any = x0
     if getattr(c_x0, "_element", None) != "f4" or not c_x0._resource.live:
-        c_x0 = _elements.typed_device(x0, "cusolverSpScsreigvsi(x0)", "f4")
+        c_x0 = _elements.typed_device(_s.unless_empty(x0), "cusolverSpScsreigvsi(x0)", "f4")
     c_mu: Any = mu
     if getattr(c_mu, "_element", None) != "f4" or not c_mu._resource.live or c_mu._readonly:
         c_mu = _elements.typed_device(mu, "cusolverSpScsreigvsi(mu)", "f4", writable=True)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cusolverSpScsreigvsi(x)", "f4", writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cusolverSpScsreigvsi(x)", "f4", writable=True
+        )
     _settings.require_parts(handle, "cusolverSpScsreigvsi(handle)")
     _lane = _settings.bound_lane(handle, "cusolverSpScsreigvsi(handle)")
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrValA._nbytes:
@@ -2810,15 +3056,15 @@ def cusolverSpDcsreigvsi(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.DeviceMemory | _s.HostPointer,
-    csrRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrValA: _s.DeviceMemory | None,
+    csrRowPtrA: _s.DeviceMemory | None,
+    csrColIndA: _s.DeviceMemory | None,
     mu0: float,
-    x0: _s.DeviceMemory | _s.HostPointer,
+    x0: _s.DeviceMemory | None,
     maxite: int,
     eps: float,
-    mu: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    mu: _s.DeviceMemory,
+    x: _s.DeviceMemory | None,
 ) -> None:
     """cusolverStatus_t cusolverSpDcsreigvsi(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const double *csrValA, const int *csrRowPtrA, const int
@@ -2855,22 +3101,30 @@ def cusolverSpDcsreigvsi(
     eps = _s.FLOAT64.accept(eps, "cusolverSpDcsreigvsi(eps)")
     c_csrValA: Any = csrValA
     if getattr(c_csrValA, "_element", None) != "f8" or not c_csrValA._resource.live:
-        c_csrValA = _elements.typed_device(csrValA, "cusolverSpDcsreigvsi(csrValA)", "f8")
+        c_csrValA = _elements.typed_device(
+            _s.unless_empty(csrValA), "cusolverSpDcsreigvsi(csrValA)", "f8"
+        )
     c_csrRowPtrA: Any = csrRowPtrA
     if getattr(c_csrRowPtrA, "_element", None) != "i4" or not c_csrRowPtrA._resource.live:
-        c_csrRowPtrA = _elements.typed_device(csrRowPtrA, "cusolverSpDcsreigvsi(csrRowPtrA)", "i4")
+        c_csrRowPtrA = _elements.typed_device(
+            _s.unless_empty(csrRowPtrA), "cusolverSpDcsreigvsi(csrRowPtrA)", "i4"
+        )
     c_csrColIndA: Any = csrColIndA
     if getattr(c_csrColIndA, "_element", None) != "i4" or not c_csrColIndA._resource.live:
-        c_csrColIndA = _elements.typed_device(csrColIndA, "cusolverSpDcsreigvsi(csrColIndA)", "i4")
+        c_csrColIndA = _elements.typed_device(
+            _s.unless_empty(csrColIndA), "cusolverSpDcsreigvsi(csrColIndA)", "i4"
+        )
     c_x0: Any = x0
     if getattr(c_x0, "_element", None) != "f8" or not c_x0._resource.live:
-        c_x0 = _elements.typed_device(x0, "cusolverSpDcsreigvsi(x0)", "f8")
+        c_x0 = _elements.typed_device(_s.unless_empty(x0), "cusolverSpDcsreigvsi(x0)", "f8")
     c_mu: Any = mu
     if getattr(c_mu, "_element", None) != "f8" or not c_mu._resource.live or c_mu._readonly:
         c_mu = _elements.typed_device(mu, "cusolverSpDcsreigvsi(mu)", "f8", writable=True)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cusolverSpDcsreigvsi(x)", "f8", writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cusolverSpDcsreigvsi(x)", "f8", writable=True
+        )
     _settings.require_parts(handle, "cusolverSpDcsreigvsi(handle)")
     _lane = _settings.bound_lane(handle, "cusolverSpDcsreigvsi(handle)")
     if (_needed := _math_rules.vector(nnz) * 8) > c_csrValA._nbytes:
@@ -2923,15 +3177,15 @@ def cusolverSpCcsreigvsi(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.DeviceMemory | _s.HostPointer,
-    csrRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrValA: _s.DeviceMemory | None,
+    csrRowPtrA: _s.DeviceMemory | None,
+    csrColIndA: _s.DeviceMemory | None,
     mu0: float2 | tuple[Any, ...],
-    x0: _s.DeviceMemory | _s.HostPointer,
+    x0: _s.DeviceMemory | None,
     maxite: int,
     eps: float,
-    mu: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    mu: _s.DeviceMemory,
+    x: _s.DeviceMemory | None,
 ) -> None:
     """cusolverStatus_t cusolverSpCcsreigvsi(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const cuComplex *csrValA, const int *csrRowPtrA, const int
@@ -2969,22 +3223,30 @@ def cusolverSpCcsreigvsi(
     eps = _s.FLOAT32.accept(eps, "cusolverSpCcsreigvsi(eps)")
     c_csrValA: Any = csrValA
     if getattr(c_csrValA, "_element", None) != "c8" or not c_csrValA._resource.live:
-        c_csrValA = _elements.typed_device(csrValA, "cusolverSpCcsreigvsi(csrValA)", "c8")
+        c_csrValA = _elements.typed_device(
+            _s.unless_empty(csrValA), "cusolverSpCcsreigvsi(csrValA)", "c8"
+        )
     c_csrRowPtrA: Any = csrRowPtrA
     if getattr(c_csrRowPtrA, "_element", None) != "i4" or not c_csrRowPtrA._resource.live:
-        c_csrRowPtrA = _elements.typed_device(csrRowPtrA, "cusolverSpCcsreigvsi(csrRowPtrA)", "i4")
+        c_csrRowPtrA = _elements.typed_device(
+            _s.unless_empty(csrRowPtrA), "cusolverSpCcsreigvsi(csrRowPtrA)", "i4"
+        )
     c_csrColIndA: Any = csrColIndA
     if getattr(c_csrColIndA, "_element", None) != "i4" or not c_csrColIndA._resource.live:
-        c_csrColIndA = _elements.typed_device(csrColIndA, "cusolverSpCcsreigvsi(csrColIndA)", "i4")
+        c_csrColIndA = _elements.typed_device(
+            _s.unless_empty(csrColIndA), "cusolverSpCcsreigvsi(csrColIndA)", "i4"
+        )
     c_x0: Any = x0
     if getattr(c_x0, "_element", None) != "c8" or not c_x0._resource.live:
-        c_x0 = _elements.typed_device(x0, "cusolverSpCcsreigvsi(x0)", "c8")
+        c_x0 = _elements.typed_device(_s.unless_empty(x0), "cusolverSpCcsreigvsi(x0)", "c8")
     c_mu: Any = mu
     if getattr(c_mu, "_element", None) != "c8" or not c_mu._resource.live or c_mu._readonly:
         c_mu = _elements.typed_device(mu, "cusolverSpCcsreigvsi(mu)", "c8", writable=True)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cusolverSpCcsreigvsi(x)", "c8", writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cusolverSpCcsreigvsi(x)", "c8", writable=True
+        )
     _settings.require_parts(handle, "cusolverSpCcsreigvsi(handle)")
     _lane = _settings.bound_lane(handle, "cusolverSpCcsreigvsi(handle)")
     if (_needed := _math_rules.vector(nnz) * 8) > c_csrValA._nbytes:
@@ -3037,15 +3299,15 @@ def cusolverSpZcsreigvsi(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.DeviceMemory | _s.HostPointer,
-    csrRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrValA: _s.DeviceMemory | None,
+    csrRowPtrA: _s.DeviceMemory | None,
+    csrColIndA: _s.DeviceMemory | None,
     mu0: double2 | tuple[Any, ...],
-    x0: _s.DeviceMemory | _s.HostPointer,
+    x0: _s.DeviceMemory | None,
     maxite: int,
     eps: float,
-    mu: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    mu: _s.DeviceMemory,
+    x: _s.DeviceMemory | None,
 ) -> None:
     """cusolverStatus_t cusolverSpZcsreigvsi(cusolverSpHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const cuDoubleComplex *csrValA, const int *csrRowPtrA, const
@@ -3083,22 +3345,30 @@ def cusolverSpZcsreigvsi(
     eps = _s.FLOAT64.accept(eps, "cusolverSpZcsreigvsi(eps)")
     c_csrValA: Any = csrValA
     if getattr(c_csrValA, "_element", None) != "c16" or not c_csrValA._resource.live:
-        c_csrValA = _elements.typed_device(csrValA, "cusolverSpZcsreigvsi(csrValA)", "c16")
+        c_csrValA = _elements.typed_device(
+            _s.unless_empty(csrValA), "cusolverSpZcsreigvsi(csrValA)", "c16"
+        )
     c_csrRowPtrA: Any = csrRowPtrA
     if getattr(c_csrRowPtrA, "_element", None) != "i4" or not c_csrRowPtrA._resource.live:
-        c_csrRowPtrA = _elements.typed_device(csrRowPtrA, "cusolverSpZcsreigvsi(csrRowPtrA)", "i4")
+        c_csrRowPtrA = _elements.typed_device(
+            _s.unless_empty(csrRowPtrA), "cusolverSpZcsreigvsi(csrRowPtrA)", "i4"
+        )
     c_csrColIndA: Any = csrColIndA
     if getattr(c_csrColIndA, "_element", None) != "i4" or not c_csrColIndA._resource.live:
-        c_csrColIndA = _elements.typed_device(csrColIndA, "cusolverSpZcsreigvsi(csrColIndA)", "i4")
+        c_csrColIndA = _elements.typed_device(
+            _s.unless_empty(csrColIndA), "cusolverSpZcsreigvsi(csrColIndA)", "i4"
+        )
     c_x0: Any = x0
     if getattr(c_x0, "_element", None) != "c16" or not c_x0._resource.live:
-        c_x0 = _elements.typed_device(x0, "cusolverSpZcsreigvsi(x0)", "c16")
+        c_x0 = _elements.typed_device(_s.unless_empty(x0), "cusolverSpZcsreigvsi(x0)", "c16")
     c_mu: Any = mu
     if getattr(c_mu, "_element", None) != "c16" or not c_mu._resource.live or c_mu._readonly:
         c_mu = _elements.typed_device(mu, "cusolverSpZcsreigvsi(mu)", "c16", writable=True)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cusolverSpZcsreigvsi(x)", "c16", writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cusolverSpZcsreigvsi(x)", "c16", writable=True
+        )
     _settings.require_parts(handle, "cusolverSpZcsreigvsi(handle)")
     _lane = _settings.bound_lane(handle, "cusolverSpZcsreigvsi(handle)")
     if (_needed := _math_rules.vector(nnz) * 16) > c_csrValA._nbytes:
@@ -3151,9 +3421,9 @@ def cusolverSpScsreigsHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory,
-    csrRowPtrA: _s.HostMemory,
-    csrColIndA: _s.HostMemory,
+    csrValA: _s.HostMemory | None,
+    csrRowPtrA: _s.HostMemory | None,
+    csrColIndA: _s.HostMemory | None,
     left_bottom_corner: float2 | tuple[Any, ...],
     right_upper_corner: float2 | tuple[Any, ...],
 ) -> int:
@@ -3190,9 +3460,15 @@ def cusolverSpScsreigsHost(
         right_upper_corner, "cusolverSpScsreigsHost(right_upper_corner)"
     )
     c_num_eigs = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(csrValA, "cusolverSpScsreigsHost(csrValA)", "f4")
-    c_csrRowPtrA = _elements.typed_host(csrRowPtrA, "cusolverSpScsreigsHost(csrRowPtrA)", "i4")
-    c_csrColIndA = _elements.typed_host(csrColIndA, "cusolverSpScsreigsHost(csrColIndA)", "i4")
+    c_csrValA = _elements.typed_host(
+        _s.unless_empty(csrValA), "cusolverSpScsreigsHost(csrValA)", "f4"
+    )
+    c_csrRowPtrA = _elements.typed_host(
+        _s.unless_empty(csrRowPtrA), "cusolverSpScsreigsHost(csrRowPtrA)", "i4"
+    )
+    c_csrColIndA = _elements.typed_host(
+        _s.unless_empty(csrColIndA), "cusolverSpScsreigsHost(csrColIndA)", "i4"
+    )
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrValA._nbytes:
         c_csrValA._require(_needed, "cusolverSpScsreigsHost(csrValA)")
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
@@ -3226,9 +3502,9 @@ def cusolverSpDcsreigsHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory,
-    csrRowPtrA: _s.HostMemory,
-    csrColIndA: _s.HostMemory,
+    csrValA: _s.HostMemory | None,
+    csrRowPtrA: _s.HostMemory | None,
+    csrColIndA: _s.HostMemory | None,
     left_bottom_corner: double2 | tuple[Any, ...],
     right_upper_corner: double2 | tuple[Any, ...],
 ) -> int:
@@ -3266,9 +3542,15 @@ def cusolverSpDcsreigsHost(
         right_upper_corner, "cusolverSpDcsreigsHost(right_upper_corner)"
     )
     c_num_eigs = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(csrValA, "cusolverSpDcsreigsHost(csrValA)", "f8")
-    c_csrRowPtrA = _elements.typed_host(csrRowPtrA, "cusolverSpDcsreigsHost(csrRowPtrA)", "i4")
-    c_csrColIndA = _elements.typed_host(csrColIndA, "cusolverSpDcsreigsHost(csrColIndA)", "i4")
+    c_csrValA = _elements.typed_host(
+        _s.unless_empty(csrValA), "cusolverSpDcsreigsHost(csrValA)", "f8"
+    )
+    c_csrRowPtrA = _elements.typed_host(
+        _s.unless_empty(csrRowPtrA), "cusolverSpDcsreigsHost(csrRowPtrA)", "i4"
+    )
+    c_csrColIndA = _elements.typed_host(
+        _s.unless_empty(csrColIndA), "cusolverSpDcsreigsHost(csrColIndA)", "i4"
+    )
     if (_needed := _math_rules.vector(nnz) * 8) > c_csrValA._nbytes:
         c_csrValA._require(_needed, "cusolverSpDcsreigsHost(csrValA)")
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
@@ -3302,9 +3584,9 @@ def cusolverSpCcsreigsHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory,
-    csrRowPtrA: _s.HostMemory,
-    csrColIndA: _s.HostMemory,
+    csrValA: _s.HostMemory | None,
+    csrRowPtrA: _s.HostMemory | None,
+    csrColIndA: _s.HostMemory | None,
     left_bottom_corner: float2 | tuple[Any, ...],
     right_upper_corner: float2 | tuple[Any, ...],
 ) -> int:
@@ -3341,9 +3623,15 @@ def cusolverSpCcsreigsHost(
         right_upper_corner, "cusolverSpCcsreigsHost(right_upper_corner)"
     )
     c_num_eigs = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(csrValA, "cusolverSpCcsreigsHost(csrValA)", "c8")
-    c_csrRowPtrA = _elements.typed_host(csrRowPtrA, "cusolverSpCcsreigsHost(csrRowPtrA)", "i4")
-    c_csrColIndA = _elements.typed_host(csrColIndA, "cusolverSpCcsreigsHost(csrColIndA)", "i4")
+    c_csrValA = _elements.typed_host(
+        _s.unless_empty(csrValA), "cusolverSpCcsreigsHost(csrValA)", "c8"
+    )
+    c_csrRowPtrA = _elements.typed_host(
+        _s.unless_empty(csrRowPtrA), "cusolverSpCcsreigsHost(csrRowPtrA)", "i4"
+    )
+    c_csrColIndA = _elements.typed_host(
+        _s.unless_empty(csrColIndA), "cusolverSpCcsreigsHost(csrColIndA)", "i4"
+    )
     if (_needed := _math_rules.vector(nnz) * 8) > c_csrValA._nbytes:
         c_csrValA._require(_needed, "cusolverSpCcsreigsHost(csrValA)")
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
@@ -3377,9 +3665,9 @@ def cusolverSpZcsreigsHost(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory,
-    csrRowPtrA: _s.HostMemory,
-    csrColIndA: _s.HostMemory,
+    csrValA: _s.HostMemory | None,
+    csrRowPtrA: _s.HostMemory | None,
+    csrColIndA: _s.HostMemory | None,
     left_bottom_corner: double2 | tuple[Any, ...],
     right_upper_corner: double2 | tuple[Any, ...],
 ) -> int:
@@ -3417,9 +3705,15 @@ def cusolverSpZcsreigsHost(
         right_upper_corner, "cusolverSpZcsreigsHost(right_upper_corner)"
     )
     c_num_eigs = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(csrValA, "cusolverSpZcsreigsHost(csrValA)", "c16")
-    c_csrRowPtrA = _elements.typed_host(csrRowPtrA, "cusolverSpZcsreigsHost(csrRowPtrA)", "i4")
-    c_csrColIndA = _elements.typed_host(csrColIndA, "cusolverSpZcsreigsHost(csrColIndA)", "i4")
+    c_csrValA = _elements.typed_host(
+        _s.unless_empty(csrValA), "cusolverSpZcsreigsHost(csrValA)", "c16"
+    )
+    c_csrRowPtrA = _elements.typed_host(
+        _s.unless_empty(csrRowPtrA), "cusolverSpZcsreigsHost(csrRowPtrA)", "i4"
+    )
+    c_csrColIndA = _elements.typed_host(
+        _s.unless_empty(csrColIndA), "cusolverSpZcsreigsHost(csrColIndA)", "i4"
+    )
     if (_needed := _math_rules.vector(nnz) * 16) > c_csrValA._nbytes:
         c_csrValA._require(_needed, "cusolverSpZcsreigsHost(csrValA)")
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
@@ -3453,9 +3747,9 @@ def cusolverSpXcsrsymrcmHost(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrRowPtrA: _s.HostMemory,
-    csrColIndA: _s.HostMemory,
-    p: _s.HostMemory,
+    csrRowPtrA: _s.HostMemory | None,
+    csrColIndA: _s.HostMemory | None,
+    p: _s.HostMemory | None,
 ) -> None:
     """cusolverStatus_t cusolverSpXcsrsymrcmHost(cusolverSpHandle_t handle, int n, int nnzA, const
         cusparseMatDescr_t descrA, const int *csrRowPtrA, const int *csrColIndA, int *p)
@@ -3479,9 +3773,15 @@ def cusolverSpXcsrsymrcmHost(
         nnzA = _s.INT32.accept(nnzA, "cusolverSpXcsrsymrcmHost(nnzA)")
     if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
         descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpXcsrsymrcmHost(descrA)")
-    c_csrRowPtrA = _elements.typed_host(csrRowPtrA, "cusolverSpXcsrsymrcmHost(csrRowPtrA)", "i4")
-    c_csrColIndA = _elements.typed_host(csrColIndA, "cusolverSpXcsrsymrcmHost(csrColIndA)", "i4")
-    c_p = _elements.typed_host(p, "cusolverSpXcsrsymrcmHost(p)", "i4", writable=True)
+    c_csrRowPtrA = _elements.typed_host(
+        _s.unless_empty(csrRowPtrA), "cusolverSpXcsrsymrcmHost(csrRowPtrA)", "i4"
+    )
+    c_csrColIndA = _elements.typed_host(
+        _s.unless_empty(csrColIndA), "cusolverSpXcsrsymrcmHost(csrColIndA)", "i4"
+    )
+    c_p = _elements.typed_host(
+        _s.unless_empty(p), "cusolverSpXcsrsymrcmHost(p)", "i4", writable=True
+    )
     if (_needed := _cusparse_rules.sp_offsets(n) * 4) > c_csrRowPtrA._nbytes:
         c_csrRowPtrA._require(_needed, "cusolverSpXcsrsymrcmHost(csrRowPtrA)")
     if (_needed := _math_rules.vector(nnzA) * 4) > c_csrColIndA._nbytes:
@@ -3506,9 +3806,9 @@ def cusolverSpXcsrsymmdqHost(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrRowPtrA: _s.HostMemory,
-    csrColIndA: _s.HostMemory,
-    p: _s.HostMemory,
+    csrRowPtrA: _s.HostMemory | None,
+    csrColIndA: _s.HostMemory | None,
+    p: _s.HostMemory | None,
 ) -> None:
     """cusolverStatus_t cusolverSpXcsrsymmdqHost(cusolverSpHandle_t handle, int n, int nnzA, const
         cusparseMatDescr_t descrA, const int *csrRowPtrA, const int *csrColIndA, int *p)
@@ -3532,9 +3832,15 @@ def cusolverSpXcsrsymmdqHost(
         nnzA = _s.INT32.accept(nnzA, "cusolverSpXcsrsymmdqHost(nnzA)")
     if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
         descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpXcsrsymmdqHost(descrA)")
-    c_csrRowPtrA = _elements.typed_host(csrRowPtrA, "cusolverSpXcsrsymmdqHost(csrRowPtrA)", "i4")
-    c_csrColIndA = _elements.typed_host(csrColIndA, "cusolverSpXcsrsymmdqHost(csrColIndA)", "i4")
-    c_p = _elements.typed_host(p, "cusolverSpXcsrsymmdqHost(p)", "i4", writable=True)
+    c_csrRowPtrA = _elements.typed_host(
+        _s.unless_empty(csrRowPtrA), "cusolverSpXcsrsymmdqHost(csrRowPtrA)", "i4"
+    )
+    c_csrColIndA = _elements.typed_host(
+        _s.unless_empty(csrColIndA), "cusolverSpXcsrsymmdqHost(csrColIndA)", "i4"
+    )
+    c_p = _elements.typed_host(
+        _s.unless_empty(p), "cusolverSpXcsrsymmdqHost(p)", "i4", writable=True
+    )
     if (_needed := _cusparse_rules.sp_offsets(n) * 4) > c_csrRowPtrA._nbytes:
         c_csrRowPtrA._require(_needed, "cusolverSpXcsrsymmdqHost(csrRowPtrA)")
     if (_needed := _math_rules.vector(nnzA) * 4) > c_csrColIndA._nbytes:
@@ -3559,9 +3865,9 @@ def cusolverSpXcsrsymamdHost(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrRowPtrA: _s.HostMemory,
-    csrColIndA: _s.HostMemory,
-    p: _s.HostMemory,
+    csrRowPtrA: _s.HostMemory | None,
+    csrColIndA: _s.HostMemory | None,
+    p: _s.HostMemory | None,
 ) -> None:
     """cusolverStatus_t cusolverSpXcsrsymamdHost(cusolverSpHandle_t handle, int n, int nnzA, const
         cusparseMatDescr_t descrA, const int *csrRowPtrA, const int *csrColIndA, int *p)
@@ -3585,9 +3891,15 @@ def cusolverSpXcsrsymamdHost(
         nnzA = _s.INT32.accept(nnzA, "cusolverSpXcsrsymamdHost(nnzA)")
     if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
         descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpXcsrsymamdHost(descrA)")
-    c_csrRowPtrA = _elements.typed_host(csrRowPtrA, "cusolverSpXcsrsymamdHost(csrRowPtrA)", "i4")
-    c_csrColIndA = _elements.typed_host(csrColIndA, "cusolverSpXcsrsymamdHost(csrColIndA)", "i4")
-    c_p = _elements.typed_host(p, "cusolverSpXcsrsymamdHost(p)", "i4", writable=True)
+    c_csrRowPtrA = _elements.typed_host(
+        _s.unless_empty(csrRowPtrA), "cusolverSpXcsrsymamdHost(csrRowPtrA)", "i4"
+    )
+    c_csrColIndA = _elements.typed_host(
+        _s.unless_empty(csrColIndA), "cusolverSpXcsrsymamdHost(csrColIndA)", "i4"
+    )
+    c_p = _elements.typed_host(
+        _s.unless_empty(p), "cusolverSpXcsrsymamdHost(p)", "i4", writable=True
+    )
     if (_needed := _cusparse_rules.sp_offsets(n) * 4) > c_csrRowPtrA._nbytes:
         c_csrRowPtrA._require(_needed, "cusolverSpXcsrsymamdHost(csrRowPtrA)")
     if (_needed := _math_rules.vector(nnzA) * 4) > c_csrColIndA._nbytes:
@@ -3612,10 +3924,10 @@ def cusolverSpXcsrmetisndHost(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrRowPtrA: _s.HostMemory,
-    csrColIndA: _s.HostMemory,
+    csrRowPtrA: _s.HostMemory | None,
+    csrColIndA: _s.HostMemory | None,
     options: _s.HostMemory | None,
-    p: _s.HostMemory,
+    p: _s.HostMemory | None,
 ) -> None:
     """cusolverStatus_t cusolverSpXcsrmetisndHost(cusolverSpHandle_t handle, int n, int nnzA, const
         cusparseMatDescr_t descrA, const int *csrRowPtrA, const int *csrColIndA, const int64_t
@@ -3641,12 +3953,18 @@ def cusolverSpXcsrmetisndHost(
         nnzA = _s.INT32.accept(nnzA, "cusolverSpXcsrmetisndHost(nnzA)")
     if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
         descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpXcsrmetisndHost(descrA)")
-    c_csrRowPtrA = _elements.typed_host(csrRowPtrA, "cusolverSpXcsrmetisndHost(csrRowPtrA)", "i4")
-    c_csrColIndA = _elements.typed_host(csrColIndA, "cusolverSpXcsrmetisndHost(csrColIndA)", "i4")
+    c_csrRowPtrA = _elements.typed_host(
+        _s.unless_empty(csrRowPtrA), "cusolverSpXcsrmetisndHost(csrRowPtrA)", "i4"
+    )
+    c_csrColIndA = _elements.typed_host(
+        _s.unless_empty(csrColIndA), "cusolverSpXcsrmetisndHost(csrColIndA)", "i4"
+    )
     c_options = _elements.typed_host(
         options, "cusolverSpXcsrmetisndHost(options)", "i8", nullable=True
     )
-    c_p = _elements.typed_host(p, "cusolverSpXcsrmetisndHost(p)", "i4", writable=True)
+    c_p = _elements.typed_host(
+        _s.unless_empty(p), "cusolverSpXcsrmetisndHost(p)", "i4", writable=True
+    )
     if (_needed := _cusparse_rules.sp_offsets(n) * 4) > c_csrRowPtrA._nbytes:
         c_csrRowPtrA._require(_needed, "cusolverSpXcsrmetisndHost(csrRowPtrA)")
     if (_needed := _math_rules.vector(nnzA) * 4) > c_csrColIndA._nbytes:
@@ -3674,10 +3992,10 @@ def cusolverSpScsrzfdHost(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory,
-    csrRowPtrA: _s.HostMemory,
-    csrColIndA: _s.HostMemory,
-    P: _s.HostMemory,
+    csrValA: _s.HostMemory | None,
+    csrRowPtrA: _s.HostMemory | None,
+    csrColIndA: _s.HostMemory | None,
+    P: _s.HostMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpScsrzfdHost(cusolverSpHandle_t handle, int n, int nnz, const
         cusparseMatDescr_t descrA, const float *csrValA, const int *csrRowPtrA, const int
@@ -3705,10 +4023,16 @@ def cusolverSpScsrzfdHost(
     if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
         descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpScsrzfdHost(descrA)")
     c_numnz = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(csrValA, "cusolverSpScsrzfdHost(csrValA)", "f4")
-    c_csrRowPtrA = _elements.typed_host(csrRowPtrA, "cusolverSpScsrzfdHost(csrRowPtrA)", "i4")
-    c_csrColIndA = _elements.typed_host(csrColIndA, "cusolverSpScsrzfdHost(csrColIndA)", "i4")
-    c_P = _elements.typed_host(P, "cusolverSpScsrzfdHost(P)", "i4", writable=True)
+    c_csrValA = _elements.typed_host(
+        _s.unless_empty(csrValA), "cusolverSpScsrzfdHost(csrValA)", "f4"
+    )
+    c_csrRowPtrA = _elements.typed_host(
+        _s.unless_empty(csrRowPtrA), "cusolverSpScsrzfdHost(csrRowPtrA)", "i4"
+    )
+    c_csrColIndA = _elements.typed_host(
+        _s.unless_empty(csrColIndA), "cusolverSpScsrzfdHost(csrColIndA)", "i4"
+    )
+    c_P = _elements.typed_host(_s.unless_empty(P), "cusolverSpScsrzfdHost(P)", "i4", writable=True)
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrValA._nbytes:
         c_csrValA._require(_needed, "cusolverSpScsrzfdHost(csrValA)")
     if (_needed := _cusparse_rules.sp_offsets(n) * 4) > c_csrRowPtrA._nbytes:
@@ -3739,10 +4063,10 @@ def cusolverSpDcsrzfdHost(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory,
-    csrRowPtrA: _s.HostMemory,
-    csrColIndA: _s.HostMemory,
-    P: _s.HostMemory,
+    csrValA: _s.HostMemory | None,
+    csrRowPtrA: _s.HostMemory | None,
+    csrColIndA: _s.HostMemory | None,
+    P: _s.HostMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpDcsrzfdHost(cusolverSpHandle_t handle, int n, int nnz, const
         cusparseMatDescr_t descrA, const double *csrValA, const int *csrRowPtrA, const int
@@ -3770,10 +4094,16 @@ def cusolverSpDcsrzfdHost(
     if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
         descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpDcsrzfdHost(descrA)")
     c_numnz = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(csrValA, "cusolverSpDcsrzfdHost(csrValA)", "f8")
-    c_csrRowPtrA = _elements.typed_host(csrRowPtrA, "cusolverSpDcsrzfdHost(csrRowPtrA)", "i4")
-    c_csrColIndA = _elements.typed_host(csrColIndA, "cusolverSpDcsrzfdHost(csrColIndA)", "i4")
-    c_P = _elements.typed_host(P, "cusolverSpDcsrzfdHost(P)", "i4", writable=True)
+    c_csrValA = _elements.typed_host(
+        _s.unless_empty(csrValA), "cusolverSpDcsrzfdHost(csrValA)", "f8"
+    )
+    c_csrRowPtrA = _elements.typed_host(
+        _s.unless_empty(csrRowPtrA), "cusolverSpDcsrzfdHost(csrRowPtrA)", "i4"
+    )
+    c_csrColIndA = _elements.typed_host(
+        _s.unless_empty(csrColIndA), "cusolverSpDcsrzfdHost(csrColIndA)", "i4"
+    )
+    c_P = _elements.typed_host(_s.unless_empty(P), "cusolverSpDcsrzfdHost(P)", "i4", writable=True)
     if (_needed := _math_rules.vector(nnz) * 8) > c_csrValA._nbytes:
         c_csrValA._require(_needed, "cusolverSpDcsrzfdHost(csrValA)")
     if (_needed := _cusparse_rules.sp_offsets(n) * 4) > c_csrRowPtrA._nbytes:
@@ -3804,10 +4134,10 @@ def cusolverSpCcsrzfdHost(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory,
-    csrRowPtrA: _s.HostMemory,
-    csrColIndA: _s.HostMemory,
-    P: _s.HostMemory,
+    csrValA: _s.HostMemory | None,
+    csrRowPtrA: _s.HostMemory | None,
+    csrColIndA: _s.HostMemory | None,
+    P: _s.HostMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpCcsrzfdHost(cusolverSpHandle_t handle, int n, int nnz, const
         cusparseMatDescr_t descrA, const cuComplex *csrValA, const int *csrRowPtrA, const int
@@ -3835,10 +4165,16 @@ def cusolverSpCcsrzfdHost(
     if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
         descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpCcsrzfdHost(descrA)")
     c_numnz = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(csrValA, "cusolverSpCcsrzfdHost(csrValA)", "c8")
-    c_csrRowPtrA = _elements.typed_host(csrRowPtrA, "cusolverSpCcsrzfdHost(csrRowPtrA)", "i4")
-    c_csrColIndA = _elements.typed_host(csrColIndA, "cusolverSpCcsrzfdHost(csrColIndA)", "i4")
-    c_P = _elements.typed_host(P, "cusolverSpCcsrzfdHost(P)", "i4", writable=True)
+    c_csrValA = _elements.typed_host(
+        _s.unless_empty(csrValA), "cusolverSpCcsrzfdHost(csrValA)", "c8"
+    )
+    c_csrRowPtrA = _elements.typed_host(
+        _s.unless_empty(csrRowPtrA), "cusolverSpCcsrzfdHost(csrRowPtrA)", "i4"
+    )
+    c_csrColIndA = _elements.typed_host(
+        _s.unless_empty(csrColIndA), "cusolverSpCcsrzfdHost(csrColIndA)", "i4"
+    )
+    c_P = _elements.typed_host(_s.unless_empty(P), "cusolverSpCcsrzfdHost(P)", "i4", writable=True)
     if (_needed := _math_rules.vector(nnz) * 8) > c_csrValA._nbytes:
         c_csrValA._require(_needed, "cusolverSpCcsrzfdHost(csrValA)")
     if (_needed := _cusparse_rules.sp_offsets(n) * 4) > c_csrRowPtrA._nbytes:
@@ -3869,10 +4205,10 @@ def cusolverSpZcsrzfdHost(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.HostMemory,
-    csrRowPtrA: _s.HostMemory,
-    csrColIndA: _s.HostMemory,
-    P: _s.HostMemory,
+    csrValA: _s.HostMemory | None,
+    csrRowPtrA: _s.HostMemory | None,
+    csrColIndA: _s.HostMemory | None,
+    P: _s.HostMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpZcsrzfdHost(cusolverSpHandle_t handle, int n, int nnz, const
         cusparseMatDescr_t descrA, const cuDoubleComplex *csrValA, const int *csrRowPtrA, const
@@ -3900,10 +4236,16 @@ def cusolverSpZcsrzfdHost(
     if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
         descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpZcsrzfdHost(descrA)")
     c_numnz = _s.new_cell(_s.INT32.cell)
-    c_csrValA = _elements.typed_host(csrValA, "cusolverSpZcsrzfdHost(csrValA)", "c16")
-    c_csrRowPtrA = _elements.typed_host(csrRowPtrA, "cusolverSpZcsrzfdHost(csrRowPtrA)", "i4")
-    c_csrColIndA = _elements.typed_host(csrColIndA, "cusolverSpZcsrzfdHost(csrColIndA)", "i4")
-    c_P = _elements.typed_host(P, "cusolverSpZcsrzfdHost(P)", "i4", writable=True)
+    c_csrValA = _elements.typed_host(
+        _s.unless_empty(csrValA), "cusolverSpZcsrzfdHost(csrValA)", "c16"
+    )
+    c_csrRowPtrA = _elements.typed_host(
+        _s.unless_empty(csrRowPtrA), "cusolverSpZcsrzfdHost(csrRowPtrA)", "i4"
+    )
+    c_csrColIndA = _elements.typed_host(
+        _s.unless_empty(csrColIndA), "cusolverSpZcsrzfdHost(csrColIndA)", "i4"
+    )
+    c_P = _elements.typed_host(_s.unless_empty(P), "cusolverSpZcsrzfdHost(P)", "i4", writable=True)
     if (_needed := _math_rules.vector(nnz) * 16) > c_csrValA._nbytes:
         c_csrValA._require(_needed, "cusolverSpZcsrzfdHost(csrValA)")
     if (_needed := _cusparse_rules.sp_offsets(n) * 4) > c_csrRowPtrA._nbytes:
@@ -3935,10 +4277,10 @@ def cusolverSpXcsrperm_bufferSizeHost(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrRowPtrA: _s.HostMemory,
-    csrColIndA: _s.HostMemory,
-    p: _s.HostMemory,
-    q: _s.HostMemory,
+    csrRowPtrA: _s.HostMemory | None,
+    csrColIndA: _s.HostMemory | None,
+    p: _s.HostMemory | None,
+    q: _s.HostMemory | None,
 ) -> int:
     """cusolverStatus_t cusolverSpXcsrperm_bufferSizeHost(cusolverSpHandle_t handle, int m, int n,
         int nnzA, const cusparseMatDescr_t descrA, const int *csrRowPtrA, const int *csrColIndA,
@@ -3970,13 +4312,13 @@ def cusolverSpXcsrperm_bufferSizeHost(
         descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpXcsrperm_bufferSizeHost(descrA)")
     c_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
     c_csrRowPtrA = _elements.typed_host(
-        csrRowPtrA, "cusolverSpXcsrperm_bufferSizeHost(csrRowPtrA)", "i4"
+        _s.unless_empty(csrRowPtrA), "cusolverSpXcsrperm_bufferSizeHost(csrRowPtrA)", "i4"
     )
     c_csrColIndA = _elements.typed_host(
-        csrColIndA, "cusolverSpXcsrperm_bufferSizeHost(csrColIndA)", "i4"
+        _s.unless_empty(csrColIndA), "cusolverSpXcsrperm_bufferSizeHost(csrColIndA)", "i4"
     )
-    c_p = _elements.typed_host(p, "cusolverSpXcsrperm_bufferSizeHost(p)", "i4")
-    c_q = _elements.typed_host(q, "cusolverSpXcsrperm_bufferSizeHost(q)", "i4")
+    c_p = _elements.typed_host(_s.unless_empty(p), "cusolverSpXcsrperm_bufferSizeHost(p)", "i4")
+    c_q = _elements.typed_host(_s.unless_empty(q), "cusolverSpXcsrperm_bufferSizeHost(q)", "i4")
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrRowPtrA._nbytes:
         c_csrRowPtrA._require(_needed, "cusolverSpXcsrperm_bufferSizeHost(csrRowPtrA)")
     if (_needed := _math_rules.vector(nnzA) * 4) > c_csrColIndA._nbytes:
@@ -4009,11 +4351,11 @@ def cusolverSpXcsrpermHost(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrRowPtrA: _s.HostMemory,
-    csrColIndA: _s.HostMemory,
-    p: _s.HostMemory,
-    q: _s.HostMemory,
-    map: _s.HostMemory,
+    csrRowPtrA: _s.HostMemory | None,
+    csrColIndA: _s.HostMemory | None,
+    p: _s.HostMemory | None,
+    q: _s.HostMemory | None,
+    map: _s.HostMemory | None,
     pBuffer: _s.HostMemory,
 ) -> None:
     """cusolverStatus_t cusolverSpXcsrpermHost(cusolverSpHandle_t handle, int m, int n, int nnzA,
@@ -4046,14 +4388,16 @@ def cusolverSpXcsrpermHost(
     if _type(descrA) is not cusparseMatDescr_t or not descrA._resource.live:
         descrA = cusparseMatDescr_t._accept(descrA, "cusolverSpXcsrpermHost(descrA)")
     c_csrRowPtrA = _elements.typed_host(
-        csrRowPtrA, "cusolverSpXcsrpermHost(csrRowPtrA)", "i4", writable=True
+        _s.unless_empty(csrRowPtrA), "cusolverSpXcsrpermHost(csrRowPtrA)", "i4", writable=True
     )
     c_csrColIndA = _elements.typed_host(
-        csrColIndA, "cusolverSpXcsrpermHost(csrColIndA)", "i4", writable=True
+        _s.unless_empty(csrColIndA), "cusolverSpXcsrpermHost(csrColIndA)", "i4", writable=True
     )
-    c_p = _elements.typed_host(p, "cusolverSpXcsrpermHost(p)", "i4")
-    c_q = _elements.typed_host(q, "cusolverSpXcsrpermHost(q)", "i4")
-    c_map = _elements.typed_host(map, "cusolverSpXcsrpermHost(map)", "i4", writable=True)
+    c_p = _elements.typed_host(_s.unless_empty(p), "cusolverSpXcsrpermHost(p)", "i4")
+    c_q = _elements.typed_host(_s.unless_empty(q), "cusolverSpXcsrpermHost(q)", "i4")
+    c_map = _elements.typed_host(
+        _s.unless_empty(map), "cusolverSpXcsrpermHost(map)", "i4", writable=True
+    )
     c_pBuffer = _elements.typed_host(
         pBuffer, "cusolverSpXcsrpermHost(pBuffer)", None, writable=True
     )
@@ -4068,17 +4412,17 @@ def cusolverSpXcsrpermHost(
     if (_needed := _math_rules.vector(nnzA) * 4) > c_map._nbytes:
         c_map._require(_needed, "cusolverSpXcsrpermHost(map)")
     _buffer_rules.buffer_fits(
-        c_pBuffer,
+        c_pBuffer._plain(),
         1,
         handle,
         m,
         n,
         nnzA,
         descrA,
-        c_csrRowPtrA,
-        c_csrColIndA,
-        c_p,
-        c_q,
+        c_csrRowPtrA._plain(),
+        c_csrColIndA._plain(),
+        c_p._plain(),
+        c_q._plain(),
         "cusolverSpXcsrpermHost",
     )
     _status = _lib.cusolverSpXcsrpermHost(
@@ -4142,8 +4486,8 @@ def cusolverSpXcsrqrAnalysisBatched(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrRowPtrA: _s.DeviceMemory | None,
+    csrColIndA: _s.DeviceMemory | None,
     info: csrqrInfo_t,
 ) -> None:
     """cusolverStatus_t cusolverSpXcsrqrAnalysisBatched(cusolverSpHandle_t handle, int m, int n, int
@@ -4177,12 +4521,12 @@ def cusolverSpXcsrqrAnalysisBatched(
     c_csrRowPtrA: Any = csrRowPtrA
     if getattr(c_csrRowPtrA, "_element", None) != "i4" or not c_csrRowPtrA._resource.live:
         c_csrRowPtrA = _elements.typed_device(
-            csrRowPtrA, "cusolverSpXcsrqrAnalysisBatched(csrRowPtrA)", "i4"
+            _s.unless_empty(csrRowPtrA), "cusolverSpXcsrqrAnalysisBatched(csrRowPtrA)", "i4"
         )
     c_csrColIndA: Any = csrColIndA
     if getattr(c_csrColIndA, "_element", None) != "i4" or not c_csrColIndA._resource.live:
         c_csrColIndA = _elements.typed_device(
-            csrColIndA, "cusolverSpXcsrqrAnalysisBatched(csrColIndA)", "i4"
+            _s.unless_empty(csrColIndA), "cusolverSpXcsrqrAnalysisBatched(csrColIndA)", "i4"
         )
     _settings.require_parts(handle, "cusolverSpXcsrqrAnalysisBatched(handle)")
     _lane = _settings.bound_lane(handle, "cusolverSpXcsrqrAnalysisBatched(handle)")
@@ -4227,9 +4571,9 @@ def cusolverSpScsrqrBufferInfoBatched(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | _s.HostPointer | None,
-    csrRowPtr: _s.DeviceMemory | _s.HostPointer,
-    csrColInd: _s.DeviceMemory | _s.HostPointer,
+    csrVal: _s.DeviceMemory | None,
+    csrRowPtr: _s.DeviceMemory | None,
+    csrColInd: _s.DeviceMemory | None,
     batchSize: int,
     info: csrqrInfo_t,
 ) -> cusolverSpScsrqrBufferInfoBatchedResult:
@@ -4278,12 +4622,12 @@ def cusolverSpScsrqrBufferInfoBatched(
     c_csrRowPtr: Any = csrRowPtr
     if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
         c_csrRowPtr = _elements.typed_device(
-            csrRowPtr, "cusolverSpScsrqrBufferInfoBatched(csrRowPtr)", "i4"
+            _s.unless_empty(csrRowPtr), "cusolverSpScsrqrBufferInfoBatched(csrRowPtr)", "i4"
         )
     c_csrColInd: Any = csrColInd
     if getattr(c_csrColInd, "_element", None) != "i4" or not c_csrColInd._resource.live:
         c_csrColInd = _elements.typed_device(
-            csrColInd, "cusolverSpScsrqrBufferInfoBatched(csrColInd)", "i4"
+            _s.unless_empty(csrColInd), "cusolverSpScsrqrBufferInfoBatched(csrColInd)", "i4"
         )
     _settings.require_parts(handle, "cusolverSpScsrqrBufferInfoBatched(handle)")
     _lane = _settings.bound_lane(handle, "cusolverSpScsrqrBufferInfoBatched(handle)")
@@ -4339,9 +4683,9 @@ def cusolverSpDcsrqrBufferInfoBatched(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | _s.HostPointer | None,
-    csrRowPtr: _s.DeviceMemory | _s.HostPointer,
-    csrColInd: _s.DeviceMemory | _s.HostPointer,
+    csrVal: _s.DeviceMemory | None,
+    csrRowPtr: _s.DeviceMemory | None,
+    csrColInd: _s.DeviceMemory | None,
     batchSize: int,
     info: csrqrInfo_t,
 ) -> cusolverSpDcsrqrBufferInfoBatchedResult:
@@ -4390,12 +4734,12 @@ def cusolverSpDcsrqrBufferInfoBatched(
     c_csrRowPtr: Any = csrRowPtr
     if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
         c_csrRowPtr = _elements.typed_device(
-            csrRowPtr, "cusolverSpDcsrqrBufferInfoBatched(csrRowPtr)", "i4"
+            _s.unless_empty(csrRowPtr), "cusolverSpDcsrqrBufferInfoBatched(csrRowPtr)", "i4"
         )
     c_csrColInd: Any = csrColInd
     if getattr(c_csrColInd, "_element", None) != "i4" or not c_csrColInd._resource.live:
         c_csrColInd = _elements.typed_device(
-            csrColInd, "cusolverSpDcsrqrBufferInfoBatched(csrColInd)", "i4"
+            _s.unless_empty(csrColInd), "cusolverSpDcsrqrBufferInfoBatched(csrColInd)", "i4"
         )
     _settings.require_parts(handle, "cusolverSpDcsrqrBufferInfoBatched(handle)")
     _lane = _settings.bound_lane(handle, "cusolverSpDcsrqrBufferInfoBatched(handle)")
@@ -4451,9 +4795,9 @@ def cusolverSpCcsrqrBufferInfoBatched(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | _s.HostPointer | None,
-    csrRowPtr: _s.DeviceMemory | _s.HostPointer,
-    csrColInd: _s.DeviceMemory | _s.HostPointer,
+    csrVal: _s.DeviceMemory | None,
+    csrRowPtr: _s.DeviceMemory | None,
+    csrColInd: _s.DeviceMemory | None,
     batchSize: int,
     info: csrqrInfo_t,
 ) -> cusolverSpCcsrqrBufferInfoBatchedResult:
@@ -4502,12 +4846,12 @@ def cusolverSpCcsrqrBufferInfoBatched(
     c_csrRowPtr: Any = csrRowPtr
     if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
         c_csrRowPtr = _elements.typed_device(
-            csrRowPtr, "cusolverSpCcsrqrBufferInfoBatched(csrRowPtr)", "i4"
+            _s.unless_empty(csrRowPtr), "cusolverSpCcsrqrBufferInfoBatched(csrRowPtr)", "i4"
         )
     c_csrColInd: Any = csrColInd
     if getattr(c_csrColInd, "_element", None) != "i4" or not c_csrColInd._resource.live:
         c_csrColInd = _elements.typed_device(
-            csrColInd, "cusolverSpCcsrqrBufferInfoBatched(csrColInd)", "i4"
+            _s.unless_empty(csrColInd), "cusolverSpCcsrqrBufferInfoBatched(csrColInd)", "i4"
         )
     _settings.require_parts(handle, "cusolverSpCcsrqrBufferInfoBatched(handle)")
     _lane = _settings.bound_lane(handle, "cusolverSpCcsrqrBufferInfoBatched(handle)")
@@ -4563,9 +4907,9 @@ def cusolverSpZcsrqrBufferInfoBatched(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | _s.HostPointer | None,
-    csrRowPtr: _s.DeviceMemory | _s.HostPointer,
-    csrColInd: _s.DeviceMemory | _s.HostPointer,
+    csrVal: _s.DeviceMemory | None,
+    csrRowPtr: _s.DeviceMemory | None,
+    csrColInd: _s.DeviceMemory | None,
     batchSize: int,
     info: csrqrInfo_t,
 ) -> cusolverSpZcsrqrBufferInfoBatchedResult:
@@ -4614,12 +4958,12 @@ def cusolverSpZcsrqrBufferInfoBatched(
     c_csrRowPtr: Any = csrRowPtr
     if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
         c_csrRowPtr = _elements.typed_device(
-            csrRowPtr, "cusolverSpZcsrqrBufferInfoBatched(csrRowPtr)", "i4"
+            _s.unless_empty(csrRowPtr), "cusolverSpZcsrqrBufferInfoBatched(csrRowPtr)", "i4"
         )
     c_csrColInd: Any = csrColInd
     if getattr(c_csrColInd, "_element", None) != "i4" or not c_csrColInd._resource.live:
         c_csrColInd = _elements.typed_device(
-            csrColInd, "cusolverSpZcsrqrBufferInfoBatched(csrColInd)", "i4"
+            _s.unless_empty(csrColInd), "cusolverSpZcsrqrBufferInfoBatched(csrColInd)", "i4"
         )
     _settings.require_parts(handle, "cusolverSpZcsrqrBufferInfoBatched(handle)")
     _lane = _settings.bound_lane(handle, "cusolverSpZcsrqrBufferInfoBatched(handle)")
@@ -4670,14 +5014,14 @@ def cusolverSpScsrqrsvBatched(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.DeviceMemory | _s.HostPointer,
-    csrRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrColIndA: _s.DeviceMemory | _s.HostPointer,
-    b: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    csrValA: _s.DeviceMemory | None,
+    csrRowPtrA: _s.DeviceMemory | None,
+    csrColIndA: _s.DeviceMemory | None,
+    b: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     batchSize: int,
     info: csrqrInfo_t,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusolverStatus_t cusolverSpScsrqrsvBatched(cusolverSpHandle_t handle, int m, int n, int nnz,
         const cusparseMatDescr_t descrA, const float *csrValA, const int *csrRowPtrA, const int
@@ -4716,23 +5060,27 @@ def cusolverSpScsrqrsvBatched(
         info = csrqrInfo_t._accept(info, "cusolverSpScsrqrsvBatched(info)")
     c_csrValA: Any = csrValA
     if getattr(c_csrValA, "_element", None) != "f4" or not c_csrValA._resource.live:
-        c_csrValA = _elements.typed_device(csrValA, "cusolverSpScsrqrsvBatched(csrValA)", "f4")
+        c_csrValA = _elements.typed_device(
+            _s.unless_empty(csrValA), "cusolverSpScsrqrsvBatched(csrValA)", "f4"
+        )
     c_csrRowPtrA: Any = csrRowPtrA
     if getattr(c_csrRowPtrA, "_element", None) != "i4" or not c_csrRowPtrA._resource.live:
         c_csrRowPtrA = _elements.typed_device(
-            csrRowPtrA, "cusolverSpScsrqrsvBatched(csrRowPtrA)", "i4"
+            _s.unless_empty(csrRowPtrA), "cusolverSpScsrqrsvBatched(csrRowPtrA)", "i4"
         )
     c_csrColIndA: Any = csrColIndA
     if getattr(c_csrColIndA, "_element", None) != "i4" or not c_csrColIndA._resource.live:
         c_csrColIndA = _elements.typed_device(
-            csrColIndA, "cusolverSpScsrqrsvBatched(csrColIndA)", "i4"
+            _s.unless_empty(csrColIndA), "cusolverSpScsrqrsvBatched(csrColIndA)", "i4"
         )
     c_b: Any = b
     if getattr(c_b, "_element", None) != "f4" or not c_b._resource.live:
-        c_b = _elements.typed_device(b, "cusolverSpScsrqrsvBatched(b)", "f4")
+        c_b = _elements.typed_device(_s.unless_empty(b), "cusolverSpScsrqrsvBatched(b)", "f4")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cusolverSpScsrqrsvBatched(x)", "f4", writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cusolverSpScsrqrsvBatched(x)", "f4", writable=True
+        )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusolverSpScsrqrsvBatched(pBuffer)", None, writable=True, nullable=True
     )
@@ -4749,7 +5097,7 @@ def cusolverSpScsrqrsvBatched(
     if (_needed := _cusparse_rules.sp_product(n, batchSize) * 4) > c_x._nbytes:
         c_x._require(_needed, "cusolverSpScsrqrsvBatched(x)")
     _settings.require_parts(info, "cusolverSpScsrqrsvBatched(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusolverSpScsrqrsvBatched")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusolverSpScsrqrsvBatched")
     _status = _lib.cusolverSpScsrqrsvBatched(
         handle._address,
         m,
@@ -4790,14 +5138,14 @@ def cusolverSpDcsrqrsvBatched(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.DeviceMemory | _s.HostPointer,
-    csrRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrColIndA: _s.DeviceMemory | _s.HostPointer,
-    b: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    csrValA: _s.DeviceMemory | None,
+    csrRowPtrA: _s.DeviceMemory | None,
+    csrColIndA: _s.DeviceMemory | None,
+    b: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     batchSize: int,
     info: csrqrInfo_t,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusolverStatus_t cusolverSpDcsrqrsvBatched(cusolverSpHandle_t handle, int m, int n, int nnz,
         const cusparseMatDescr_t descrA, const double *csrValA, const int *csrRowPtrA, const int
@@ -4836,23 +5184,27 @@ def cusolverSpDcsrqrsvBatched(
         info = csrqrInfo_t._accept(info, "cusolverSpDcsrqrsvBatched(info)")
     c_csrValA: Any = csrValA
     if getattr(c_csrValA, "_element", None) != "f8" or not c_csrValA._resource.live:
-        c_csrValA = _elements.typed_device(csrValA, "cusolverSpDcsrqrsvBatched(csrValA)", "f8")
+        c_csrValA = _elements.typed_device(
+            _s.unless_empty(csrValA), "cusolverSpDcsrqrsvBatched(csrValA)", "f8"
+        )
     c_csrRowPtrA: Any = csrRowPtrA
     if getattr(c_csrRowPtrA, "_element", None) != "i4" or not c_csrRowPtrA._resource.live:
         c_csrRowPtrA = _elements.typed_device(
-            csrRowPtrA, "cusolverSpDcsrqrsvBatched(csrRowPtrA)", "i4"
+            _s.unless_empty(csrRowPtrA), "cusolverSpDcsrqrsvBatched(csrRowPtrA)", "i4"
         )
     c_csrColIndA: Any = csrColIndA
     if getattr(c_csrColIndA, "_element", None) != "i4" or not c_csrColIndA._resource.live:
         c_csrColIndA = _elements.typed_device(
-            csrColIndA, "cusolverSpDcsrqrsvBatched(csrColIndA)", "i4"
+            _s.unless_empty(csrColIndA), "cusolverSpDcsrqrsvBatched(csrColIndA)", "i4"
         )
     c_b: Any = b
     if getattr(c_b, "_element", None) != "f8" or not c_b._resource.live:
-        c_b = _elements.typed_device(b, "cusolverSpDcsrqrsvBatched(b)", "f8")
+        c_b = _elements.typed_device(_s.unless_empty(b), "cusolverSpDcsrqrsvBatched(b)", "f8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cusolverSpDcsrqrsvBatched(x)", "f8", writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cusolverSpDcsrqrsvBatched(x)", "f8", writable=True
+        )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusolverSpDcsrqrsvBatched(pBuffer)", None, writable=True, nullable=True
     )
@@ -4869,7 +5221,7 @@ def cusolverSpDcsrqrsvBatched(
     if (_needed := _cusparse_rules.sp_product(n, batchSize) * 8) > c_x._nbytes:
         c_x._require(_needed, "cusolverSpDcsrqrsvBatched(x)")
     _settings.require_parts(info, "cusolverSpDcsrqrsvBatched(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusolverSpDcsrqrsvBatched")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusolverSpDcsrqrsvBatched")
     _status = _lib.cusolverSpDcsrqrsvBatched(
         handle._address,
         m,
@@ -4910,14 +5262,14 @@ def cusolverSpCcsrqrsvBatched(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.DeviceMemory | _s.HostPointer,
-    csrRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrColIndA: _s.DeviceMemory | _s.HostPointer,
-    b: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    csrValA: _s.DeviceMemory | None,
+    csrRowPtrA: _s.DeviceMemory | None,
+    csrColIndA: _s.DeviceMemory | None,
+    b: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     batchSize: int,
     info: csrqrInfo_t,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusolverStatus_t cusolverSpCcsrqrsvBatched(cusolverSpHandle_t handle, int m, int n, int nnz,
         const cusparseMatDescr_t descrA, const cuComplex *csrValA, const int *csrRowPtrA, const
@@ -4957,23 +5309,27 @@ def cusolverSpCcsrqrsvBatched(
         info = csrqrInfo_t._accept(info, "cusolverSpCcsrqrsvBatched(info)")
     c_csrValA: Any = csrValA
     if getattr(c_csrValA, "_element", None) != "c8" or not c_csrValA._resource.live:
-        c_csrValA = _elements.typed_device(csrValA, "cusolverSpCcsrqrsvBatched(csrValA)", "c8")
+        c_csrValA = _elements.typed_device(
+            _s.unless_empty(csrValA), "cusolverSpCcsrqrsvBatched(csrValA)", "c8"
+        )
     c_csrRowPtrA: Any = csrRowPtrA
     if getattr(c_csrRowPtrA, "_element", None) != "i4" or not c_csrRowPtrA._resource.live:
         c_csrRowPtrA = _elements.typed_device(
-            csrRowPtrA, "cusolverSpCcsrqrsvBatched(csrRowPtrA)", "i4"
+            _s.unless_empty(csrRowPtrA), "cusolverSpCcsrqrsvBatched(csrRowPtrA)", "i4"
         )
     c_csrColIndA: Any = csrColIndA
     if getattr(c_csrColIndA, "_element", None) != "i4" or not c_csrColIndA._resource.live:
         c_csrColIndA = _elements.typed_device(
-            csrColIndA, "cusolverSpCcsrqrsvBatched(csrColIndA)", "i4"
+            _s.unless_empty(csrColIndA), "cusolverSpCcsrqrsvBatched(csrColIndA)", "i4"
         )
     c_b: Any = b
     if getattr(c_b, "_element", None) != "c8" or not c_b._resource.live:
-        c_b = _elements.typed_device(b, "cusolverSpCcsrqrsvBatched(b)", "c8")
+        c_b = _elements.typed_device(_s.unless_empty(b), "cusolverSpCcsrqrsvBatched(b)", "c8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cusolverSpCcsrqrsvBatched(x)", "c8", writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cusolverSpCcsrqrsvBatched(x)", "c8", writable=True
+        )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusolverSpCcsrqrsvBatched(pBuffer)", None, writable=True, nullable=True
     )
@@ -4990,7 +5346,7 @@ def cusolverSpCcsrqrsvBatched(
     if (_needed := _cusparse_rules.sp_product(n, batchSize) * 8) > c_x._nbytes:
         c_x._require(_needed, "cusolverSpCcsrqrsvBatched(x)")
     _settings.require_parts(info, "cusolverSpCcsrqrsvBatched(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusolverSpCcsrqrsvBatched")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusolverSpCcsrqrsvBatched")
     _status = _lib.cusolverSpCcsrqrsvBatched(
         handle._address,
         m,
@@ -5031,14 +5387,14 @@ def cusolverSpZcsrqrsvBatched(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrValA: _s.DeviceMemory | _s.HostPointer,
-    csrRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrColIndA: _s.DeviceMemory | _s.HostPointer,
-    b: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    csrValA: _s.DeviceMemory | None,
+    csrRowPtrA: _s.DeviceMemory | None,
+    csrColIndA: _s.DeviceMemory | None,
+    b: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     batchSize: int,
     info: csrqrInfo_t,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusolverStatus_t cusolverSpZcsrqrsvBatched(cusolverSpHandle_t handle, int m, int n, int nnz,
         const cusparseMatDescr_t descrA, const cuDoubleComplex *csrValA, const int *csrRowPtrA,
@@ -5078,23 +5434,27 @@ def cusolverSpZcsrqrsvBatched(
         info = csrqrInfo_t._accept(info, "cusolverSpZcsrqrsvBatched(info)")
     c_csrValA: Any = csrValA
     if getattr(c_csrValA, "_element", None) != "c16" or not c_csrValA._resource.live:
-        c_csrValA = _elements.typed_device(csrValA, "cusolverSpZcsrqrsvBatched(csrValA)", "c16")
+        c_csrValA = _elements.typed_device(
+            _s.unless_empty(csrValA), "cusolverSpZcsrqrsvBatched(csrValA)", "c16"
+        )
     c_csrRowPtrA: Any = csrRowPtrA
     if getattr(c_csrRowPtrA, "_element", None) != "i4" or not c_csrRowPtrA._resource.live:
         c_csrRowPtrA = _elements.typed_device(
-            csrRowPtrA, "cusolverSpZcsrqrsvBatched(csrRowPtrA)", "i4"
+            _s.unless_empty(csrRowPtrA), "cusolverSpZcsrqrsvBatched(csrRowPtrA)", "i4"
         )
     c_csrColIndA: Any = csrColIndA
     if getattr(c_csrColIndA, "_element", None) != "i4" or not c_csrColIndA._resource.live:
         c_csrColIndA = _elements.typed_device(
-            csrColIndA, "cusolverSpZcsrqrsvBatched(csrColIndA)", "i4"
+            _s.unless_empty(csrColIndA), "cusolverSpZcsrqrsvBatched(csrColIndA)", "i4"
         )
     c_b: Any = b
     if getattr(c_b, "_element", None) != "c16" or not c_b._resource.live:
-        c_b = _elements.typed_device(b, "cusolverSpZcsrqrsvBatched(b)", "c16")
+        c_b = _elements.typed_device(_s.unless_empty(b), "cusolverSpZcsrqrsvBatched(b)", "c16")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cusolverSpZcsrqrsvBatched(x)", "c16", writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cusolverSpZcsrqrsvBatched(x)", "c16", writable=True
+        )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusolverSpZcsrqrsvBatched(pBuffer)", None, writable=True, nullable=True
     )
@@ -5111,7 +5471,7 @@ def cusolverSpZcsrqrsvBatched(
     if (_needed := _cusparse_rules.sp_product(n, batchSize) * 16) > c_x._nbytes:
         c_x._require(_needed, "cusolverSpZcsrqrsvBatched(x)")
     _settings.require_parts(info, "cusolverSpZcsrqrsvBatched(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusolverSpZcsrqrsvBatched")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusolverSpZcsrqrsvBatched")
     _status = _lib.cusolverSpZcsrqrsvBatched(
         handle._address,
         m,

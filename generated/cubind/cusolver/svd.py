@@ -189,17 +189,17 @@ def cusolverDnSgesvd(
     jobvt: int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | _s.HostPointer,
-    U: _s.DeviceMemory | _s.HostPointer | None,
+    S: _s.DeviceMemory | None,
+    U: _s.DeviceMemory | None,
     ldu: int,
-    VT: _s.DeviceMemory | _s.HostPointer | None,
+    VT: _s.DeviceMemory | None,
     ldvt: int,
-    work: _s.DeviceMemory | _s.HostPointer,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    rwork: _s.DeviceMemory | _s.HostPointer | None,
-    info: _s.DeviceMemory | _s.HostPointer,
+    rwork: _s.DeviceMemory | None,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnSgesvd(cusolverDnHandle_t handle, signed char jobu, signed char
         jobvt, int m, int n, float *A, int lda, float *S, float *U, int ldu, float *VT, int ldvt,
@@ -246,10 +246,12 @@ def cusolverDnSgesvd(
         lwork = _s.INT32.accept(lwork, "cusolverDnSgesvd(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnSgesvd(A)", "f4", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnSgesvd(A)", "f4", (lda,), writable=True
+        )
     c_S: Any = S
     if getattr(c_S, "_element", None) != "f4" or not c_S._resource.live or c_S._readonly:
-        c_S = _elements.typed_device(S, "cusolverDnSgesvd(S)", "f4", writable=True)
+        c_S = _elements.typed_device(_s.unless_empty(S), "cusolverDnSgesvd(S)", "f4", writable=True)
     c_U: Any = U
     if getattr(c_U, "_element", None) != "f4" or not c_U._resource.live or c_U._readonly:
         c_U = _elements.typed_device(
@@ -262,7 +264,9 @@ def cusolverDnSgesvd(
         )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnSgesvd(work)", "f4", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnSgesvd(work)", "f4", writable=True
+        )
     c_rwork: Any = rwork
     if (
         getattr(c_rwork, "_element", None) != "f4"
@@ -291,7 +295,7 @@ def cusolverDnSgesvd(
         c_rwork._require(_needed, "cusolverDnSgesvd(rwork)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnSgesvd(info)")
-    _cusolver_rules.la_vectors_given(c_U, jobu, c_VT, jobvt, "cusolverDnSgesvd")
+    _cusolver_rules.la_vectors_given(c_U._plain(), jobu, c_VT._plain(), jobvt, "cusolverDnSgesvd")
     _status = _lib.cusolverDnSgesvd(
         handle._address,
         jobu,
@@ -334,17 +338,17 @@ def cusolverDnDgesvd(
     jobvt: int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | _s.HostPointer,
-    U: _s.DeviceMemory | _s.HostPointer | None,
+    S: _s.DeviceMemory | None,
+    U: _s.DeviceMemory | None,
     ldu: int,
-    VT: _s.DeviceMemory | _s.HostPointer | None,
+    VT: _s.DeviceMemory | None,
     ldvt: int,
-    work: _s.DeviceMemory | _s.HostPointer,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    rwork: _s.DeviceMemory | _s.HostPointer | None,
-    info: _s.DeviceMemory | _s.HostPointer,
+    rwork: _s.DeviceMemory | None,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnDgesvd(cusolverDnHandle_t handle, signed char jobu, signed char
         jobvt, int m, int n, double *A, int lda, double *S, double *U, int ldu, double *VT, int
@@ -391,10 +395,12 @@ def cusolverDnDgesvd(
         lwork = _s.INT32.accept(lwork, "cusolverDnDgesvd(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnDgesvd(A)", "f8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnDgesvd(A)", "f8", (lda,), writable=True
+        )
     c_S: Any = S
     if getattr(c_S, "_element", None) != "f8" or not c_S._resource.live or c_S._readonly:
-        c_S = _elements.typed_device(S, "cusolverDnDgesvd(S)", "f8", writable=True)
+        c_S = _elements.typed_device(_s.unless_empty(S), "cusolverDnDgesvd(S)", "f8", writable=True)
     c_U: Any = U
     if getattr(c_U, "_element", None) != "f8" or not c_U._resource.live or c_U._readonly:
         c_U = _elements.typed_device(
@@ -407,7 +413,9 @@ def cusolverDnDgesvd(
         )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnDgesvd(work)", "f8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnDgesvd(work)", "f8", writable=True
+        )
     c_rwork: Any = rwork
     if (
         getattr(c_rwork, "_element", None) != "f8"
@@ -436,7 +444,7 @@ def cusolverDnDgesvd(
         c_rwork._require(_needed, "cusolverDnDgesvd(rwork)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnDgesvd(info)")
-    _cusolver_rules.la_vectors_given(c_U, jobu, c_VT, jobvt, "cusolverDnDgesvd")
+    _cusolver_rules.la_vectors_given(c_U._plain(), jobu, c_VT._plain(), jobvt, "cusolverDnDgesvd")
     _status = _lib.cusolverDnDgesvd(
         handle._address,
         jobu,
@@ -479,17 +487,17 @@ def cusolverDnCgesvd(
     jobvt: int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | _s.HostPointer,
-    U: _s.DeviceMemory | _s.HostPointer | None,
+    S: _s.DeviceMemory | None,
+    U: _s.DeviceMemory | None,
     ldu: int,
-    VT: _s.DeviceMemory | _s.HostPointer | None,
+    VT: _s.DeviceMemory | None,
     ldvt: int,
-    work: _s.DeviceMemory | _s.HostPointer,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    rwork: _s.DeviceMemory | _s.HostPointer | None,
-    info: _s.DeviceMemory | _s.HostPointer,
+    rwork: _s.DeviceMemory | None,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnCgesvd(cusolverDnHandle_t handle, signed char jobu, signed char
         jobvt, int m, int n, cuComplex *A, int lda, float *S, cuComplex *U, int ldu, cuComplex
@@ -536,10 +544,12 @@ def cusolverDnCgesvd(
         lwork = _s.INT32.accept(lwork, "cusolverDnCgesvd(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnCgesvd(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnCgesvd(A)", "c8", (lda,), writable=True
+        )
     c_S: Any = S
     if getattr(c_S, "_element", None) != "f4" or not c_S._resource.live or c_S._readonly:
-        c_S = _elements.typed_device(S, "cusolverDnCgesvd(S)", "f4", writable=True)
+        c_S = _elements.typed_device(_s.unless_empty(S), "cusolverDnCgesvd(S)", "f4", writable=True)
     c_U: Any = U
     if getattr(c_U, "_element", None) != "c8" or not c_U._resource.live or c_U._readonly:
         c_U = _elements.typed_device(
@@ -552,7 +562,9 @@ def cusolverDnCgesvd(
         )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnCgesvd(work)", "c8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnCgesvd(work)", "c8", writable=True
+        )
     c_rwork: Any = rwork
     if (
         getattr(c_rwork, "_element", None) != "f4"
@@ -581,7 +593,7 @@ def cusolverDnCgesvd(
         c_rwork._require(_needed, "cusolverDnCgesvd(rwork)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnCgesvd(info)")
-    _cusolver_rules.la_vectors_given(c_U, jobu, c_VT, jobvt, "cusolverDnCgesvd")
+    _cusolver_rules.la_vectors_given(c_U._plain(), jobu, c_VT._plain(), jobvt, "cusolverDnCgesvd")
     _status = _lib.cusolverDnCgesvd(
         handle._address,
         jobu,
@@ -624,17 +636,17 @@ def cusolverDnZgesvd(
     jobvt: int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | _s.HostPointer,
-    U: _s.DeviceMemory | _s.HostPointer | None,
+    S: _s.DeviceMemory | None,
+    U: _s.DeviceMemory | None,
     ldu: int,
-    VT: _s.DeviceMemory | _s.HostPointer | None,
+    VT: _s.DeviceMemory | None,
     ldvt: int,
-    work: _s.DeviceMemory | _s.HostPointer,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    rwork: _s.DeviceMemory | _s.HostPointer | None,
-    info: _s.DeviceMemory | _s.HostPointer,
+    rwork: _s.DeviceMemory | None,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnZgesvd(cusolverDnHandle_t handle, signed char jobu, signed char
         jobvt, int m, int n, cuDoubleComplex *A, int lda, double *S, cuDoubleComplex *U, int ldu,
@@ -681,10 +693,12 @@ def cusolverDnZgesvd(
         lwork = _s.INT32.accept(lwork, "cusolverDnZgesvd(lwork)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnZgesvd(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnZgesvd(A)", "c16", (lda,), writable=True
+        )
     c_S: Any = S
     if getattr(c_S, "_element", None) != "f8" or not c_S._resource.live or c_S._readonly:
-        c_S = _elements.typed_device(S, "cusolverDnZgesvd(S)", "f8", writable=True)
+        c_S = _elements.typed_device(_s.unless_empty(S), "cusolverDnZgesvd(S)", "f8", writable=True)
     c_U: Any = U
     if getattr(c_U, "_element", None) != "c16" or not c_U._resource.live or c_U._readonly:
         c_U = _elements.typed_device(
@@ -697,7 +711,9 @@ def cusolverDnZgesvd(
         )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnZgesvd(work)", "c16", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnZgesvd(work)", "c16", writable=True
+        )
     c_rwork: Any = rwork
     if (
         getattr(c_rwork, "_element", None) != "f8"
@@ -726,7 +742,7 @@ def cusolverDnZgesvd(
         c_rwork._require(_needed, "cusolverDnZgesvd(rwork)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnZgesvd(info)")
-    _cusolver_rules.la_vectors_given(c_U, jobu, c_VT, jobvt, "cusolverDnZgesvd")
+    _cusolver_rules.la_vectors_given(c_U._plain(), jobu, c_VT._plain(), jobvt, "cusolverDnZgesvd")
     _status = _lib.cusolverDnZgesvd(
         handle._address,
         jobu,
@@ -768,12 +784,12 @@ def cusolverDnSgesvdjBatched_bufferSize(
     jobz: cusolverEigMode_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | _s.HostPointer | None,
-    U: _s.DeviceMemory | _s.HostPointer | None,
+    S: _s.DeviceMemory | None,
+    U: _s.DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | _s.HostPointer | None,
+    V: _s.DeviceMemory | None,
     ldv: int,
     params: gesvdjInfo_t,
     batchSize: int,
@@ -867,12 +883,12 @@ def cusolverDnDgesvdjBatched_bufferSize(
     jobz: cusolverEigMode_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | _s.HostPointer | None,
-    U: _s.DeviceMemory | _s.HostPointer | None,
+    S: _s.DeviceMemory | None,
+    U: _s.DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | _s.HostPointer | None,
+    V: _s.DeviceMemory | None,
     ldv: int,
     params: gesvdjInfo_t,
     batchSize: int,
@@ -967,12 +983,12 @@ def cusolverDnCgesvdjBatched_bufferSize(
     jobz: cusolverEigMode_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | _s.HostPointer | None,
-    U: _s.DeviceMemory | _s.HostPointer | None,
+    S: _s.DeviceMemory | None,
+    U: _s.DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | _s.HostPointer | None,
+    V: _s.DeviceMemory | None,
     ldv: int,
     params: gesvdjInfo_t,
     batchSize: int,
@@ -1067,12 +1083,12 @@ def cusolverDnZgesvdjBatched_bufferSize(
     jobz: cusolverEigMode_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | _s.HostPointer | None,
-    U: _s.DeviceMemory | _s.HostPointer | None,
+    S: _s.DeviceMemory | None,
+    U: _s.DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | _s.HostPointer | None,
+    V: _s.DeviceMemory | None,
     ldv: int,
     params: gesvdjInfo_t,
     batchSize: int,
@@ -1167,16 +1183,16 @@ def cusolverDnSgesvdjBatched(
     jobz: cusolverEigMode_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | _s.HostPointer,
-    U: _s.DeviceMemory | _s.HostPointer,
+    S: _s.DeviceMemory | None,
+    U: _s.DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | _s.HostPointer,
+    V: _s.DeviceMemory | None,
     ldv: int,
-    work: _s.DeviceMemory | _s.HostPointer,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory | None,
     params: gesvdjInfo_t,
     batchSize: int,
 ) -> None:
@@ -1228,22 +1244,34 @@ def cusolverDnSgesvdjBatched(
         batchSize = _s.INT32.accept(batchSize, "cusolverDnSgesvdjBatched(batchSize)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnSgesvdjBatched(A)", "f4", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnSgesvdjBatched(A)", "f4", (lda,), writable=True
+        )
     c_S: Any = S
     if getattr(c_S, "_element", None) != "f4" or not c_S._resource.live or c_S._readonly:
-        c_S = _elements.typed_device(S, "cusolverDnSgesvdjBatched(S)", "f4", writable=True)
+        c_S = _elements.typed_device(
+            _s.unless_empty(S), "cusolverDnSgesvdjBatched(S)", "f4", writable=True
+        )
     c_U: Any = U
     if getattr(c_U, "_element", None) != "f4" or not c_U._resource.live or c_U._readonly:
-        c_U = _elements.typed_device(U, "cusolverDnSgesvdjBatched(U)", "f4", (ldu,), writable=True)
+        c_U = _elements.typed_device(
+            _s.unless_empty(U), "cusolverDnSgesvdjBatched(U)", "f4", (ldu,), writable=True
+        )
     c_V: Any = V
     if getattr(c_V, "_element", None) != "f4" or not c_V._resource.live or c_V._readonly:
-        c_V = _elements.typed_device(V, "cusolverDnSgesvdjBatched(V)", "f4", (ldv,), writable=True)
+        c_V = _elements.typed_device(
+            _s.unless_empty(V), "cusolverDnSgesvdjBatched(V)", "f4", (ldv,), writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnSgesvdjBatched(work)", "f4", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnSgesvdjBatched(work)", "f4", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnSgesvdjBatched(info)", "i4", writable=True)
+        c_info = _elements.typed_device(
+            _s.unless_empty(info), "cusolverDnSgesvdjBatched(info)", "i4", writable=True
+        )
     _settings.require_parts(handle, "cusolverDnSgesvdjBatched(handle)")
     _lane = _settings.bound_lane(handle, "cusolverDnSgesvdjBatched(handle)")
     if (_needed := _cusolver_rules.la_stacked(m, n, lda, batchSize) * 4) > c_A._nbytes:
@@ -1300,16 +1328,16 @@ def cusolverDnDgesvdjBatched(
     jobz: cusolverEigMode_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | _s.HostPointer,
-    U: _s.DeviceMemory | _s.HostPointer,
+    S: _s.DeviceMemory | None,
+    U: _s.DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | _s.HostPointer,
+    V: _s.DeviceMemory | None,
     ldv: int,
-    work: _s.DeviceMemory | _s.HostPointer,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory | None,
     params: gesvdjInfo_t,
     batchSize: int,
 ) -> None:
@@ -1361,22 +1389,34 @@ def cusolverDnDgesvdjBatched(
         batchSize = _s.INT32.accept(batchSize, "cusolverDnDgesvdjBatched(batchSize)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnDgesvdjBatched(A)", "f8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnDgesvdjBatched(A)", "f8", (lda,), writable=True
+        )
     c_S: Any = S
     if getattr(c_S, "_element", None) != "f8" or not c_S._resource.live or c_S._readonly:
-        c_S = _elements.typed_device(S, "cusolverDnDgesvdjBatched(S)", "f8", writable=True)
+        c_S = _elements.typed_device(
+            _s.unless_empty(S), "cusolverDnDgesvdjBatched(S)", "f8", writable=True
+        )
     c_U: Any = U
     if getattr(c_U, "_element", None) != "f8" or not c_U._resource.live or c_U._readonly:
-        c_U = _elements.typed_device(U, "cusolverDnDgesvdjBatched(U)", "f8", (ldu,), writable=True)
+        c_U = _elements.typed_device(
+            _s.unless_empty(U), "cusolverDnDgesvdjBatched(U)", "f8", (ldu,), writable=True
+        )
     c_V: Any = V
     if getattr(c_V, "_element", None) != "f8" or not c_V._resource.live or c_V._readonly:
-        c_V = _elements.typed_device(V, "cusolverDnDgesvdjBatched(V)", "f8", (ldv,), writable=True)
+        c_V = _elements.typed_device(
+            _s.unless_empty(V), "cusolverDnDgesvdjBatched(V)", "f8", (ldv,), writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnDgesvdjBatched(work)", "f8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnDgesvdjBatched(work)", "f8", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnDgesvdjBatched(info)", "i4", writable=True)
+        c_info = _elements.typed_device(
+            _s.unless_empty(info), "cusolverDnDgesvdjBatched(info)", "i4", writable=True
+        )
     _settings.require_parts(handle, "cusolverDnDgesvdjBatched(handle)")
     _lane = _settings.bound_lane(handle, "cusolverDnDgesvdjBatched(handle)")
     if (_needed := _cusolver_rules.la_stacked(m, n, lda, batchSize) * 8) > c_A._nbytes:
@@ -1433,16 +1473,16 @@ def cusolverDnCgesvdjBatched(
     jobz: cusolverEigMode_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | _s.HostPointer,
-    U: _s.DeviceMemory | _s.HostPointer,
+    S: _s.DeviceMemory | None,
+    U: _s.DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | _s.HostPointer,
+    V: _s.DeviceMemory | None,
     ldv: int,
-    work: _s.DeviceMemory | _s.HostPointer,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory | None,
     params: gesvdjInfo_t,
     batchSize: int,
 ) -> None:
@@ -1494,22 +1534,34 @@ def cusolverDnCgesvdjBatched(
         batchSize = _s.INT32.accept(batchSize, "cusolverDnCgesvdjBatched(batchSize)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnCgesvdjBatched(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnCgesvdjBatched(A)", "c8", (lda,), writable=True
+        )
     c_S: Any = S
     if getattr(c_S, "_element", None) != "f4" or not c_S._resource.live or c_S._readonly:
-        c_S = _elements.typed_device(S, "cusolverDnCgesvdjBatched(S)", "f4", writable=True)
+        c_S = _elements.typed_device(
+            _s.unless_empty(S), "cusolverDnCgesvdjBatched(S)", "f4", writable=True
+        )
     c_U: Any = U
     if getattr(c_U, "_element", None) != "c8" or not c_U._resource.live or c_U._readonly:
-        c_U = _elements.typed_device(U, "cusolverDnCgesvdjBatched(U)", "c8", (ldu,), writable=True)
+        c_U = _elements.typed_device(
+            _s.unless_empty(U), "cusolverDnCgesvdjBatched(U)", "c8", (ldu,), writable=True
+        )
     c_V: Any = V
     if getattr(c_V, "_element", None) != "c8" or not c_V._resource.live or c_V._readonly:
-        c_V = _elements.typed_device(V, "cusolverDnCgesvdjBatched(V)", "c8", (ldv,), writable=True)
+        c_V = _elements.typed_device(
+            _s.unless_empty(V), "cusolverDnCgesvdjBatched(V)", "c8", (ldv,), writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnCgesvdjBatched(work)", "c8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnCgesvdjBatched(work)", "c8", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnCgesvdjBatched(info)", "i4", writable=True)
+        c_info = _elements.typed_device(
+            _s.unless_empty(info), "cusolverDnCgesvdjBatched(info)", "i4", writable=True
+        )
     _settings.require_parts(handle, "cusolverDnCgesvdjBatched(handle)")
     _lane = _settings.bound_lane(handle, "cusolverDnCgesvdjBatched(handle)")
     if (_needed := _cusolver_rules.la_stacked(m, n, lda, batchSize) * 8) > c_A._nbytes:
@@ -1566,16 +1618,16 @@ def cusolverDnZgesvdjBatched(
     jobz: cusolverEigMode_t | int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | _s.HostPointer,
-    U: _s.DeviceMemory | _s.HostPointer,
+    S: _s.DeviceMemory | None,
+    U: _s.DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | _s.HostPointer,
+    V: _s.DeviceMemory | None,
     ldv: int,
-    work: _s.DeviceMemory | _s.HostPointer,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory | None,
     params: gesvdjInfo_t,
     batchSize: int,
 ) -> None:
@@ -1628,24 +1680,34 @@ def cusolverDnZgesvdjBatched(
         batchSize = _s.INT32.accept(batchSize, "cusolverDnZgesvdjBatched(batchSize)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnZgesvdjBatched(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnZgesvdjBatched(A)", "c16", (lda,), writable=True
+        )
     c_S: Any = S
     if getattr(c_S, "_element", None) != "f8" or not c_S._resource.live or c_S._readonly:
-        c_S = _elements.typed_device(S, "cusolverDnZgesvdjBatched(S)", "f8", writable=True)
+        c_S = _elements.typed_device(
+            _s.unless_empty(S), "cusolverDnZgesvdjBatched(S)", "f8", writable=True
+        )
     c_U: Any = U
     if getattr(c_U, "_element", None) != "c16" or not c_U._resource.live or c_U._readonly:
-        c_U = _elements.typed_device(U, "cusolverDnZgesvdjBatched(U)", "c16", (ldu,), writable=True)
+        c_U = _elements.typed_device(
+            _s.unless_empty(U), "cusolverDnZgesvdjBatched(U)", "c16", (ldu,), writable=True
+        )
     c_V: Any = V
     if getattr(c_V, "_element", None) != "c16" or not c_V._resource.live or c_V._readonly:
-        c_V = _elements.typed_device(V, "cusolverDnZgesvdjBatched(V)", "c16", (ldv,), writable=True)
+        c_V = _elements.typed_device(
+            _s.unless_empty(V), "cusolverDnZgesvdjBatched(V)", "c16", (ldv,), writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
         c_work = _elements.typed_device(
-            work, "cusolverDnZgesvdjBatched(work)", "c16", writable=True
+            _s.unless_empty(work), "cusolverDnZgesvdjBatched(work)", "c16", writable=True
         )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
-        c_info = _elements.typed_device(info, "cusolverDnZgesvdjBatched(info)", "i4", writable=True)
+        c_info = _elements.typed_device(
+            _s.unless_empty(info), "cusolverDnZgesvdjBatched(info)", "i4", writable=True
+        )
     _settings.require_parts(handle, "cusolverDnZgesvdjBatched(handle)")
     _lane = _settings.bound_lane(handle, "cusolverDnZgesvdjBatched(handle)")
     if (_needed := _cusolver_rules.la_stacked(m, n, lda, batchSize) * 16) > c_A._nbytes:
@@ -1703,12 +1765,12 @@ def cusolverDnSgesvdj_bufferSize(
     econ: int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | _s.HostPointer | None,
-    U: _s.DeviceMemory | _s.HostPointer | None,
+    S: _s.DeviceMemory | None,
+    U: _s.DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | _s.HostPointer | None,
+    V: _s.DeviceMemory | None,
     ldv: int,
     params: gesvdjInfo_t,
 ) -> int:
@@ -1800,12 +1862,12 @@ def cusolverDnDgesvdj_bufferSize(
     econ: int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | _s.HostPointer | None,
-    U: _s.DeviceMemory | _s.HostPointer | None,
+    S: _s.DeviceMemory | None,
+    U: _s.DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | _s.HostPointer | None,
+    V: _s.DeviceMemory | None,
     ldv: int,
     params: gesvdjInfo_t,
 ) -> int:
@@ -1897,12 +1959,12 @@ def cusolverDnCgesvdj_bufferSize(
     econ: int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | _s.HostPointer | None,
-    U: _s.DeviceMemory | _s.HostPointer | None,
+    S: _s.DeviceMemory | None,
+    U: _s.DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | _s.HostPointer | None,
+    V: _s.DeviceMemory | None,
     ldv: int,
     params: gesvdjInfo_t,
 ) -> int:
@@ -1994,12 +2056,12 @@ def cusolverDnZgesvdj_bufferSize(
     econ: int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | _s.HostPointer | None,
-    U: _s.DeviceMemory | _s.HostPointer | None,
+    S: _s.DeviceMemory | None,
+    U: _s.DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | _s.HostPointer | None,
+    V: _s.DeviceMemory | None,
     ldv: int,
     params: gesvdjInfo_t,
 ) -> int:
@@ -2092,16 +2154,16 @@ def cusolverDnSgesvdj(
     econ: int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | _s.HostPointer,
-    U: _s.DeviceMemory | _s.HostPointer,
+    S: _s.DeviceMemory | None,
+    U: _s.DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | _s.HostPointer,
+    V: _s.DeviceMemory | None,
     ldv: int,
-    work: _s.DeviceMemory | _s.HostPointer,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
     params: gesvdjInfo_t,
 ) -> None:
     """cusolverStatus_t cusolverDnSgesvdj(cusolverDnHandle_t handle, cusolverEigMode_t jobz, int
@@ -2151,19 +2213,29 @@ def cusolverDnSgesvdj(
         params = gesvdjInfo_t._accept(params, "cusolverDnSgesvdj(params)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnSgesvdj(A)", "f4", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnSgesvdj(A)", "f4", (lda,), writable=True
+        )
     c_S: Any = S
     if getattr(c_S, "_element", None) != "f4" or not c_S._resource.live or c_S._readonly:
-        c_S = _elements.typed_device(S, "cusolverDnSgesvdj(S)", "f4", writable=True)
+        c_S = _elements.typed_device(
+            _s.unless_empty(S), "cusolverDnSgesvdj(S)", "f4", writable=True
+        )
     c_U: Any = U
     if getattr(c_U, "_element", None) != "f4" or not c_U._resource.live or c_U._readonly:
-        c_U = _elements.typed_device(U, "cusolverDnSgesvdj(U)", "f4", (ldu,), writable=True)
+        c_U = _elements.typed_device(
+            _s.unless_empty(U), "cusolverDnSgesvdj(U)", "f4", (ldu,), writable=True
+        )
     c_V: Any = V
     if getattr(c_V, "_element", None) != "f4" or not c_V._resource.live or c_V._readonly:
-        c_V = _elements.typed_device(V, "cusolverDnSgesvdj(V)", "f4", (ldv,), writable=True)
+        c_V = _elements.typed_device(
+            _s.unless_empty(V), "cusolverDnSgesvdj(V)", "f4", (ldv,), writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnSgesvdj(work)", "f4", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnSgesvdj(work)", "f4", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnSgesvdj(info)", "i4", writable=True)
@@ -2216,7 +2288,7 @@ def cusolverDnSgesvdj(
         _lane.use(handle, c_A, c_S, c_U, c_V, c_work, c_info, params)
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(params, c_work)
+    _buffer_rules.buffer_held(params, c_work._plain())
 
 
 def cusolverDnDgesvdj(
@@ -2225,16 +2297,16 @@ def cusolverDnDgesvdj(
     econ: int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | _s.HostPointer,
-    U: _s.DeviceMemory | _s.HostPointer,
+    S: _s.DeviceMemory | None,
+    U: _s.DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | _s.HostPointer,
+    V: _s.DeviceMemory | None,
     ldv: int,
-    work: _s.DeviceMemory | _s.HostPointer,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
     params: gesvdjInfo_t,
 ) -> None:
     """cusolverStatus_t cusolverDnDgesvdj(cusolverDnHandle_t handle, cusolverEigMode_t jobz, int
@@ -2284,19 +2356,29 @@ def cusolverDnDgesvdj(
         params = gesvdjInfo_t._accept(params, "cusolverDnDgesvdj(params)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnDgesvdj(A)", "f8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnDgesvdj(A)", "f8", (lda,), writable=True
+        )
     c_S: Any = S
     if getattr(c_S, "_element", None) != "f8" or not c_S._resource.live or c_S._readonly:
-        c_S = _elements.typed_device(S, "cusolverDnDgesvdj(S)", "f8", writable=True)
+        c_S = _elements.typed_device(
+            _s.unless_empty(S), "cusolverDnDgesvdj(S)", "f8", writable=True
+        )
     c_U: Any = U
     if getattr(c_U, "_element", None) != "f8" or not c_U._resource.live or c_U._readonly:
-        c_U = _elements.typed_device(U, "cusolverDnDgesvdj(U)", "f8", (ldu,), writable=True)
+        c_U = _elements.typed_device(
+            _s.unless_empty(U), "cusolverDnDgesvdj(U)", "f8", (ldu,), writable=True
+        )
     c_V: Any = V
     if getattr(c_V, "_element", None) != "f8" or not c_V._resource.live or c_V._readonly:
-        c_V = _elements.typed_device(V, "cusolverDnDgesvdj(V)", "f8", (ldv,), writable=True)
+        c_V = _elements.typed_device(
+            _s.unless_empty(V), "cusolverDnDgesvdj(V)", "f8", (ldv,), writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnDgesvdj(work)", "f8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnDgesvdj(work)", "f8", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnDgesvdj(info)", "i4", writable=True)
@@ -2349,7 +2431,7 @@ def cusolverDnDgesvdj(
         _lane.use(handle, c_A, c_S, c_U, c_V, c_work, c_info, params)
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(params, c_work)
+    _buffer_rules.buffer_held(params, c_work._plain())
 
 
 def cusolverDnCgesvdj(
@@ -2358,16 +2440,16 @@ def cusolverDnCgesvdj(
     econ: int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | _s.HostPointer,
-    U: _s.DeviceMemory | _s.HostPointer,
+    S: _s.DeviceMemory | None,
+    U: _s.DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | _s.HostPointer,
+    V: _s.DeviceMemory | None,
     ldv: int,
-    work: _s.DeviceMemory | _s.HostPointer,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
     params: gesvdjInfo_t,
 ) -> None:
     """cusolverStatus_t cusolverDnCgesvdj(cusolverDnHandle_t handle, cusolverEigMode_t jobz, int
@@ -2417,19 +2499,29 @@ def cusolverDnCgesvdj(
         params = gesvdjInfo_t._accept(params, "cusolverDnCgesvdj(params)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnCgesvdj(A)", "c8", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnCgesvdj(A)", "c8", (lda,), writable=True
+        )
     c_S: Any = S
     if getattr(c_S, "_element", None) != "f4" or not c_S._resource.live or c_S._readonly:
-        c_S = _elements.typed_device(S, "cusolverDnCgesvdj(S)", "f4", writable=True)
+        c_S = _elements.typed_device(
+            _s.unless_empty(S), "cusolverDnCgesvdj(S)", "f4", writable=True
+        )
     c_U: Any = U
     if getattr(c_U, "_element", None) != "c8" or not c_U._resource.live or c_U._readonly:
-        c_U = _elements.typed_device(U, "cusolverDnCgesvdj(U)", "c8", (ldu,), writable=True)
+        c_U = _elements.typed_device(
+            _s.unless_empty(U), "cusolverDnCgesvdj(U)", "c8", (ldu,), writable=True
+        )
     c_V: Any = V
     if getattr(c_V, "_element", None) != "c8" or not c_V._resource.live or c_V._readonly:
-        c_V = _elements.typed_device(V, "cusolverDnCgesvdj(V)", "c8", (ldv,), writable=True)
+        c_V = _elements.typed_device(
+            _s.unless_empty(V), "cusolverDnCgesvdj(V)", "c8", (ldv,), writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c8" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnCgesvdj(work)", "c8", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnCgesvdj(work)", "c8", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnCgesvdj(info)", "i4", writable=True)
@@ -2482,7 +2574,7 @@ def cusolverDnCgesvdj(
         _lane.use(handle, c_A, c_S, c_U, c_V, c_work, c_info, params)
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(params, c_work)
+    _buffer_rules.buffer_held(params, c_work._plain())
 
 
 def cusolverDnZgesvdj(
@@ -2491,16 +2583,16 @@ def cusolverDnZgesvdj(
     econ: int,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    S: _s.DeviceMemory | _s.HostPointer,
-    U: _s.DeviceMemory | _s.HostPointer,
+    S: _s.DeviceMemory | None,
+    U: _s.DeviceMemory | None,
     ldu: int,
-    V: _s.DeviceMemory | _s.HostPointer,
+    V: _s.DeviceMemory | None,
     ldv: int,
-    work: _s.DeviceMemory | _s.HostPointer,
+    work: _s.DeviceMemory | None,
     lwork: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
     params: gesvdjInfo_t,
 ) -> None:
     """cusolverStatus_t cusolverDnZgesvdj(cusolverDnHandle_t handle, cusolverEigMode_t jobz, int
@@ -2551,19 +2643,29 @@ def cusolverDnZgesvdj(
         params = gesvdjInfo_t._accept(params, "cusolverDnZgesvdj(params)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
-        c_A = _elements.typed_device(A, "cusolverDnZgesvdj(A)", "c16", (lda,), writable=True)
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusolverDnZgesvdj(A)", "c16", (lda,), writable=True
+        )
     c_S: Any = S
     if getattr(c_S, "_element", None) != "f8" or not c_S._resource.live or c_S._readonly:
-        c_S = _elements.typed_device(S, "cusolverDnZgesvdj(S)", "f8", writable=True)
+        c_S = _elements.typed_device(
+            _s.unless_empty(S), "cusolverDnZgesvdj(S)", "f8", writable=True
+        )
     c_U: Any = U
     if getattr(c_U, "_element", None) != "c16" or not c_U._resource.live or c_U._readonly:
-        c_U = _elements.typed_device(U, "cusolverDnZgesvdj(U)", "c16", (ldu,), writable=True)
+        c_U = _elements.typed_device(
+            _s.unless_empty(U), "cusolverDnZgesvdj(U)", "c16", (ldu,), writable=True
+        )
     c_V: Any = V
     if getattr(c_V, "_element", None) != "c16" or not c_V._resource.live or c_V._readonly:
-        c_V = _elements.typed_device(V, "cusolverDnZgesvdj(V)", "c16", (ldv,), writable=True)
+        c_V = _elements.typed_device(
+            _s.unless_empty(V), "cusolverDnZgesvdj(V)", "c16", (ldv,), writable=True
+        )
     c_work: Any = work
     if getattr(c_work, "_element", None) != "c16" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "cusolverDnZgesvdj(work)", "c16", writable=True)
+        c_work = _elements.typed_device(
+            _s.unless_empty(work), "cusolverDnZgesvdj(work)", "c16", writable=True
+        )
     c_info: Any = info
     if getattr(c_info, "_element", None) != "i4" or not c_info._resource.live or c_info._readonly:
         c_info = _elements.typed_device(info, "cusolverDnZgesvdj(info)", "i4", writable=True)
@@ -2616,7 +2718,7 @@ def cusolverDnZgesvdj(
         _lane.use(handle, c_A, c_S, c_U, c_V, c_work, c_info, params)
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(params, c_work)
+    _buffer_rules.buffer_held(params, c_work._plain())
 
 
 def cusolverDnSgesvdaStridedBatched_bufferSize(
@@ -2625,15 +2727,15 @@ def cusolverDnSgesvdaStridedBatched_bufferSize(
     rank: int,
     m: int,
     n: int,
-    d_A: _s.DeviceMemory | _s.HostPointer | None,
+    d_A: _s.DeviceMemory | None,
     lda: int,
     strideA: int,
-    d_S: _s.DeviceMemory | _s.HostPointer | None,
+    d_S: _s.DeviceMemory | None,
     strideS: int,
-    d_U: _s.DeviceMemory | _s.HostPointer | None,
+    d_U: _s.DeviceMemory | None,
     ldu: int,
     strideU: int,
-    d_V: _s.DeviceMemory | _s.HostPointer | None,
+    d_V: _s.DeviceMemory | None,
     ldv: int,
     strideV: int,
     batchSize: int,
@@ -2749,15 +2851,15 @@ def cusolverDnDgesvdaStridedBatched_bufferSize(
     rank: int,
     m: int,
     n: int,
-    d_A: _s.DeviceMemory | _s.HostPointer | None,
+    d_A: _s.DeviceMemory | None,
     lda: int,
     strideA: int,
-    d_S: _s.DeviceMemory | _s.HostPointer | None,
+    d_S: _s.DeviceMemory | None,
     strideS: int,
-    d_U: _s.DeviceMemory | _s.HostPointer | None,
+    d_U: _s.DeviceMemory | None,
     ldu: int,
     strideU: int,
-    d_V: _s.DeviceMemory | _s.HostPointer | None,
+    d_V: _s.DeviceMemory | None,
     ldv: int,
     strideV: int,
     batchSize: int,
@@ -2873,15 +2975,15 @@ def cusolverDnCgesvdaStridedBatched_bufferSize(
     rank: int,
     m: int,
     n: int,
-    d_A: _s.DeviceMemory | _s.HostPointer | None,
+    d_A: _s.DeviceMemory | None,
     lda: int,
     strideA: int,
-    d_S: _s.DeviceMemory | _s.HostPointer | None,
+    d_S: _s.DeviceMemory | None,
     strideS: int,
-    d_U: _s.DeviceMemory | _s.HostPointer | None,
+    d_U: _s.DeviceMemory | None,
     ldu: int,
     strideU: int,
-    d_V: _s.DeviceMemory | _s.HostPointer | None,
+    d_V: _s.DeviceMemory | None,
     ldv: int,
     strideV: int,
     batchSize: int,
@@ -2998,15 +3100,15 @@ def cusolverDnZgesvdaStridedBatched_bufferSize(
     rank: int,
     m: int,
     n: int,
-    d_A: _s.DeviceMemory | _s.HostPointer | None,
+    d_A: _s.DeviceMemory | None,
     lda: int,
     strideA: int,
-    d_S: _s.DeviceMemory | _s.HostPointer | None,
+    d_S: _s.DeviceMemory | None,
     strideS: int,
-    d_U: _s.DeviceMemory | _s.HostPointer | None,
+    d_U: _s.DeviceMemory | None,
     ldu: int,
     strideU: int,
-    d_V: _s.DeviceMemory | _s.HostPointer | None,
+    d_V: _s.DeviceMemory | None,
     ldv: int,
     strideV: int,
     batchSize: int,
@@ -3123,20 +3225,20 @@ def cusolverDnSgesvdaStridedBatched(
     rank: int,
     m: int,
     n: int,
-    d_A: _s.DeviceMemory | _s.HostPointer,
+    d_A: _s.DeviceMemory | None,
     lda: int,
     strideA: int,
-    d_S: _s.DeviceMemory | _s.HostPointer,
+    d_S: _s.DeviceMemory | None,
     strideS: int,
-    d_U: _s.DeviceMemory | _s.HostPointer,
+    d_U: _s.DeviceMemory | None,
     ldu: int,
     strideU: int,
-    d_V: _s.DeviceMemory | _s.HostPointer,
+    d_V: _s.DeviceMemory | None,
     ldv: int,
     strideV: int,
-    d_work: _s.DeviceMemory | _s.HostPointer,
+    d_work: _s.DeviceMemory | None,
     lwork: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory | None,
     h_R_nrmF: _s.HostMemory | None,
     batchSize: int,
 ) -> None:
@@ -3205,22 +3307,34 @@ def cusolverDnSgesvdaStridedBatched(
     c_d_A: Any = d_A
     if getattr(c_d_A, "_element", None) != "f4" or not c_d_A._resource.live:
         c_d_A = _elements.typed_device(
-            d_A, "cusolverDnSgesvdaStridedBatched(d_A)", "f4", (lda, strideA)
+            _s.unless_empty(d_A), "cusolverDnSgesvdaStridedBatched(d_A)", "f4", (lda, strideA)
         )
     c_d_S: Any = d_S
     if getattr(c_d_S, "_element", None) != "f4" or not c_d_S._resource.live or c_d_S._readonly:
         c_d_S = _elements.typed_device(
-            d_S, "cusolverDnSgesvdaStridedBatched(d_S)", "f4", (strideS,), writable=True
+            _s.unless_empty(d_S),
+            "cusolverDnSgesvdaStridedBatched(d_S)",
+            "f4",
+            (strideS,),
+            writable=True,
         )
     c_d_U: Any = d_U
     if getattr(c_d_U, "_element", None) != "f4" or not c_d_U._resource.live or c_d_U._readonly:
         c_d_U = _elements.typed_device(
-            d_U, "cusolverDnSgesvdaStridedBatched(d_U)", "f4", (ldu, strideU), writable=True
+            _s.unless_empty(d_U),
+            "cusolverDnSgesvdaStridedBatched(d_U)",
+            "f4",
+            (ldu, strideU),
+            writable=True,
         )
     c_d_V: Any = d_V
     if getattr(c_d_V, "_element", None) != "f4" or not c_d_V._resource.live or c_d_V._readonly:
         c_d_V = _elements.typed_device(
-            d_V, "cusolverDnSgesvdaStridedBatched(d_V)", "f4", (ldv, strideV), writable=True
+            _s.unless_empty(d_V),
+            "cusolverDnSgesvdaStridedBatched(d_V)",
+            "f4",
+            (ldv, strideV),
+            writable=True,
         )
     c_d_work: Any = d_work
     if (
@@ -3229,7 +3343,7 @@ def cusolverDnSgesvdaStridedBatched(
         or c_d_work._readonly
     ):
         c_d_work = _elements.typed_device(
-            d_work, "cusolverDnSgesvdaStridedBatched(d_work)", "f4", writable=True
+            _s.unless_empty(d_work), "cusolverDnSgesvdaStridedBatched(d_work)", "f4", writable=True
         )
     c_d_info: Any = d_info
     if (
@@ -3238,7 +3352,7 @@ def cusolverDnSgesvdaStridedBatched(
         or c_d_info._readonly
     ):
         c_d_info = _elements.typed_device(
-            d_info, "cusolverDnSgesvdaStridedBatched(d_info)", "i4", writable=True
+            _s.unless_empty(d_info), "cusolverDnSgesvdaStridedBatched(d_info)", "i4", writable=True
         )
     c_h_R_nrmF = _elements.typed_host(
         h_R_nrmF, "cusolverDnSgesvdaStridedBatched(h_R_nrmF)", "f8", writable=True, nullable=True
@@ -3312,20 +3426,20 @@ def cusolverDnDgesvdaStridedBatched(
     rank: int,
     m: int,
     n: int,
-    d_A: _s.DeviceMemory | _s.HostPointer,
+    d_A: _s.DeviceMemory | None,
     lda: int,
     strideA: int,
-    d_S: _s.DeviceMemory | _s.HostPointer,
+    d_S: _s.DeviceMemory | None,
     strideS: int,
-    d_U: _s.DeviceMemory | _s.HostPointer,
+    d_U: _s.DeviceMemory | None,
     ldu: int,
     strideU: int,
-    d_V: _s.DeviceMemory | _s.HostPointer,
+    d_V: _s.DeviceMemory | None,
     ldv: int,
     strideV: int,
-    d_work: _s.DeviceMemory | _s.HostPointer,
+    d_work: _s.DeviceMemory | None,
     lwork: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory | None,
     h_R_nrmF: _s.HostMemory | None,
     batchSize: int,
 ) -> None:
@@ -3394,22 +3508,34 @@ def cusolverDnDgesvdaStridedBatched(
     c_d_A: Any = d_A
     if getattr(c_d_A, "_element", None) != "f8" or not c_d_A._resource.live:
         c_d_A = _elements.typed_device(
-            d_A, "cusolverDnDgesvdaStridedBatched(d_A)", "f8", (lda, strideA)
+            _s.unless_empty(d_A), "cusolverDnDgesvdaStridedBatched(d_A)", "f8", (lda, strideA)
         )
     c_d_S: Any = d_S
     if getattr(c_d_S, "_element", None) != "f8" or not c_d_S._resource.live or c_d_S._readonly:
         c_d_S = _elements.typed_device(
-            d_S, "cusolverDnDgesvdaStridedBatched(d_S)", "f8", (strideS,), writable=True
+            _s.unless_empty(d_S),
+            "cusolverDnDgesvdaStridedBatched(d_S)",
+            "f8",
+            (strideS,),
+            writable=True,
         )
     c_d_U: Any = d_U
     if getattr(c_d_U, "_element", None) != "f8" or not c_d_U._resource.live or c_d_U._readonly:
         c_d_U = _elements.typed_device(
-            d_U, "cusolverDnDgesvdaStridedBatched(d_U)", "f8", (ldu, strideU), writable=True
+            _s.unless_empty(d_U),
+            "cusolverDnDgesvdaStridedBatched(d_U)",
+            "f8",
+            (ldu, strideU),
+            writable=True,
         )
     c_d_V: Any = d_V
     if getattr(c_d_V, "_element", None) != "f8" or not c_d_V._resource.live or c_d_V._readonly:
         c_d_V = _elements.typed_device(
-            d_V, "cusolverDnDgesvdaStridedBatched(d_V)", "f8", (ldv, strideV), writable=True
+            _s.unless_empty(d_V),
+            "cusolverDnDgesvdaStridedBatched(d_V)",
+            "f8",
+            (ldv, strideV),
+            writable=True,
         )
     c_d_work: Any = d_work
     if (
@@ -3418,7 +3544,7 @@ def cusolverDnDgesvdaStridedBatched(
         or c_d_work._readonly
     ):
         c_d_work = _elements.typed_device(
-            d_work, "cusolverDnDgesvdaStridedBatched(d_work)", "f8", writable=True
+            _s.unless_empty(d_work), "cusolverDnDgesvdaStridedBatched(d_work)", "f8", writable=True
         )
     c_d_info: Any = d_info
     if (
@@ -3427,7 +3553,7 @@ def cusolverDnDgesvdaStridedBatched(
         or c_d_info._readonly
     ):
         c_d_info = _elements.typed_device(
-            d_info, "cusolverDnDgesvdaStridedBatched(d_info)", "i4", writable=True
+            _s.unless_empty(d_info), "cusolverDnDgesvdaStridedBatched(d_info)", "i4", writable=True
         )
     c_h_R_nrmF = _elements.typed_host(
         h_R_nrmF, "cusolverDnDgesvdaStridedBatched(h_R_nrmF)", "f8", writable=True, nullable=True
@@ -3501,20 +3627,20 @@ def cusolverDnCgesvdaStridedBatched(
     rank: int,
     m: int,
     n: int,
-    d_A: _s.DeviceMemory | _s.HostPointer,
+    d_A: _s.DeviceMemory | None,
     lda: int,
     strideA: int,
-    d_S: _s.DeviceMemory | _s.HostPointer,
+    d_S: _s.DeviceMemory | None,
     strideS: int,
-    d_U: _s.DeviceMemory | _s.HostPointer,
+    d_U: _s.DeviceMemory | None,
     ldu: int,
     strideU: int,
-    d_V: _s.DeviceMemory | _s.HostPointer,
+    d_V: _s.DeviceMemory | None,
     ldv: int,
     strideV: int,
-    d_work: _s.DeviceMemory | _s.HostPointer,
+    d_work: _s.DeviceMemory | None,
     lwork: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory | None,
     h_R_nrmF: _s.HostMemory | None,
     batchSize: int,
 ) -> None:
@@ -3583,22 +3709,34 @@ def cusolverDnCgesvdaStridedBatched(
     c_d_A: Any = d_A
     if getattr(c_d_A, "_element", None) != "c8" or not c_d_A._resource.live:
         c_d_A = _elements.typed_device(
-            d_A, "cusolverDnCgesvdaStridedBatched(d_A)", "c8", (lda, strideA)
+            _s.unless_empty(d_A), "cusolverDnCgesvdaStridedBatched(d_A)", "c8", (lda, strideA)
         )
     c_d_S: Any = d_S
     if getattr(c_d_S, "_element", None) != "f4" or not c_d_S._resource.live or c_d_S._readonly:
         c_d_S = _elements.typed_device(
-            d_S, "cusolverDnCgesvdaStridedBatched(d_S)", "f4", (strideS,), writable=True
+            _s.unless_empty(d_S),
+            "cusolverDnCgesvdaStridedBatched(d_S)",
+            "f4",
+            (strideS,),
+            writable=True,
         )
     c_d_U: Any = d_U
     if getattr(c_d_U, "_element", None) != "c8" or not c_d_U._resource.live or c_d_U._readonly:
         c_d_U = _elements.typed_device(
-            d_U, "cusolverDnCgesvdaStridedBatched(d_U)", "c8", (ldu, strideU), writable=True
+            _s.unless_empty(d_U),
+            "cusolverDnCgesvdaStridedBatched(d_U)",
+            "c8",
+            (ldu, strideU),
+            writable=True,
         )
     c_d_V: Any = d_V
     if getattr(c_d_V, "_element", None) != "c8" or not c_d_V._resource.live or c_d_V._readonly:
         c_d_V = _elements.typed_device(
-            d_V, "cusolverDnCgesvdaStridedBatched(d_V)", "c8", (ldv, strideV), writable=True
+            _s.unless_empty(d_V),
+            "cusolverDnCgesvdaStridedBatched(d_V)",
+            "c8",
+            (ldv, strideV),
+            writable=True,
         )
     c_d_work: Any = d_work
     if (
@@ -3607,7 +3745,7 @@ def cusolverDnCgesvdaStridedBatched(
         or c_d_work._readonly
     ):
         c_d_work = _elements.typed_device(
-            d_work, "cusolverDnCgesvdaStridedBatched(d_work)", "c8", writable=True
+            _s.unless_empty(d_work), "cusolverDnCgesvdaStridedBatched(d_work)", "c8", writable=True
         )
     c_d_info: Any = d_info
     if (
@@ -3616,7 +3754,7 @@ def cusolverDnCgesvdaStridedBatched(
         or c_d_info._readonly
     ):
         c_d_info = _elements.typed_device(
-            d_info, "cusolverDnCgesvdaStridedBatched(d_info)", "i4", writable=True
+            _s.unless_empty(d_info), "cusolverDnCgesvdaStridedBatched(d_info)", "i4", writable=True
         )
     c_h_R_nrmF = _elements.typed_host(
         h_R_nrmF, "cusolverDnCgesvdaStridedBatched(h_R_nrmF)", "f8", writable=True, nullable=True
@@ -3690,20 +3828,20 @@ def cusolverDnZgesvdaStridedBatched(
     rank: int,
     m: int,
     n: int,
-    d_A: _s.DeviceMemory | _s.HostPointer,
+    d_A: _s.DeviceMemory | None,
     lda: int,
     strideA: int,
-    d_S: _s.DeviceMemory | _s.HostPointer,
+    d_S: _s.DeviceMemory | None,
     strideS: int,
-    d_U: _s.DeviceMemory | _s.HostPointer,
+    d_U: _s.DeviceMemory | None,
     ldu: int,
     strideU: int,
-    d_V: _s.DeviceMemory | _s.HostPointer,
+    d_V: _s.DeviceMemory | None,
     ldv: int,
     strideV: int,
-    d_work: _s.DeviceMemory | _s.HostPointer,
+    d_work: _s.DeviceMemory | None,
     lwork: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory | None,
     h_R_nrmF: _s.HostMemory | None,
     batchSize: int,
 ) -> None:
@@ -3772,22 +3910,34 @@ def cusolverDnZgesvdaStridedBatched(
     c_d_A: Any = d_A
     if getattr(c_d_A, "_element", None) != "c16" or not c_d_A._resource.live:
         c_d_A = _elements.typed_device(
-            d_A, "cusolverDnZgesvdaStridedBatched(d_A)", "c16", (lda, strideA)
+            _s.unless_empty(d_A), "cusolverDnZgesvdaStridedBatched(d_A)", "c16", (lda, strideA)
         )
     c_d_S: Any = d_S
     if getattr(c_d_S, "_element", None) != "f8" or not c_d_S._resource.live or c_d_S._readonly:
         c_d_S = _elements.typed_device(
-            d_S, "cusolverDnZgesvdaStridedBatched(d_S)", "f8", (strideS,), writable=True
+            _s.unless_empty(d_S),
+            "cusolverDnZgesvdaStridedBatched(d_S)",
+            "f8",
+            (strideS,),
+            writable=True,
         )
     c_d_U: Any = d_U
     if getattr(c_d_U, "_element", None) != "c16" or not c_d_U._resource.live or c_d_U._readonly:
         c_d_U = _elements.typed_device(
-            d_U, "cusolverDnZgesvdaStridedBatched(d_U)", "c16", (ldu, strideU), writable=True
+            _s.unless_empty(d_U),
+            "cusolverDnZgesvdaStridedBatched(d_U)",
+            "c16",
+            (ldu, strideU),
+            writable=True,
         )
     c_d_V: Any = d_V
     if getattr(c_d_V, "_element", None) != "c16" or not c_d_V._resource.live or c_d_V._readonly:
         c_d_V = _elements.typed_device(
-            d_V, "cusolverDnZgesvdaStridedBatched(d_V)", "c16", (ldv, strideV), writable=True
+            _s.unless_empty(d_V),
+            "cusolverDnZgesvdaStridedBatched(d_V)",
+            "c16",
+            (ldv, strideV),
+            writable=True,
         )
     c_d_work: Any = d_work
     if (
@@ -3796,7 +3946,7 @@ def cusolverDnZgesvdaStridedBatched(
         or c_d_work._readonly
     ):
         c_d_work = _elements.typed_device(
-            d_work, "cusolverDnZgesvdaStridedBatched(d_work)", "c16", writable=True
+            _s.unless_empty(d_work), "cusolverDnZgesvdaStridedBatched(d_work)", "c16", writable=True
         )
     c_d_info: Any = d_info
     if (
@@ -3805,7 +3955,7 @@ def cusolverDnZgesvdaStridedBatched(
         or c_d_info._readonly
     ):
         c_d_info = _elements.typed_device(
-            d_info, "cusolverDnZgesvdaStridedBatched(d_info)", "i4", writable=True
+            _s.unless_empty(d_info), "cusolverDnZgesvdaStridedBatched(d_info)", "i4", writable=True
         )
     c_h_R_nrmF = _elements.typed_host(
         h_R_nrmF, "cusolverDnZgesvdaStridedBatched(h_R_nrmF)", "f8", writable=True, nullable=True
@@ -3886,15 +4036,15 @@ def cusolverDnXgesvd_bufferSize(
     m: int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
     dataTypeS: cudaDataType | int,
-    S: _s.DeviceMemory | _s.HostPointer | None,
+    S: _s.DeviceMemory | None,
     dataTypeU: cudaDataType | int,
-    U: _s.DeviceMemory | _s.HostPointer | None,
+    U: _s.DeviceMemory | None,
     ldu: int,
     dataTypeVT: cudaDataType | int,
-    VT: _s.DeviceMemory | _s.HostPointer | None,
+    VT: _s.DeviceMemory | None,
     ldvt: int,
     computeType: cudaDataType | int,
 ) -> cusolverDnXgesvd_bufferSizeResult:
@@ -4013,22 +4163,22 @@ def cusolverDnXgesvd(
     m: int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     dataTypeS: cudaDataType | int,
-    S: _s.DeviceMemory | _s.HostPointer,
+    S: _s.DeviceMemory | None,
     dataTypeU: cudaDataType | int,
-    U: _s.DeviceMemory | _s.HostPointer | None,
+    U: _s.DeviceMemory | None,
     ldu: int,
     dataTypeVT: cudaDataType | int,
-    VT: _s.DeviceMemory | _s.HostPointer | None,
+    VT: _s.DeviceMemory | None,
     ldvt: int,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | _s.HostPointer | None,
+    bufferOnDevice: _s.DeviceMemory | None,
     workspaceInBytesOnDevice: int,
     bufferOnHost: _s.HostMemory | None,
     workspaceInBytesOnHost: int,
-    info: _s.DeviceMemory | _s.HostPointer,
+    info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXgesvd(cusolverDnHandle_t handle, cusolverDnParams_t params, signed
         char jobu, signed char jobvt, int64_t m, int64_t n, cudaDataType dataTypeA, void *A,
@@ -4103,9 +4253,13 @@ def cusolverDnXgesvd(
             workspaceInBytesOnHost, "cusolverDnXgesvd(workspaceInBytesOnHost)"
         )
     c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(A, "cusolverDnXgesvd(A)", c_A_element, (lda,), writable=True)
+    c_A = _elements.typed_device(
+        _s.unless_empty(A), "cusolverDnXgesvd(A)", c_A_element, (lda,), writable=True
+    )
     c_S_element = _math_rules.data_type(dataTypeS)
-    c_S = _elements.typed_device(S, "cusolverDnXgesvd(S)", c_S_element, writable=True)
+    c_S = _elements.typed_device(
+        _s.unless_empty(S), "cusolverDnXgesvd(S)", c_S_element, writable=True
+    )
     c_U_element = _math_rules.data_type(dataTypeU)
     c_U = _elements.typed_device(
         U, "cusolverDnXgesvd(U)", c_U_element, (ldu,), writable=True, nullable=True
@@ -4148,13 +4302,13 @@ def cusolverDnXgesvd(
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnXgesvd(info)")
     _buffer_rules.buffer_given(
-        c_bufferOnDevice,
+        c_bufferOnDevice._plain(),
         workspaceInBytesOnDevice,
-        c_bufferOnHost,
+        c_bufferOnHost._plain(),
         workspaceInBytesOnHost,
         "cusolverDnXgesvd",
     )
-    _cusolver_rules.la_vectors_given(c_U, jobu, c_VT, jobvt, "cusolverDnXgesvd")
+    _cusolver_rules.la_vectors_given(c_U._plain(), jobu, c_VT._plain(), jobvt, "cusolverDnXgesvd")
     _status = _lib.cusolverDnXgesvd(
         handle._address,
         params._address,
@@ -4212,15 +4366,15 @@ def cusolverDnXgesvdp_bufferSize(
     m: int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
     dataTypeS: cudaDataType | int,
-    S: _s.DeviceMemory | _s.HostPointer | None,
+    S: _s.DeviceMemory | None,
     dataTypeU: cudaDataType | int,
-    U: _s.DeviceMemory | _s.HostPointer | None,
+    U: _s.DeviceMemory | None,
     ldu: int,
     dataTypeV: cudaDataType | int,
-    V: _s.DeviceMemory | _s.HostPointer | None,
+    V: _s.DeviceMemory | None,
     ldv: int,
     computeType: cudaDataType | int,
 ) -> cusolverDnXgesvdp_bufferSizeResult:
@@ -4339,22 +4493,22 @@ def cusolverDnXgesvdp(
     m: int,
     n: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     dataTypeS: cudaDataType | int,
-    S: _s.DeviceMemory | _s.HostPointer,
+    S: _s.DeviceMemory | None,
     dataTypeU: cudaDataType | int,
-    U: _s.DeviceMemory | _s.HostPointer,
+    U: _s.DeviceMemory | None,
     ldu: int,
     dataTypeV: cudaDataType | int,
-    V: _s.DeviceMemory | _s.HostPointer,
+    V: _s.DeviceMemory | None,
     ldv: int,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | _s.HostPointer | None,
+    bufferOnDevice: _s.DeviceMemory | None,
     workspaceInBytesOnDevice: int,
     bufferOnHost: _s.HostMemory | None,
     workspaceInBytesOnHost: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> float:
     """cusolverStatus_t cusolverDnXgesvdp(cusolverDnHandle_t handle, cusolverDnParams_t params,
         cusolverEigMode_t jobz, int econ, int64_t m, int64_t n, cudaDataType dataTypeA, void *A,
@@ -4431,13 +4585,21 @@ def cusolverDnXgesvdp(
         )
     c_h_err_sigma = _s.new_cell(_s.FLOAT64.cell)
     c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(A, "cusolverDnXgesvdp(A)", c_A_element, (lda,), writable=True)
+    c_A = _elements.typed_device(
+        _s.unless_empty(A), "cusolverDnXgesvdp(A)", c_A_element, (lda,), writable=True
+    )
     c_S_element = _math_rules.data_type(dataTypeS)
-    c_S = _elements.typed_device(S, "cusolverDnXgesvdp(S)", c_S_element, writable=True)
+    c_S = _elements.typed_device(
+        _s.unless_empty(S), "cusolverDnXgesvdp(S)", c_S_element, writable=True
+    )
     c_U_element = _math_rules.data_type(dataTypeU)
-    c_U = _elements.typed_device(U, "cusolverDnXgesvdp(U)", c_U_element, writable=True)
+    c_U = _elements.typed_device(
+        _s.unless_empty(U), "cusolverDnXgesvdp(U)", c_U_element, writable=True
+    )
     c_V_element = _math_rules.data_type(dataTypeV)
-    c_V = _elements.typed_device(V, "cusolverDnXgesvdp(V)", c_V_element, writable=True)
+    c_V = _elements.typed_device(
+        _s.unless_empty(V), "cusolverDnXgesvdp(V)", c_V_element, writable=True
+    )
     c_bufferOnDevice = _elements.typed_device(
         bufferOnDevice, "cusolverDnXgesvdp(bufferOnDevice)", None, writable=True, nullable=True
     )
@@ -4476,9 +4638,9 @@ def cusolverDnXgesvdp(
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnXgesvdp(d_info)")
     _buffer_rules.buffer_given(
-        c_bufferOnDevice,
+        c_bufferOnDevice._plain(),
         workspaceInBytesOnDevice,
-        c_bufferOnHost,
+        c_bufferOnHost._plain(),
         workspaceInBytesOnHost,
         "cusolverDnXgesvdp",
     )
@@ -4545,15 +4707,15 @@ def cusolverDnXgesvdr_bufferSize(
     p: int,
     niters: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
     dataTypeSrand: cudaDataType | int,
-    Srand: _s.DeviceMemory | _s.HostPointer | None,
+    Srand: _s.DeviceMemory | None,
     dataTypeUrand: cudaDataType | int,
-    Urand: _s.DeviceMemory | _s.HostPointer | None,
+    Urand: _s.DeviceMemory | None,
     ldUrand: int,
     dataTypeVrand: cudaDataType | int,
-    Vrand: _s.DeviceMemory | _s.HostPointer | None,
+    Vrand: _s.DeviceMemory | None,
     ldVrand: int,
     computeType: cudaDataType | int,
 ) -> cusolverDnXgesvdr_bufferSizeResult:
@@ -4693,22 +4855,22 @@ def cusolverDnXgesvdr(
     p: int,
     niters: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     dataTypeSrand: cudaDataType | int,
-    Srand: _s.DeviceMemory | _s.HostPointer,
+    Srand: _s.DeviceMemory | None,
     dataTypeUrand: cudaDataType | int,
-    Urand: _s.DeviceMemory | _s.HostPointer | None,
+    Urand: _s.DeviceMemory | None,
     ldUrand: int,
     dataTypeVrand: cudaDataType | int,
-    Vrand: _s.DeviceMemory | _s.HostPointer | None,
+    Vrand: _s.DeviceMemory | None,
     ldVrand: int,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | _s.HostPointer | None,
+    bufferOnDevice: _s.DeviceMemory | None,
     workspaceInBytesOnDevice: int,
     bufferOnHost: _s.HostMemory | None,
     workspaceInBytesOnHost: int,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXgesvdr(cusolverDnHandle_t handle, cusolverDnParams_t params,
         signed char jobu, signed char jobv, int64_t m, int64_t n, int64_t k, int64_t p, int64_t
@@ -4799,10 +4961,12 @@ def cusolverDnXgesvdr(
             workspaceInBytesOnHost, "cusolverDnXgesvdr(workspaceInBytesOnHost)"
         )
     c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(A, "cusolverDnXgesvdr(A)", c_A_element, (lda,), writable=True)
+    c_A = _elements.typed_device(
+        _s.unless_empty(A), "cusolverDnXgesvdr(A)", c_A_element, (lda,), writable=True
+    )
     c_Srand_element = _math_rules.data_type(dataTypeSrand)
     c_Srand = _elements.typed_device(
-        Srand, "cusolverDnXgesvdr(Srand)", c_Srand_element, writable=True
+        _s.unless_empty(Srand), "cusolverDnXgesvdr(Srand)", c_Srand_element, writable=True
     )
     c_Urand_element = _math_rules.data_type(dataTypeUrand)
     c_Urand = _elements.typed_device(
@@ -4848,13 +5012,15 @@ def cusolverDnXgesvdr(
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnXgesvdr(d_info)")
     _buffer_rules.buffer_given(
-        c_bufferOnDevice,
+        c_bufferOnDevice._plain(),
         workspaceInBytesOnDevice,
-        c_bufferOnHost,
+        c_bufferOnHost._plain(),
         workspaceInBytesOnHost,
         "cusolverDnXgesvdr",
     )
-    _cusolver_rules.la_vectors_given(c_Urand, jobu, c_Vrand, jobv, "cusolverDnXgesvdr")
+    _cusolver_rules.la_vectors_given(
+        c_Urand._plain(), jobu, c_Vrand._plain(), jobv, "cusolverDnXgesvdr"
+    )
     _status = _lib.cusolverDnXgesvdr(
         handle._address,
         params._address,
@@ -4924,10 +5090,10 @@ def cusolverDnXpolar_bufferSize(
     M: int,
     N: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer | None,
+    A: _s.DeviceMemory | None,
     lda: int,
     dataTypeH: cudaDataType | int,
-    H: _s.DeviceMemory | _s.HostPointer | None,
+    H: _s.DeviceMemory | None,
     ldh: int,
     computeType: cudaDataType | int,
 ) -> cusolverDnXpolar_bufferSizeResult:
@@ -5017,20 +5183,20 @@ def cusolverDnXpolar(
     M: int,
     N: int,
     dataTypeA: cudaDataType | int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     dataTypeH: cudaDataType | int,
-    H: _s.DeviceMemory | _s.HostPointer | None,
+    H: _s.DeviceMemory | None,
     ldh: int,
     computeType: cudaDataType | int,
-    bufferOnDevice: _s.DeviceMemory | _s.HostPointer | None,
+    bufferOnDevice: _s.DeviceMemory | None,
     workspaceInBytesOnDevice: int,
     bufferOnHost: _s.HostMemory | None,
     workspaceInBytesOnHost: int,
-    d_res_nrm: _s.DeviceMemory | _s.HostPointer | None,
-    d_A_nrmF: _s.DeviceMemory | _s.HostPointer | None,
-    d_rcond: _s.DeviceMemory | _s.HostPointer | None,
-    d_info: _s.DeviceMemory | _s.HostPointer,
+    d_res_nrm: _s.DeviceMemory | None,
+    d_A_nrmF: _s.DeviceMemory | None,
+    d_rcond: _s.DeviceMemory | None,
+    d_info: _s.DeviceMemory,
 ) -> None:
     """cusolverStatus_t cusolverDnXpolar(cusolverDnHandle_t handle, cusolverDnParams_t params,
         cublasFillMode_t uplo, int64_t M, int64_t N, cudaDataType dataTypeA, void *A, int64_t lda,
@@ -5092,7 +5258,9 @@ def cusolverDnXpolar(
             workspaceInBytesOnHost, "cusolverDnXpolar(workspaceInBytesOnHost)"
         )
     c_A_element = _math_rules.data_type(dataTypeA)
-    c_A = _elements.typed_device(A, "cusolverDnXpolar(A)", c_A_element, (lda,), writable=True)
+    c_A = _elements.typed_device(
+        _s.unless_empty(A), "cusolverDnXpolar(A)", c_A_element, (lda,), writable=True
+    )
     c_H_element = _math_rules.data_type(dataTypeH)
     c_H = _elements.typed_device(
         H, "cusolverDnXpolar(H)", c_H_element, (ldh,), writable=True, nullable=True
@@ -5156,9 +5324,9 @@ def cusolverDnXpolar(
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnXpolar(d_info)")
     _buffer_rules.buffer_given(
-        c_bufferOnDevice,
+        c_bufferOnDevice._plain(),
         workspaceInBytesOnDevice,
-        c_bufferOnHost,
+        c_bufferOnHost._plain(),
         workspaceInBytesOnHost,
         "cusolverDnXpolar",
     )

@@ -63,10 +63,10 @@ def cusparseSgtsv2_bufferSizeExt(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    dl: _s.DeviceMemory | _s.HostPointer | None,
-    d: _s.DeviceMemory | _s.HostPointer | None,
-    du: _s.DeviceMemory | _s.HostPointer | None,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
 ) -> int:
     """cusparseStatus_t cusparseSgtsv2_bufferSizeExt(cusparseHandle_t handle, int m, int n, const
@@ -135,10 +135,10 @@ def cusparseDgtsv2_bufferSizeExt(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    dl: _s.DeviceMemory | _s.HostPointer | None,
-    d: _s.DeviceMemory | _s.HostPointer | None,
-    du: _s.DeviceMemory | _s.HostPointer | None,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
 ) -> int:
     """cusparseStatus_t cusparseDgtsv2_bufferSizeExt(cusparseHandle_t handle, int m, int n, const
@@ -207,10 +207,10 @@ def cusparseCgtsv2_bufferSizeExt(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    dl: _s.DeviceMemory | _s.HostPointer | None,
-    d: _s.DeviceMemory | _s.HostPointer | None,
-    du: _s.DeviceMemory | _s.HostPointer | None,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
 ) -> int:
     """cusparseStatus_t cusparseCgtsv2_bufferSizeExt(cusparseHandle_t handle, int m, int n, const
@@ -279,10 +279,10 @@ def cusparseZgtsv2_bufferSizeExt(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    dl: _s.DeviceMemory | _s.HostPointer | None,
-    d: _s.DeviceMemory | _s.HostPointer | None,
-    du: _s.DeviceMemory | _s.HostPointer | None,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
 ) -> int:
     """cusparseStatus_t cusparseZgtsv2_bufferSizeExt(cusparseHandle_t handle, int m, int n, const
@@ -351,12 +351,12 @@ def cusparseSgtsv2(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    dl: _s.DeviceMemory | _s.HostPointer,
-    d: _s.DeviceMemory | _s.HostPointer,
-    du: _s.DeviceMemory | _s.HostPointer,
-    B: _s.DeviceMemory | _s.HostPointer,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSgtsv2(cusparseHandle_t handle, int m, int n, const float *dl, const
         float *d, const float *du, float *B, int ldb, void *pBuffer)
@@ -383,16 +383,18 @@ def cusparseSgtsv2(
         ldb = _s.INT32.accept(ldb, "cusparseSgtsv2(ldb)")
     c_dl: Any = dl
     if getattr(c_dl, "_element", None) != "f4" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(dl, "cusparseSgtsv2(dl)", "f4")
+        c_dl = _elements.typed_device(_s.unless_empty(dl), "cusparseSgtsv2(dl)", "f4")
     c_d: Any = d
     if getattr(c_d, "_element", None) != "f4" or not c_d._resource.live:
-        c_d = _elements.typed_device(d, "cusparseSgtsv2(d)", "f4")
+        c_d = _elements.typed_device(_s.unless_empty(d), "cusparseSgtsv2(d)", "f4")
     c_du: Any = du
     if getattr(c_du, "_element", None) != "f4" or not c_du._resource.live:
-        c_du = _elements.typed_device(du, "cusparseSgtsv2(du)", "f4")
+        c_du = _elements.typed_device(_s.unless_empty(du), "cusparseSgtsv2(du)", "f4")
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cusparseSgtsv2(B)", "f4", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cusparseSgtsv2(B)", "f4", (ldb,), writable=True
+        )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseSgtsv2(pBuffer)", None, writable=True, nullable=True
     )
@@ -407,7 +409,17 @@ def cusparseSgtsv2(
     if (_needed := _math_rules.matrix(m, n, ldb) * 4) > c_B._nbytes:
         c_B._require(_needed, "cusparseSgtsv2(B)")
     _buffer_rules.buffer_fits(
-        c_pBuffer, 1, handle, m, n, c_dl, c_d, c_du, c_B, ldb, "cusparseSgtsv2"
+        c_pBuffer._plain(),
+        1,
+        handle,
+        m,
+        n,
+        c_dl._plain(),
+        c_d._plain(),
+        c_du._plain(),
+        c_B._plain(),
+        ldb,
+        "cusparseSgtsv2",
     )
     _status = _lib.cusparseSgtsv2(
         handle._address,
@@ -440,12 +452,12 @@ def cusparseDgtsv2(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    dl: _s.DeviceMemory | _s.HostPointer,
-    d: _s.DeviceMemory | _s.HostPointer,
-    du: _s.DeviceMemory | _s.HostPointer,
-    B: _s.DeviceMemory | _s.HostPointer,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDgtsv2(cusparseHandle_t handle, int m, int n, const double *dl, const
         double *d, const double *du, double *B, int ldb, void *pBuffer)
@@ -472,16 +484,18 @@ def cusparseDgtsv2(
         ldb = _s.INT32.accept(ldb, "cusparseDgtsv2(ldb)")
     c_dl: Any = dl
     if getattr(c_dl, "_element", None) != "f8" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(dl, "cusparseDgtsv2(dl)", "f8")
+        c_dl = _elements.typed_device(_s.unless_empty(dl), "cusparseDgtsv2(dl)", "f8")
     c_d: Any = d
     if getattr(c_d, "_element", None) != "f8" or not c_d._resource.live:
-        c_d = _elements.typed_device(d, "cusparseDgtsv2(d)", "f8")
+        c_d = _elements.typed_device(_s.unless_empty(d), "cusparseDgtsv2(d)", "f8")
     c_du: Any = du
     if getattr(c_du, "_element", None) != "f8" or not c_du._resource.live:
-        c_du = _elements.typed_device(du, "cusparseDgtsv2(du)", "f8")
+        c_du = _elements.typed_device(_s.unless_empty(du), "cusparseDgtsv2(du)", "f8")
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cusparseDgtsv2(B)", "f8", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cusparseDgtsv2(B)", "f8", (ldb,), writable=True
+        )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseDgtsv2(pBuffer)", None, writable=True, nullable=True
     )
@@ -496,7 +510,17 @@ def cusparseDgtsv2(
     if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cusparseDgtsv2(B)")
     _buffer_rules.buffer_fits(
-        c_pBuffer, 1, handle, m, n, c_dl, c_d, c_du, c_B, ldb, "cusparseDgtsv2"
+        c_pBuffer._plain(),
+        1,
+        handle,
+        m,
+        n,
+        c_dl._plain(),
+        c_d._plain(),
+        c_du._plain(),
+        c_B._plain(),
+        ldb,
+        "cusparseDgtsv2",
     )
     _status = _lib.cusparseDgtsv2(
         handle._address,
@@ -529,12 +553,12 @@ def cusparseCgtsv2(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    dl: _s.DeviceMemory | _s.HostPointer,
-    d: _s.DeviceMemory | _s.HostPointer,
-    du: _s.DeviceMemory | _s.HostPointer,
-    B: _s.DeviceMemory | _s.HostPointer,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCgtsv2(cusparseHandle_t handle, int m, int n, const cuComplex *dl,
         const cuComplex *d, const cuComplex *du, cuComplex *B, int ldb, void *pBuffer)
@@ -561,16 +585,18 @@ def cusparseCgtsv2(
         ldb = _s.INT32.accept(ldb, "cusparseCgtsv2(ldb)")
     c_dl: Any = dl
     if getattr(c_dl, "_element", None) != "c8" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(dl, "cusparseCgtsv2(dl)", "c8")
+        c_dl = _elements.typed_device(_s.unless_empty(dl), "cusparseCgtsv2(dl)", "c8")
     c_d: Any = d
     if getattr(c_d, "_element", None) != "c8" or not c_d._resource.live:
-        c_d = _elements.typed_device(d, "cusparseCgtsv2(d)", "c8")
+        c_d = _elements.typed_device(_s.unless_empty(d), "cusparseCgtsv2(d)", "c8")
     c_du: Any = du
     if getattr(c_du, "_element", None) != "c8" or not c_du._resource.live:
-        c_du = _elements.typed_device(du, "cusparseCgtsv2(du)", "c8")
+        c_du = _elements.typed_device(_s.unless_empty(du), "cusparseCgtsv2(du)", "c8")
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cusparseCgtsv2(B)", "c8", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cusparseCgtsv2(B)", "c8", (ldb,), writable=True
+        )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseCgtsv2(pBuffer)", None, writable=True, nullable=True
     )
@@ -585,7 +611,17 @@ def cusparseCgtsv2(
     if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cusparseCgtsv2(B)")
     _buffer_rules.buffer_fits(
-        c_pBuffer, 1, handle, m, n, c_dl, c_d, c_du, c_B, ldb, "cusparseCgtsv2"
+        c_pBuffer._plain(),
+        1,
+        handle,
+        m,
+        n,
+        c_dl._plain(),
+        c_d._plain(),
+        c_du._plain(),
+        c_B._plain(),
+        ldb,
+        "cusparseCgtsv2",
     )
     _status = _lib.cusparseCgtsv2(
         handle._address,
@@ -618,12 +654,12 @@ def cusparseZgtsv2(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    dl: _s.DeviceMemory | _s.HostPointer,
-    d: _s.DeviceMemory | _s.HostPointer,
-    du: _s.DeviceMemory | _s.HostPointer,
-    B: _s.DeviceMemory | _s.HostPointer,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZgtsv2(cusparseHandle_t handle, int m, int n, const cuDoubleComplex
         *dl, const cuDoubleComplex *d, const cuDoubleComplex *du, cuDoubleComplex *B, int ldb,
@@ -651,16 +687,18 @@ def cusparseZgtsv2(
         ldb = _s.INT32.accept(ldb, "cusparseZgtsv2(ldb)")
     c_dl: Any = dl
     if getattr(c_dl, "_element", None) != "c16" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(dl, "cusparseZgtsv2(dl)", "c16")
+        c_dl = _elements.typed_device(_s.unless_empty(dl), "cusparseZgtsv2(dl)", "c16")
     c_d: Any = d
     if getattr(c_d, "_element", None) != "c16" or not c_d._resource.live:
-        c_d = _elements.typed_device(d, "cusparseZgtsv2(d)", "c16")
+        c_d = _elements.typed_device(_s.unless_empty(d), "cusparseZgtsv2(d)", "c16")
     c_du: Any = du
     if getattr(c_du, "_element", None) != "c16" or not c_du._resource.live:
-        c_du = _elements.typed_device(du, "cusparseZgtsv2(du)", "c16")
+        c_du = _elements.typed_device(_s.unless_empty(du), "cusparseZgtsv2(du)", "c16")
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cusparseZgtsv2(B)", "c16", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cusparseZgtsv2(B)", "c16", (ldb,), writable=True
+        )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseZgtsv2(pBuffer)", None, writable=True, nullable=True
     )
@@ -675,7 +713,17 @@ def cusparseZgtsv2(
     if (_needed := _math_rules.matrix(m, n, ldb) * 16) > c_B._nbytes:
         c_B._require(_needed, "cusparseZgtsv2(B)")
     _buffer_rules.buffer_fits(
-        c_pBuffer, 1, handle, m, n, c_dl, c_d, c_du, c_B, ldb, "cusparseZgtsv2"
+        c_pBuffer._plain(),
+        1,
+        handle,
+        m,
+        n,
+        c_dl._plain(),
+        c_d._plain(),
+        c_du._plain(),
+        c_B._plain(),
+        ldb,
+        "cusparseZgtsv2",
     )
     _status = _lib.cusparseZgtsv2(
         handle._address,
@@ -708,10 +756,10 @@ def cusparseSgtsv2_nopivot_bufferSizeExt(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    dl: _s.DeviceMemory | _s.HostPointer | None,
-    d: _s.DeviceMemory | _s.HostPointer | None,
-    du: _s.DeviceMemory | _s.HostPointer | None,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
 ) -> int:
     """cusparseStatus_t cusparseSgtsv2_nopivot_bufferSizeExt(cusparseHandle_t handle, int m, int n,
@@ -780,10 +828,10 @@ def cusparseDgtsv2_nopivot_bufferSizeExt(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    dl: _s.DeviceMemory | _s.HostPointer | None,
-    d: _s.DeviceMemory | _s.HostPointer | None,
-    du: _s.DeviceMemory | _s.HostPointer | None,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
 ) -> int:
     """cusparseStatus_t cusparseDgtsv2_nopivot_bufferSizeExt(cusparseHandle_t handle, int m, int n,
@@ -852,10 +900,10 @@ def cusparseCgtsv2_nopivot_bufferSizeExt(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    dl: _s.DeviceMemory | _s.HostPointer | None,
-    d: _s.DeviceMemory | _s.HostPointer | None,
-    du: _s.DeviceMemory | _s.HostPointer | None,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
 ) -> int:
     """cusparseStatus_t cusparseCgtsv2_nopivot_bufferSizeExt(cusparseHandle_t handle, int m, int n,
@@ -924,10 +972,10 @@ def cusparseZgtsv2_nopivot_bufferSizeExt(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    dl: _s.DeviceMemory | _s.HostPointer | None,
-    d: _s.DeviceMemory | _s.HostPointer | None,
-    du: _s.DeviceMemory | _s.HostPointer | None,
-    B: _s.DeviceMemory | _s.HostPointer | None,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
 ) -> int:
     """cusparseStatus_t cusparseZgtsv2_nopivot_bufferSizeExt(cusparseHandle_t handle, int m, int n,
@@ -996,12 +1044,12 @@ def cusparseSgtsv2_nopivot(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    dl: _s.DeviceMemory | _s.HostPointer,
-    d: _s.DeviceMemory | _s.HostPointer,
-    du: _s.DeviceMemory | _s.HostPointer,
-    B: _s.DeviceMemory | _s.HostPointer,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSgtsv2_nopivot(cusparseHandle_t handle, int m, int n, const float
         *dl, const float *d, const float *du, float *B, int ldb, void *pBuffer)
@@ -1028,16 +1076,18 @@ def cusparseSgtsv2_nopivot(
         ldb = _s.INT32.accept(ldb, "cusparseSgtsv2_nopivot(ldb)")
     c_dl: Any = dl
     if getattr(c_dl, "_element", None) != "f4" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(dl, "cusparseSgtsv2_nopivot(dl)", "f4")
+        c_dl = _elements.typed_device(_s.unless_empty(dl), "cusparseSgtsv2_nopivot(dl)", "f4")
     c_d: Any = d
     if getattr(c_d, "_element", None) != "f4" or not c_d._resource.live:
-        c_d = _elements.typed_device(d, "cusparseSgtsv2_nopivot(d)", "f4")
+        c_d = _elements.typed_device(_s.unless_empty(d), "cusparseSgtsv2_nopivot(d)", "f4")
     c_du: Any = du
     if getattr(c_du, "_element", None) != "f4" or not c_du._resource.live:
-        c_du = _elements.typed_device(du, "cusparseSgtsv2_nopivot(du)", "f4")
+        c_du = _elements.typed_device(_s.unless_empty(du), "cusparseSgtsv2_nopivot(du)", "f4")
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cusparseSgtsv2_nopivot(B)", "f4", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cusparseSgtsv2_nopivot(B)", "f4", (ldb,), writable=True
+        )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseSgtsv2_nopivot(pBuffer)", None, writable=True, nullable=True
     )
@@ -1052,7 +1102,17 @@ def cusparseSgtsv2_nopivot(
     if (_needed := _math_rules.matrix(m, n, ldb) * 4) > c_B._nbytes:
         c_B._require(_needed, "cusparseSgtsv2_nopivot(B)")
     _buffer_rules.buffer_fits(
-        c_pBuffer, 1, handle, m, n, c_dl, c_d, c_du, c_B, ldb, "cusparseSgtsv2_nopivot"
+        c_pBuffer._plain(),
+        1,
+        handle,
+        m,
+        n,
+        c_dl._plain(),
+        c_d._plain(),
+        c_du._plain(),
+        c_B._plain(),
+        ldb,
+        "cusparseSgtsv2_nopivot",
     )
     _status = _lib.cusparseSgtsv2_nopivot(
         handle._address,
@@ -1085,12 +1145,12 @@ def cusparseDgtsv2_nopivot(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    dl: _s.DeviceMemory | _s.HostPointer,
-    d: _s.DeviceMemory | _s.HostPointer,
-    du: _s.DeviceMemory | _s.HostPointer,
-    B: _s.DeviceMemory | _s.HostPointer,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDgtsv2_nopivot(cusparseHandle_t handle, int m, int n, const double
         *dl, const double *d, const double *du, double *B, int ldb, void *pBuffer)
@@ -1117,16 +1177,18 @@ def cusparseDgtsv2_nopivot(
         ldb = _s.INT32.accept(ldb, "cusparseDgtsv2_nopivot(ldb)")
     c_dl: Any = dl
     if getattr(c_dl, "_element", None) != "f8" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(dl, "cusparseDgtsv2_nopivot(dl)", "f8")
+        c_dl = _elements.typed_device(_s.unless_empty(dl), "cusparseDgtsv2_nopivot(dl)", "f8")
     c_d: Any = d
     if getattr(c_d, "_element", None) != "f8" or not c_d._resource.live:
-        c_d = _elements.typed_device(d, "cusparseDgtsv2_nopivot(d)", "f8")
+        c_d = _elements.typed_device(_s.unless_empty(d), "cusparseDgtsv2_nopivot(d)", "f8")
     c_du: Any = du
     if getattr(c_du, "_element", None) != "f8" or not c_du._resource.live:
-        c_du = _elements.typed_device(du, "cusparseDgtsv2_nopivot(du)", "f8")
+        c_du = _elements.typed_device(_s.unless_empty(du), "cusparseDgtsv2_nopivot(du)", "f8")
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cusparseDgtsv2_nopivot(B)", "f8", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cusparseDgtsv2_nopivot(B)", "f8", (ldb,), writable=True
+        )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseDgtsv2_nopivot(pBuffer)", None, writable=True, nullable=True
     )
@@ -1141,7 +1203,17 @@ def cusparseDgtsv2_nopivot(
     if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cusparseDgtsv2_nopivot(B)")
     _buffer_rules.buffer_fits(
-        c_pBuffer, 1, handle, m, n, c_dl, c_d, c_du, c_B, ldb, "cusparseDgtsv2_nopivot"
+        c_pBuffer._plain(),
+        1,
+        handle,
+        m,
+        n,
+        c_dl._plain(),
+        c_d._plain(),
+        c_du._plain(),
+        c_B._plain(),
+        ldb,
+        "cusparseDgtsv2_nopivot",
     )
     _status = _lib.cusparseDgtsv2_nopivot(
         handle._address,
@@ -1174,12 +1246,12 @@ def cusparseCgtsv2_nopivot(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    dl: _s.DeviceMemory | _s.HostPointer,
-    d: _s.DeviceMemory | _s.HostPointer,
-    du: _s.DeviceMemory | _s.HostPointer,
-    B: _s.DeviceMemory | _s.HostPointer,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCgtsv2_nopivot(cusparseHandle_t handle, int m, int n, const cuComplex
         *dl, const cuComplex *d, const cuComplex *du, cuComplex *B, int ldb, void *pBuffer)
@@ -1206,16 +1278,18 @@ def cusparseCgtsv2_nopivot(
         ldb = _s.INT32.accept(ldb, "cusparseCgtsv2_nopivot(ldb)")
     c_dl: Any = dl
     if getattr(c_dl, "_element", None) != "c8" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(dl, "cusparseCgtsv2_nopivot(dl)", "c8")
+        c_dl = _elements.typed_device(_s.unless_empty(dl), "cusparseCgtsv2_nopivot(dl)", "c8")
     c_d: Any = d
     if getattr(c_d, "_element", None) != "c8" or not c_d._resource.live:
-        c_d = _elements.typed_device(d, "cusparseCgtsv2_nopivot(d)", "c8")
+        c_d = _elements.typed_device(_s.unless_empty(d), "cusparseCgtsv2_nopivot(d)", "c8")
     c_du: Any = du
     if getattr(c_du, "_element", None) != "c8" or not c_du._resource.live:
-        c_du = _elements.typed_device(du, "cusparseCgtsv2_nopivot(du)", "c8")
+        c_du = _elements.typed_device(_s.unless_empty(du), "cusparseCgtsv2_nopivot(du)", "c8")
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cusparseCgtsv2_nopivot(B)", "c8", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cusparseCgtsv2_nopivot(B)", "c8", (ldb,), writable=True
+        )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseCgtsv2_nopivot(pBuffer)", None, writable=True, nullable=True
     )
@@ -1230,7 +1304,17 @@ def cusparseCgtsv2_nopivot(
     if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cusparseCgtsv2_nopivot(B)")
     _buffer_rules.buffer_fits(
-        c_pBuffer, 1, handle, m, n, c_dl, c_d, c_du, c_B, ldb, "cusparseCgtsv2_nopivot"
+        c_pBuffer._plain(),
+        1,
+        handle,
+        m,
+        n,
+        c_dl._plain(),
+        c_d._plain(),
+        c_du._plain(),
+        c_B._plain(),
+        ldb,
+        "cusparseCgtsv2_nopivot",
     )
     _status = _lib.cusparseCgtsv2_nopivot(
         handle._address,
@@ -1263,12 +1347,12 @@ def cusparseZgtsv2_nopivot(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    dl: _s.DeviceMemory | _s.HostPointer,
-    d: _s.DeviceMemory | _s.HostPointer,
-    du: _s.DeviceMemory | _s.HostPointer,
-    B: _s.DeviceMemory | _s.HostPointer,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZgtsv2_nopivot(cusparseHandle_t handle, int m, int n, const
         cuDoubleComplex *dl, const cuDoubleComplex *d, const cuDoubleComplex *du, cuDoubleComplex
@@ -1296,16 +1380,18 @@ def cusparseZgtsv2_nopivot(
         ldb = _s.INT32.accept(ldb, "cusparseZgtsv2_nopivot(ldb)")
     c_dl: Any = dl
     if getattr(c_dl, "_element", None) != "c16" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(dl, "cusparseZgtsv2_nopivot(dl)", "c16")
+        c_dl = _elements.typed_device(_s.unless_empty(dl), "cusparseZgtsv2_nopivot(dl)", "c16")
     c_d: Any = d
     if getattr(c_d, "_element", None) != "c16" or not c_d._resource.live:
-        c_d = _elements.typed_device(d, "cusparseZgtsv2_nopivot(d)", "c16")
+        c_d = _elements.typed_device(_s.unless_empty(d), "cusparseZgtsv2_nopivot(d)", "c16")
     c_du: Any = du
     if getattr(c_du, "_element", None) != "c16" or not c_du._resource.live:
-        c_du = _elements.typed_device(du, "cusparseZgtsv2_nopivot(du)", "c16")
+        c_du = _elements.typed_device(_s.unless_empty(du), "cusparseZgtsv2_nopivot(du)", "c16")
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live or c_B._readonly:
-        c_B = _elements.typed_device(B, "cusparseZgtsv2_nopivot(B)", "c16", (ldb,), writable=True)
+        c_B = _elements.typed_device(
+            _s.unless_empty(B), "cusparseZgtsv2_nopivot(B)", "c16", (ldb,), writable=True
+        )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseZgtsv2_nopivot(pBuffer)", None, writable=True, nullable=True
     )
@@ -1320,7 +1406,17 @@ def cusparseZgtsv2_nopivot(
     if (_needed := _math_rules.matrix(m, n, ldb) * 16) > c_B._nbytes:
         c_B._require(_needed, "cusparseZgtsv2_nopivot(B)")
     _buffer_rules.buffer_fits(
-        c_pBuffer, 1, handle, m, n, c_dl, c_d, c_du, c_B, ldb, "cusparseZgtsv2_nopivot"
+        c_pBuffer._plain(),
+        1,
+        handle,
+        m,
+        n,
+        c_dl._plain(),
+        c_d._plain(),
+        c_du._plain(),
+        c_B._plain(),
+        ldb,
+        "cusparseZgtsv2_nopivot",
     )
     _status = _lib.cusparseZgtsv2_nopivot(
         handle._address,
@@ -1352,10 +1448,10 @@ def cusparseZgtsv2_nopivot(
 def cusparseSgtsv2StridedBatch_bufferSizeExt(
     handle: cusparseHandle_t,
     m: int,
-    dl: _s.DeviceMemory | _s.HostPointer | None,
-    d: _s.DeviceMemory | _s.HostPointer | None,
-    du: _s.DeviceMemory | _s.HostPointer | None,
-    x: _s.DeviceMemory | _s.HostPointer | None,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     batchCount: int,
     batchStride: int,
 ) -> int:
@@ -1430,10 +1526,10 @@ def cusparseSgtsv2StridedBatch_bufferSizeExt(
 def cusparseDgtsv2StridedBatch_bufferSizeExt(
     handle: cusparseHandle_t,
     m: int,
-    dl: _s.DeviceMemory | _s.HostPointer | None,
-    d: _s.DeviceMemory | _s.HostPointer | None,
-    du: _s.DeviceMemory | _s.HostPointer | None,
-    x: _s.DeviceMemory | _s.HostPointer | None,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     batchCount: int,
     batchStride: int,
 ) -> int:
@@ -1508,10 +1604,10 @@ def cusparseDgtsv2StridedBatch_bufferSizeExt(
 def cusparseCgtsv2StridedBatch_bufferSizeExt(
     handle: cusparseHandle_t,
     m: int,
-    dl: _s.DeviceMemory | _s.HostPointer | None,
-    d: _s.DeviceMemory | _s.HostPointer | None,
-    du: _s.DeviceMemory | _s.HostPointer | None,
-    x: _s.DeviceMemory | _s.HostPointer | None,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     batchCount: int,
     batchStride: int,
 ) -> int:
@@ -1586,10 +1682,10 @@ def cusparseCgtsv2StridedBatch_bufferSizeExt(
 def cusparseZgtsv2StridedBatch_bufferSizeExt(
     handle: cusparseHandle_t,
     m: int,
-    dl: _s.DeviceMemory | _s.HostPointer | None,
-    d: _s.DeviceMemory | _s.HostPointer | None,
-    du: _s.DeviceMemory | _s.HostPointer | None,
-    x: _s.DeviceMemory | _s.HostPointer | None,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     batchCount: int,
     batchStride: int,
 ) -> int:
@@ -1664,13 +1760,13 @@ def cusparseZgtsv2StridedBatch_bufferSizeExt(
 def cusparseSgtsv2StridedBatch(
     handle: cusparseHandle_t,
     m: int,
-    dl: _s.DeviceMemory | _s.HostPointer,
-    d: _s.DeviceMemory | _s.HostPointer,
-    du: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     batchCount: int,
     batchStride: int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSgtsv2StridedBatch(cusparseHandle_t handle, int m, const float *dl,
         const float *d, const float *du, float *x, int batchCount, int batchStride, void *pBuffer)
@@ -1701,17 +1797,23 @@ def cusparseSgtsv2StridedBatch(
         batchStride = _s.INT32.accept(batchStride, "cusparseSgtsv2StridedBatch(batchStride)")
     c_dl: Any = dl
     if getattr(c_dl, "_element", None) != "f4" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(dl, "cusparseSgtsv2StridedBatch(dl)", "f4", (batchStride,))
+        c_dl = _elements.typed_device(
+            _s.unless_empty(dl), "cusparseSgtsv2StridedBatch(dl)", "f4", (batchStride,)
+        )
     c_d: Any = d
     if getattr(c_d, "_element", None) != "f4" or not c_d._resource.live:
-        c_d = _elements.typed_device(d, "cusparseSgtsv2StridedBatch(d)", "f4", (batchStride,))
+        c_d = _elements.typed_device(
+            _s.unless_empty(d), "cusparseSgtsv2StridedBatch(d)", "f4", (batchStride,)
+        )
     c_du: Any = du
     if getattr(c_du, "_element", None) != "f4" or not c_du._resource.live:
-        c_du = _elements.typed_device(du, "cusparseSgtsv2StridedBatch(du)", "f4", (batchStride,))
+        c_du = _elements.typed_device(
+            _s.unless_empty(du), "cusparseSgtsv2StridedBatch(du)", "f4", (batchStride,)
+        )
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            x, "cusparseSgtsv2StridedBatch(x)", "f4", (batchStride,), writable=True
+            _s.unless_empty(x), "cusparseSgtsv2StridedBatch(x)", "f4", (batchStride,), writable=True
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseSgtsv2StridedBatch(pBuffer)", None, writable=True, nullable=True
@@ -1727,14 +1829,14 @@ def cusparseSgtsv2StridedBatch(
     if (_needed := _math_rules.repeated(m, batchStride, batchCount) * 4) > c_x._nbytes:
         c_x._require(_needed, "cusparseSgtsv2StridedBatch(x)")
     _buffer_rules.buffer_fits(
-        c_pBuffer,
+        c_pBuffer._plain(),
         1,
         handle,
         m,
-        c_dl,
-        c_d,
-        c_du,
-        c_x,
+        c_dl._plain(),
+        c_d._plain(),
+        c_du._plain(),
+        c_x._plain(),
         batchCount,
         batchStride,
         "cusparseSgtsv2StridedBatch",
@@ -1769,13 +1871,13 @@ def cusparseSgtsv2StridedBatch(
 def cusparseDgtsv2StridedBatch(
     handle: cusparseHandle_t,
     m: int,
-    dl: _s.DeviceMemory | _s.HostPointer,
-    d: _s.DeviceMemory | _s.HostPointer,
-    du: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     batchCount: int,
     batchStride: int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDgtsv2StridedBatch(cusparseHandle_t handle, int m, const double *dl,
         const double *d, const double *du, double *x, int batchCount, int batchStride, void
@@ -1807,17 +1909,23 @@ def cusparseDgtsv2StridedBatch(
         batchStride = _s.INT32.accept(batchStride, "cusparseDgtsv2StridedBatch(batchStride)")
     c_dl: Any = dl
     if getattr(c_dl, "_element", None) != "f8" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(dl, "cusparseDgtsv2StridedBatch(dl)", "f8", (batchStride,))
+        c_dl = _elements.typed_device(
+            _s.unless_empty(dl), "cusparseDgtsv2StridedBatch(dl)", "f8", (batchStride,)
+        )
     c_d: Any = d
     if getattr(c_d, "_element", None) != "f8" or not c_d._resource.live:
-        c_d = _elements.typed_device(d, "cusparseDgtsv2StridedBatch(d)", "f8", (batchStride,))
+        c_d = _elements.typed_device(
+            _s.unless_empty(d), "cusparseDgtsv2StridedBatch(d)", "f8", (batchStride,)
+        )
     c_du: Any = du
     if getattr(c_du, "_element", None) != "f8" or not c_du._resource.live:
-        c_du = _elements.typed_device(du, "cusparseDgtsv2StridedBatch(du)", "f8", (batchStride,))
+        c_du = _elements.typed_device(
+            _s.unless_empty(du), "cusparseDgtsv2StridedBatch(du)", "f8", (batchStride,)
+        )
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            x, "cusparseDgtsv2StridedBatch(x)", "f8", (batchStride,), writable=True
+            _s.unless_empty(x), "cusparseDgtsv2StridedBatch(x)", "f8", (batchStride,), writable=True
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseDgtsv2StridedBatch(pBuffer)", None, writable=True, nullable=True
@@ -1833,14 +1941,14 @@ def cusparseDgtsv2StridedBatch(
     if (_needed := _math_rules.repeated(m, batchStride, batchCount) * 8) > c_x._nbytes:
         c_x._require(_needed, "cusparseDgtsv2StridedBatch(x)")
     _buffer_rules.buffer_fits(
-        c_pBuffer,
+        c_pBuffer._plain(),
         1,
         handle,
         m,
-        c_dl,
-        c_d,
-        c_du,
-        c_x,
+        c_dl._plain(),
+        c_d._plain(),
+        c_du._plain(),
+        c_x._plain(),
         batchCount,
         batchStride,
         "cusparseDgtsv2StridedBatch",
@@ -1875,13 +1983,13 @@ def cusparseDgtsv2StridedBatch(
 def cusparseCgtsv2StridedBatch(
     handle: cusparseHandle_t,
     m: int,
-    dl: _s.DeviceMemory | _s.HostPointer,
-    d: _s.DeviceMemory | _s.HostPointer,
-    du: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     batchCount: int,
     batchStride: int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCgtsv2StridedBatch(cusparseHandle_t handle, int m, const cuComplex
         *dl, const cuComplex *d, const cuComplex *du, cuComplex *x, int batchCount, int
@@ -1913,17 +2021,23 @@ def cusparseCgtsv2StridedBatch(
         batchStride = _s.INT32.accept(batchStride, "cusparseCgtsv2StridedBatch(batchStride)")
     c_dl: Any = dl
     if getattr(c_dl, "_element", None) != "c8" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(dl, "cusparseCgtsv2StridedBatch(dl)", "c8", (batchStride,))
+        c_dl = _elements.typed_device(
+            _s.unless_empty(dl), "cusparseCgtsv2StridedBatch(dl)", "c8", (batchStride,)
+        )
     c_d: Any = d
     if getattr(c_d, "_element", None) != "c8" or not c_d._resource.live:
-        c_d = _elements.typed_device(d, "cusparseCgtsv2StridedBatch(d)", "c8", (batchStride,))
+        c_d = _elements.typed_device(
+            _s.unless_empty(d), "cusparseCgtsv2StridedBatch(d)", "c8", (batchStride,)
+        )
     c_du: Any = du
     if getattr(c_du, "_element", None) != "c8" or not c_du._resource.live:
-        c_du = _elements.typed_device(du, "cusparseCgtsv2StridedBatch(du)", "c8", (batchStride,))
+        c_du = _elements.typed_device(
+            _s.unless_empty(du), "cusparseCgtsv2StridedBatch(du)", "c8", (batchStride,)
+        )
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            x, "cusparseCgtsv2StridedBatch(x)", "c8", (batchStride,), writable=True
+            _s.unless_empty(x), "cusparseCgtsv2StridedBatch(x)", "c8", (batchStride,), writable=True
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseCgtsv2StridedBatch(pBuffer)", None, writable=True, nullable=True
@@ -1939,14 +2053,14 @@ def cusparseCgtsv2StridedBatch(
     if (_needed := _math_rules.repeated(m, batchStride, batchCount) * 8) > c_x._nbytes:
         c_x._require(_needed, "cusparseCgtsv2StridedBatch(x)")
     _buffer_rules.buffer_fits(
-        c_pBuffer,
+        c_pBuffer._plain(),
         1,
         handle,
         m,
-        c_dl,
-        c_d,
-        c_du,
-        c_x,
+        c_dl._plain(),
+        c_d._plain(),
+        c_du._plain(),
+        c_x._plain(),
         batchCount,
         batchStride,
         "cusparseCgtsv2StridedBatch",
@@ -1981,13 +2095,13 @@ def cusparseCgtsv2StridedBatch(
 def cusparseZgtsv2StridedBatch(
     handle: cusparseHandle_t,
     m: int,
-    dl: _s.DeviceMemory | _s.HostPointer,
-    d: _s.DeviceMemory | _s.HostPointer,
-    du: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     batchCount: int,
     batchStride: int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZgtsv2StridedBatch(cusparseHandle_t handle, int m, const
         cuDoubleComplex *dl, const cuDoubleComplex *d, const cuDoubleComplex *du, cuDoubleComplex
@@ -2019,17 +2133,27 @@ def cusparseZgtsv2StridedBatch(
         batchStride = _s.INT32.accept(batchStride, "cusparseZgtsv2StridedBatch(batchStride)")
     c_dl: Any = dl
     if getattr(c_dl, "_element", None) != "c16" or not c_dl._resource.live:
-        c_dl = _elements.typed_device(dl, "cusparseZgtsv2StridedBatch(dl)", "c16", (batchStride,))
+        c_dl = _elements.typed_device(
+            _s.unless_empty(dl), "cusparseZgtsv2StridedBatch(dl)", "c16", (batchStride,)
+        )
     c_d: Any = d
     if getattr(c_d, "_element", None) != "c16" or not c_d._resource.live:
-        c_d = _elements.typed_device(d, "cusparseZgtsv2StridedBatch(d)", "c16", (batchStride,))
+        c_d = _elements.typed_device(
+            _s.unless_empty(d), "cusparseZgtsv2StridedBatch(d)", "c16", (batchStride,)
+        )
     c_du: Any = du
     if getattr(c_du, "_element", None) != "c16" or not c_du._resource.live:
-        c_du = _elements.typed_device(du, "cusparseZgtsv2StridedBatch(du)", "c16", (batchStride,))
+        c_du = _elements.typed_device(
+            _s.unless_empty(du), "cusparseZgtsv2StridedBatch(du)", "c16", (batchStride,)
+        )
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            x, "cusparseZgtsv2StridedBatch(x)", "c16", (batchStride,), writable=True
+            _s.unless_empty(x),
+            "cusparseZgtsv2StridedBatch(x)",
+            "c16",
+            (batchStride,),
+            writable=True,
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseZgtsv2StridedBatch(pBuffer)", None, writable=True, nullable=True
@@ -2045,14 +2169,14 @@ def cusparseZgtsv2StridedBatch(
     if (_needed := _math_rules.repeated(m, batchStride, batchCount) * 16) > c_x._nbytes:
         c_x._require(_needed, "cusparseZgtsv2StridedBatch(x)")
     _buffer_rules.buffer_fits(
-        c_pBuffer,
+        c_pBuffer._plain(),
         1,
         handle,
         m,
-        c_dl,
-        c_d,
-        c_du,
-        c_x,
+        c_dl._plain(),
+        c_d._plain(),
+        c_du._plain(),
+        c_x._plain(),
         batchCount,
         batchStride,
         "cusparseZgtsv2StridedBatch",
@@ -2088,10 +2212,10 @@ def cusparseSgtsvInterleavedBatch_bufferSizeExt(
     handle: cusparseHandle_t,
     algo: int,
     m: int,
-    dl: _s.DeviceMemory | _s.HostPointer | None,
-    d: _s.DeviceMemory | _s.HostPointer | None,
-    du: _s.DeviceMemory | _s.HostPointer | None,
-    x: _s.DeviceMemory | _s.HostPointer | None,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     batchCount: int,
 ) -> int:
     """cusparseStatus_t cusparseSgtsvInterleavedBatch_bufferSizeExt(cusparseHandle_t handle, int
@@ -2164,10 +2288,10 @@ def cusparseDgtsvInterleavedBatch_bufferSizeExt(
     handle: cusparseHandle_t,
     algo: int,
     m: int,
-    dl: _s.DeviceMemory | _s.HostPointer | None,
-    d: _s.DeviceMemory | _s.HostPointer | None,
-    du: _s.DeviceMemory | _s.HostPointer | None,
-    x: _s.DeviceMemory | _s.HostPointer | None,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     batchCount: int,
 ) -> int:
     """cusparseStatus_t cusparseDgtsvInterleavedBatch_bufferSizeExt(cusparseHandle_t handle, int
@@ -2240,10 +2364,10 @@ def cusparseCgtsvInterleavedBatch_bufferSizeExt(
     handle: cusparseHandle_t,
     algo: int,
     m: int,
-    dl: _s.DeviceMemory | _s.HostPointer | None,
-    d: _s.DeviceMemory | _s.HostPointer | None,
-    du: _s.DeviceMemory | _s.HostPointer | None,
-    x: _s.DeviceMemory | _s.HostPointer | None,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     batchCount: int,
 ) -> int:
     """cusparseStatus_t cusparseCgtsvInterleavedBatch_bufferSizeExt(cusparseHandle_t handle, int
@@ -2316,10 +2440,10 @@ def cusparseZgtsvInterleavedBatch_bufferSizeExt(
     handle: cusparseHandle_t,
     algo: int,
     m: int,
-    dl: _s.DeviceMemory | _s.HostPointer | None,
-    d: _s.DeviceMemory | _s.HostPointer | None,
-    du: _s.DeviceMemory | _s.HostPointer | None,
-    x: _s.DeviceMemory | _s.HostPointer | None,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     batchCount: int,
 ) -> int:
     """cusparseStatus_t cusparseZgtsvInterleavedBatch_bufferSizeExt(cusparseHandle_t handle, int
@@ -2392,12 +2516,12 @@ def cusparseSgtsvInterleavedBatch(
     handle: cusparseHandle_t,
     algo: int,
     m: int,
-    dl: _s.DeviceMemory | _s.HostPointer,
-    d: _s.DeviceMemory | _s.HostPointer,
-    du: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     batchCount: int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSgtsvInterleavedBatch(cusparseHandle_t handle, int algo, int m, float
         *dl, float *d, float *du, float *x, int batchCount, void *pBuffer)
@@ -2424,16 +2548,24 @@ def cusparseSgtsvInterleavedBatch(
         batchCount = _s.INT32.accept(batchCount, "cusparseSgtsvInterleavedBatch(batchCount)")
     c_dl: Any = dl
     if getattr(c_dl, "_element", None) != "f4" or not c_dl._resource.live or c_dl._readonly:
-        c_dl = _elements.typed_device(dl, "cusparseSgtsvInterleavedBatch(dl)", "f4", writable=True)
+        c_dl = _elements.typed_device(
+            _s.unless_empty(dl), "cusparseSgtsvInterleavedBatch(dl)", "f4", writable=True
+        )
     c_d: Any = d
     if getattr(c_d, "_element", None) != "f4" or not c_d._resource.live or c_d._readonly:
-        c_d = _elements.typed_device(d, "cusparseSgtsvInterleavedBatch(d)", "f4", writable=True)
+        c_d = _elements.typed_device(
+            _s.unless_empty(d), "cusparseSgtsvInterleavedBatch(d)", "f4", writable=True
+        )
     c_du: Any = du
     if getattr(c_du, "_element", None) != "f4" or not c_du._resource.live or c_du._readonly:
-        c_du = _elements.typed_device(du, "cusparseSgtsvInterleavedBatch(du)", "f4", writable=True)
+        c_du = _elements.typed_device(
+            _s.unless_empty(du), "cusparseSgtsvInterleavedBatch(du)", "f4", writable=True
+        )
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cusparseSgtsvInterleavedBatch(x)", "f4", writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cusparseSgtsvInterleavedBatch(x)", "f4", writable=True
+        )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseSgtsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True
     )
@@ -2448,15 +2580,15 @@ def cusparseSgtsvInterleavedBatch(
     if (_needed := _cusparse_rules.sp_product(m, batchCount) * 4) > c_x._nbytes:
         c_x._require(_needed, "cusparseSgtsvInterleavedBatch(x)")
     _buffer_rules.buffer_fits(
-        c_pBuffer,
+        c_pBuffer._plain(),
         1,
         handle,
         algo,
         m,
-        c_dl,
-        c_d,
-        c_du,
-        c_x,
+        c_dl._plain(),
+        c_d._plain(),
+        c_du._plain(),
+        c_x._plain(),
         batchCount,
         "cusparseSgtsvInterleavedBatch",
     )
@@ -2491,12 +2623,12 @@ def cusparseDgtsvInterleavedBatch(
     handle: cusparseHandle_t,
     algo: int,
     m: int,
-    dl: _s.DeviceMemory | _s.HostPointer,
-    d: _s.DeviceMemory | _s.HostPointer,
-    du: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     batchCount: int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDgtsvInterleavedBatch(cusparseHandle_t handle, int algo, int m,
         double *dl, double *d, double *du, double *x, int batchCount, void *pBuffer)
@@ -2523,16 +2655,24 @@ def cusparseDgtsvInterleavedBatch(
         batchCount = _s.INT32.accept(batchCount, "cusparseDgtsvInterleavedBatch(batchCount)")
     c_dl: Any = dl
     if getattr(c_dl, "_element", None) != "f8" or not c_dl._resource.live or c_dl._readonly:
-        c_dl = _elements.typed_device(dl, "cusparseDgtsvInterleavedBatch(dl)", "f8", writable=True)
+        c_dl = _elements.typed_device(
+            _s.unless_empty(dl), "cusparseDgtsvInterleavedBatch(dl)", "f8", writable=True
+        )
     c_d: Any = d
     if getattr(c_d, "_element", None) != "f8" or not c_d._resource.live or c_d._readonly:
-        c_d = _elements.typed_device(d, "cusparseDgtsvInterleavedBatch(d)", "f8", writable=True)
+        c_d = _elements.typed_device(
+            _s.unless_empty(d), "cusparseDgtsvInterleavedBatch(d)", "f8", writable=True
+        )
     c_du: Any = du
     if getattr(c_du, "_element", None) != "f8" or not c_du._resource.live or c_du._readonly:
-        c_du = _elements.typed_device(du, "cusparseDgtsvInterleavedBatch(du)", "f8", writable=True)
+        c_du = _elements.typed_device(
+            _s.unless_empty(du), "cusparseDgtsvInterleavedBatch(du)", "f8", writable=True
+        )
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cusparseDgtsvInterleavedBatch(x)", "f8", writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cusparseDgtsvInterleavedBatch(x)", "f8", writable=True
+        )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseDgtsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True
     )
@@ -2547,15 +2687,15 @@ def cusparseDgtsvInterleavedBatch(
     if (_needed := _cusparse_rules.sp_product(m, batchCount) * 8) > c_x._nbytes:
         c_x._require(_needed, "cusparseDgtsvInterleavedBatch(x)")
     _buffer_rules.buffer_fits(
-        c_pBuffer,
+        c_pBuffer._plain(),
         1,
         handle,
         algo,
         m,
-        c_dl,
-        c_d,
-        c_du,
-        c_x,
+        c_dl._plain(),
+        c_d._plain(),
+        c_du._plain(),
+        c_x._plain(),
         batchCount,
         "cusparseDgtsvInterleavedBatch",
     )
@@ -2590,12 +2730,12 @@ def cusparseCgtsvInterleavedBatch(
     handle: cusparseHandle_t,
     algo: int,
     m: int,
-    dl: _s.DeviceMemory | _s.HostPointer,
-    d: _s.DeviceMemory | _s.HostPointer,
-    du: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     batchCount: int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCgtsvInterleavedBatch(cusparseHandle_t handle, int algo, int m,
         cuComplex *dl, cuComplex *d, cuComplex *du, cuComplex *x, int batchCount, void *pBuffer)
@@ -2622,16 +2762,24 @@ def cusparseCgtsvInterleavedBatch(
         batchCount = _s.INT32.accept(batchCount, "cusparseCgtsvInterleavedBatch(batchCount)")
     c_dl: Any = dl
     if getattr(c_dl, "_element", None) != "c8" or not c_dl._resource.live or c_dl._readonly:
-        c_dl = _elements.typed_device(dl, "cusparseCgtsvInterleavedBatch(dl)", "c8", writable=True)
+        c_dl = _elements.typed_device(
+            _s.unless_empty(dl), "cusparseCgtsvInterleavedBatch(dl)", "c8", writable=True
+        )
     c_d: Any = d
     if getattr(c_d, "_element", None) != "c8" or not c_d._resource.live or c_d._readonly:
-        c_d = _elements.typed_device(d, "cusparseCgtsvInterleavedBatch(d)", "c8", writable=True)
+        c_d = _elements.typed_device(
+            _s.unless_empty(d), "cusparseCgtsvInterleavedBatch(d)", "c8", writable=True
+        )
     c_du: Any = du
     if getattr(c_du, "_element", None) != "c8" or not c_du._resource.live or c_du._readonly:
-        c_du = _elements.typed_device(du, "cusparseCgtsvInterleavedBatch(du)", "c8", writable=True)
+        c_du = _elements.typed_device(
+            _s.unless_empty(du), "cusparseCgtsvInterleavedBatch(du)", "c8", writable=True
+        )
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cusparseCgtsvInterleavedBatch(x)", "c8", writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cusparseCgtsvInterleavedBatch(x)", "c8", writable=True
+        )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseCgtsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True
     )
@@ -2646,15 +2794,15 @@ def cusparseCgtsvInterleavedBatch(
     if (_needed := _cusparse_rules.sp_product(m, batchCount) * 8) > c_x._nbytes:
         c_x._require(_needed, "cusparseCgtsvInterleavedBatch(x)")
     _buffer_rules.buffer_fits(
-        c_pBuffer,
+        c_pBuffer._plain(),
         1,
         handle,
         algo,
         m,
-        c_dl,
-        c_d,
-        c_du,
-        c_x,
+        c_dl._plain(),
+        c_d._plain(),
+        c_du._plain(),
+        c_x._plain(),
         batchCount,
         "cusparseCgtsvInterleavedBatch",
     )
@@ -2689,12 +2837,12 @@ def cusparseZgtsvInterleavedBatch(
     handle: cusparseHandle_t,
     algo: int,
     m: int,
-    dl: _s.DeviceMemory | _s.HostPointer,
-    d: _s.DeviceMemory | _s.HostPointer,
-    du: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     batchCount: int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZgtsvInterleavedBatch(cusparseHandle_t handle, int algo, int m,
         cuDoubleComplex *dl, cuDoubleComplex *d, cuDoubleComplex *du, cuDoubleComplex *x, int
@@ -2722,16 +2870,24 @@ def cusparseZgtsvInterleavedBatch(
         batchCount = _s.INT32.accept(batchCount, "cusparseZgtsvInterleavedBatch(batchCount)")
     c_dl: Any = dl
     if getattr(c_dl, "_element", None) != "c16" or not c_dl._resource.live or c_dl._readonly:
-        c_dl = _elements.typed_device(dl, "cusparseZgtsvInterleavedBatch(dl)", "c16", writable=True)
+        c_dl = _elements.typed_device(
+            _s.unless_empty(dl), "cusparseZgtsvInterleavedBatch(dl)", "c16", writable=True
+        )
     c_d: Any = d
     if getattr(c_d, "_element", None) != "c16" or not c_d._resource.live or c_d._readonly:
-        c_d = _elements.typed_device(d, "cusparseZgtsvInterleavedBatch(d)", "c16", writable=True)
+        c_d = _elements.typed_device(
+            _s.unless_empty(d), "cusparseZgtsvInterleavedBatch(d)", "c16", writable=True
+        )
     c_du: Any = du
     if getattr(c_du, "_element", None) != "c16" or not c_du._resource.live or c_du._readonly:
-        c_du = _elements.typed_device(du, "cusparseZgtsvInterleavedBatch(du)", "c16", writable=True)
+        c_du = _elements.typed_device(
+            _s.unless_empty(du), "cusparseZgtsvInterleavedBatch(du)", "c16", writable=True
+        )
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cusparseZgtsvInterleavedBatch(x)", "c16", writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cusparseZgtsvInterleavedBatch(x)", "c16", writable=True
+        )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseZgtsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True
     )
@@ -2746,15 +2902,15 @@ def cusparseZgtsvInterleavedBatch(
     if (_needed := _cusparse_rules.sp_product(m, batchCount) * 16) > c_x._nbytes:
         c_x._require(_needed, "cusparseZgtsvInterleavedBatch(x)")
     _buffer_rules.buffer_fits(
-        c_pBuffer,
+        c_pBuffer._plain(),
         1,
         handle,
         algo,
         m,
-        c_dl,
-        c_d,
-        c_du,
-        c_x,
+        c_dl._plain(),
+        c_d._plain(),
+        c_du._plain(),
+        c_x._plain(),
         batchCount,
         "cusparseZgtsvInterleavedBatch",
     )
@@ -2789,12 +2945,12 @@ def cusparseSgpsvInterleavedBatch_bufferSizeExt(
     handle: cusparseHandle_t,
     algo: int,
     m: int,
-    ds: _s.DeviceMemory | _s.HostPointer | None,
-    dl: _s.DeviceMemory | _s.HostPointer | None,
-    d: _s.DeviceMemory | _s.HostPointer | None,
-    du: _s.DeviceMemory | _s.HostPointer | None,
-    dw: _s.DeviceMemory | _s.HostPointer | None,
-    x: _s.DeviceMemory | _s.HostPointer | None,
+    ds: _s.DeviceMemory | None,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    dw: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     batchCount: int,
 ) -> int:
     """cusparseStatus_t cusparseSgpsvInterleavedBatch_bufferSizeExt(cusparseHandle_t handle, int
@@ -2881,12 +3037,12 @@ def cusparseDgpsvInterleavedBatch_bufferSizeExt(
     handle: cusparseHandle_t,
     algo: int,
     m: int,
-    ds: _s.DeviceMemory | _s.HostPointer | None,
-    dl: _s.DeviceMemory | _s.HostPointer | None,
-    d: _s.DeviceMemory | _s.HostPointer | None,
-    du: _s.DeviceMemory | _s.HostPointer | None,
-    dw: _s.DeviceMemory | _s.HostPointer | None,
-    x: _s.DeviceMemory | _s.HostPointer | None,
+    ds: _s.DeviceMemory | None,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    dw: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     batchCount: int,
 ) -> int:
     """cusparseStatus_t cusparseDgpsvInterleavedBatch_bufferSizeExt(cusparseHandle_t handle, int
@@ -2973,12 +3129,12 @@ def cusparseCgpsvInterleavedBatch_bufferSizeExt(
     handle: cusparseHandle_t,
     algo: int,
     m: int,
-    ds: _s.DeviceMemory | _s.HostPointer | None,
-    dl: _s.DeviceMemory | _s.HostPointer | None,
-    d: _s.DeviceMemory | _s.HostPointer | None,
-    du: _s.DeviceMemory | _s.HostPointer | None,
-    dw: _s.DeviceMemory | _s.HostPointer | None,
-    x: _s.DeviceMemory | _s.HostPointer | None,
+    ds: _s.DeviceMemory | None,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    dw: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     batchCount: int,
 ) -> int:
     """cusparseStatus_t cusparseCgpsvInterleavedBatch_bufferSizeExt(cusparseHandle_t handle, int
@@ -3065,12 +3221,12 @@ def cusparseZgpsvInterleavedBatch_bufferSizeExt(
     handle: cusparseHandle_t,
     algo: int,
     m: int,
-    ds: _s.DeviceMemory | _s.HostPointer | None,
-    dl: _s.DeviceMemory | _s.HostPointer | None,
-    d: _s.DeviceMemory | _s.HostPointer | None,
-    du: _s.DeviceMemory | _s.HostPointer | None,
-    dw: _s.DeviceMemory | _s.HostPointer | None,
-    x: _s.DeviceMemory | _s.HostPointer | None,
+    ds: _s.DeviceMemory | None,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    dw: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     batchCount: int,
 ) -> int:
     """cusparseStatus_t cusparseZgpsvInterleavedBatch_bufferSizeExt(cusparseHandle_t handle, int
@@ -3158,14 +3314,14 @@ def cusparseSgpsvInterleavedBatch(
     handle: cusparseHandle_t,
     algo: int,
     m: int,
-    ds: _s.DeviceMemory | _s.HostPointer,
-    dl: _s.DeviceMemory | _s.HostPointer,
-    d: _s.DeviceMemory | _s.HostPointer,
-    du: _s.DeviceMemory | _s.HostPointer,
-    dw: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    ds: _s.DeviceMemory | None,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    dw: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     batchCount: int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSgpsvInterleavedBatch(cusparseHandle_t handle, int algo, int m, float
         *ds, float *dl, float *d, float *du, float *dw, float *x, int batchCount, void *pBuffer)
@@ -3194,22 +3350,34 @@ def cusparseSgpsvInterleavedBatch(
         batchCount = _s.INT32.accept(batchCount, "cusparseSgpsvInterleavedBatch(batchCount)")
     c_ds: Any = ds
     if getattr(c_ds, "_element", None) != "f4" or not c_ds._resource.live or c_ds._readonly:
-        c_ds = _elements.typed_device(ds, "cusparseSgpsvInterleavedBatch(ds)", "f4", writable=True)
+        c_ds = _elements.typed_device(
+            _s.unless_empty(ds), "cusparseSgpsvInterleavedBatch(ds)", "f4", writable=True
+        )
     c_dl: Any = dl
     if getattr(c_dl, "_element", None) != "f4" or not c_dl._resource.live or c_dl._readonly:
-        c_dl = _elements.typed_device(dl, "cusparseSgpsvInterleavedBatch(dl)", "f4", writable=True)
+        c_dl = _elements.typed_device(
+            _s.unless_empty(dl), "cusparseSgpsvInterleavedBatch(dl)", "f4", writable=True
+        )
     c_d: Any = d
     if getattr(c_d, "_element", None) != "f4" or not c_d._resource.live or c_d._readonly:
-        c_d = _elements.typed_device(d, "cusparseSgpsvInterleavedBatch(d)", "f4", writable=True)
+        c_d = _elements.typed_device(
+            _s.unless_empty(d), "cusparseSgpsvInterleavedBatch(d)", "f4", writable=True
+        )
     c_du: Any = du
     if getattr(c_du, "_element", None) != "f4" or not c_du._resource.live or c_du._readonly:
-        c_du = _elements.typed_device(du, "cusparseSgpsvInterleavedBatch(du)", "f4", writable=True)
+        c_du = _elements.typed_device(
+            _s.unless_empty(du), "cusparseSgpsvInterleavedBatch(du)", "f4", writable=True
+        )
     c_dw: Any = dw
     if getattr(c_dw, "_element", None) != "f4" or not c_dw._resource.live or c_dw._readonly:
-        c_dw = _elements.typed_device(dw, "cusparseSgpsvInterleavedBatch(dw)", "f4", writable=True)
+        c_dw = _elements.typed_device(
+            _s.unless_empty(dw), "cusparseSgpsvInterleavedBatch(dw)", "f4", writable=True
+        )
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cusparseSgpsvInterleavedBatch(x)", "f4", writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cusparseSgpsvInterleavedBatch(x)", "f4", writable=True
+        )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseSgpsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True
     )
@@ -3228,17 +3396,17 @@ def cusparseSgpsvInterleavedBatch(
     if (_needed := _cusparse_rules.sp_product(m, batchCount) * 4) > c_x._nbytes:
         c_x._require(_needed, "cusparseSgpsvInterleavedBatch(x)")
     _buffer_rules.buffer_fits(
-        c_pBuffer,
+        c_pBuffer._plain(),
         1,
         handle,
         algo,
         m,
-        c_ds,
-        c_dl,
-        c_d,
-        c_du,
-        c_dw,
-        c_x,
+        c_ds._plain(),
+        c_dl._plain(),
+        c_d._plain(),
+        c_du._plain(),
+        c_dw._plain(),
+        c_x._plain(),
         batchCount,
         "cusparseSgpsvInterleavedBatch",
     )
@@ -3277,14 +3445,14 @@ def cusparseDgpsvInterleavedBatch(
     handle: cusparseHandle_t,
     algo: int,
     m: int,
-    ds: _s.DeviceMemory | _s.HostPointer,
-    dl: _s.DeviceMemory | _s.HostPointer,
-    d: _s.DeviceMemory | _s.HostPointer,
-    du: _s.DeviceMemory | _s.HostPointer,
-    dw: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    ds: _s.DeviceMemory | None,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    dw: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     batchCount: int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDgpsvInterleavedBatch(cusparseHandle_t handle, int algo, int m,
         double *ds, double *dl, double *d, double *du, double *dw, double *x, int batchCount, void
@@ -3314,22 +3482,34 @@ def cusparseDgpsvInterleavedBatch(
         batchCount = _s.INT32.accept(batchCount, "cusparseDgpsvInterleavedBatch(batchCount)")
     c_ds: Any = ds
     if getattr(c_ds, "_element", None) != "f8" or not c_ds._resource.live or c_ds._readonly:
-        c_ds = _elements.typed_device(ds, "cusparseDgpsvInterleavedBatch(ds)", "f8", writable=True)
+        c_ds = _elements.typed_device(
+            _s.unless_empty(ds), "cusparseDgpsvInterleavedBatch(ds)", "f8", writable=True
+        )
     c_dl: Any = dl
     if getattr(c_dl, "_element", None) != "f8" or not c_dl._resource.live or c_dl._readonly:
-        c_dl = _elements.typed_device(dl, "cusparseDgpsvInterleavedBatch(dl)", "f8", writable=True)
+        c_dl = _elements.typed_device(
+            _s.unless_empty(dl), "cusparseDgpsvInterleavedBatch(dl)", "f8", writable=True
+        )
     c_d: Any = d
     if getattr(c_d, "_element", None) != "f8" or not c_d._resource.live or c_d._readonly:
-        c_d = _elements.typed_device(d, "cusparseDgpsvInterleavedBatch(d)", "f8", writable=True)
+        c_d = _elements.typed_device(
+            _s.unless_empty(d), "cusparseDgpsvInterleavedBatch(d)", "f8", writable=True
+        )
     c_du: Any = du
     if getattr(c_du, "_element", None) != "f8" or not c_du._resource.live or c_du._readonly:
-        c_du = _elements.typed_device(du, "cusparseDgpsvInterleavedBatch(du)", "f8", writable=True)
+        c_du = _elements.typed_device(
+            _s.unless_empty(du), "cusparseDgpsvInterleavedBatch(du)", "f8", writable=True
+        )
     c_dw: Any = dw
     if getattr(c_dw, "_element", None) != "f8" or not c_dw._resource.live or c_dw._readonly:
-        c_dw = _elements.typed_device(dw, "cusparseDgpsvInterleavedBatch(dw)", "f8", writable=True)
+        c_dw = _elements.typed_device(
+            _s.unless_empty(dw), "cusparseDgpsvInterleavedBatch(dw)", "f8", writable=True
+        )
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cusparseDgpsvInterleavedBatch(x)", "f8", writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cusparseDgpsvInterleavedBatch(x)", "f8", writable=True
+        )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseDgpsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True
     )
@@ -3348,17 +3528,17 @@ def cusparseDgpsvInterleavedBatch(
     if (_needed := _cusparse_rules.sp_product(m, batchCount) * 8) > c_x._nbytes:
         c_x._require(_needed, "cusparseDgpsvInterleavedBatch(x)")
     _buffer_rules.buffer_fits(
-        c_pBuffer,
+        c_pBuffer._plain(),
         1,
         handle,
         algo,
         m,
-        c_ds,
-        c_dl,
-        c_d,
-        c_du,
-        c_dw,
-        c_x,
+        c_ds._plain(),
+        c_dl._plain(),
+        c_d._plain(),
+        c_du._plain(),
+        c_dw._plain(),
+        c_x._plain(),
         batchCount,
         "cusparseDgpsvInterleavedBatch",
     )
@@ -3397,14 +3577,14 @@ def cusparseCgpsvInterleavedBatch(
     handle: cusparseHandle_t,
     algo: int,
     m: int,
-    ds: _s.DeviceMemory | _s.HostPointer,
-    dl: _s.DeviceMemory | _s.HostPointer,
-    d: _s.DeviceMemory | _s.HostPointer,
-    du: _s.DeviceMemory | _s.HostPointer,
-    dw: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    ds: _s.DeviceMemory | None,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    dw: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     batchCount: int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCgpsvInterleavedBatch(cusparseHandle_t handle, int algo, int m,
         cuComplex *ds, cuComplex *dl, cuComplex *d, cuComplex *du, cuComplex *dw, cuComplex *x,
@@ -3434,22 +3614,34 @@ def cusparseCgpsvInterleavedBatch(
         batchCount = _s.INT32.accept(batchCount, "cusparseCgpsvInterleavedBatch(batchCount)")
     c_ds: Any = ds
     if getattr(c_ds, "_element", None) != "c8" or not c_ds._resource.live or c_ds._readonly:
-        c_ds = _elements.typed_device(ds, "cusparseCgpsvInterleavedBatch(ds)", "c8", writable=True)
+        c_ds = _elements.typed_device(
+            _s.unless_empty(ds), "cusparseCgpsvInterleavedBatch(ds)", "c8", writable=True
+        )
     c_dl: Any = dl
     if getattr(c_dl, "_element", None) != "c8" or not c_dl._resource.live or c_dl._readonly:
-        c_dl = _elements.typed_device(dl, "cusparseCgpsvInterleavedBatch(dl)", "c8", writable=True)
+        c_dl = _elements.typed_device(
+            _s.unless_empty(dl), "cusparseCgpsvInterleavedBatch(dl)", "c8", writable=True
+        )
     c_d: Any = d
     if getattr(c_d, "_element", None) != "c8" or not c_d._resource.live or c_d._readonly:
-        c_d = _elements.typed_device(d, "cusparseCgpsvInterleavedBatch(d)", "c8", writable=True)
+        c_d = _elements.typed_device(
+            _s.unless_empty(d), "cusparseCgpsvInterleavedBatch(d)", "c8", writable=True
+        )
     c_du: Any = du
     if getattr(c_du, "_element", None) != "c8" or not c_du._resource.live or c_du._readonly:
-        c_du = _elements.typed_device(du, "cusparseCgpsvInterleavedBatch(du)", "c8", writable=True)
+        c_du = _elements.typed_device(
+            _s.unless_empty(du), "cusparseCgpsvInterleavedBatch(du)", "c8", writable=True
+        )
     c_dw: Any = dw
     if getattr(c_dw, "_element", None) != "c8" or not c_dw._resource.live or c_dw._readonly:
-        c_dw = _elements.typed_device(dw, "cusparseCgpsvInterleavedBatch(dw)", "c8", writable=True)
+        c_dw = _elements.typed_device(
+            _s.unless_empty(dw), "cusparseCgpsvInterleavedBatch(dw)", "c8", writable=True
+        )
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cusparseCgpsvInterleavedBatch(x)", "c8", writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cusparseCgpsvInterleavedBatch(x)", "c8", writable=True
+        )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseCgpsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True
     )
@@ -3468,17 +3660,17 @@ def cusparseCgpsvInterleavedBatch(
     if (_needed := _cusparse_rules.sp_product(m, batchCount) * 8) > c_x._nbytes:
         c_x._require(_needed, "cusparseCgpsvInterleavedBatch(x)")
     _buffer_rules.buffer_fits(
-        c_pBuffer,
+        c_pBuffer._plain(),
         1,
         handle,
         algo,
         m,
-        c_ds,
-        c_dl,
-        c_d,
-        c_du,
-        c_dw,
-        c_x,
+        c_ds._plain(),
+        c_dl._plain(),
+        c_d._plain(),
+        c_du._plain(),
+        c_dw._plain(),
+        c_x._plain(),
         batchCount,
         "cusparseCgpsvInterleavedBatch",
     )
@@ -3517,14 +3709,14 @@ def cusparseZgpsvInterleavedBatch(
     handle: cusparseHandle_t,
     algo: int,
     m: int,
-    ds: _s.DeviceMemory | _s.HostPointer,
-    dl: _s.DeviceMemory | _s.HostPointer,
-    d: _s.DeviceMemory | _s.HostPointer,
-    du: _s.DeviceMemory | _s.HostPointer,
-    dw: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    ds: _s.DeviceMemory | None,
+    dl: _s.DeviceMemory | None,
+    d: _s.DeviceMemory | None,
+    du: _s.DeviceMemory | None,
+    dw: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     batchCount: int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZgpsvInterleavedBatch(cusparseHandle_t handle, int algo, int m,
         cuDoubleComplex *ds, cuDoubleComplex *dl, cuDoubleComplex *d, cuDoubleComplex *du,
@@ -3554,22 +3746,34 @@ def cusparseZgpsvInterleavedBatch(
         batchCount = _s.INT32.accept(batchCount, "cusparseZgpsvInterleavedBatch(batchCount)")
     c_ds: Any = ds
     if getattr(c_ds, "_element", None) != "c16" or not c_ds._resource.live or c_ds._readonly:
-        c_ds = _elements.typed_device(ds, "cusparseZgpsvInterleavedBatch(ds)", "c16", writable=True)
+        c_ds = _elements.typed_device(
+            _s.unless_empty(ds), "cusparseZgpsvInterleavedBatch(ds)", "c16", writable=True
+        )
     c_dl: Any = dl
     if getattr(c_dl, "_element", None) != "c16" or not c_dl._resource.live or c_dl._readonly:
-        c_dl = _elements.typed_device(dl, "cusparseZgpsvInterleavedBatch(dl)", "c16", writable=True)
+        c_dl = _elements.typed_device(
+            _s.unless_empty(dl), "cusparseZgpsvInterleavedBatch(dl)", "c16", writable=True
+        )
     c_d: Any = d
     if getattr(c_d, "_element", None) != "c16" or not c_d._resource.live or c_d._readonly:
-        c_d = _elements.typed_device(d, "cusparseZgpsvInterleavedBatch(d)", "c16", writable=True)
+        c_d = _elements.typed_device(
+            _s.unless_empty(d), "cusparseZgpsvInterleavedBatch(d)", "c16", writable=True
+        )
     c_du: Any = du
     if getattr(c_du, "_element", None) != "c16" or not c_du._resource.live or c_du._readonly:
-        c_du = _elements.typed_device(du, "cusparseZgpsvInterleavedBatch(du)", "c16", writable=True)
+        c_du = _elements.typed_device(
+            _s.unless_empty(du), "cusparseZgpsvInterleavedBatch(du)", "c16", writable=True
+        )
     c_dw: Any = dw
     if getattr(c_dw, "_element", None) != "c16" or not c_dw._resource.live or c_dw._readonly:
-        c_dw = _elements.typed_device(dw, "cusparseZgpsvInterleavedBatch(dw)", "c16", writable=True)
+        c_dw = _elements.typed_device(
+            _s.unless_empty(dw), "cusparseZgpsvInterleavedBatch(dw)", "c16", writable=True
+        )
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cusparseZgpsvInterleavedBatch(x)", "c16", writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cusparseZgpsvInterleavedBatch(x)", "c16", writable=True
+        )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseZgpsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True
     )
@@ -3588,17 +3792,17 @@ def cusparseZgpsvInterleavedBatch(
     if (_needed := _cusparse_rules.sp_product(m, batchCount) * 16) > c_x._nbytes:
         c_x._require(_needed, "cusparseZgpsvInterleavedBatch(x)")
     _buffer_rules.buffer_fits(
-        c_pBuffer,
+        c_pBuffer._plain(),
         1,
         handle,
         algo,
         m,
-        c_ds,
-        c_dl,
-        c_d,
-        c_du,
-        c_dw,
-        c_x,
+        c_ds._plain(),
+        c_dl._plain(),
+        c_d._plain(),
+        c_du._plain(),
+        c_dw._plain(),
+        c_x._plain(),
         batchCount,
         "cusparseZgpsvInterleavedBatch",
     )

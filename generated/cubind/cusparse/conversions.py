@@ -138,9 +138,9 @@ def cusparseSnnz(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    nnzPerRowCol: _s.DeviceMemory | _s.HostPointer,
+    nnzPerRowCol: _s.DeviceMemory | None,
     nnzTotalDevHostPtr: _s.DeviceMemory | None = None,
 ) -> Any:
     """cusparseStatus_t cusparseSnnz(cusparseHandle_t handle, cusparseDirection_t dirA, int m, int n,
@@ -173,7 +173,7 @@ def cusparseSnnz(
         lda = _s.INT32.accept(lda, "cusparseSnnz(lda)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusparseSnnz(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cusparseSnnz(A)", "f4", (lda,))
     c_nnzPerRowCol: Any = nnzPerRowCol
     if (
         getattr(c_nnzPerRowCol, "_element", None) != "i4"
@@ -181,7 +181,7 @@ def cusparseSnnz(
         or c_nnzPerRowCol._readonly
     ):
         c_nnzPerRowCol = _elements.typed_device(
-            nnzPerRowCol, "cusparseSnnz(nnzPerRowCol)", "i4", writable=True
+            _s.unless_empty(nnzPerRowCol), "cusparseSnnz(nnzPerRowCol)", "i4", writable=True
         )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cusparseSnnz(handle)")
@@ -216,9 +216,9 @@ def cusparseDnnz(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    nnzPerRowCol: _s.DeviceMemory | _s.HostPointer,
+    nnzPerRowCol: _s.DeviceMemory | None,
     nnzTotalDevHostPtr: _s.DeviceMemory | None = None,
 ) -> Any:
     """cusparseStatus_t cusparseDnnz(cusparseHandle_t handle, cusparseDirection_t dirA, int m, int n,
@@ -251,7 +251,7 @@ def cusparseDnnz(
         lda = _s.INT32.accept(lda, "cusparseDnnz(lda)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusparseDnnz(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cusparseDnnz(A)", "f8", (lda,))
     c_nnzPerRowCol: Any = nnzPerRowCol
     if (
         getattr(c_nnzPerRowCol, "_element", None) != "i4"
@@ -259,7 +259,7 @@ def cusparseDnnz(
         or c_nnzPerRowCol._readonly
     ):
         c_nnzPerRowCol = _elements.typed_device(
-            nnzPerRowCol, "cusparseDnnz(nnzPerRowCol)", "i4", writable=True
+            _s.unless_empty(nnzPerRowCol), "cusparseDnnz(nnzPerRowCol)", "i4", writable=True
         )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cusparseDnnz(handle)")
@@ -294,9 +294,9 @@ def cusparseCnnz(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    nnzPerRowCol: _s.DeviceMemory | _s.HostPointer,
+    nnzPerRowCol: _s.DeviceMemory | None,
     nnzTotalDevHostPtr: _s.DeviceMemory | None = None,
 ) -> Any:
     """cusparseStatus_t cusparseCnnz(cusparseHandle_t handle, cusparseDirection_t dirA, int m, int n,
@@ -329,7 +329,7 @@ def cusparseCnnz(
         lda = _s.INT32.accept(lda, "cusparseCnnz(lda)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusparseCnnz(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cusparseCnnz(A)", "c8", (lda,))
     c_nnzPerRowCol: Any = nnzPerRowCol
     if (
         getattr(c_nnzPerRowCol, "_element", None) != "i4"
@@ -337,7 +337,7 @@ def cusparseCnnz(
         or c_nnzPerRowCol._readonly
     ):
         c_nnzPerRowCol = _elements.typed_device(
-            nnzPerRowCol, "cusparseCnnz(nnzPerRowCol)", "i4", writable=True
+            _s.unless_empty(nnzPerRowCol), "cusparseCnnz(nnzPerRowCol)", "i4", writable=True
         )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cusparseCnnz(handle)")
@@ -372,9 +372,9 @@ def cusparseZnnz(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
-    nnzPerRowCol: _s.DeviceMemory | _s.HostPointer,
+    nnzPerRowCol: _s.DeviceMemory | None,
     nnzTotalDevHostPtr: _s.DeviceMemory | None = None,
 ) -> Any:
     """cusparseStatus_t cusparseZnnz(cusparseHandle_t handle, cusparseDirection_t dirA, int m, int n,
@@ -407,7 +407,7 @@ def cusparseZnnz(
         lda = _s.INT32.accept(lda, "cusparseZnnz(lda)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusparseZnnz(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cusparseZnnz(A)", "c16", (lda,))
     c_nnzPerRowCol: Any = nnzPerRowCol
     if (
         getattr(c_nnzPerRowCol, "_element", None) != "i4"
@@ -415,7 +415,7 @@ def cusparseZnnz(
         or c_nnzPerRowCol._readonly
     ):
         c_nnzPerRowCol = _elements.typed_device(
-            nnzPerRowCol, "cusparseZnnz(nnzPerRowCol)", "i4", writable=True
+            _s.unless_empty(nnzPerRowCol), "cusparseZnnz(nnzPerRowCol)", "i4", writable=True
         )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cusparseZnnz(handle)")
@@ -446,10 +446,10 @@ def cusparseZnnz(
 
 def cusparseXcoo2csr(
     handle: cusparseHandle_t,
-    cooRowInd: _s.DeviceMemory | _s.HostPointer,
+    cooRowInd: _s.DeviceMemory | None,
     nnz: int,
     m: int,
-    csrSortedRowPtr: _s.DeviceMemory | _s.HostPointer,
+    csrSortedRowPtr: _s.DeviceMemory | None,
     idxBase: cusparseIndexBase_t | int,
 ) -> None:
     """cusparseStatus_t cusparseXcoo2csr(cusparseHandle_t handle, const int *cooRowInd, int nnz, int
@@ -474,7 +474,9 @@ def cusparseXcoo2csr(
         idxBase = cusparseIndexBase_t._accept(idxBase, "cusparseXcoo2csr(idxBase)", _s.UINT32)
     c_cooRowInd: Any = cooRowInd
     if getattr(c_cooRowInd, "_element", None) != "i4" or not c_cooRowInd._resource.live:
-        c_cooRowInd = _elements.typed_device(cooRowInd, "cusparseXcoo2csr(cooRowInd)", "i4")
+        c_cooRowInd = _elements.typed_device(
+            _s.unless_empty(cooRowInd), "cusparseXcoo2csr(cooRowInd)", "i4"
+        )
     c_csrSortedRowPtr: Any = csrSortedRowPtr
     if (
         getattr(c_csrSortedRowPtr, "_element", None) != "i4"
@@ -482,7 +484,10 @@ def cusparseXcoo2csr(
         or c_csrSortedRowPtr._readonly
     ):
         c_csrSortedRowPtr = _elements.typed_device(
-            csrSortedRowPtr, "cusparseXcoo2csr(csrSortedRowPtr)", "i4", writable=True
+            _s.unless_empty(csrSortedRowPtr),
+            "cusparseXcoo2csr(csrSortedRowPtr)",
+            "i4",
+            writable=True,
         )
     _settings.require_parts(handle, "cusparseXcoo2csr(handle)")
     _lane = _settings.bound_lane(handle, "cusparseXcoo2csr(handle)")
@@ -508,10 +513,10 @@ def cusparseXcoo2csr(
 
 def cusparseXcsr2coo(
     handle: cusparseHandle_t,
-    csrSortedRowPtr: _s.DeviceMemory | _s.HostPointer,
+    csrSortedRowPtr: _s.DeviceMemory | None,
     nnz: int,
     m: int,
-    cooRowInd: _s.DeviceMemory | _s.HostPointer,
+    cooRowInd: _s.DeviceMemory | None,
     idxBase: cusparseIndexBase_t | int,
 ) -> None:
     """cusparseStatus_t cusparseXcsr2coo(cusparseHandle_t handle, const int *csrSortedRowPtr, int
@@ -537,7 +542,7 @@ def cusparseXcsr2coo(
     c_csrSortedRowPtr: Any = csrSortedRowPtr
     if getattr(c_csrSortedRowPtr, "_element", None) != "i4" or not c_csrSortedRowPtr._resource.live:
         c_csrSortedRowPtr = _elements.typed_device(
-            csrSortedRowPtr, "cusparseXcsr2coo(csrSortedRowPtr)", "i4"
+            _s.unless_empty(csrSortedRowPtr), "cusparseXcsr2coo(csrSortedRowPtr)", "i4"
         )
     c_cooRowInd: Any = cooRowInd
     if (
@@ -546,7 +551,7 @@ def cusparseXcsr2coo(
         or c_cooRowInd._readonly
     ):
         c_cooRowInd = _elements.typed_device(
-            cooRowInd, "cusparseXcsr2coo(cooRowInd)", "i4", writable=True
+            _s.unless_empty(cooRowInd), "cusparseXcsr2coo(cooRowInd)", "i4", writable=True
         )
     _settings.require_parts(handle, "cusparseXcsr2coo(handle)")
     _lane = _settings.bound_lane(handle, "cusparseXcsr2coo(handle)")
@@ -576,11 +581,11 @@ def cusparseXcsr2bsrNnz(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory,
     blockDim: int,
     descrC: cusparseMatDescr_t,
-    bsrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedRowPtrC: _s.DeviceMemory | None,
     nnzTotalDevHostPtr: _s.DeviceMemory | None = None,
 ) -> Any:
     """cusparseStatus_t cusparseXcsr2bsrNnz(cusparseHandle_t handle, cusparseDirection_t dirA, int m,
@@ -623,7 +628,7 @@ def cusparseXcsr2bsrNnz(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseXcsr2bsrNnz(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseXcsr2bsrNnz(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -640,7 +645,10 @@ def cusparseXcsr2bsrNnz(
         or c_bsrSortedRowPtrC._readonly
     ):
         c_bsrSortedRowPtrC = _elements.typed_device(
-            bsrSortedRowPtrC, "cusparseXcsr2bsrNnz(bsrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(bsrSortedRowPtrC),
+            "cusparseXcsr2bsrNnz(bsrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cusparseXcsr2bsrNnz(handle)")
@@ -685,14 +693,14 @@ def cusparseScsr2bsr(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory,
     blockDim: int,
     descrC: cusparseMatDescr_t,
-    bsrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValC: _s.DeviceMemory,
+    bsrSortedRowPtrC: _s.DeviceMemory | None,
+    bsrSortedColIndC: _s.DeviceMemory,
 ) -> None:
     """cusparseStatus_t cusparseScsr2bsr(cusparseHandle_t handle, cusparseDirection_t dirA, int m,
         int n, const cusparseMatDescr_t descrA, const float *csrSortedValA, const int
@@ -741,7 +749,7 @@ def cusparseScsr2bsr(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseScsr2bsr(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseScsr2bsr(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -767,7 +775,10 @@ def cusparseScsr2bsr(
         or c_bsrSortedRowPtrC._readonly
     ):
         c_bsrSortedRowPtrC = _elements.typed_device(
-            bsrSortedRowPtrC, "cusparseScsr2bsr(bsrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(bsrSortedRowPtrC),
+            "cusparseScsr2bsr(bsrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     c_bsrSortedColIndC: Any = bsrSortedColIndC
     if (
@@ -834,14 +845,14 @@ def cusparseDcsr2bsr(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory,
     blockDim: int,
     descrC: cusparseMatDescr_t,
-    bsrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValC: _s.DeviceMemory,
+    bsrSortedRowPtrC: _s.DeviceMemory | None,
+    bsrSortedColIndC: _s.DeviceMemory,
 ) -> None:
     """cusparseStatus_t cusparseDcsr2bsr(cusparseHandle_t handle, cusparseDirection_t dirA, int m,
         int n, const cusparseMatDescr_t descrA, const double *csrSortedValA, const int
@@ -890,7 +901,7 @@ def cusparseDcsr2bsr(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseDcsr2bsr(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseDcsr2bsr(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -916,7 +927,10 @@ def cusparseDcsr2bsr(
         or c_bsrSortedRowPtrC._readonly
     ):
         c_bsrSortedRowPtrC = _elements.typed_device(
-            bsrSortedRowPtrC, "cusparseDcsr2bsr(bsrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(bsrSortedRowPtrC),
+            "cusparseDcsr2bsr(bsrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     c_bsrSortedColIndC: Any = bsrSortedColIndC
     if (
@@ -983,14 +997,14 @@ def cusparseCcsr2bsr(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory,
     blockDim: int,
     descrC: cusparseMatDescr_t,
-    bsrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValC: _s.DeviceMemory,
+    bsrSortedRowPtrC: _s.DeviceMemory | None,
+    bsrSortedColIndC: _s.DeviceMemory,
 ) -> None:
     """cusparseStatus_t cusparseCcsr2bsr(cusparseHandle_t handle, cusparseDirection_t dirA, int m,
         int n, const cusparseMatDescr_t descrA, const cuComplex *csrSortedValA, const int
@@ -1039,7 +1053,7 @@ def cusparseCcsr2bsr(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseCcsr2bsr(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseCcsr2bsr(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -1065,7 +1079,10 @@ def cusparseCcsr2bsr(
         or c_bsrSortedRowPtrC._readonly
     ):
         c_bsrSortedRowPtrC = _elements.typed_device(
-            bsrSortedRowPtrC, "cusparseCcsr2bsr(bsrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(bsrSortedRowPtrC),
+            "cusparseCcsr2bsr(bsrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     c_bsrSortedColIndC: Any = bsrSortedColIndC
     if (
@@ -1132,14 +1149,14 @@ def cusparseZcsr2bsr(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory,
     blockDim: int,
     descrC: cusparseMatDescr_t,
-    bsrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValC: _s.DeviceMemory,
+    bsrSortedRowPtrC: _s.DeviceMemory | None,
+    bsrSortedColIndC: _s.DeviceMemory,
 ) -> None:
     """cusparseStatus_t cusparseZcsr2bsr(cusparseHandle_t handle, cusparseDirection_t dirA, int m,
         int n, const cusparseMatDescr_t descrA, const cuDoubleComplex *csrSortedValA, const int
@@ -1188,7 +1205,7 @@ def cusparseZcsr2bsr(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseZcsr2bsr(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseZcsr2bsr(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -1214,7 +1231,10 @@ def cusparseZcsr2bsr(
         or c_bsrSortedRowPtrC._readonly
     ):
         c_bsrSortedRowPtrC = _elements.typed_device(
-            bsrSortedRowPtrC, "cusparseZcsr2bsr(bsrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(bsrSortedRowPtrC),
+            "cusparseZcsr2bsr(bsrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     c_bsrSortedColIndC: Any = bsrSortedColIndC
     if (
@@ -1281,14 +1301,14 @@ def cusparseSbsr2csr(
     mb: int,
     nb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory,
     blockDim: int,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValC: _s.DeviceMemory,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory,
 ) -> None:
     """cusparseStatus_t cusparseSbsr2csr(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nb, const cusparseMatDescr_t descrA, const float *bsrSortedValA, const int
@@ -1338,7 +1358,7 @@ def cusparseSbsr2csr(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseSbsr2csr(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseSbsr2csr(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -1364,7 +1384,10 @@ def cusparseSbsr2csr(
         or c_csrSortedRowPtrC._readonly
     ):
         c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC, "cusparseSbsr2csr(csrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(csrSortedRowPtrC),
+            "cusparseSbsr2csr(csrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     c_csrSortedColIndC: Any = csrSortedColIndC
     if (
@@ -1433,14 +1456,14 @@ def cusparseDbsr2csr(
     mb: int,
     nb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory,
     blockDim: int,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValC: _s.DeviceMemory,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory,
 ) -> None:
     """cusparseStatus_t cusparseDbsr2csr(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nb, const cusparseMatDescr_t descrA, const double *bsrSortedValA, const int
@@ -1490,7 +1513,7 @@ def cusparseDbsr2csr(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseDbsr2csr(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseDbsr2csr(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -1516,7 +1539,10 @@ def cusparseDbsr2csr(
         or c_csrSortedRowPtrC._readonly
     ):
         c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC, "cusparseDbsr2csr(csrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(csrSortedRowPtrC),
+            "cusparseDbsr2csr(csrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     c_csrSortedColIndC: Any = csrSortedColIndC
     if (
@@ -1585,14 +1611,14 @@ def cusparseCbsr2csr(
     mb: int,
     nb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory,
     blockDim: int,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValC: _s.DeviceMemory,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory,
 ) -> None:
     """cusparseStatus_t cusparseCbsr2csr(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nb, const cusparseMatDescr_t descrA, const cuComplex *bsrSortedValA, const int
@@ -1642,7 +1668,7 @@ def cusparseCbsr2csr(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseCbsr2csr(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseCbsr2csr(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -1668,7 +1694,10 @@ def cusparseCbsr2csr(
         or c_csrSortedRowPtrC._readonly
     ):
         c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC, "cusparseCbsr2csr(csrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(csrSortedRowPtrC),
+            "cusparseCbsr2csr(csrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     c_csrSortedColIndC: Any = csrSortedColIndC
     if (
@@ -1737,14 +1766,14 @@ def cusparseZbsr2csr(
     mb: int,
     nb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory,
     blockDim: int,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValC: _s.DeviceMemory,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory,
 ) -> None:
     """cusparseStatus_t cusparseZbsr2csr(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nb, const cusparseMatDescr_t descrA, const cuDoubleComplex *bsrSortedValA, const int
@@ -1794,7 +1823,7 @@ def cusparseZbsr2csr(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseZbsr2csr(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseZbsr2csr(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -1820,7 +1849,10 @@ def cusparseZbsr2csr(
         or c_csrSortedRowPtrC._readonly
     ):
         c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC, "cusparseZbsr2csr(csrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(csrSortedRowPtrC),
+            "cusparseZbsr2csr(csrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     c_csrSortedColIndC: Any = csrSortedColIndC
     if (
@@ -1888,9 +1920,9 @@ def cusparseSgebsr2gebsc_bufferSize(
     mb: int,
     nb: int,
     nnzb: int,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -1970,9 +2002,9 @@ def cusparseDgebsr2gebsc_bufferSize(
     mb: int,
     nb: int,
     nnzb: int,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -2052,9 +2084,9 @@ def cusparseCgebsr2gebsc_bufferSize(
     mb: int,
     nb: int,
     nnzb: int,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -2134,9 +2166,9 @@ def cusparseZgebsr2gebsc_bufferSize(
     mb: int,
     nb: int,
     nnzb: int,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -2220,9 +2252,9 @@ def cusparseSgebsr2gebsc_bufferSizeExt(
     mb: int,
     nb: int,
     nnzb: int,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -2310,9 +2342,9 @@ def cusparseDgebsr2gebsc_bufferSizeExt(
     mb: int,
     nb: int,
     nnzb: int,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -2400,9 +2432,9 @@ def cusparseCgebsr2gebsc_bufferSizeExt(
     mb: int,
     nb: int,
     nnzb: int,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -2490,9 +2522,9 @@ def cusparseZgebsr2gebsc_bufferSizeExt(
     mb: int,
     nb: int,
     nnzb: int,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -2580,17 +2612,17 @@ def cusparseSgebsr2gebsc(
     mb: int,
     nb: int,
     nnzb: int,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
-    bscVal: _s.DeviceMemory | _s.HostPointer | None,
-    bscRowInd: _s.DeviceMemory | _s.HostPointer,
-    bscColPtr: _s.DeviceMemory | _s.HostPointer,
+    bscVal: _s.DeviceMemory | None,
+    bscRowInd: _s.DeviceMemory | None,
+    bscColPtr: _s.DeviceMemory | None,
     copyValues: cusparseAction_t | int,
     idxBase: cusparseIndexBase_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSgebsr2gebsc(cusparseHandle_t handle, int mb, int nb, int nnzb, const
         float *bsrSortedVal, const int *bsrSortedRowPtr, const int *bsrSortedColInd, int
@@ -2643,12 +2675,12 @@ def cusparseSgebsr2gebsc(
     c_bsrSortedRowPtr: Any = bsrSortedRowPtr
     if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
         c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr, "cusparseSgebsr2gebsc(bsrSortedRowPtr)", "i4"
+            _s.unless_empty(bsrSortedRowPtr), "cusparseSgebsr2gebsc(bsrSortedRowPtr)", "i4"
         )
     c_bsrSortedColInd: Any = bsrSortedColInd
     if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
         c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd, "cusparseSgebsr2gebsc(bsrSortedColInd)", "i4"
+            _s.unless_empty(bsrSortedColInd), "cusparseSgebsr2gebsc(bsrSortedColInd)", "i4"
         )
     c_bscVal: Any = bscVal
     if (
@@ -2666,7 +2698,7 @@ def cusparseSgebsr2gebsc(
         or c_bscRowInd._readonly
     ):
         c_bscRowInd = _elements.typed_device(
-            bscRowInd, "cusparseSgebsr2gebsc(bscRowInd)", "i4", writable=True
+            _s.unless_empty(bscRowInd), "cusparseSgebsr2gebsc(bscRowInd)", "i4", writable=True
         )
     c_bscColPtr: Any = bscColPtr
     if (
@@ -2675,7 +2707,7 @@ def cusparseSgebsr2gebsc(
         or c_bscColPtr._readonly
     ):
         c_bscColPtr = _elements.typed_device(
-            bscColPtr, "cusparseSgebsr2gebsc(bscColPtr)", "i4", writable=True
+            _s.unless_empty(bscColPtr), "cusparseSgebsr2gebsc(bscColPtr)", "i4", writable=True
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseSgebsr2gebsc(pBuffer)", None, writable=True, nullable=True
@@ -2699,18 +2731,18 @@ def cusparseSgebsr2gebsc(
     if (_needed := _cusparse_rules.sp_offsets(nb) * 4) > c_bscColPtr._nbytes:
         c_bscColPtr._require(_needed, "cusparseSgebsr2gebsc(bscColPtr)")
     _buffer_rules.buffer_given(
-        c_bsrSortedVal, copyValues, c_bscVal, copyValues, "cusparseSgebsr2gebsc"
+        c_bsrSortedVal._plain(), copyValues, c_bscVal._plain(), copyValues, "cusparseSgebsr2gebsc"
     )
     _buffer_rules.buffer_fits(
-        c_pBuffer,
+        c_pBuffer._plain(),
         1,
         handle,
         mb,
         nb,
         nnzb,
-        c_bsrSortedVal,
-        c_bsrSortedRowPtr,
-        c_bsrSortedColInd,
+        c_bsrSortedVal._plain(),
+        c_bsrSortedRowPtr._plain(),
+        c_bsrSortedColInd._plain(),
         rowBlockDim,
         colBlockDim,
         "cusparseSgebsr2gebsc",
@@ -2764,17 +2796,17 @@ def cusparseDgebsr2gebsc(
     mb: int,
     nb: int,
     nnzb: int,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
-    bscVal: _s.DeviceMemory | _s.HostPointer | None,
-    bscRowInd: _s.DeviceMemory | _s.HostPointer,
-    bscColPtr: _s.DeviceMemory | _s.HostPointer,
+    bscVal: _s.DeviceMemory | None,
+    bscRowInd: _s.DeviceMemory | None,
+    bscColPtr: _s.DeviceMemory | None,
     copyValues: cusparseAction_t | int,
     idxBase: cusparseIndexBase_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDgebsr2gebsc(cusparseHandle_t handle, int mb, int nb, int nnzb, const
         double *bsrSortedVal, const int *bsrSortedRowPtr, const int *bsrSortedColInd, int
@@ -2827,12 +2859,12 @@ def cusparseDgebsr2gebsc(
     c_bsrSortedRowPtr: Any = bsrSortedRowPtr
     if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
         c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr, "cusparseDgebsr2gebsc(bsrSortedRowPtr)", "i4"
+            _s.unless_empty(bsrSortedRowPtr), "cusparseDgebsr2gebsc(bsrSortedRowPtr)", "i4"
         )
     c_bsrSortedColInd: Any = bsrSortedColInd
     if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
         c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd, "cusparseDgebsr2gebsc(bsrSortedColInd)", "i4"
+            _s.unless_empty(bsrSortedColInd), "cusparseDgebsr2gebsc(bsrSortedColInd)", "i4"
         )
     c_bscVal: Any = bscVal
     if (
@@ -2850,7 +2882,7 @@ def cusparseDgebsr2gebsc(
         or c_bscRowInd._readonly
     ):
         c_bscRowInd = _elements.typed_device(
-            bscRowInd, "cusparseDgebsr2gebsc(bscRowInd)", "i4", writable=True
+            _s.unless_empty(bscRowInd), "cusparseDgebsr2gebsc(bscRowInd)", "i4", writable=True
         )
     c_bscColPtr: Any = bscColPtr
     if (
@@ -2859,7 +2891,7 @@ def cusparseDgebsr2gebsc(
         or c_bscColPtr._readonly
     ):
         c_bscColPtr = _elements.typed_device(
-            bscColPtr, "cusparseDgebsr2gebsc(bscColPtr)", "i4", writable=True
+            _s.unless_empty(bscColPtr), "cusparseDgebsr2gebsc(bscColPtr)", "i4", writable=True
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseDgebsr2gebsc(pBuffer)", None, writable=True, nullable=True
@@ -2883,18 +2915,18 @@ def cusparseDgebsr2gebsc(
     if (_needed := _cusparse_rules.sp_offsets(nb) * 4) > c_bscColPtr._nbytes:
         c_bscColPtr._require(_needed, "cusparseDgebsr2gebsc(bscColPtr)")
     _buffer_rules.buffer_given(
-        c_bsrSortedVal, copyValues, c_bscVal, copyValues, "cusparseDgebsr2gebsc"
+        c_bsrSortedVal._plain(), copyValues, c_bscVal._plain(), copyValues, "cusparseDgebsr2gebsc"
     )
     _buffer_rules.buffer_fits(
-        c_pBuffer,
+        c_pBuffer._plain(),
         1,
         handle,
         mb,
         nb,
         nnzb,
-        c_bsrSortedVal,
-        c_bsrSortedRowPtr,
-        c_bsrSortedColInd,
+        c_bsrSortedVal._plain(),
+        c_bsrSortedRowPtr._plain(),
+        c_bsrSortedColInd._plain(),
         rowBlockDim,
         colBlockDim,
         "cusparseDgebsr2gebsc",
@@ -2948,17 +2980,17 @@ def cusparseCgebsr2gebsc(
     mb: int,
     nb: int,
     nnzb: int,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
-    bscVal: _s.DeviceMemory | _s.HostPointer | None,
-    bscRowInd: _s.DeviceMemory | _s.HostPointer,
-    bscColPtr: _s.DeviceMemory | _s.HostPointer,
+    bscVal: _s.DeviceMemory | None,
+    bscRowInd: _s.DeviceMemory | None,
+    bscColPtr: _s.DeviceMemory | None,
     copyValues: cusparseAction_t | int,
     idxBase: cusparseIndexBase_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCgebsr2gebsc(cusparseHandle_t handle, int mb, int nb, int nnzb, const
         cuComplex *bsrSortedVal, const int *bsrSortedRowPtr, const int *bsrSortedColInd, int
@@ -3011,12 +3043,12 @@ def cusparseCgebsr2gebsc(
     c_bsrSortedRowPtr: Any = bsrSortedRowPtr
     if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
         c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr, "cusparseCgebsr2gebsc(bsrSortedRowPtr)", "i4"
+            _s.unless_empty(bsrSortedRowPtr), "cusparseCgebsr2gebsc(bsrSortedRowPtr)", "i4"
         )
     c_bsrSortedColInd: Any = bsrSortedColInd
     if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
         c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd, "cusparseCgebsr2gebsc(bsrSortedColInd)", "i4"
+            _s.unless_empty(bsrSortedColInd), "cusparseCgebsr2gebsc(bsrSortedColInd)", "i4"
         )
     c_bscVal: Any = bscVal
     if (
@@ -3034,7 +3066,7 @@ def cusparseCgebsr2gebsc(
         or c_bscRowInd._readonly
     ):
         c_bscRowInd = _elements.typed_device(
-            bscRowInd, "cusparseCgebsr2gebsc(bscRowInd)", "i4", writable=True
+            _s.unless_empty(bscRowInd), "cusparseCgebsr2gebsc(bscRowInd)", "i4", writable=True
         )
     c_bscColPtr: Any = bscColPtr
     if (
@@ -3043,7 +3075,7 @@ def cusparseCgebsr2gebsc(
         or c_bscColPtr._readonly
     ):
         c_bscColPtr = _elements.typed_device(
-            bscColPtr, "cusparseCgebsr2gebsc(bscColPtr)", "i4", writable=True
+            _s.unless_empty(bscColPtr), "cusparseCgebsr2gebsc(bscColPtr)", "i4", writable=True
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseCgebsr2gebsc(pBuffer)", None, writable=True, nullable=True
@@ -3067,18 +3099,18 @@ def cusparseCgebsr2gebsc(
     if (_needed := _cusparse_rules.sp_offsets(nb) * 4) > c_bscColPtr._nbytes:
         c_bscColPtr._require(_needed, "cusparseCgebsr2gebsc(bscColPtr)")
     _buffer_rules.buffer_given(
-        c_bsrSortedVal, copyValues, c_bscVal, copyValues, "cusparseCgebsr2gebsc"
+        c_bsrSortedVal._plain(), copyValues, c_bscVal._plain(), copyValues, "cusparseCgebsr2gebsc"
     )
     _buffer_rules.buffer_fits(
-        c_pBuffer,
+        c_pBuffer._plain(),
         1,
         handle,
         mb,
         nb,
         nnzb,
-        c_bsrSortedVal,
-        c_bsrSortedRowPtr,
-        c_bsrSortedColInd,
+        c_bsrSortedVal._plain(),
+        c_bsrSortedRowPtr._plain(),
+        c_bsrSortedColInd._plain(),
         rowBlockDim,
         colBlockDim,
         "cusparseCgebsr2gebsc",
@@ -3132,17 +3164,17 @@ def cusparseZgebsr2gebsc(
     mb: int,
     nb: int,
     nnzb: int,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
-    bscVal: _s.DeviceMemory | _s.HostPointer | None,
-    bscRowInd: _s.DeviceMemory | _s.HostPointer,
-    bscColPtr: _s.DeviceMemory | _s.HostPointer,
+    bscVal: _s.DeviceMemory | None,
+    bscRowInd: _s.DeviceMemory | None,
+    bscColPtr: _s.DeviceMemory | None,
     copyValues: cusparseAction_t | int,
     idxBase: cusparseIndexBase_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZgebsr2gebsc(cusparseHandle_t handle, int mb, int nb, int nnzb, const
         cuDoubleComplex *bsrSortedVal, const int *bsrSortedRowPtr, const int *bsrSortedColInd, int
@@ -3195,12 +3227,12 @@ def cusparseZgebsr2gebsc(
     c_bsrSortedRowPtr: Any = bsrSortedRowPtr
     if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
         c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr, "cusparseZgebsr2gebsc(bsrSortedRowPtr)", "i4"
+            _s.unless_empty(bsrSortedRowPtr), "cusparseZgebsr2gebsc(bsrSortedRowPtr)", "i4"
         )
     c_bsrSortedColInd: Any = bsrSortedColInd
     if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
         c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd, "cusparseZgebsr2gebsc(bsrSortedColInd)", "i4"
+            _s.unless_empty(bsrSortedColInd), "cusparseZgebsr2gebsc(bsrSortedColInd)", "i4"
         )
     c_bscVal: Any = bscVal
     if (
@@ -3218,7 +3250,7 @@ def cusparseZgebsr2gebsc(
         or c_bscRowInd._readonly
     ):
         c_bscRowInd = _elements.typed_device(
-            bscRowInd, "cusparseZgebsr2gebsc(bscRowInd)", "i4", writable=True
+            _s.unless_empty(bscRowInd), "cusparseZgebsr2gebsc(bscRowInd)", "i4", writable=True
         )
     c_bscColPtr: Any = bscColPtr
     if (
@@ -3227,7 +3259,7 @@ def cusparseZgebsr2gebsc(
         or c_bscColPtr._readonly
     ):
         c_bscColPtr = _elements.typed_device(
-            bscColPtr, "cusparseZgebsr2gebsc(bscColPtr)", "i4", writable=True
+            _s.unless_empty(bscColPtr), "cusparseZgebsr2gebsc(bscColPtr)", "i4", writable=True
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseZgebsr2gebsc(pBuffer)", None, writable=True, nullable=True
@@ -3251,18 +3283,18 @@ def cusparseZgebsr2gebsc(
     if (_needed := _cusparse_rules.sp_offsets(nb) * 4) > c_bscColPtr._nbytes:
         c_bscColPtr._require(_needed, "cusparseZgebsr2gebsc(bscColPtr)")
     _buffer_rules.buffer_given(
-        c_bsrSortedVal, copyValues, c_bscVal, copyValues, "cusparseZgebsr2gebsc"
+        c_bsrSortedVal._plain(), copyValues, c_bscVal._plain(), copyValues, "cusparseZgebsr2gebsc"
     )
     _buffer_rules.buffer_fits(
-        c_pBuffer,
+        c_pBuffer._plain(),
         1,
         handle,
         mb,
         nb,
         nnzb,
-        c_bsrSortedVal,
-        c_bsrSortedRowPtr,
-        c_bsrSortedColInd,
+        c_bsrSortedVal._plain(),
+        c_bsrSortedRowPtr._plain(),
+        c_bsrSortedColInd._plain(),
         rowBlockDim,
         colBlockDim,
         "cusparseZgebsr2gebsc",
@@ -3317,13 +3349,13 @@ def cusparseXgebsr2csr(
     mb: int,
     nb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory,
     rowBlockDim: int,
     colBlockDim: int,
     descrC: cusparseMatDescr_t,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory,
 ) -> None:
     """cusparseStatus_t cusparseXgebsr2csr(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nb, const cusparseMatDescr_t descrA, const int *bsrSortedRowPtrA, const int
@@ -3369,7 +3401,7 @@ def cusparseXgebsr2csr(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseXgebsr2csr(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseXgebsr2csr(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -3386,7 +3418,10 @@ def cusparseXgebsr2csr(
         or c_csrSortedRowPtrC._readonly
     ):
         c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC, "cusparseXgebsr2csr(csrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(csrSortedRowPtrC),
+            "cusparseXgebsr2csr(csrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     c_csrSortedColIndC: Any = csrSortedColIndC
     if (
@@ -3450,15 +3485,15 @@ def cusparseSgebsr2csr(
     mb: int,
     nb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory,
     rowBlockDim: int,
     colBlockDim: int,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValC: _s.DeviceMemory,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory,
 ) -> None:
     """cusparseStatus_t cusparseSgebsr2csr(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nb, const cusparseMatDescr_t descrA, const float *bsrSortedValA, const int
@@ -3512,7 +3547,7 @@ def cusparseSgebsr2csr(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseSgebsr2csr(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseSgebsr2csr(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -3538,7 +3573,10 @@ def cusparseSgebsr2csr(
         or c_csrSortedRowPtrC._readonly
     ):
         c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC, "cusparseSgebsr2csr(csrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(csrSortedRowPtrC),
+            "cusparseSgebsr2csr(csrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     c_csrSortedColIndC: Any = csrSortedColIndC
     if (
@@ -3608,15 +3646,15 @@ def cusparseDgebsr2csr(
     mb: int,
     nb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory,
     rowBlockDim: int,
     colBlockDim: int,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValC: _s.DeviceMemory,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory,
 ) -> None:
     """cusparseStatus_t cusparseDgebsr2csr(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nb, const cusparseMatDescr_t descrA, const double *bsrSortedValA, const int
@@ -3670,7 +3708,7 @@ def cusparseDgebsr2csr(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseDgebsr2csr(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseDgebsr2csr(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -3696,7 +3734,10 @@ def cusparseDgebsr2csr(
         or c_csrSortedRowPtrC._readonly
     ):
         c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC, "cusparseDgebsr2csr(csrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(csrSortedRowPtrC),
+            "cusparseDgebsr2csr(csrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     c_csrSortedColIndC: Any = csrSortedColIndC
     if (
@@ -3766,15 +3807,15 @@ def cusparseCgebsr2csr(
     mb: int,
     nb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory,
     rowBlockDim: int,
     colBlockDim: int,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValC: _s.DeviceMemory,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory,
 ) -> None:
     """cusparseStatus_t cusparseCgebsr2csr(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nb, const cusparseMatDescr_t descrA, const cuComplex *bsrSortedValA, const int
@@ -3828,7 +3869,7 @@ def cusparseCgebsr2csr(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseCgebsr2csr(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseCgebsr2csr(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -3854,7 +3895,10 @@ def cusparseCgebsr2csr(
         or c_csrSortedRowPtrC._readonly
     ):
         c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC, "cusparseCgebsr2csr(csrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(csrSortedRowPtrC),
+            "cusparseCgebsr2csr(csrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     c_csrSortedColIndC: Any = csrSortedColIndC
     if (
@@ -3924,15 +3968,15 @@ def cusparseZgebsr2csr(
     mb: int,
     nb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory,
     rowBlockDim: int,
     colBlockDim: int,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValC: _s.DeviceMemory,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory,
 ) -> None:
     """cusparseStatus_t cusparseZgebsr2csr(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nb, const cusparseMatDescr_t descrA, const cuDoubleComplex *bsrSortedValA, const int
@@ -3986,7 +4030,7 @@ def cusparseZgebsr2csr(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseZgebsr2csr(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseZgebsr2csr(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -4012,7 +4056,10 @@ def cusparseZgebsr2csr(
         or c_csrSortedRowPtrC._readonly
     ):
         c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC, "cusparseZgebsr2csr(csrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(csrSortedRowPtrC),
+            "cusparseZgebsr2csr(csrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     c_csrSortedColIndC: Any = csrSortedColIndC
     if (
@@ -4082,9 +4129,9 @@ def cusparseScsr2gebsr_bufferSize(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -4176,9 +4223,9 @@ def cusparseDcsr2gebsr_bufferSize(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -4270,9 +4317,9 @@ def cusparseCcsr2gebsr_bufferSize(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -4364,9 +4411,9 @@ def cusparseZcsr2gebsr_bufferSize(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -4462,9 +4509,9 @@ def cusparseScsr2gebsr_bufferSizeExt(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -4562,9 +4609,9 @@ def cusparseDcsr2gebsr_bufferSizeExt(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -4662,9 +4709,9 @@ def cusparseCcsr2gebsr_bufferSizeExt(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -4762,9 +4809,9 @@ def cusparseZcsr2gebsr_bufferSizeExt(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
 ) -> int:
@@ -4862,14 +4909,14 @@ def cusparseXcsr2gebsrNnz(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory,
     descrC: cusparseMatDescr_t,
-    bsrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedRowPtrC: _s.DeviceMemory | None,
     rowBlockDim: int,
     colBlockDim: int,
     nnzTotalDevHostPtr: _s.DeviceMemory | None,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> Any:
     """cusparseStatus_t cusparseXcsr2gebsrNnz(cusparseHandle_t handle, cusparseDirection_t dirA, int
         m, int n, const cusparseMatDescr_t descrA, const int *csrSortedRowPtrA, const int
@@ -4915,7 +4962,7 @@ def cusparseXcsr2gebsrNnz(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseXcsr2gebsrNnz(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseXcsr2gebsrNnz(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -4932,7 +4979,10 @@ def cusparseXcsr2gebsrNnz(
         or c_bsrSortedRowPtrC._readonly
     ):
         c_bsrSortedRowPtrC = _elements.typed_device(
-            bsrSortedRowPtrC, "cusparseXcsr2gebsrNnz(bsrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(bsrSortedRowPtrC),
+            "cusparseXcsr2gebsrNnz(bsrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     _device_mode = _math_rules.device_mode(handle)
     c_pBuffer = _elements.typed_device(
@@ -4983,16 +5033,16 @@ def cusparseScsr2gebsr(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory,
     descrC: cusparseMatDescr_t,
-    bsrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValC: _s.DeviceMemory,
+    bsrSortedRowPtrC: _s.DeviceMemory | None,
+    bsrSortedColIndC: _s.DeviceMemory,
     rowBlockDim: int,
     colBlockDim: int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseScsr2gebsr(cusparseHandle_t handle, cusparseDirection_t dirA, int m,
         int n, const cusparseMatDescr_t descrA, const float *csrSortedValA, const int
@@ -5046,7 +5096,7 @@ def cusparseScsr2gebsr(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseScsr2gebsr(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseScsr2gebsr(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -5072,7 +5122,10 @@ def cusparseScsr2gebsr(
         or c_bsrSortedRowPtrC._readonly
     ):
         c_bsrSortedRowPtrC = _elements.typed_device(
-            bsrSortedRowPtrC, "cusparseScsr2gebsr(bsrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(bsrSortedRowPtrC),
+            "cusparseScsr2gebsr(bsrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     c_bsrSortedColIndC: Any = bsrSortedColIndC
     if (
@@ -5146,16 +5199,16 @@ def cusparseDcsr2gebsr(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory,
     descrC: cusparseMatDescr_t,
-    bsrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValC: _s.DeviceMemory,
+    bsrSortedRowPtrC: _s.DeviceMemory | None,
+    bsrSortedColIndC: _s.DeviceMemory,
     rowBlockDim: int,
     colBlockDim: int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDcsr2gebsr(cusparseHandle_t handle, cusparseDirection_t dirA, int m,
         int n, const cusparseMatDescr_t descrA, const double *csrSortedValA, const int
@@ -5209,7 +5262,7 @@ def cusparseDcsr2gebsr(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseDcsr2gebsr(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseDcsr2gebsr(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -5235,7 +5288,10 @@ def cusparseDcsr2gebsr(
         or c_bsrSortedRowPtrC._readonly
     ):
         c_bsrSortedRowPtrC = _elements.typed_device(
-            bsrSortedRowPtrC, "cusparseDcsr2gebsr(bsrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(bsrSortedRowPtrC),
+            "cusparseDcsr2gebsr(bsrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     c_bsrSortedColIndC: Any = bsrSortedColIndC
     if (
@@ -5309,16 +5365,16 @@ def cusparseCcsr2gebsr(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory,
     descrC: cusparseMatDescr_t,
-    bsrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValC: _s.DeviceMemory,
+    bsrSortedRowPtrC: _s.DeviceMemory | None,
+    bsrSortedColIndC: _s.DeviceMemory,
     rowBlockDim: int,
     colBlockDim: int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCcsr2gebsr(cusparseHandle_t handle, cusparseDirection_t dirA, int m,
         int n, const cusparseMatDescr_t descrA, const cuComplex *csrSortedValA, const int
@@ -5372,7 +5428,7 @@ def cusparseCcsr2gebsr(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseCcsr2gebsr(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseCcsr2gebsr(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -5398,7 +5454,10 @@ def cusparseCcsr2gebsr(
         or c_bsrSortedRowPtrC._readonly
     ):
         c_bsrSortedRowPtrC = _elements.typed_device(
-            bsrSortedRowPtrC, "cusparseCcsr2gebsr(bsrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(bsrSortedRowPtrC),
+            "cusparseCcsr2gebsr(bsrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     c_bsrSortedColIndC: Any = bsrSortedColIndC
     if (
@@ -5472,16 +5531,16 @@ def cusparseZcsr2gebsr(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory,
     descrC: cusparseMatDescr_t,
-    bsrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValC: _s.DeviceMemory,
+    bsrSortedRowPtrC: _s.DeviceMemory | None,
+    bsrSortedColIndC: _s.DeviceMemory,
     rowBlockDim: int,
     colBlockDim: int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZcsr2gebsr(cusparseHandle_t handle, cusparseDirection_t dirA, int m,
         int n, const cusparseMatDescr_t descrA, const cuDoubleComplex *csrSortedValA, const int
@@ -5535,7 +5594,7 @@ def cusparseZcsr2gebsr(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseZcsr2gebsr(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseZcsr2gebsr(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -5561,7 +5620,10 @@ def cusparseZcsr2gebsr(
         or c_bsrSortedRowPtrC._readonly
     ):
         c_bsrSortedRowPtrC = _elements.typed_device(
-            bsrSortedRowPtrC, "cusparseZcsr2gebsr(bsrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(bsrSortedRowPtrC),
+            "cusparseZcsr2gebsr(bsrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     c_bsrSortedColIndC: Any = bsrSortedColIndC
     if (
@@ -5636,9 +5698,9 @@ def cusparseSgebsr2gebsr_bufferSize(
     nb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     rowBlockDimA: int,
     colBlockDimA: int,
     rowBlockDimC: int,
@@ -5759,9 +5821,9 @@ def cusparseDgebsr2gebsr_bufferSize(
     nb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     rowBlockDimA: int,
     colBlockDimA: int,
     rowBlockDimC: int,
@@ -5882,9 +5944,9 @@ def cusparseCgebsr2gebsr_bufferSize(
     nb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     rowBlockDimA: int,
     colBlockDimA: int,
     rowBlockDimC: int,
@@ -6005,9 +6067,9 @@ def cusparseZgebsr2gebsr_bufferSize(
     nb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     rowBlockDimA: int,
     colBlockDimA: int,
     rowBlockDimC: int,
@@ -6128,9 +6190,9 @@ def cusparseSgebsr2gebsr_bufferSizeExt(
     nb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     rowBlockDimA: int,
     colBlockDimA: int,
     rowBlockDimC: int,
@@ -6252,9 +6314,9 @@ def cusparseDgebsr2gebsr_bufferSizeExt(
     nb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     rowBlockDimA: int,
     colBlockDimA: int,
     rowBlockDimC: int,
@@ -6376,9 +6438,9 @@ def cusparseCgebsr2gebsr_bufferSizeExt(
     nb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     rowBlockDimA: int,
     colBlockDimA: int,
     rowBlockDimC: int,
@@ -6500,9 +6562,9 @@ def cusparseZgebsr2gebsr_bufferSizeExt(
     nb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     rowBlockDimA: int,
     colBlockDimA: int,
     rowBlockDimC: int,
@@ -6625,16 +6687,16 @@ def cusparseXgebsr2gebsrNnz(
     nb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     rowBlockDimA: int,
     colBlockDimA: int,
     descrC: cusparseMatDescr_t,
-    bsrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedRowPtrC: _s.DeviceMemory | None,
     rowBlockDimC: int,
     colBlockDimC: int,
     nnzTotalDevHostPtr: _s.DeviceMemory | None,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> Any:
     """cusparseStatus_t cusparseXgebsr2gebsrNnz(cusparseHandle_t handle, cusparseDirection_t dirA,
         int mb, int nb, int nnzb, const cusparseMatDescr_t descrA, const int *bsrSortedRowPtrA,
@@ -6691,7 +6753,7 @@ def cusparseXgebsr2gebsrNnz(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseXgebsr2gebsrNnz(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseXgebsr2gebsrNnz(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -6699,7 +6761,7 @@ def cusparseXgebsr2gebsrNnz(
         or not c_bsrSortedColIndA._resource.live
     ):
         c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseXgebsr2gebsrNnz(bsrSortedColIndA)", "i4"
+            _s.unless_empty(bsrSortedColIndA), "cusparseXgebsr2gebsrNnz(bsrSortedColIndA)", "i4"
         )
     c_bsrSortedRowPtrC: Any = bsrSortedRowPtrC
     if (
@@ -6708,7 +6770,10 @@ def cusparseXgebsr2gebsrNnz(
         or c_bsrSortedRowPtrC._readonly
     ):
         c_bsrSortedRowPtrC = _elements.typed_device(
-            bsrSortedRowPtrC, "cusparseXgebsr2gebsrNnz(bsrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(bsrSortedRowPtrC),
+            "cusparseXgebsr2gebsrNnz(bsrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     _device_mode = _math_rules.device_mode(handle)
     c_pBuffer = _elements.typed_device(
@@ -6767,18 +6832,18 @@ def cusparseSgebsr2gebsr(
     nb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     rowBlockDimA: int,
     colBlockDimA: int,
     descrC: cusparseMatDescr_t,
-    bsrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValC: _s.DeviceMemory,
+    bsrSortedRowPtrC: _s.DeviceMemory | None,
+    bsrSortedColIndC: _s.DeviceMemory,
     rowBlockDimC: int,
     colBlockDimC: int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSgebsr2gebsr(cusparseHandle_t handle, cusparseDirection_t dirA, int
         mb, int nb, int nnzb, const cusparseMatDescr_t descrA, const float *bsrSortedValA, const
@@ -6835,7 +6900,7 @@ def cusparseSgebsr2gebsr(
     c_bsrSortedValA: Any = bsrSortedValA
     if getattr(c_bsrSortedValA, "_element", None) != "f4" or not c_bsrSortedValA._resource.live:
         c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseSgebsr2gebsr(bsrSortedValA)", "f4"
+            _s.unless_empty(bsrSortedValA), "cusparseSgebsr2gebsr(bsrSortedValA)", "f4"
         )
     c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
     if (
@@ -6843,7 +6908,7 @@ def cusparseSgebsr2gebsr(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseSgebsr2gebsr(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseSgebsr2gebsr(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -6851,7 +6916,7 @@ def cusparseSgebsr2gebsr(
         or not c_bsrSortedColIndA._resource.live
     ):
         c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseSgebsr2gebsr(bsrSortedColIndA)", "i4"
+            _s.unless_empty(bsrSortedColIndA), "cusparseSgebsr2gebsr(bsrSortedColIndA)", "i4"
         )
     c_bsrSortedValC: Any = bsrSortedValC
     if (
@@ -6869,7 +6934,10 @@ def cusparseSgebsr2gebsr(
         or c_bsrSortedRowPtrC._readonly
     ):
         c_bsrSortedRowPtrC = _elements.typed_device(
-            bsrSortedRowPtrC, "cusparseSgebsr2gebsr(bsrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(bsrSortedRowPtrC),
+            "cusparseSgebsr2gebsr(bsrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     c_bsrSortedColIndC: Any = bsrSortedColIndC
     if (
@@ -6955,18 +7023,18 @@ def cusparseDgebsr2gebsr(
     nb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     rowBlockDimA: int,
     colBlockDimA: int,
     descrC: cusparseMatDescr_t,
-    bsrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValC: _s.DeviceMemory,
+    bsrSortedRowPtrC: _s.DeviceMemory | None,
+    bsrSortedColIndC: _s.DeviceMemory,
     rowBlockDimC: int,
     colBlockDimC: int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDgebsr2gebsr(cusparseHandle_t handle, cusparseDirection_t dirA, int
         mb, int nb, int nnzb, const cusparseMatDescr_t descrA, const double *bsrSortedValA, const
@@ -7023,7 +7091,7 @@ def cusparseDgebsr2gebsr(
     c_bsrSortedValA: Any = bsrSortedValA
     if getattr(c_bsrSortedValA, "_element", None) != "f8" or not c_bsrSortedValA._resource.live:
         c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseDgebsr2gebsr(bsrSortedValA)", "f8"
+            _s.unless_empty(bsrSortedValA), "cusparseDgebsr2gebsr(bsrSortedValA)", "f8"
         )
     c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
     if (
@@ -7031,7 +7099,7 @@ def cusparseDgebsr2gebsr(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseDgebsr2gebsr(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseDgebsr2gebsr(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -7039,7 +7107,7 @@ def cusparseDgebsr2gebsr(
         or not c_bsrSortedColIndA._resource.live
     ):
         c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseDgebsr2gebsr(bsrSortedColIndA)", "i4"
+            _s.unless_empty(bsrSortedColIndA), "cusparseDgebsr2gebsr(bsrSortedColIndA)", "i4"
         )
     c_bsrSortedValC: Any = bsrSortedValC
     if (
@@ -7057,7 +7125,10 @@ def cusparseDgebsr2gebsr(
         or c_bsrSortedRowPtrC._readonly
     ):
         c_bsrSortedRowPtrC = _elements.typed_device(
-            bsrSortedRowPtrC, "cusparseDgebsr2gebsr(bsrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(bsrSortedRowPtrC),
+            "cusparseDgebsr2gebsr(bsrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     c_bsrSortedColIndC: Any = bsrSortedColIndC
     if (
@@ -7143,18 +7214,18 @@ def cusparseCgebsr2gebsr(
     nb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     rowBlockDimA: int,
     colBlockDimA: int,
     descrC: cusparseMatDescr_t,
-    bsrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValC: _s.DeviceMemory,
+    bsrSortedRowPtrC: _s.DeviceMemory | None,
+    bsrSortedColIndC: _s.DeviceMemory,
     rowBlockDimC: int,
     colBlockDimC: int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCgebsr2gebsr(cusparseHandle_t handle, cusparseDirection_t dirA, int
         mb, int nb, int nnzb, const cusparseMatDescr_t descrA, const cuComplex *bsrSortedValA,
@@ -7212,7 +7283,7 @@ def cusparseCgebsr2gebsr(
     c_bsrSortedValA: Any = bsrSortedValA
     if getattr(c_bsrSortedValA, "_element", None) != "c8" or not c_bsrSortedValA._resource.live:
         c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseCgebsr2gebsr(bsrSortedValA)", "c8"
+            _s.unless_empty(bsrSortedValA), "cusparseCgebsr2gebsr(bsrSortedValA)", "c8"
         )
     c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
     if (
@@ -7220,7 +7291,7 @@ def cusparseCgebsr2gebsr(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseCgebsr2gebsr(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseCgebsr2gebsr(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -7228,7 +7299,7 @@ def cusparseCgebsr2gebsr(
         or not c_bsrSortedColIndA._resource.live
     ):
         c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseCgebsr2gebsr(bsrSortedColIndA)", "i4"
+            _s.unless_empty(bsrSortedColIndA), "cusparseCgebsr2gebsr(bsrSortedColIndA)", "i4"
         )
     c_bsrSortedValC: Any = bsrSortedValC
     if (
@@ -7246,7 +7317,10 @@ def cusparseCgebsr2gebsr(
         or c_bsrSortedRowPtrC._readonly
     ):
         c_bsrSortedRowPtrC = _elements.typed_device(
-            bsrSortedRowPtrC, "cusparseCgebsr2gebsr(bsrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(bsrSortedRowPtrC),
+            "cusparseCgebsr2gebsr(bsrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     c_bsrSortedColIndC: Any = bsrSortedColIndC
     if (
@@ -7332,18 +7406,18 @@ def cusparseZgebsr2gebsr(
     nb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     rowBlockDimA: int,
     colBlockDimA: int,
     descrC: cusparseMatDescr_t,
-    bsrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValC: _s.DeviceMemory,
+    bsrSortedRowPtrC: _s.DeviceMemory | None,
+    bsrSortedColIndC: _s.DeviceMemory,
     rowBlockDimC: int,
     colBlockDimC: int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZgebsr2gebsr(cusparseHandle_t handle, cusparseDirection_t dirA, int
         mb, int nb, int nnzb, const cusparseMatDescr_t descrA, const cuDoubleComplex
@@ -7401,7 +7475,7 @@ def cusparseZgebsr2gebsr(
     c_bsrSortedValA: Any = bsrSortedValA
     if getattr(c_bsrSortedValA, "_element", None) != "c16" or not c_bsrSortedValA._resource.live:
         c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseZgebsr2gebsr(bsrSortedValA)", "c16"
+            _s.unless_empty(bsrSortedValA), "cusparseZgebsr2gebsr(bsrSortedValA)", "c16"
         )
     c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
     if (
@@ -7409,7 +7483,7 @@ def cusparseZgebsr2gebsr(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseZgebsr2gebsr(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseZgebsr2gebsr(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -7417,7 +7491,7 @@ def cusparseZgebsr2gebsr(
         or not c_bsrSortedColIndA._resource.live
     ):
         c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseZgebsr2gebsr(bsrSortedColIndA)", "i4"
+            _s.unless_empty(bsrSortedColIndA), "cusparseZgebsr2gebsr(bsrSortedColIndA)", "i4"
         )
     c_bsrSortedValC: Any = bsrSortedValC
     if (
@@ -7435,7 +7509,10 @@ def cusparseZgebsr2gebsr(
         or c_bsrSortedRowPtrC._readonly
     ):
         c_bsrSortedRowPtrC = _elements.typed_device(
-            bsrSortedRowPtrC, "cusparseZgebsr2gebsr(bsrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(bsrSortedRowPtrC),
+            "cusparseZgebsr2gebsr(bsrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     c_bsrSortedColIndC: Any = bsrSortedColIndC
     if (
@@ -7515,7 +7592,7 @@ def cusparseZgebsr2gebsr(
 
 
 def cusparseCreateIdentityPermutation(
-    handle: cusparseHandle_t, n: int, p: _s.DeviceMemory | _s.HostPointer
+    handle: cusparseHandle_t, n: int, p: _s.DeviceMemory | None
 ) -> None:
     """cusparseStatus_t cusparseCreateIdentityPermutation(cusparseHandle_t handle, int n, int *p)
 
@@ -7532,7 +7609,9 @@ def cusparseCreateIdentityPermutation(
         n = _s.INT32.accept(n, "cusparseCreateIdentityPermutation(n)")
     c_p: Any = p
     if getattr(c_p, "_element", None) != "i4" or not c_p._resource.live or c_p._readonly:
-        c_p = _elements.typed_device(p, "cusparseCreateIdentityPermutation(p)", "i4", writable=True)
+        c_p = _elements.typed_device(
+            _s.unless_empty(p), "cusparseCreateIdentityPermutation(p)", "i4", writable=True
+        )
     _settings.require_parts(handle, "cusparseCreateIdentityPermutation(handle)")
     _lane = _settings.bound_lane(handle, "cusparseCreateIdentityPermutation(handle)")
     if (_needed := _math_rules.vector(n) * 4) > c_p._nbytes:
@@ -7551,8 +7630,8 @@ def cusparseXcoosort_bufferSizeExt(
     m: int,
     n: int,
     nnz: int,
-    cooRowsA: _s.DeviceMemory | _s.HostPointer | None,
-    cooColsA: _s.DeviceMemory | _s.HostPointer | None,
+    cooRowsA: _s.DeviceMemory | None,
+    cooColsA: _s.DeviceMemory | None,
 ) -> int:
     """cusparseStatus_t cusparseXcoosort_bufferSizeExt(cusparseHandle_t handle, int m, int n, int
         nnz, const int *cooRowsA, const int *cooColsA, size_t *pBufferSizeInBytes)
@@ -7600,10 +7679,10 @@ def cusparseXcoosortByRow(
     m: int,
     n: int,
     nnz: int,
-    cooRowsA: _s.DeviceMemory | _s.HostPointer,
-    cooColsA: _s.DeviceMemory | _s.HostPointer,
-    P: _s.DeviceMemory | _s.HostPointer,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    cooRowsA: _s.DeviceMemory | None,
+    cooColsA: _s.DeviceMemory | None,
+    P: _s.DeviceMemory | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseXcoosortByRow(cusparseHandle_t handle, int m, int n, int nnz, int
         *cooRowsA, int *cooColsA, int *P, void *pBuffer)
@@ -7634,7 +7713,7 @@ def cusparseXcoosortByRow(
         or c_cooRowsA._readonly
     ):
         c_cooRowsA = _elements.typed_device(
-            cooRowsA, "cusparseXcoosortByRow(cooRowsA)", "i4", writable=True
+            _s.unless_empty(cooRowsA), "cusparseXcoosortByRow(cooRowsA)", "i4", writable=True
         )
     c_cooColsA: Any = cooColsA
     if (
@@ -7643,11 +7722,13 @@ def cusparseXcoosortByRow(
         or c_cooColsA._readonly
     ):
         c_cooColsA = _elements.typed_device(
-            cooColsA, "cusparseXcoosortByRow(cooColsA)", "i4", writable=True
+            _s.unless_empty(cooColsA), "cusparseXcoosortByRow(cooColsA)", "i4", writable=True
         )
     c_P: Any = P
     if getattr(c_P, "_element", None) != "i4" or not c_P._resource.live or c_P._readonly:
-        c_P = _elements.typed_device(P, "cusparseXcoosortByRow(P)", "i4", writable=True)
+        c_P = _elements.typed_device(
+            _s.unless_empty(P), "cusparseXcoosortByRow(P)", "i4", writable=True
+        )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseXcoosortByRow(pBuffer)", None, writable=True, nullable=True
     )
@@ -7660,7 +7741,15 @@ def cusparseXcoosortByRow(
     if (_needed := _math_rules.vector(nnz) * 4) > c_P._nbytes:
         c_P._require(_needed, "cusparseXcoosortByRow(P)")
     _buffer_rules.buffer_fits(
-        c_pBuffer, 1, handle, m, n, nnz, c_cooRowsA, c_cooColsA, "cusparseXcoosortByRow"
+        c_pBuffer._plain(),
+        1,
+        handle,
+        m,
+        n,
+        nnz,
+        c_cooRowsA._plain(),
+        c_cooColsA._plain(),
+        "cusparseXcoosortByRow",
     )
     _status = _lib.cusparseXcoosortByRow(
         handle._address,
@@ -7692,10 +7781,10 @@ def cusparseXcoosortByColumn(
     m: int,
     n: int,
     nnz: int,
-    cooRowsA: _s.DeviceMemory | _s.HostPointer,
-    cooColsA: _s.DeviceMemory | _s.HostPointer,
-    P: _s.DeviceMemory | _s.HostPointer,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    cooRowsA: _s.DeviceMemory | None,
+    cooColsA: _s.DeviceMemory | None,
+    P: _s.DeviceMemory | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseXcoosortByColumn(cusparseHandle_t handle, int m, int n, int nnz, int
         *cooRowsA, int *cooColsA, int *P, void *pBuffer)
@@ -7726,7 +7815,7 @@ def cusparseXcoosortByColumn(
         or c_cooRowsA._readonly
     ):
         c_cooRowsA = _elements.typed_device(
-            cooRowsA, "cusparseXcoosortByColumn(cooRowsA)", "i4", writable=True
+            _s.unless_empty(cooRowsA), "cusparseXcoosortByColumn(cooRowsA)", "i4", writable=True
         )
     c_cooColsA: Any = cooColsA
     if (
@@ -7735,11 +7824,13 @@ def cusparseXcoosortByColumn(
         or c_cooColsA._readonly
     ):
         c_cooColsA = _elements.typed_device(
-            cooColsA, "cusparseXcoosortByColumn(cooColsA)", "i4", writable=True
+            _s.unless_empty(cooColsA), "cusparseXcoosortByColumn(cooColsA)", "i4", writable=True
         )
     c_P: Any = P
     if getattr(c_P, "_element", None) != "i4" or not c_P._resource.live or c_P._readonly:
-        c_P = _elements.typed_device(P, "cusparseXcoosortByColumn(P)", "i4", writable=True)
+        c_P = _elements.typed_device(
+            _s.unless_empty(P), "cusparseXcoosortByColumn(P)", "i4", writable=True
+        )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseXcoosortByColumn(pBuffer)", None, writable=True, nullable=True
     )
@@ -7752,7 +7843,15 @@ def cusparseXcoosortByColumn(
     if (_needed := _math_rules.vector(nnz) * 4) > c_P._nbytes:
         c_P._require(_needed, "cusparseXcoosortByColumn(P)")
     _buffer_rules.buffer_fits(
-        c_pBuffer, 1, handle, m, n, nnz, c_cooRowsA, c_cooColsA, "cusparseXcoosortByColumn"
+        c_pBuffer._plain(),
+        1,
+        handle,
+        m,
+        n,
+        nnz,
+        c_cooRowsA._plain(),
+        c_cooColsA._plain(),
+        "cusparseXcoosortByColumn",
     )
     _status = _lib.cusparseXcoosortByColumn(
         handle._address,
@@ -7784,8 +7883,8 @@ def cusparseXcsrsort_bufferSizeExt(
     m: int,
     n: int,
     nnz: int,
-    csrRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    csrColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    csrRowPtrA: _s.DeviceMemory | None,
+    csrColIndA: _s.DeviceMemory | None,
 ) -> int:
     """cusparseStatus_t cusparseXcsrsort_bufferSizeExt(cusparseHandle_t handle, int m, int n, int
         nnz, const int *csrRowPtrA, const int *csrColIndA, size_t *pBufferSizeInBytes)
@@ -7840,10 +7939,10 @@ def cusparseXcsrsort(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrColIndA: _s.DeviceMemory | _s.HostPointer,
-    P: _s.DeviceMemory | _s.HostPointer,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    csrRowPtrA: _s.DeviceMemory | None,
+    csrColIndA: _s.DeviceMemory | None,
+    P: _s.DeviceMemory | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseXcsrsort(cusparseHandle_t handle, int m, int n, int nnz, const
         cusparseMatDescr_t descrA, const int *csrRowPtrA, int *csrColIndA, int *P, void *pBuffer)
@@ -7872,7 +7971,9 @@ def cusparseXcsrsort(
         descrA = cusparseMatDescr_t._accept(descrA, "cusparseXcsrsort(descrA)")
     c_csrRowPtrA: Any = csrRowPtrA
     if getattr(c_csrRowPtrA, "_element", None) != "i4" or not c_csrRowPtrA._resource.live:
-        c_csrRowPtrA = _elements.typed_device(csrRowPtrA, "cusparseXcsrsort(csrRowPtrA)", "i4")
+        c_csrRowPtrA = _elements.typed_device(
+            _s.unless_empty(csrRowPtrA), "cusparseXcsrsort(csrRowPtrA)", "i4"
+        )
     c_csrColIndA: Any = csrColIndA
     if (
         getattr(c_csrColIndA, "_element", None) != "i4"
@@ -7880,11 +7981,11 @@ def cusparseXcsrsort(
         or c_csrColIndA._readonly
     ):
         c_csrColIndA = _elements.typed_device(
-            csrColIndA, "cusparseXcsrsort(csrColIndA)", "i4", writable=True
+            _s.unless_empty(csrColIndA), "cusparseXcsrsort(csrColIndA)", "i4", writable=True
         )
     c_P: Any = P
     if getattr(c_P, "_element", None) != "i4" or not c_P._resource.live or c_P._readonly:
-        c_P = _elements.typed_device(P, "cusparseXcsrsort(P)", "i4", writable=True)
+        c_P = _elements.typed_device(_s.unless_empty(P), "cusparseXcsrsort(P)", "i4", writable=True)
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseXcsrsort(pBuffer)", None, writable=True, nullable=True
     )
@@ -7897,7 +7998,15 @@ def cusparseXcsrsort(
     if (_needed := _math_rules.vector(nnz) * 4) > c_P._nbytes:
         c_P._require(_needed, "cusparseXcsrsort(P)")
     _buffer_rules.buffer_fits(
-        c_pBuffer, 1, handle, m, n, nnz, c_csrRowPtrA, c_csrColIndA, "cusparseXcsrsort"
+        c_pBuffer._plain(),
+        1,
+        handle,
+        m,
+        n,
+        nnz,
+        c_csrRowPtrA._plain(),
+        c_csrColIndA._plain(),
+        "cusparseXcsrsort",
     )
     _status = _lib.cusparseXcsrsort(
         handle._address,
@@ -7931,8 +8040,8 @@ def cusparseXcscsort_bufferSizeExt(
     m: int,
     n: int,
     nnz: int,
-    cscColPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    cscRowIndA: _s.DeviceMemory | _s.HostPointer | None,
+    cscColPtrA: _s.DeviceMemory | None,
+    cscRowIndA: _s.DeviceMemory | None,
 ) -> int:
     """cusparseStatus_t cusparseXcscsort_bufferSizeExt(cusparseHandle_t handle, int m, int n, int
         nnz, const int *cscColPtrA, const int *cscRowIndA, size_t *pBufferSizeInBytes)
@@ -7987,10 +8096,10 @@ def cusparseXcscsort(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    cscColPtrA: _s.DeviceMemory | _s.HostPointer,
-    cscRowIndA: _s.DeviceMemory | _s.HostPointer,
-    P: _s.DeviceMemory | _s.HostPointer,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    cscColPtrA: _s.DeviceMemory | None,
+    cscRowIndA: _s.DeviceMemory | None,
+    P: _s.DeviceMemory | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseXcscsort(cusparseHandle_t handle, int m, int n, int nnz, const
         cusparseMatDescr_t descrA, const int *cscColPtrA, int *cscRowIndA, int *P, void *pBuffer)
@@ -8019,7 +8128,9 @@ def cusparseXcscsort(
         descrA = cusparseMatDescr_t._accept(descrA, "cusparseXcscsort(descrA)")
     c_cscColPtrA: Any = cscColPtrA
     if getattr(c_cscColPtrA, "_element", None) != "i4" or not c_cscColPtrA._resource.live:
-        c_cscColPtrA = _elements.typed_device(cscColPtrA, "cusparseXcscsort(cscColPtrA)", "i4")
+        c_cscColPtrA = _elements.typed_device(
+            _s.unless_empty(cscColPtrA), "cusparseXcscsort(cscColPtrA)", "i4"
+        )
     c_cscRowIndA: Any = cscRowIndA
     if (
         getattr(c_cscRowIndA, "_element", None) != "i4"
@@ -8027,11 +8138,11 @@ def cusparseXcscsort(
         or c_cscRowIndA._readonly
     ):
         c_cscRowIndA = _elements.typed_device(
-            cscRowIndA, "cusparseXcscsort(cscRowIndA)", "i4", writable=True
+            _s.unless_empty(cscRowIndA), "cusparseXcscsort(cscRowIndA)", "i4", writable=True
         )
     c_P: Any = P
     if getattr(c_P, "_element", None) != "i4" or not c_P._resource.live or c_P._readonly:
-        c_P = _elements.typed_device(P, "cusparseXcscsort(P)", "i4", writable=True)
+        c_P = _elements.typed_device(_s.unless_empty(P), "cusparseXcscsort(P)", "i4", writable=True)
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseXcscsort(pBuffer)", None, writable=True, nullable=True
     )
@@ -8044,7 +8155,15 @@ def cusparseXcscsort(
     if (_needed := _math_rules.vector(nnz) * 4) > c_P._nbytes:
         c_P._require(_needed, "cusparseXcscsort(P)")
     _buffer_rules.buffer_fits(
-        c_pBuffer, 1, handle, m, n, nnz, c_cscColPtrA, c_cscRowIndA, "cusparseXcscsort"
+        c_pBuffer._plain(),
+        1,
+        handle,
+        m,
+        n,
+        nnz,
+        c_cscColPtrA._plain(),
+        c_cscRowIndA._plain(),
+        "cusparseXcscsort",
     )
     _status = _lib.cusparseXcscsort(
         handle._address,
@@ -8078,9 +8197,9 @@ def cusparseScsru2csr_bufferSizeExt(
     m: int,
     n: int,
     nnz: int,
-    csrVal: _s.DeviceMemory | _s.HostPointer | None,
-    csrRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    csrColInd: _s.DeviceMemory | _s.HostPointer | None,
+    csrVal: _s.DeviceMemory | None,
+    csrRowPtr: _s.DeviceMemory | None,
+    csrColInd: _s.DeviceMemory | None,
     info: csru2csrInfo_t,
 ) -> int:
     """cusparseStatus_t cusparseScsru2csr_bufferSizeExt(cusparseHandle_t handle, int m, int n, int
@@ -8150,9 +8269,9 @@ def cusparseDcsru2csr_bufferSizeExt(
     m: int,
     n: int,
     nnz: int,
-    csrVal: _s.DeviceMemory | _s.HostPointer | None,
-    csrRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    csrColInd: _s.DeviceMemory | _s.HostPointer | None,
+    csrVal: _s.DeviceMemory | None,
+    csrRowPtr: _s.DeviceMemory | None,
+    csrColInd: _s.DeviceMemory | None,
     info: csru2csrInfo_t,
 ) -> int:
     """cusparseStatus_t cusparseDcsru2csr_bufferSizeExt(cusparseHandle_t handle, int m, int n, int
@@ -8222,9 +8341,9 @@ def cusparseCcsru2csr_bufferSizeExt(
     m: int,
     n: int,
     nnz: int,
-    csrVal: _s.DeviceMemory | _s.HostPointer | None,
-    csrRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    csrColInd: _s.DeviceMemory | _s.HostPointer | None,
+    csrVal: _s.DeviceMemory | None,
+    csrRowPtr: _s.DeviceMemory | None,
+    csrColInd: _s.DeviceMemory | None,
     info: csru2csrInfo_t,
 ) -> int:
     """cusparseStatus_t cusparseCcsru2csr_bufferSizeExt(cusparseHandle_t handle, int m, int n, int
@@ -8294,9 +8413,9 @@ def cusparseZcsru2csr_bufferSizeExt(
     m: int,
     n: int,
     nnz: int,
-    csrVal: _s.DeviceMemory | _s.HostPointer | None,
-    csrRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    csrColInd: _s.DeviceMemory | _s.HostPointer | None,
+    csrVal: _s.DeviceMemory | None,
+    csrRowPtr: _s.DeviceMemory | None,
+    csrColInd: _s.DeviceMemory | None,
     info: csru2csrInfo_t,
 ) -> int:
     """cusparseStatus_t cusparseZcsru2csr_bufferSizeExt(cusparseHandle_t handle, int m, int n, int
@@ -8367,11 +8486,11 @@ def cusparseScsru2csr(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | _s.HostPointer,
-    csrRowPtr: _s.DeviceMemory | _s.HostPointer,
-    csrColInd: _s.DeviceMemory | _s.HostPointer,
+    csrVal: _s.DeviceMemory | None,
+    csrRowPtr: _s.DeviceMemory | None,
+    csrColInd: _s.DeviceMemory | None,
     info: csru2csrInfo_t,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseScsru2csr(cusparseHandle_t handle, int m, int n, int nnz, const
         cusparseMatDescr_t descrA, float *csrVal, const int *csrRowPtr, int *csrColInd,
@@ -8409,10 +8528,14 @@ def cusparseScsru2csr(
         or not c_csrVal._resource.live
         or c_csrVal._readonly
     ):
-        c_csrVal = _elements.typed_device(csrVal, "cusparseScsru2csr(csrVal)", "f4", writable=True)
+        c_csrVal = _elements.typed_device(
+            _s.unless_empty(csrVal), "cusparseScsru2csr(csrVal)", "f4", writable=True
+        )
     c_csrRowPtr: Any = csrRowPtr
     if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(csrRowPtr, "cusparseScsru2csr(csrRowPtr)", "i4")
+        c_csrRowPtr = _elements.typed_device(
+            _s.unless_empty(csrRowPtr), "cusparseScsru2csr(csrRowPtr)", "i4"
+        )
     c_csrColInd: Any = csrColInd
     if (
         getattr(c_csrColInd, "_element", None) != "i4"
@@ -8420,7 +8543,7 @@ def cusparseScsru2csr(
         or c_csrColInd._readonly
     ):
         c_csrColInd = _elements.typed_device(
-            csrColInd, "cusparseScsru2csr(csrColInd)", "i4", writable=True
+            _s.unless_empty(csrColInd), "cusparseScsru2csr(csrColInd)", "i4", writable=True
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseScsru2csr(pBuffer)", None, writable=True, nullable=True
@@ -8434,7 +8557,7 @@ def cusparseScsru2csr(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
         c_csrColInd._require(_needed, "cusparseScsru2csr(csrColInd)")
     _settings.require_parts(info, "cusparseScsru2csr(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseScsru2csr")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseScsru2csr")
     _status = _lib.cusparseScsru2csr(
         handle._address,
         m,
@@ -8471,11 +8594,11 @@ def cusparseDcsru2csr(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | _s.HostPointer,
-    csrRowPtr: _s.DeviceMemory | _s.HostPointer,
-    csrColInd: _s.DeviceMemory | _s.HostPointer,
+    csrVal: _s.DeviceMemory | None,
+    csrRowPtr: _s.DeviceMemory | None,
+    csrColInd: _s.DeviceMemory | None,
     info: csru2csrInfo_t,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDcsru2csr(cusparseHandle_t handle, int m, int n, int nnz, const
         cusparseMatDescr_t descrA, double *csrVal, const int *csrRowPtr, int *csrColInd,
@@ -8513,10 +8636,14 @@ def cusparseDcsru2csr(
         or not c_csrVal._resource.live
         or c_csrVal._readonly
     ):
-        c_csrVal = _elements.typed_device(csrVal, "cusparseDcsru2csr(csrVal)", "f8", writable=True)
+        c_csrVal = _elements.typed_device(
+            _s.unless_empty(csrVal), "cusparseDcsru2csr(csrVal)", "f8", writable=True
+        )
     c_csrRowPtr: Any = csrRowPtr
     if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(csrRowPtr, "cusparseDcsru2csr(csrRowPtr)", "i4")
+        c_csrRowPtr = _elements.typed_device(
+            _s.unless_empty(csrRowPtr), "cusparseDcsru2csr(csrRowPtr)", "i4"
+        )
     c_csrColInd: Any = csrColInd
     if (
         getattr(c_csrColInd, "_element", None) != "i4"
@@ -8524,7 +8651,7 @@ def cusparseDcsru2csr(
         or c_csrColInd._readonly
     ):
         c_csrColInd = _elements.typed_device(
-            csrColInd, "cusparseDcsru2csr(csrColInd)", "i4", writable=True
+            _s.unless_empty(csrColInd), "cusparseDcsru2csr(csrColInd)", "i4", writable=True
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseDcsru2csr(pBuffer)", None, writable=True, nullable=True
@@ -8538,7 +8665,7 @@ def cusparseDcsru2csr(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
         c_csrColInd._require(_needed, "cusparseDcsru2csr(csrColInd)")
     _settings.require_parts(info, "cusparseDcsru2csr(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDcsru2csr")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseDcsru2csr")
     _status = _lib.cusparseDcsru2csr(
         handle._address,
         m,
@@ -8575,11 +8702,11 @@ def cusparseCcsru2csr(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | _s.HostPointer,
-    csrRowPtr: _s.DeviceMemory | _s.HostPointer,
-    csrColInd: _s.DeviceMemory | _s.HostPointer,
+    csrVal: _s.DeviceMemory | None,
+    csrRowPtr: _s.DeviceMemory | None,
+    csrColInd: _s.DeviceMemory | None,
     info: csru2csrInfo_t,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCcsru2csr(cusparseHandle_t handle, int m, int n, int nnz, const
         cusparseMatDescr_t descrA, cuComplex *csrVal, const int *csrRowPtr, int *csrColInd,
@@ -8617,10 +8744,14 @@ def cusparseCcsru2csr(
         or not c_csrVal._resource.live
         or c_csrVal._readonly
     ):
-        c_csrVal = _elements.typed_device(csrVal, "cusparseCcsru2csr(csrVal)", "c8", writable=True)
+        c_csrVal = _elements.typed_device(
+            _s.unless_empty(csrVal), "cusparseCcsru2csr(csrVal)", "c8", writable=True
+        )
     c_csrRowPtr: Any = csrRowPtr
     if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(csrRowPtr, "cusparseCcsru2csr(csrRowPtr)", "i4")
+        c_csrRowPtr = _elements.typed_device(
+            _s.unless_empty(csrRowPtr), "cusparseCcsru2csr(csrRowPtr)", "i4"
+        )
     c_csrColInd: Any = csrColInd
     if (
         getattr(c_csrColInd, "_element", None) != "i4"
@@ -8628,7 +8759,7 @@ def cusparseCcsru2csr(
         or c_csrColInd._readonly
     ):
         c_csrColInd = _elements.typed_device(
-            csrColInd, "cusparseCcsru2csr(csrColInd)", "i4", writable=True
+            _s.unless_empty(csrColInd), "cusparseCcsru2csr(csrColInd)", "i4", writable=True
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseCcsru2csr(pBuffer)", None, writable=True, nullable=True
@@ -8642,7 +8773,7 @@ def cusparseCcsru2csr(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
         c_csrColInd._require(_needed, "cusparseCcsru2csr(csrColInd)")
     _settings.require_parts(info, "cusparseCcsru2csr(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseCcsru2csr")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseCcsru2csr")
     _status = _lib.cusparseCcsru2csr(
         handle._address,
         m,
@@ -8679,11 +8810,11 @@ def cusparseZcsru2csr(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | _s.HostPointer,
-    csrRowPtr: _s.DeviceMemory | _s.HostPointer,
-    csrColInd: _s.DeviceMemory | _s.HostPointer,
+    csrVal: _s.DeviceMemory | None,
+    csrRowPtr: _s.DeviceMemory | None,
+    csrColInd: _s.DeviceMemory | None,
     info: csru2csrInfo_t,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZcsru2csr(cusparseHandle_t handle, int m, int n, int nnz, const
         cusparseMatDescr_t descrA, cuDoubleComplex *csrVal, const int *csrRowPtr, int *csrColInd,
@@ -8721,10 +8852,14 @@ def cusparseZcsru2csr(
         or not c_csrVal._resource.live
         or c_csrVal._readonly
     ):
-        c_csrVal = _elements.typed_device(csrVal, "cusparseZcsru2csr(csrVal)", "c16", writable=True)
+        c_csrVal = _elements.typed_device(
+            _s.unless_empty(csrVal), "cusparseZcsru2csr(csrVal)", "c16", writable=True
+        )
     c_csrRowPtr: Any = csrRowPtr
     if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(csrRowPtr, "cusparseZcsru2csr(csrRowPtr)", "i4")
+        c_csrRowPtr = _elements.typed_device(
+            _s.unless_empty(csrRowPtr), "cusparseZcsru2csr(csrRowPtr)", "i4"
+        )
     c_csrColInd: Any = csrColInd
     if (
         getattr(c_csrColInd, "_element", None) != "i4"
@@ -8732,7 +8867,7 @@ def cusparseZcsru2csr(
         or c_csrColInd._readonly
     ):
         c_csrColInd = _elements.typed_device(
-            csrColInd, "cusparseZcsru2csr(csrColInd)", "i4", writable=True
+            _s.unless_empty(csrColInd), "cusparseZcsru2csr(csrColInd)", "i4", writable=True
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseZcsru2csr(pBuffer)", None, writable=True, nullable=True
@@ -8746,7 +8881,7 @@ def cusparseZcsru2csr(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
         c_csrColInd._require(_needed, "cusparseZcsru2csr(csrColInd)")
     _settings.require_parts(info, "cusparseZcsru2csr(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseZcsru2csr")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseZcsru2csr")
     _status = _lib.cusparseZcsru2csr(
         handle._address,
         m,
@@ -8783,11 +8918,11 @@ def cusparseScsr2csru(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | _s.HostPointer,
-    csrRowPtr: _s.DeviceMemory | _s.HostPointer,
-    csrColInd: _s.DeviceMemory | _s.HostPointer,
+    csrVal: _s.DeviceMemory | None,
+    csrRowPtr: _s.DeviceMemory | None,
+    csrColInd: _s.DeviceMemory | None,
     info: csru2csrInfo_t,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseScsr2csru(cusparseHandle_t handle, int m, int n, int nnz, const
         cusparseMatDescr_t descrA, float *csrVal, const int *csrRowPtr, int *csrColInd,
@@ -8825,10 +8960,14 @@ def cusparseScsr2csru(
         or not c_csrVal._resource.live
         or c_csrVal._readonly
     ):
-        c_csrVal = _elements.typed_device(csrVal, "cusparseScsr2csru(csrVal)", "f4", writable=True)
+        c_csrVal = _elements.typed_device(
+            _s.unless_empty(csrVal), "cusparseScsr2csru(csrVal)", "f4", writable=True
+        )
     c_csrRowPtr: Any = csrRowPtr
     if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(csrRowPtr, "cusparseScsr2csru(csrRowPtr)", "i4")
+        c_csrRowPtr = _elements.typed_device(
+            _s.unless_empty(csrRowPtr), "cusparseScsr2csru(csrRowPtr)", "i4"
+        )
     c_csrColInd: Any = csrColInd
     if (
         getattr(c_csrColInd, "_element", None) != "i4"
@@ -8836,7 +8975,7 @@ def cusparseScsr2csru(
         or c_csrColInd._readonly
     ):
         c_csrColInd = _elements.typed_device(
-            csrColInd, "cusparseScsr2csru(csrColInd)", "i4", writable=True
+            _s.unless_empty(csrColInd), "cusparseScsr2csru(csrColInd)", "i4", writable=True
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseScsr2csru(pBuffer)", None, writable=True, nullable=True
@@ -8850,7 +8989,7 @@ def cusparseScsr2csru(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
         c_csrColInd._require(_needed, "cusparseScsr2csru(csrColInd)")
     _settings.require_parts(info, "cusparseScsr2csru(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseScsr2csru")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseScsr2csru")
     _status = _lib.cusparseScsr2csru(
         handle._address,
         m,
@@ -8887,11 +9026,11 @@ def cusparseDcsr2csru(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | _s.HostPointer,
-    csrRowPtr: _s.DeviceMemory | _s.HostPointer,
-    csrColInd: _s.DeviceMemory | _s.HostPointer,
+    csrVal: _s.DeviceMemory | None,
+    csrRowPtr: _s.DeviceMemory | None,
+    csrColInd: _s.DeviceMemory | None,
     info: csru2csrInfo_t,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDcsr2csru(cusparseHandle_t handle, int m, int n, int nnz, const
         cusparseMatDescr_t descrA, double *csrVal, const int *csrRowPtr, int *csrColInd,
@@ -8929,10 +9068,14 @@ def cusparseDcsr2csru(
         or not c_csrVal._resource.live
         or c_csrVal._readonly
     ):
-        c_csrVal = _elements.typed_device(csrVal, "cusparseDcsr2csru(csrVal)", "f8", writable=True)
+        c_csrVal = _elements.typed_device(
+            _s.unless_empty(csrVal), "cusparseDcsr2csru(csrVal)", "f8", writable=True
+        )
     c_csrRowPtr: Any = csrRowPtr
     if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(csrRowPtr, "cusparseDcsr2csru(csrRowPtr)", "i4")
+        c_csrRowPtr = _elements.typed_device(
+            _s.unless_empty(csrRowPtr), "cusparseDcsr2csru(csrRowPtr)", "i4"
+        )
     c_csrColInd: Any = csrColInd
     if (
         getattr(c_csrColInd, "_element", None) != "i4"
@@ -8940,7 +9083,7 @@ def cusparseDcsr2csru(
         or c_csrColInd._readonly
     ):
         c_csrColInd = _elements.typed_device(
-            csrColInd, "cusparseDcsr2csru(csrColInd)", "i4", writable=True
+            _s.unless_empty(csrColInd), "cusparseDcsr2csru(csrColInd)", "i4", writable=True
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseDcsr2csru(pBuffer)", None, writable=True, nullable=True
@@ -8954,7 +9097,7 @@ def cusparseDcsr2csru(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
         c_csrColInd._require(_needed, "cusparseDcsr2csru(csrColInd)")
     _settings.require_parts(info, "cusparseDcsr2csru(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDcsr2csru")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseDcsr2csru")
     _status = _lib.cusparseDcsr2csru(
         handle._address,
         m,
@@ -8991,11 +9134,11 @@ def cusparseCcsr2csru(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | _s.HostPointer,
-    csrRowPtr: _s.DeviceMemory | _s.HostPointer,
-    csrColInd: _s.DeviceMemory | _s.HostPointer,
+    csrVal: _s.DeviceMemory | None,
+    csrRowPtr: _s.DeviceMemory | None,
+    csrColInd: _s.DeviceMemory | None,
     info: csru2csrInfo_t,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCcsr2csru(cusparseHandle_t handle, int m, int n, int nnz, const
         cusparseMatDescr_t descrA, cuComplex *csrVal, const int *csrRowPtr, int *csrColInd,
@@ -9033,10 +9176,14 @@ def cusparseCcsr2csru(
         or not c_csrVal._resource.live
         or c_csrVal._readonly
     ):
-        c_csrVal = _elements.typed_device(csrVal, "cusparseCcsr2csru(csrVal)", "c8", writable=True)
+        c_csrVal = _elements.typed_device(
+            _s.unless_empty(csrVal), "cusparseCcsr2csru(csrVal)", "c8", writable=True
+        )
     c_csrRowPtr: Any = csrRowPtr
     if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(csrRowPtr, "cusparseCcsr2csru(csrRowPtr)", "i4")
+        c_csrRowPtr = _elements.typed_device(
+            _s.unless_empty(csrRowPtr), "cusparseCcsr2csru(csrRowPtr)", "i4"
+        )
     c_csrColInd: Any = csrColInd
     if (
         getattr(c_csrColInd, "_element", None) != "i4"
@@ -9044,7 +9191,7 @@ def cusparseCcsr2csru(
         or c_csrColInd._readonly
     ):
         c_csrColInd = _elements.typed_device(
-            csrColInd, "cusparseCcsr2csru(csrColInd)", "i4", writable=True
+            _s.unless_empty(csrColInd), "cusparseCcsr2csru(csrColInd)", "i4", writable=True
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseCcsr2csru(pBuffer)", None, writable=True, nullable=True
@@ -9058,7 +9205,7 @@ def cusparseCcsr2csru(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
         c_csrColInd._require(_needed, "cusparseCcsr2csru(csrColInd)")
     _settings.require_parts(info, "cusparseCcsr2csru(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseCcsr2csru")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseCcsr2csru")
     _status = _lib.cusparseCcsr2csru(
         handle._address,
         m,
@@ -9095,11 +9242,11 @@ def cusparseZcsr2csru(
     n: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrVal: _s.DeviceMemory | _s.HostPointer,
-    csrRowPtr: _s.DeviceMemory | _s.HostPointer,
-    csrColInd: _s.DeviceMemory | _s.HostPointer,
+    csrVal: _s.DeviceMemory | None,
+    csrRowPtr: _s.DeviceMemory | None,
+    csrColInd: _s.DeviceMemory | None,
     info: csru2csrInfo_t,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZcsr2csru(cusparseHandle_t handle, int m, int n, int nnz, const
         cusparseMatDescr_t descrA, cuDoubleComplex *csrVal, const int *csrRowPtr, int *csrColInd,
@@ -9137,10 +9284,14 @@ def cusparseZcsr2csru(
         or not c_csrVal._resource.live
         or c_csrVal._readonly
     ):
-        c_csrVal = _elements.typed_device(csrVal, "cusparseZcsr2csru(csrVal)", "c16", writable=True)
+        c_csrVal = _elements.typed_device(
+            _s.unless_empty(csrVal), "cusparseZcsr2csru(csrVal)", "c16", writable=True
+        )
     c_csrRowPtr: Any = csrRowPtr
     if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(csrRowPtr, "cusparseZcsr2csru(csrRowPtr)", "i4")
+        c_csrRowPtr = _elements.typed_device(
+            _s.unless_empty(csrRowPtr), "cusparseZcsr2csru(csrRowPtr)", "i4"
+        )
     c_csrColInd: Any = csrColInd
     if (
         getattr(c_csrColInd, "_element", None) != "i4"
@@ -9148,7 +9299,7 @@ def cusparseZcsr2csru(
         or c_csrColInd._readonly
     ):
         c_csrColInd = _elements.typed_device(
-            csrColInd, "cusparseZcsr2csru(csrColInd)", "i4", writable=True
+            _s.unless_empty(csrColInd), "cusparseZcsr2csru(csrColInd)", "i4", writable=True
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseZcsr2csru(pBuffer)", None, writable=True, nullable=True
@@ -9162,7 +9313,7 @@ def cusparseZcsr2csru(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrColInd._nbytes:
         c_csrColInd._require(_needed, "cusparseZcsr2csru(csrColInd)")
     _settings.require_parts(info, "cusparseZcsr2csru(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseZcsr2csru")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseZcsr2csru")
     _status = _lib.cusparseZcsr2csru(
         handle._address,
         m,
@@ -9198,17 +9349,17 @@ def cusparseCsr2cscEx2(
     m: int,
     n: int,
     nnz: int,
-    csrVal: _s.DeviceMemory | _s.HostPointer | None,
-    csrRowPtr: _s.DeviceMemory | _s.HostPointer,
-    csrColInd: _s.DeviceMemory | _s.HostPointer,
-    cscVal: _s.DeviceMemory | _s.HostPointer | None,
-    cscColPtr: _s.DeviceMemory | _s.HostPointer,
-    cscRowInd: _s.DeviceMemory | _s.HostPointer,
+    csrVal: _s.DeviceMemory | None,
+    csrRowPtr: _s.DeviceMemory | None,
+    csrColInd: _s.DeviceMemory | None,
+    cscVal: _s.DeviceMemory | None,
+    cscColPtr: _s.DeviceMemory | None,
+    cscRowInd: _s.DeviceMemory | None,
     valType: cudaDataType | int,
     copyValues: cusparseAction_t | int,
     idxBase: cusparseIndexBase_t | int,
     alg: cusparseCsr2CscAlg_t | int,
-    buffer: _s.DeviceMemory | _s.HostPointer | None,
+    buffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCsr2cscEx2(cusparseHandle_t handle, int m, int n, int nnz, const void
         *csrVal, const int *csrRowPtr, const int *csrColInd, void *cscVal, int *cscColPtr, int
@@ -9257,10 +9408,14 @@ def cusparseCsr2cscEx2(
     )
     c_csrRowPtr: Any = csrRowPtr
     if getattr(c_csrRowPtr, "_element", None) != "i4" or not c_csrRowPtr._resource.live:
-        c_csrRowPtr = _elements.typed_device(csrRowPtr, "cusparseCsr2cscEx2(csrRowPtr)", "i4")
+        c_csrRowPtr = _elements.typed_device(
+            _s.unless_empty(csrRowPtr), "cusparseCsr2cscEx2(csrRowPtr)", "i4"
+        )
     c_csrColInd: Any = csrColInd
     if getattr(c_csrColInd, "_element", None) != "i4" or not c_csrColInd._resource.live:
-        c_csrColInd = _elements.typed_device(csrColInd, "cusparseCsr2cscEx2(csrColInd)", "i4")
+        c_csrColInd = _elements.typed_device(
+            _s.unless_empty(csrColInd), "cusparseCsr2cscEx2(csrColInd)", "i4"
+        )
     c_cscVal_element = _math_rules.data_type(valType)
     c_cscVal = _elements.typed_device(
         cscVal, "cusparseCsr2cscEx2(cscVal)", c_cscVal_element, writable=True, nullable=True
@@ -9272,7 +9427,7 @@ def cusparseCsr2cscEx2(
         or c_cscColPtr._readonly
     ):
         c_cscColPtr = _elements.typed_device(
-            cscColPtr, "cusparseCsr2cscEx2(cscColPtr)", "i4", writable=True
+            _s.unless_empty(cscColPtr), "cusparseCsr2cscEx2(cscColPtr)", "i4", writable=True
         )
     c_cscRowInd: Any = cscRowInd
     if (
@@ -9281,7 +9436,7 @@ def cusparseCsr2cscEx2(
         or c_cscRowInd._readonly
     ):
         c_cscRowInd = _elements.typed_device(
-            cscRowInd, "cusparseCsr2cscEx2(cscRowInd)", "i4", writable=True
+            _s.unless_empty(cscRowInd), "cusparseCsr2cscEx2(cscRowInd)", "i4", writable=True
         )
     c_buffer = _elements.typed_device(
         buffer, "cusparseCsr2cscEx2(buffer)", None, writable=True, nullable=True
@@ -9305,18 +9460,18 @@ def cusparseCsr2cscEx2(
     if (_needed := _math_rules.vector(nnz) * 4) > c_cscRowInd._nbytes:
         c_cscRowInd._require(_needed, "cusparseCsr2cscEx2(cscRowInd)")
     _buffer_rules.buffer_fits(
-        c_buffer,
+        c_buffer._plain(),
         1,
         handle,
         m,
         n,
         nnz,
-        c_csrVal,
-        c_csrRowPtr,
-        c_csrColInd,
-        c_cscVal,
-        c_cscColPtr,
-        c_cscRowInd,
+        c_csrVal._plain(),
+        c_csrRowPtr._plain(),
+        c_csrColInd._plain(),
+        c_cscVal._plain(),
+        c_cscColPtr._plain(),
+        c_cscRowInd._plain(),
         valType,
         copyValues,
         idxBase,
@@ -9365,12 +9520,12 @@ def cusparseCsr2cscEx2_bufferSize(
     m: int,
     n: int,
     nnz: int,
-    csrVal: _s.DeviceMemory | _s.HostPointer | None,
-    csrRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    csrColInd: _s.DeviceMemory | _s.HostPointer | None,
-    cscVal: _s.DeviceMemory | _s.HostPointer | None,
-    cscColPtr: _s.DeviceMemory | _s.HostPointer | None,
-    cscRowInd: _s.DeviceMemory | _s.HostPointer | None,
+    csrVal: _s.DeviceMemory | None,
+    csrRowPtr: _s.DeviceMemory | None,
+    csrColInd: _s.DeviceMemory | None,
+    cscVal: _s.DeviceMemory | None,
+    cscColPtr: _s.DeviceMemory | None,
+    cscRowInd: _s.DeviceMemory | None,
     valType: cudaDataType | int,
     copyValues: cusparseAction_t | int,
     idxBase: cusparseIndexBase_t | int,

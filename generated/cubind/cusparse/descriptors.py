@@ -225,8 +225,8 @@ _cusparseCreateSpVec_cusparseDestroySpVec = _s.Release(
 def cusparseCreateSpVec(
     size: int,
     nnz: int,
-    indices: _s.DeviceMemory | _s.HostPointer | None,
-    values: _s.DeviceMemory | _s.HostPointer | None,
+    indices: _s.DeviceMemory | None,
+    values: _s.DeviceMemory | None,
     idxType: cusparseIndexType_t | int,
     idxBase: cusparseIndexBase_t | int,
     valueType: cudaDataType | int,
@@ -284,7 +284,9 @@ def cusparseCreateSpVec(
     spVecDescr = cusparseSpVecDescr_t._own(
         c_spVecDescr[0], _cusparseCreateSpVec_cusparseDestroySpVec
     )
-    _cusparse_rules.sp_vector_made(spVecDescr, nnz, c_indices, idxType, c_values, valueType)
+    _cusparse_rules.sp_vector_made(
+        spVecDescr, nnz, c_indices._plain(), idxType, c_values._plain(), valueType
+    )
     return spVecDescr
 
 
@@ -296,8 +298,8 @@ _cusparseCreateConstSpVec_cusparseDestroySpVec = _s.Release(
 def cusparseCreateConstSpVec(
     size: int,
     nnz: int,
-    indices: _s.DeviceMemory | _s.HostPointer | None,
-    values: _s.DeviceMemory | _s.HostPointer | None,
+    indices: _s.DeviceMemory | None,
+    values: _s.DeviceMemory | None,
     idxType: cusparseIndexType_t | int,
     idxBase: cusparseIndexBase_t | int,
     valueType: cudaDataType | int,
@@ -361,7 +363,9 @@ def cusparseCreateConstSpVec(
     spVecDescr = cusparseSpVecDescr_t._own(
         c_spVecDescr[0], _cusparseCreateConstSpVec_cusparseDestroySpVec
     )
-    _cusparse_rules.sp_vector_made(spVecDescr, nnz, c_indices, idxType, c_values, valueType)
+    _cusparse_rules.sp_vector_made(
+        spVecDescr, nnz, c_indices._plain(), idxType, c_values._plain(), valueType
+    )
     return spVecDescr
 
 
@@ -548,7 +552,7 @@ def cusparseConstSpVecGetValues(spVecDescr: cusparseSpVecDescr_t) -> _s.DevicePo
 
 
 def cusparseSpVecSetValues(
-    spVecDescr: cusparseSpVecDescr_t, values: _s.DeviceMemory | _s.HostPointer | None
+    spVecDescr: cusparseSpVecDescr_t, values: _s.DeviceMemory | None
 ) -> None:
     """cusparseStatus_t cusparseSpVecSetValues(cusparseSpVecDescr_t spVecDescr, void *values)
 
@@ -566,7 +570,7 @@ def cusparseSpVecSetValues(
     _status = _lib.cusparseSpVecSetValues(spVecDescr._address, c_values._address)
     if _status:
         raise _library.error(_status, "cusparseSpVecSetValues")
-    _cusparse_rules.sp_pointers_set(spVecDescr, c_values)
+    _cusparse_rules.sp_pointers_set(spVecDescr, c_values._plain())
 
 
 _cusparseCreateDnVec_cusparseDestroyDnVec = _s.Release(
@@ -575,7 +579,7 @@ _cusparseCreateDnVec_cusparseDestroyDnVec = _s.Release(
 
 
 def cusparseCreateDnVec(
-    size: int, values: _s.DeviceMemory | _s.HostPointer | None, valueType: cudaDataType | int
+    size: int, values: _s.DeviceMemory | None, valueType: cudaDataType | int
 ) -> cusparseDnVecDescr_t:
     """cusparseStatus_t cusparseCreateDnVec(cusparseDnVecDescr_t *dnVecDescr, int64_t size, void
         *values, cudaDataType valueType)
@@ -608,7 +612,7 @@ def cusparseCreateDnVec(
     dnVecDescr = cusparseDnVecDescr_t._own(
         c_dnVecDescr[0], _cusparseCreateDnVec_cusparseDestroyDnVec
     )
-    _cusparse_rules.sp_dense_vector_made(dnVecDescr, size, c_values, valueType)
+    _cusparse_rules.sp_dense_vector_made(dnVecDescr, size, c_values._plain(), valueType)
     return dnVecDescr
 
 
@@ -618,7 +622,7 @@ _cusparseCreateConstDnVec_cusparseDestroyDnVec = _s.Release(
 
 
 def cusparseCreateConstDnVec(
-    size: int, values: _s.DeviceMemory | _s.HostPointer | None, valueType: cudaDataType | int
+    size: int, values: _s.DeviceMemory | None, valueType: cudaDataType | int
 ) -> cusparseDnVecDescr_t:
     """cusparseStatus_t cusparseCreateConstDnVec(cusparseConstDnVecDescr_t *dnVecDescr, int64_t size,
         const void *values, cudaDataType valueType)
@@ -653,7 +657,7 @@ def cusparseCreateConstDnVec(
     dnVecDescr = cusparseDnVecDescr_t._own(
         c_dnVecDescr[0], _cusparseCreateConstDnVec_cusparseDestroyDnVec
     )
-    _cusparse_rules.sp_dense_vector_made(dnVecDescr, size, c_values, valueType)
+    _cusparse_rules.sp_dense_vector_made(dnVecDescr, size, c_values._plain(), valueType)
     return dnVecDescr
 
 
@@ -777,7 +781,7 @@ def cusparseConstDnVecGetValues(dnVecDescr: cusparseDnVecDescr_t) -> _s.DevicePo
 
 
 def cusparseDnVecSetValues(
-    dnVecDescr: cusparseDnVecDescr_t, values: _s.DeviceMemory | _s.HostPointer | None
+    dnVecDescr: cusparseDnVecDescr_t, values: _s.DeviceMemory | None
 ) -> None:
     """cusparseStatus_t cusparseDnVecSetValues(cusparseDnVecDescr_t dnVecDescr, void *values)
 
@@ -795,7 +799,7 @@ def cusparseDnVecSetValues(
     _status = _lib.cusparseDnVecSetValues(dnVecDescr._address, c_values._address)
     if _status:
         raise _library.error(_status, "cusparseDnVecSetValues")
-    _cusparse_rules.sp_pointers_set(dnVecDescr, c_values)
+    _cusparse_rules.sp_pointers_set(dnVecDescr, c_values._plain())
 
 
 def cusparseDestroySpMat(spMatDescr: cusparseSpMatDescr_t | int) -> None:
@@ -896,7 +900,7 @@ def cusparseConstSpMatGetValues(spMatDescr: cusparseSpMatDescr_t) -> _s.DevicePo
 
 
 def cusparseSpMatSetValues(
-    spMatDescr: cusparseSpMatDescr_t, values: _s.DeviceMemory | _s.HostPointer | None
+    spMatDescr: cusparseSpMatDescr_t, values: _s.DeviceMemory | None
 ) -> None:
     """cusparseStatus_t cusparseSpMatSetValues(cusparseSpMatDescr_t spMatDescr, void *values)
 
@@ -914,7 +918,7 @@ def cusparseSpMatSetValues(
     _status = _lib.cusparseSpMatSetValues(spMatDescr._address, c_values._address)
     if _status:
         raise _library.error(_status, "cusparseSpMatSetValues")
-    _cusparse_rules.sp_pointers_set(spMatDescr, c_values)
+    _cusparse_rules.sp_pointers_set(spMatDescr, c_values._plain())
 
 
 class cusparseSpMatGetSizeResult(NamedTuple):
@@ -1150,9 +1154,9 @@ def cusparseCreateCsr(
     rows: int,
     cols: int,
     nnz: int,
-    csrRowOffsets: _s.DeviceMemory | _s.HostPointer | None,
-    csrColInd: _s.DeviceMemory | _s.HostPointer | None,
-    csrValues: _s.DeviceMemory | _s.HostPointer | None,
+    csrRowOffsets: _s.DeviceMemory | None,
+    csrColInd: _s.DeviceMemory | None,
+    csrValues: _s.DeviceMemory | None,
     csrRowOffsetsType: cusparseIndexType_t | int,
     csrColIndType: cusparseIndexType_t | int,
     idxBase: cusparseIndexBase_t | int,
@@ -1245,11 +1249,11 @@ def cusparseCreateCsr(
         rows,
         1,
         nnz,
-        c_csrRowOffsets,
+        c_csrRowOffsets._plain(),
         csrRowOffsetsType,
-        c_csrColInd,
+        c_csrColInd._plain(),
         csrColIndType,
-        c_csrValues,
+        c_csrValues._plain(),
         valueType,
     )
     return spMatDescr
@@ -1264,9 +1268,9 @@ def cusparseCreateConstCsr(
     rows: int,
     cols: int,
     nnz: int,
-    csrRowOffsets: _s.DeviceMemory | _s.HostPointer | None,
-    csrColInd: _s.DeviceMemory | _s.HostPointer | None,
-    csrValues: _s.DeviceMemory | _s.HostPointer | None,
+    csrRowOffsets: _s.DeviceMemory | None,
+    csrColInd: _s.DeviceMemory | None,
+    csrValues: _s.DeviceMemory | None,
     csrRowOffsetsType: cusparseIndexType_t | int,
     csrColIndType: cusparseIndexType_t | int,
     idxBase: cusparseIndexBase_t | int,
@@ -1364,11 +1368,11 @@ def cusparseCreateConstCsr(
         rows,
         1,
         nnz,
-        c_csrRowOffsets,
+        c_csrRowOffsets._plain(),
         csrRowOffsetsType,
-        c_csrColInd,
+        c_csrColInd._plain(),
         csrColIndType,
-        c_csrValues,
+        c_csrValues._plain(),
         valueType,
     )
     return spMatDescr
@@ -1383,9 +1387,9 @@ def cusparseCreateCsc(
     rows: int,
     cols: int,
     nnz: int,
-    cscColOffsets: _s.DeviceMemory | _s.HostPointer | None,
-    cscRowInd: _s.DeviceMemory | _s.HostPointer | None,
-    cscValues: _s.DeviceMemory | _s.HostPointer | None,
+    cscColOffsets: _s.DeviceMemory | None,
+    cscRowInd: _s.DeviceMemory | None,
+    cscValues: _s.DeviceMemory | None,
     cscColOffsetsType: cusparseIndexType_t | int,
     cscRowIndType: cusparseIndexType_t | int,
     idxBase: cusparseIndexBase_t | int,
@@ -1478,11 +1482,11 @@ def cusparseCreateCsc(
         cols,
         1,
         nnz,
-        c_cscColOffsets,
+        c_cscColOffsets._plain(),
         cscColOffsetsType,
-        c_cscRowInd,
+        c_cscRowInd._plain(),
         cscRowIndType,
-        c_cscValues,
+        c_cscValues._plain(),
         valueType,
     )
     return spMatDescr
@@ -1497,9 +1501,9 @@ def cusparseCreateConstCsc(
     rows: int,
     cols: int,
     nnz: int,
-    cscColOffsets: _s.DeviceMemory | _s.HostPointer | None,
-    cscRowInd: _s.DeviceMemory | _s.HostPointer | None,
-    cscValues: _s.DeviceMemory | _s.HostPointer | None,
+    cscColOffsets: _s.DeviceMemory | None,
+    cscRowInd: _s.DeviceMemory | None,
+    cscValues: _s.DeviceMemory | None,
     cscColOffsetsType: cusparseIndexType_t | int,
     cscRowIndType: cusparseIndexType_t | int,
     idxBase: cusparseIndexBase_t | int,
@@ -1597,11 +1601,11 @@ def cusparseCreateConstCsc(
         cols,
         1,
         nnz,
-        c_cscColOffsets,
+        c_cscColOffsets._plain(),
         cscColOffsetsType,
-        c_cscRowInd,
+        c_cscRowInd._plain(),
         cscRowIndType,
-        c_cscValues,
+        c_cscValues._plain(),
         valueType,
     )
     return spMatDescr
@@ -1989,9 +1993,9 @@ def cusparseConstCscGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseConstCscGet
 
 def cusparseCsrSetPointers(
     spMatDescr: cusparseSpMatDescr_t,
-    csrRowOffsets: _s.DeviceMemory | _s.HostPointer | None,
-    csrColInd: _s.DeviceMemory | _s.HostPointer | None,
-    csrValues: _s.DeviceMemory | _s.HostPointer | None,
+    csrRowOffsets: _s.DeviceMemory | None,
+    csrColInd: _s.DeviceMemory | None,
+    csrValues: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCsrSetPointers(cusparseSpMatDescr_t spMatDescr, void *csrRowOffsets,
         void *csrColInd, void *csrValues)
@@ -2028,14 +2032,16 @@ def cusparseCsrSetPointers(
     )
     if _status:
         raise _library.error(_status, "cusparseCsrSetPointers")
-    _cusparse_rules.sp_pointers_set(spMatDescr, c_csrRowOffsets, c_csrColInd, c_csrValues)
+    _cusparse_rules.sp_pointers_set(
+        spMatDescr, c_csrRowOffsets._plain(), c_csrColInd._plain(), c_csrValues._plain()
+    )
 
 
 def cusparseCscSetPointers(
     spMatDescr: cusparseSpMatDescr_t,
-    cscColOffsets: _s.DeviceMemory | _s.HostPointer | None,
-    cscRowInd: _s.DeviceMemory | _s.HostPointer | None,
-    cscValues: _s.DeviceMemory | _s.HostPointer | None,
+    cscColOffsets: _s.DeviceMemory | None,
+    cscRowInd: _s.DeviceMemory | None,
+    cscValues: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCscSetPointers(cusparseSpMatDescr_t spMatDescr, void *cscColOffsets,
         void *cscRowInd, void *cscValues)
@@ -2072,7 +2078,9 @@ def cusparseCscSetPointers(
     )
     if _status:
         raise _library.error(_status, "cusparseCscSetPointers")
-    _cusparse_rules.sp_pointers_set(spMatDescr, c_cscColOffsets, c_cscRowInd, c_cscValues)
+    _cusparse_rules.sp_pointers_set(
+        spMatDescr, c_cscColOffsets._plain(), c_cscRowInd._plain(), c_cscValues._plain()
+    )
 
 
 _cusparseCreateBsr_cusparseDestroySpMat = _s.Release(
@@ -2086,9 +2094,9 @@ def cusparseCreateBsr(
     bnnz: int,
     rowBlockSize: int,
     colBlockSize: int,
-    bsrRowOffsets: _s.DeviceMemory | _s.HostPointer | None,
-    bsrColInd: _s.DeviceMemory | _s.HostPointer | None,
-    bsrValues: _s.DeviceMemory | _s.HostPointer | None,
+    bsrRowOffsets: _s.DeviceMemory | None,
+    bsrColInd: _s.DeviceMemory | None,
+    bsrValues: _s.DeviceMemory | None,
     bsrRowOffsetsType: cusparseIndexType_t | int,
     bsrColIndType: cusparseIndexType_t | int,
     idxBase: cusparseIndexBase_t | int,
@@ -2195,11 +2203,11 @@ def cusparseCreateBsr(
         brows,
         1,
         bnnz,
-        c_bsrRowOffsets,
+        c_bsrRowOffsets._plain(),
         bsrRowOffsetsType,
-        c_bsrColInd,
+        c_bsrColInd._plain(),
         bsrColIndType,
-        c_bsrValues,
+        c_bsrValues._plain(),
         valueType,
         rowBlockSize,
         colBlockSize,
@@ -2218,9 +2226,9 @@ def cusparseCreateConstBsr(
     bnnz: int,
     rowBlockDim: int,
     colBlockDim: int,
-    bsrRowOffsets: _s.DeviceMemory | _s.HostPointer | None,
-    bsrColInd: _s.DeviceMemory | _s.HostPointer | None,
-    bsrValues: _s.DeviceMemory | _s.HostPointer | None,
+    bsrRowOffsets: _s.DeviceMemory | None,
+    bsrColInd: _s.DeviceMemory | None,
+    bsrValues: _s.DeviceMemory | None,
     bsrRowOffsetsType: cusparseIndexType_t | int,
     bsrColIndType: cusparseIndexType_t | int,
     idxBase: cusparseIndexBase_t | int,
@@ -2333,11 +2341,11 @@ def cusparseCreateConstBsr(
         brows,
         1,
         bnnz,
-        c_bsrRowOffsets,
+        c_bsrRowOffsets._plain(),
         bsrRowOffsetsType,
-        c_bsrColInd,
+        c_bsrColInd._plain(),
         bsrColIndType,
-        c_bsrValues,
+        c_bsrValues._plain(),
         valueType,
         rowBlockDim,
         colBlockDim,
@@ -2354,9 +2362,9 @@ def cusparseCreateCoo(
     rows: int,
     cols: int,
     nnz: int,
-    cooRowInd: _s.DeviceMemory | _s.HostPointer | None,
-    cooColInd: _s.DeviceMemory | _s.HostPointer | None,
-    cooValues: _s.DeviceMemory | _s.HostPointer | None,
+    cooRowInd: _s.DeviceMemory | None,
+    cooColInd: _s.DeviceMemory | None,
+    cooValues: _s.DeviceMemory | None,
     cooIdxType: cusparseIndexType_t | int,
     idxBase: cusparseIndexBase_t | int,
     valueType: cudaDataType | int,
@@ -2437,7 +2445,13 @@ def cusparseCreateCoo(
         raise _library.error(_status, "cusparseCreateCoo")
     spMatDescr = cusparseSpMatDescr_t._own(c_spMatDescr[0], _cusparseCreateCoo_cusparseDestroySpMat)
     _cusparse_rules.sp_coordinates_made(
-        spMatDescr, nnz, c_cooRowInd, c_cooColInd, cooIdxType, c_cooValues, valueType
+        spMatDescr,
+        nnz,
+        c_cooRowInd._plain(),
+        c_cooColInd._plain(),
+        cooIdxType,
+        c_cooValues._plain(),
+        valueType,
     )
     return spMatDescr
 
@@ -2451,9 +2465,9 @@ def cusparseCreateConstCoo(
     rows: int,
     cols: int,
     nnz: int,
-    cooRowInd: _s.DeviceMemory | _s.HostPointer | None,
-    cooColInd: _s.DeviceMemory | _s.HostPointer | None,
-    cooValues: _s.DeviceMemory | _s.HostPointer | None,
+    cooRowInd: _s.DeviceMemory | None,
+    cooColInd: _s.DeviceMemory | None,
+    cooValues: _s.DeviceMemory | None,
     cooIdxType: cusparseIndexType_t | int,
     idxBase: cusparseIndexBase_t | int,
     valueType: cudaDataType | int,
@@ -2537,7 +2551,13 @@ def cusparseCreateConstCoo(
         c_spMatDescr[0], _cusparseCreateConstCoo_cusparseDestroySpMat
     )
     _cusparse_rules.sp_coordinates_made(
-        spMatDescr, nnz, c_cooRowInd, c_cooColInd, cooIdxType, c_cooValues, valueType
+        spMatDescr,
+        nnz,
+        c_cooRowInd._plain(),
+        c_cooColInd._plain(),
+        cooIdxType,
+        c_cooValues._plain(),
+        valueType,
     )
     return spMatDescr
 
@@ -2697,9 +2717,9 @@ def cusparseConstCooGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseConstCooGet
 
 def cusparseCooSetPointers(
     spMatDescr: cusparseSpMatDescr_t,
-    cooRows: _s.DeviceMemory | _s.HostPointer | None,
-    cooColumns: _s.DeviceMemory | _s.HostPointer | None,
-    cooValues: _s.DeviceMemory | _s.HostPointer | None,
+    cooRows: _s.DeviceMemory | None,
+    cooColumns: _s.DeviceMemory | None,
+    cooValues: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCooSetPointers(cusparseSpMatDescr_t spMatDescr, void *cooRows, void
         *cooColumns, void *cooValues)
@@ -2732,7 +2752,9 @@ def cusparseCooSetPointers(
     )
     if _status:
         raise _library.error(_status, "cusparseCooSetPointers")
-    _cusparse_rules.sp_pointers_set(spMatDescr, c_cooRows, c_cooColumns, c_cooValues)
+    _cusparse_rules.sp_pointers_set(
+        spMatDescr, c_cooRows._plain(), c_cooColumns._plain(), c_cooValues._plain()
+    )
 
 
 _cusparseCreateBlockedEll_cusparseDestroySpMat = _s.Release(
@@ -2745,8 +2767,8 @@ def cusparseCreateBlockedEll(
     cols: int,
     ellBlockSize: int,
     ellCols: int,
-    ellColInd: _s.DeviceMemory | _s.HostPointer | None,
-    ellValue: _s.DeviceMemory | _s.HostPointer | None,
+    ellColInd: _s.DeviceMemory | None,
+    ellValue: _s.DeviceMemory | None,
     ellIdxType: cusparseIndexType_t | int,
     idxBase: cusparseIndexBase_t | int,
     valueType: cudaDataType | int,
@@ -2828,7 +2850,14 @@ def cusparseCreateBlockedEll(
         c_spMatDescr[0], _cusparseCreateBlockedEll_cusparseDestroySpMat
     )
     _cusparse_rules.sp_blocked_ell_made(
-        spMatDescr, rows, ellCols, ellBlockSize, c_ellColInd, ellIdxType, c_ellValue, valueType
+        spMatDescr,
+        rows,
+        ellCols,
+        ellBlockSize,
+        c_ellColInd._plain(),
+        ellIdxType,
+        c_ellValue._plain(),
+        valueType,
     )
     return spMatDescr
 
@@ -2843,8 +2872,8 @@ def cusparseCreateConstBlockedEll(
     cols: int,
     ellBlockSize: int,
     ellCols: int,
-    ellColInd: _s.DeviceMemory | _s.HostPointer | None,
-    ellValue: _s.DeviceMemory | _s.HostPointer | None,
+    ellColInd: _s.DeviceMemory | None,
+    ellValue: _s.DeviceMemory | None,
     ellIdxType: cusparseIndexType_t | int,
     idxBase: cusparseIndexBase_t | int,
     valueType: cudaDataType | int,
@@ -2927,7 +2956,14 @@ def cusparseCreateConstBlockedEll(
         c_spMatDescr[0], _cusparseCreateConstBlockedEll_cusparseDestroySpMat
     )
     _cusparse_rules.sp_blocked_ell_made(
-        spMatDescr, rows, ellCols, ellBlockSize, c_ellColInd, ellIdxType, c_ellValue, valueType
+        spMatDescr,
+        rows,
+        ellCols,
+        ellBlockSize,
+        c_ellColInd._plain(),
+        ellIdxType,
+        c_ellValue._plain(),
+        valueType,
     )
     return spMatDescr
 
@@ -3096,9 +3132,9 @@ def cusparseCreateSlicedEll(
     nnz: int,
     sellValuesSize: int,
     sliceSize: int,
-    sellSliceOffsets: _s.DeviceMemory | _s.HostPointer | None,
-    sellColInd: _s.DeviceMemory | _s.HostPointer | None,
-    sellValues: _s.DeviceMemory | _s.HostPointer | None,
+    sellSliceOffsets: _s.DeviceMemory | None,
+    sellColInd: _s.DeviceMemory | None,
+    sellValues: _s.DeviceMemory | None,
     sellSliceOffsetsType: cusparseIndexType_t | int,
     sellColIndType: cusparseIndexType_t | int,
     idxBase: cusparseIndexBase_t | int,
@@ -3208,11 +3244,11 @@ def cusparseCreateSlicedEll(
         rows,
         sliceSize,
         sellValuesSize,
-        c_sellSliceOffsets,
+        c_sellSliceOffsets._plain(),
         sellSliceOffsetsType,
-        c_sellColInd,
+        c_sellColInd._plain(),
         sellColIndType,
-        c_sellValues,
+        c_sellValues._plain(),
         valueType,
         1,
     )
@@ -3230,9 +3266,9 @@ def cusparseCreateConstSlicedEll(
     nnz: int,
     sellValuesSize: int,
     sliceSize: int,
-    sellSliceOffsets: _s.DeviceMemory | _s.HostPointer | None,
-    sellColInd: _s.DeviceMemory | _s.HostPointer | None,
-    sellValues: _s.DeviceMemory | _s.HostPointer | None,
+    sellSliceOffsets: _s.DeviceMemory | None,
+    sellColInd: _s.DeviceMemory | None,
+    sellValues: _s.DeviceMemory | None,
     sellSliceOffsetsType: cusparseIndexType_t | int,
     sellColIndType: cusparseIndexType_t | int,
     idxBase: cusparseIndexBase_t | int,
@@ -3346,11 +3382,11 @@ def cusparseCreateConstSlicedEll(
         rows,
         sliceSize,
         sellValuesSize,
-        c_sellSliceOffsets,
+        c_sellSliceOffsets._plain(),
         sellSliceOffsetsType,
-        c_sellColInd,
+        c_sellColInd._plain(),
         sellColIndType,
-        c_sellValues,
+        c_sellValues._plain(),
         valueType,
         1,
     )
@@ -3366,7 +3402,7 @@ def cusparseCreateDnMat(
     rows: int,
     cols: int,
     ld: int,
-    values: _s.DeviceMemory | _s.HostPointer | None,
+    values: _s.DeviceMemory | None,
     valueType: cudaDataType | int,
     order: cusparseOrder_t | int,
 ) -> cusparseDnMatDescr_t:
@@ -3418,7 +3454,9 @@ def cusparseCreateDnMat(
     dnMatDescr = cusparseDnMatDescr_t._own(
         c_dnMatDescr[0], _cusparseCreateDnMat_cusparseDestroyDnMat
     )
-    _cusparse_rules.sp_dense_matrix_made(dnMatDescr, order, rows, cols, ld, c_values, valueType)
+    _cusparse_rules.sp_dense_matrix_made(
+        dnMatDescr, order, rows, cols, ld, c_values._plain(), valueType
+    )
     return dnMatDescr
 
 
@@ -3431,7 +3469,7 @@ def cusparseCreateConstDnMat(
     rows: int,
     cols: int,
     ld: int,
-    values: _s.DeviceMemory | _s.HostPointer | None,
+    values: _s.DeviceMemory | None,
     valueType: cudaDataType | int,
     order: cusparseOrder_t | int,
 ) -> cusparseDnMatDescr_t:
@@ -3486,7 +3524,9 @@ def cusparseCreateConstDnMat(
     dnMatDescr = cusparseDnMatDescr_t._own(
         c_dnMatDescr[0], _cusparseCreateConstDnMat_cusparseDestroyDnMat
     )
-    _cusparse_rules.sp_dense_matrix_made(dnMatDescr, order, rows, cols, ld, c_values, valueType)
+    _cusparse_rules.sp_dense_matrix_made(
+        dnMatDescr, order, rows, cols, ld, c_values._plain(), valueType
+    )
     return dnMatDescr
 
 
@@ -3639,7 +3679,7 @@ def cusparseConstDnMatGetValues(dnMatDescr: cusparseDnMatDescr_t) -> _s.DevicePo
 
 
 def cusparseDnMatSetValues(
-    dnMatDescr: cusparseDnMatDescr_t, values: _s.DeviceMemory | _s.HostPointer | None
+    dnMatDescr: cusparseDnMatDescr_t, values: _s.DeviceMemory | None
 ) -> None:
     """cusparseStatus_t cusparseDnMatSetValues(cusparseDnMatDescr_t dnMatDescr, void *values)
 
@@ -3662,7 +3702,7 @@ def cusparseDnMatSetValues(
     _status = _lib.cusparseDnMatSetValues(dnMatDescr._address, c_values._address)
     if _status:
         raise _library.error(_status, "cusparseDnMatSetValues")
-    _cusparse_rules.sp_pointers_set(dnMatDescr, c_values)
+    _cusparse_rules.sp_pointers_set(dnMatDescr, c_values._plain())
 
 
 def cusparseDnMatSetStridedBatch(

@@ -222,9 +222,9 @@ def cusparseSbsrsv2_bufferSize(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     blockDim: int,
     info: bsrsv2Info_t,
 ) -> int:
@@ -326,9 +326,9 @@ def cusparseDbsrsv2_bufferSize(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     blockDim: int,
     info: bsrsv2Info_t,
 ) -> int:
@@ -430,9 +430,9 @@ def cusparseCbsrsv2_bufferSize(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     blockDim: int,
     info: bsrsv2Info_t,
 ) -> int:
@@ -534,9 +534,9 @@ def cusparseZbsrsv2_bufferSize(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     blockDim: int,
     info: bsrsv2Info_t,
 ) -> int:
@@ -638,9 +638,9 @@ def cusparseSbsrsv2_bufferSizeExt(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     blockSize: int,
     info: bsrsv2Info_t,
 ) -> int:
@@ -742,9 +742,9 @@ def cusparseDbsrsv2_bufferSizeExt(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     blockSize: int,
     info: bsrsv2Info_t,
 ) -> int:
@@ -846,9 +846,9 @@ def cusparseCbsrsv2_bufferSizeExt(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     blockSize: int,
     info: bsrsv2Info_t,
 ) -> int:
@@ -950,9 +950,9 @@ def cusparseZbsrsv2_bufferSizeExt(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     blockSize: int,
     info: bsrsv2Info_t,
 ) -> int:
@@ -1058,13 +1058,13 @@ def cusparseSbsrsv2_analysis(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     blockDim: int,
     info: bsrsv2Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSbsrsv2_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int mb, int nnzb, const cusparseMatDescr_t descrA, const float
@@ -1111,7 +1111,7 @@ def cusparseSbsrsv2_analysis(
     c_bsrSortedValA: Any = bsrSortedValA
     if getattr(c_bsrSortedValA, "_element", None) != "f4" or not c_bsrSortedValA._resource.live:
         c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseSbsrsv2_analysis(bsrSortedValA)", "f4"
+            _s.unless_empty(bsrSortedValA), "cusparseSbsrsv2_analysis(bsrSortedValA)", "f4"
         )
     c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
     if (
@@ -1119,7 +1119,7 @@ def cusparseSbsrsv2_analysis(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseSbsrsv2_analysis(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseSbsrsv2_analysis(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -1127,7 +1127,7 @@ def cusparseSbsrsv2_analysis(
         or not c_bsrSortedColIndA._resource.live
     ):
         c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseSbsrsv2_analysis(bsrSortedColIndA)", "i4"
+            _s.unless_empty(bsrSortedColIndA), "cusparseSbsrsv2_analysis(bsrSortedColIndA)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseSbsrsv2_analysis(pBuffer)", None, writable=True, nullable=True
@@ -1143,7 +1143,7 @@ def cusparseSbsrsv2_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
         c_bsrSortedColIndA._require(_needed, "cusparseSbsrsv2_analysis(bsrSortedColIndA)")
     _settings.require_parts(info, "cusparseSbsrsv2_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseSbsrsv2_analysis")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseSbsrsv2_analysis")
     _status = _lib.cusparseSbsrsv2_analysis(
         handle._address,
         dirA,
@@ -1176,7 +1176,7 @@ def cusparseSbsrsv2_analysis(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -1187,13 +1187,13 @@ def cusparseDbsrsv2_analysis(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     blockDim: int,
     info: bsrsv2Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDbsrsv2_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int mb, int nnzb, const cusparseMatDescr_t descrA, const
@@ -1240,7 +1240,7 @@ def cusparseDbsrsv2_analysis(
     c_bsrSortedValA: Any = bsrSortedValA
     if getattr(c_bsrSortedValA, "_element", None) != "f8" or not c_bsrSortedValA._resource.live:
         c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseDbsrsv2_analysis(bsrSortedValA)", "f8"
+            _s.unless_empty(bsrSortedValA), "cusparseDbsrsv2_analysis(bsrSortedValA)", "f8"
         )
     c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
     if (
@@ -1248,7 +1248,7 @@ def cusparseDbsrsv2_analysis(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseDbsrsv2_analysis(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseDbsrsv2_analysis(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -1256,7 +1256,7 @@ def cusparseDbsrsv2_analysis(
         or not c_bsrSortedColIndA._resource.live
     ):
         c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseDbsrsv2_analysis(bsrSortedColIndA)", "i4"
+            _s.unless_empty(bsrSortedColIndA), "cusparseDbsrsv2_analysis(bsrSortedColIndA)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseDbsrsv2_analysis(pBuffer)", None, writable=True, nullable=True
@@ -1272,7 +1272,7 @@ def cusparseDbsrsv2_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
         c_bsrSortedColIndA._require(_needed, "cusparseDbsrsv2_analysis(bsrSortedColIndA)")
     _settings.require_parts(info, "cusparseDbsrsv2_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDbsrsv2_analysis")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseDbsrsv2_analysis")
     _status = _lib.cusparseDbsrsv2_analysis(
         handle._address,
         dirA,
@@ -1305,7 +1305,7 @@ def cusparseDbsrsv2_analysis(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -1316,13 +1316,13 @@ def cusparseCbsrsv2_analysis(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     blockDim: int,
     info: bsrsv2Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCbsrsv2_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int mb, int nnzb, const cusparseMatDescr_t descrA, const
@@ -1369,7 +1369,7 @@ def cusparseCbsrsv2_analysis(
     c_bsrSortedValA: Any = bsrSortedValA
     if getattr(c_bsrSortedValA, "_element", None) != "c8" or not c_bsrSortedValA._resource.live:
         c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseCbsrsv2_analysis(bsrSortedValA)", "c8"
+            _s.unless_empty(bsrSortedValA), "cusparseCbsrsv2_analysis(bsrSortedValA)", "c8"
         )
     c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
     if (
@@ -1377,7 +1377,7 @@ def cusparseCbsrsv2_analysis(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseCbsrsv2_analysis(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseCbsrsv2_analysis(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -1385,7 +1385,7 @@ def cusparseCbsrsv2_analysis(
         or not c_bsrSortedColIndA._resource.live
     ):
         c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseCbsrsv2_analysis(bsrSortedColIndA)", "i4"
+            _s.unless_empty(bsrSortedColIndA), "cusparseCbsrsv2_analysis(bsrSortedColIndA)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseCbsrsv2_analysis(pBuffer)", None, writable=True, nullable=True
@@ -1401,7 +1401,7 @@ def cusparseCbsrsv2_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
         c_bsrSortedColIndA._require(_needed, "cusparseCbsrsv2_analysis(bsrSortedColIndA)")
     _settings.require_parts(info, "cusparseCbsrsv2_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseCbsrsv2_analysis")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseCbsrsv2_analysis")
     _status = _lib.cusparseCbsrsv2_analysis(
         handle._address,
         dirA,
@@ -1434,7 +1434,7 @@ def cusparseCbsrsv2_analysis(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -1445,13 +1445,13 @@ def cusparseZbsrsv2_analysis(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     blockDim: int,
     info: bsrsv2Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZbsrsv2_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int mb, int nnzb, const cusparseMatDescr_t descrA, const
@@ -1498,7 +1498,7 @@ def cusparseZbsrsv2_analysis(
     c_bsrSortedValA: Any = bsrSortedValA
     if getattr(c_bsrSortedValA, "_element", None) != "c16" or not c_bsrSortedValA._resource.live:
         c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseZbsrsv2_analysis(bsrSortedValA)", "c16"
+            _s.unless_empty(bsrSortedValA), "cusparseZbsrsv2_analysis(bsrSortedValA)", "c16"
         )
     c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
     if (
@@ -1506,7 +1506,7 @@ def cusparseZbsrsv2_analysis(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseZbsrsv2_analysis(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseZbsrsv2_analysis(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -1514,7 +1514,7 @@ def cusparseZbsrsv2_analysis(
         or not c_bsrSortedColIndA._resource.live
     ):
         c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseZbsrsv2_analysis(bsrSortedColIndA)", "i4"
+            _s.unless_empty(bsrSortedColIndA), "cusparseZbsrsv2_analysis(bsrSortedColIndA)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseZbsrsv2_analysis(pBuffer)", None, writable=True, nullable=True
@@ -1530,7 +1530,7 @@ def cusparseZbsrsv2_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
         c_bsrSortedColIndA._require(_needed, "cusparseZbsrsv2_analysis(bsrSortedColIndA)")
     _settings.require_parts(info, "cusparseZbsrsv2_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseZbsrsv2_analysis")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseZbsrsv2_analysis")
     _status = _lib.cusparseZbsrsv2_analysis(
         handle._address,
         dirA,
@@ -1563,7 +1563,7 @@ def cusparseZbsrsv2_analysis(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -1575,15 +1575,15 @@ def cusparseSbsrsv2_solve(
     nnzb: int,
     alpha: float | _s.DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     blockDim: int,
     info: bsrsv2Info_t,
-    f: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    f: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSbsrsv2_solve(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int mb, int nnzb, const float *alpha, const cusparseMatDescr_t
@@ -1633,7 +1633,7 @@ def cusparseSbsrsv2_solve(
     c_bsrSortedValA: Any = bsrSortedValA
     if getattr(c_bsrSortedValA, "_element", None) != "f4" or not c_bsrSortedValA._resource.live:
         c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseSbsrsv2_solve(bsrSortedValA)", "f4"
+            _s.unless_empty(bsrSortedValA), "cusparseSbsrsv2_solve(bsrSortedValA)", "f4"
         )
     c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
     if (
@@ -1641,7 +1641,7 @@ def cusparseSbsrsv2_solve(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseSbsrsv2_solve(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseSbsrsv2_solve(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -1649,14 +1649,16 @@ def cusparseSbsrsv2_solve(
         or not c_bsrSortedColIndA._resource.live
     ):
         c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseSbsrsv2_solve(bsrSortedColIndA)", "i4"
+            _s.unless_empty(bsrSortedColIndA), "cusparseSbsrsv2_solve(bsrSortedColIndA)", "i4"
         )
     c_f: Any = f
     if getattr(c_f, "_element", None) != "f4" or not c_f._resource.live:
-        c_f = _elements.typed_device(f, "cusparseSbsrsv2_solve(f)", "f4")
+        c_f = _elements.typed_device(_s.unless_empty(f), "cusparseSbsrsv2_solve(f)", "f4")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cusparseSbsrsv2_solve(x)", "f4", writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cusparseSbsrsv2_solve(x)", "f4", writable=True
+        )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseSbsrsv2_solve(pBuffer)", None, writable=True, nullable=True
     )
@@ -1681,7 +1683,7 @@ def cusparseSbsrsv2_solve(
         c_f._require(_needed, "cusparseSbsrsv2_solve(f)")
     if (_needed := _cusparse_rules.sp_product(mb, blockDim) * 4) > c_x._nbytes:
         c_x._require(_needed, "cusparseSbsrsv2_solve(x)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseSbsrsv2_solve")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseSbsrsv2_solve")
     _status = _lib.cusparseSbsrsv2_solve(
         handle._address,
         dirA,
@@ -1727,7 +1729,7 @@ def cusparseSbsrsv2_solve(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
     if _device_mode:
         _lane.use(c_alpha_memory)
@@ -1741,15 +1743,15 @@ def cusparseDbsrsv2_solve(
     nnzb: int,
     alpha: float | _s.DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     blockDim: int,
     info: bsrsv2Info_t,
-    f: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    f: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDbsrsv2_solve(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int mb, int nnzb, const double *alpha, const
@@ -1799,7 +1801,7 @@ def cusparseDbsrsv2_solve(
     c_bsrSortedValA: Any = bsrSortedValA
     if getattr(c_bsrSortedValA, "_element", None) != "f8" or not c_bsrSortedValA._resource.live:
         c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseDbsrsv2_solve(bsrSortedValA)", "f8"
+            _s.unless_empty(bsrSortedValA), "cusparseDbsrsv2_solve(bsrSortedValA)", "f8"
         )
     c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
     if (
@@ -1807,7 +1809,7 @@ def cusparseDbsrsv2_solve(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseDbsrsv2_solve(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseDbsrsv2_solve(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -1815,14 +1817,16 @@ def cusparseDbsrsv2_solve(
         or not c_bsrSortedColIndA._resource.live
     ):
         c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseDbsrsv2_solve(bsrSortedColIndA)", "i4"
+            _s.unless_empty(bsrSortedColIndA), "cusparseDbsrsv2_solve(bsrSortedColIndA)", "i4"
         )
     c_f: Any = f
     if getattr(c_f, "_element", None) != "f8" or not c_f._resource.live:
-        c_f = _elements.typed_device(f, "cusparseDbsrsv2_solve(f)", "f8")
+        c_f = _elements.typed_device(_s.unless_empty(f), "cusparseDbsrsv2_solve(f)", "f8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cusparseDbsrsv2_solve(x)", "f8", writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cusparseDbsrsv2_solve(x)", "f8", writable=True
+        )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseDbsrsv2_solve(pBuffer)", None, writable=True, nullable=True
     )
@@ -1847,7 +1851,7 @@ def cusparseDbsrsv2_solve(
         c_f._require(_needed, "cusparseDbsrsv2_solve(f)")
     if (_needed := _cusparse_rules.sp_product(mb, blockDim) * 8) > c_x._nbytes:
         c_x._require(_needed, "cusparseDbsrsv2_solve(x)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDbsrsv2_solve")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseDbsrsv2_solve")
     _status = _lib.cusparseDbsrsv2_solve(
         handle._address,
         dirA,
@@ -1893,7 +1897,7 @@ def cusparseDbsrsv2_solve(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
     if _device_mode:
         _lane.use(c_alpha_memory)
@@ -1907,15 +1911,15 @@ def cusparseCbsrsv2_solve(
     nnzb: int,
     alpha: complex | _s.DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     blockDim: int,
     info: bsrsv2Info_t,
-    f: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    f: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCbsrsv2_solve(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int mb, int nnzb, const cuComplex *alpha, const
@@ -1965,7 +1969,7 @@ def cusparseCbsrsv2_solve(
     c_bsrSortedValA: Any = bsrSortedValA
     if getattr(c_bsrSortedValA, "_element", None) != "c8" or not c_bsrSortedValA._resource.live:
         c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseCbsrsv2_solve(bsrSortedValA)", "c8"
+            _s.unless_empty(bsrSortedValA), "cusparseCbsrsv2_solve(bsrSortedValA)", "c8"
         )
     c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
     if (
@@ -1973,7 +1977,7 @@ def cusparseCbsrsv2_solve(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseCbsrsv2_solve(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseCbsrsv2_solve(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -1981,14 +1985,16 @@ def cusparseCbsrsv2_solve(
         or not c_bsrSortedColIndA._resource.live
     ):
         c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseCbsrsv2_solve(bsrSortedColIndA)", "i4"
+            _s.unless_empty(bsrSortedColIndA), "cusparseCbsrsv2_solve(bsrSortedColIndA)", "i4"
         )
     c_f: Any = f
     if getattr(c_f, "_element", None) != "c8" or not c_f._resource.live:
-        c_f = _elements.typed_device(f, "cusparseCbsrsv2_solve(f)", "c8")
+        c_f = _elements.typed_device(_s.unless_empty(f), "cusparseCbsrsv2_solve(f)", "c8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cusparseCbsrsv2_solve(x)", "c8", writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cusparseCbsrsv2_solve(x)", "c8", writable=True
+        )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseCbsrsv2_solve(pBuffer)", None, writable=True, nullable=True
     )
@@ -2013,7 +2019,7 @@ def cusparseCbsrsv2_solve(
         c_f._require(_needed, "cusparseCbsrsv2_solve(f)")
     if (_needed := _cusparse_rules.sp_product(mb, blockDim) * 8) > c_x._nbytes:
         c_x._require(_needed, "cusparseCbsrsv2_solve(x)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseCbsrsv2_solve")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseCbsrsv2_solve")
     _status = _lib.cusparseCbsrsv2_solve(
         handle._address,
         dirA,
@@ -2059,7 +2065,7 @@ def cusparseCbsrsv2_solve(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
     if _device_mode:
         _lane.use(c_alpha_memory)
@@ -2073,15 +2079,15 @@ def cusparseZbsrsv2_solve(
     nnzb: int,
     alpha: complex | _s.DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     blockDim: int,
     info: bsrsv2Info_t,
-    f: _s.DeviceMemory | _s.HostPointer,
-    x: _s.DeviceMemory | _s.HostPointer,
+    f: _s.DeviceMemory | None,
+    x: _s.DeviceMemory | None,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZbsrsv2_solve(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int mb, int nnzb, const cuDoubleComplex *alpha, const
@@ -2131,7 +2137,7 @@ def cusparseZbsrsv2_solve(
     c_bsrSortedValA: Any = bsrSortedValA
     if getattr(c_bsrSortedValA, "_element", None) != "c16" or not c_bsrSortedValA._resource.live:
         c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseZbsrsv2_solve(bsrSortedValA)", "c16"
+            _s.unless_empty(bsrSortedValA), "cusparseZbsrsv2_solve(bsrSortedValA)", "c16"
         )
     c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
     if (
@@ -2139,7 +2145,7 @@ def cusparseZbsrsv2_solve(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseZbsrsv2_solve(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseZbsrsv2_solve(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -2147,14 +2153,16 @@ def cusparseZbsrsv2_solve(
         or not c_bsrSortedColIndA._resource.live
     ):
         c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseZbsrsv2_solve(bsrSortedColIndA)", "i4"
+            _s.unless_empty(bsrSortedColIndA), "cusparseZbsrsv2_solve(bsrSortedColIndA)", "i4"
         )
     c_f: Any = f
     if getattr(c_f, "_element", None) != "c16" or not c_f._resource.live:
-        c_f = _elements.typed_device(f, "cusparseZbsrsv2_solve(f)", "c16")
+        c_f = _elements.typed_device(_s.unless_empty(f), "cusparseZbsrsv2_solve(f)", "c16")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cusparseZbsrsv2_solve(x)", "c16", writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cusparseZbsrsv2_solve(x)", "c16", writable=True
+        )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseZbsrsv2_solve(pBuffer)", None, writable=True, nullable=True
     )
@@ -2179,7 +2187,7 @@ def cusparseZbsrsv2_solve(
         c_f._require(_needed, "cusparseZbsrsv2_solve(f)")
     if (_needed := _cusparse_rules.sp_product(mb, blockDim) * 16) > c_x._nbytes:
         c_x._require(_needed, "cusparseZbsrsv2_solve(x)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseZbsrsv2_solve")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseZbsrsv2_solve")
     _status = _lib.cusparseZbsrsv2_solve(
         handle._address,
         dirA,
@@ -2225,7 +2233,7 @@ def cusparseZbsrsv2_solve(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
     if _device_mode:
         _lane.use(c_alpha_memory)
@@ -2272,9 +2280,9 @@ def cusparseSbsrsm2_bufferSize(
     n: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
 ) -> int:
@@ -2382,9 +2390,9 @@ def cusparseDbsrsm2_bufferSize(
     n: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
 ) -> int:
@@ -2492,9 +2500,9 @@ def cusparseCbsrsm2_bufferSize(
     n: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
 ) -> int:
@@ -2602,9 +2610,9 @@ def cusparseZbsrsm2_bufferSize(
     n: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
 ) -> int:
@@ -2712,9 +2720,9 @@ def cusparseSbsrsm2_bufferSizeExt(
     n: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
 ) -> int:
@@ -2822,9 +2830,9 @@ def cusparseDbsrsm2_bufferSizeExt(
     n: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
 ) -> int:
@@ -2932,9 +2940,9 @@ def cusparseCbsrsm2_bufferSizeExt(
     n: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
 ) -> int:
@@ -3042,9 +3050,9 @@ def cusparseZbsrsm2_bufferSizeExt(
     n: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
 ) -> int:
@@ -3153,13 +3161,13 @@ def cusparseSbsrsm2_analysis(
     n: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSbsrsm2_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, cusparseOperation_t transXY, int mb, int n, int nnzb, const
@@ -3215,17 +3223,17 @@ def cusparseSbsrsm2_analysis(
     c_bsrSortedVal: Any = bsrSortedVal
     if getattr(c_bsrSortedVal, "_element", None) != "f4" or not c_bsrSortedVal._resource.live:
         c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseSbsrsm2_analysis(bsrSortedVal)", "f4"
+            _s.unless_empty(bsrSortedVal), "cusparseSbsrsm2_analysis(bsrSortedVal)", "f4"
         )
     c_bsrSortedRowPtr: Any = bsrSortedRowPtr
     if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
         c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr, "cusparseSbsrsm2_analysis(bsrSortedRowPtr)", "i4"
+            _s.unless_empty(bsrSortedRowPtr), "cusparseSbsrsm2_analysis(bsrSortedRowPtr)", "i4"
         )
     c_bsrSortedColInd: Any = bsrSortedColInd
     if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
         c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd, "cusparseSbsrsm2_analysis(bsrSortedColInd)", "i4"
+            _s.unless_empty(bsrSortedColInd), "cusparseSbsrsm2_analysis(bsrSortedColInd)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseSbsrsm2_analysis(pBuffer)", None, writable=True, nullable=True
@@ -3241,7 +3249,7 @@ def cusparseSbsrsm2_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseSbsrsm2_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseSbsrsm2_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseSbsrsm2_analysis")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseSbsrsm2_analysis")
     _status = _lib.cusparseSbsrsm2_analysis(
         handle._address,
         dirA,
@@ -3276,7 +3284,7 @@ def cusparseSbsrsm2_analysis(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -3289,13 +3297,13 @@ def cusparseDbsrsm2_analysis(
     n: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDbsrsm2_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, cusparseOperation_t transXY, int mb, int n, int nnzb, const
@@ -3351,17 +3359,17 @@ def cusparseDbsrsm2_analysis(
     c_bsrSortedVal: Any = bsrSortedVal
     if getattr(c_bsrSortedVal, "_element", None) != "f8" or not c_bsrSortedVal._resource.live:
         c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseDbsrsm2_analysis(bsrSortedVal)", "f8"
+            _s.unless_empty(bsrSortedVal), "cusparseDbsrsm2_analysis(bsrSortedVal)", "f8"
         )
     c_bsrSortedRowPtr: Any = bsrSortedRowPtr
     if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
         c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr, "cusparseDbsrsm2_analysis(bsrSortedRowPtr)", "i4"
+            _s.unless_empty(bsrSortedRowPtr), "cusparseDbsrsm2_analysis(bsrSortedRowPtr)", "i4"
         )
     c_bsrSortedColInd: Any = bsrSortedColInd
     if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
         c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd, "cusparseDbsrsm2_analysis(bsrSortedColInd)", "i4"
+            _s.unless_empty(bsrSortedColInd), "cusparseDbsrsm2_analysis(bsrSortedColInd)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseDbsrsm2_analysis(pBuffer)", None, writable=True, nullable=True
@@ -3377,7 +3385,7 @@ def cusparseDbsrsm2_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseDbsrsm2_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseDbsrsm2_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDbsrsm2_analysis")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseDbsrsm2_analysis")
     _status = _lib.cusparseDbsrsm2_analysis(
         handle._address,
         dirA,
@@ -3412,7 +3420,7 @@ def cusparseDbsrsm2_analysis(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -3425,13 +3433,13 @@ def cusparseCbsrsm2_analysis(
     n: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCbsrsm2_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, cusparseOperation_t transXY, int mb, int n, int nnzb, const
@@ -3487,17 +3495,17 @@ def cusparseCbsrsm2_analysis(
     c_bsrSortedVal: Any = bsrSortedVal
     if getattr(c_bsrSortedVal, "_element", None) != "c8" or not c_bsrSortedVal._resource.live:
         c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseCbsrsm2_analysis(bsrSortedVal)", "c8"
+            _s.unless_empty(bsrSortedVal), "cusparseCbsrsm2_analysis(bsrSortedVal)", "c8"
         )
     c_bsrSortedRowPtr: Any = bsrSortedRowPtr
     if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
         c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr, "cusparseCbsrsm2_analysis(bsrSortedRowPtr)", "i4"
+            _s.unless_empty(bsrSortedRowPtr), "cusparseCbsrsm2_analysis(bsrSortedRowPtr)", "i4"
         )
     c_bsrSortedColInd: Any = bsrSortedColInd
     if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
         c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd, "cusparseCbsrsm2_analysis(bsrSortedColInd)", "i4"
+            _s.unless_empty(bsrSortedColInd), "cusparseCbsrsm2_analysis(bsrSortedColInd)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseCbsrsm2_analysis(pBuffer)", None, writable=True, nullable=True
@@ -3513,7 +3521,7 @@ def cusparseCbsrsm2_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseCbsrsm2_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseCbsrsm2_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseCbsrsm2_analysis")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseCbsrsm2_analysis")
     _status = _lib.cusparseCbsrsm2_analysis(
         handle._address,
         dirA,
@@ -3548,7 +3556,7 @@ def cusparseCbsrsm2_analysis(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -3561,13 +3569,13 @@ def cusparseZbsrsm2_analysis(
     n: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZbsrsm2_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, cusparseOperation_t transXY, int mb, int n, int nnzb, const
@@ -3624,17 +3632,17 @@ def cusparseZbsrsm2_analysis(
     c_bsrSortedVal: Any = bsrSortedVal
     if getattr(c_bsrSortedVal, "_element", None) != "c16" or not c_bsrSortedVal._resource.live:
         c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseZbsrsm2_analysis(bsrSortedVal)", "c16"
+            _s.unless_empty(bsrSortedVal), "cusparseZbsrsm2_analysis(bsrSortedVal)", "c16"
         )
     c_bsrSortedRowPtr: Any = bsrSortedRowPtr
     if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
         c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr, "cusparseZbsrsm2_analysis(bsrSortedRowPtr)", "i4"
+            _s.unless_empty(bsrSortedRowPtr), "cusparseZbsrsm2_analysis(bsrSortedRowPtr)", "i4"
         )
     c_bsrSortedColInd: Any = bsrSortedColInd
     if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
         c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd, "cusparseZbsrsm2_analysis(bsrSortedColInd)", "i4"
+            _s.unless_empty(bsrSortedColInd), "cusparseZbsrsm2_analysis(bsrSortedColInd)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseZbsrsm2_analysis(pBuffer)", None, writable=True, nullable=True
@@ -3650,7 +3658,7 @@ def cusparseZbsrsm2_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseZbsrsm2_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseZbsrsm2_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseZbsrsm2_analysis")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseZbsrsm2_analysis")
     _status = _lib.cusparseZbsrsm2_analysis(
         handle._address,
         dirA,
@@ -3685,7 +3693,7 @@ def cusparseZbsrsm2_analysis(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -3699,17 +3707,17 @@ def cusparseSbsrsm2_solve(
     nnzb: int,
     alpha: float | _s.DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    X: _s.DeviceMemory | _s.HostPointer,
+    X: _s.DeviceMemory | None,
     ldx: int,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSbsrsm2_solve(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, cusparseOperation_t transXY, int mb, int n, int nnzb, const
@@ -3773,24 +3781,26 @@ def cusparseSbsrsm2_solve(
     c_bsrSortedVal: Any = bsrSortedVal
     if getattr(c_bsrSortedVal, "_element", None) != "f4" or not c_bsrSortedVal._resource.live:
         c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseSbsrsm2_solve(bsrSortedVal)", "f4"
+            _s.unless_empty(bsrSortedVal), "cusparseSbsrsm2_solve(bsrSortedVal)", "f4"
         )
     c_bsrSortedRowPtr: Any = bsrSortedRowPtr
     if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
         c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr, "cusparseSbsrsm2_solve(bsrSortedRowPtr)", "i4"
+            _s.unless_empty(bsrSortedRowPtr), "cusparseSbsrsm2_solve(bsrSortedRowPtr)", "i4"
         )
     c_bsrSortedColInd: Any = bsrSortedColInd
     if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
         c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd, "cusparseSbsrsm2_solve(bsrSortedColInd)", "i4"
+            _s.unless_empty(bsrSortedColInd), "cusparseSbsrsm2_solve(bsrSortedColInd)", "i4"
         )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cusparseSbsrsm2_solve(B)", "f4", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cusparseSbsrsm2_solve(B)", "f4", (ldb,))
     c_X: Any = X
     if getattr(c_X, "_element", None) != "f4" or not c_X._resource.live or c_X._readonly:
-        c_X = _elements.typed_device(X, "cusparseSbsrsm2_solve(X)", "f4", (ldx,), writable=True)
+        c_X = _elements.typed_device(
+            _s.unless_empty(X), "cusparseSbsrsm2_solve(X)", "f4", (ldx,), writable=True
+        )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseSbsrsm2_solve(pBuffer)", None, writable=True, nullable=True
     )
@@ -3819,7 +3829,7 @@ def cusparseSbsrsm2_solve(
         _needed := _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldx) * 4
     ) > c_X._nbytes:
         c_X._require(_needed, "cusparseSbsrsm2_solve(X)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseSbsrsm2_solve")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseSbsrsm2_solve")
     _status = _lib.cusparseSbsrsm2_solve(
         handle._address,
         dirA,
@@ -3869,7 +3879,7 @@ def cusparseSbsrsm2_solve(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
     if _device_mode:
         _lane.use(c_alpha_memory)
@@ -3885,17 +3895,17 @@ def cusparseDbsrsm2_solve(
     nnzb: int,
     alpha: float | _s.DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    X: _s.DeviceMemory | _s.HostPointer,
+    X: _s.DeviceMemory | None,
     ldx: int,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDbsrsm2_solve(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, cusparseOperation_t transXY, int mb, int n, int nnzb, const
@@ -3959,24 +3969,26 @@ def cusparseDbsrsm2_solve(
     c_bsrSortedVal: Any = bsrSortedVal
     if getattr(c_bsrSortedVal, "_element", None) != "f8" or not c_bsrSortedVal._resource.live:
         c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseDbsrsm2_solve(bsrSortedVal)", "f8"
+            _s.unless_empty(bsrSortedVal), "cusparseDbsrsm2_solve(bsrSortedVal)", "f8"
         )
     c_bsrSortedRowPtr: Any = bsrSortedRowPtr
     if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
         c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr, "cusparseDbsrsm2_solve(bsrSortedRowPtr)", "i4"
+            _s.unless_empty(bsrSortedRowPtr), "cusparseDbsrsm2_solve(bsrSortedRowPtr)", "i4"
         )
     c_bsrSortedColInd: Any = bsrSortedColInd
     if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
         c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd, "cusparseDbsrsm2_solve(bsrSortedColInd)", "i4"
+            _s.unless_empty(bsrSortedColInd), "cusparseDbsrsm2_solve(bsrSortedColInd)", "i4"
         )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cusparseDbsrsm2_solve(B)", "f8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cusparseDbsrsm2_solve(B)", "f8", (ldb,))
     c_X: Any = X
     if getattr(c_X, "_element", None) != "f8" or not c_X._resource.live or c_X._readonly:
-        c_X = _elements.typed_device(X, "cusparseDbsrsm2_solve(X)", "f8", (ldx,), writable=True)
+        c_X = _elements.typed_device(
+            _s.unless_empty(X), "cusparseDbsrsm2_solve(X)", "f8", (ldx,), writable=True
+        )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseDbsrsm2_solve(pBuffer)", None, writable=True, nullable=True
     )
@@ -4005,7 +4017,7 @@ def cusparseDbsrsm2_solve(
         _needed := _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldx) * 8
     ) > c_X._nbytes:
         c_X._require(_needed, "cusparseDbsrsm2_solve(X)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDbsrsm2_solve")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseDbsrsm2_solve")
     _status = _lib.cusparseDbsrsm2_solve(
         handle._address,
         dirA,
@@ -4055,7 +4067,7 @@ def cusparseDbsrsm2_solve(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
     if _device_mode:
         _lane.use(c_alpha_memory)
@@ -4071,17 +4083,17 @@ def cusparseCbsrsm2_solve(
     nnzb: int,
     alpha: complex | _s.DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    X: _s.DeviceMemory | _s.HostPointer,
+    X: _s.DeviceMemory | None,
     ldx: int,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCbsrsm2_solve(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, cusparseOperation_t transXY, int mb, int n, int nnzb, const
@@ -4145,24 +4157,26 @@ def cusparseCbsrsm2_solve(
     c_bsrSortedVal: Any = bsrSortedVal
     if getattr(c_bsrSortedVal, "_element", None) != "c8" or not c_bsrSortedVal._resource.live:
         c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseCbsrsm2_solve(bsrSortedVal)", "c8"
+            _s.unless_empty(bsrSortedVal), "cusparseCbsrsm2_solve(bsrSortedVal)", "c8"
         )
     c_bsrSortedRowPtr: Any = bsrSortedRowPtr
     if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
         c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr, "cusparseCbsrsm2_solve(bsrSortedRowPtr)", "i4"
+            _s.unless_empty(bsrSortedRowPtr), "cusparseCbsrsm2_solve(bsrSortedRowPtr)", "i4"
         )
     c_bsrSortedColInd: Any = bsrSortedColInd
     if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
         c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd, "cusparseCbsrsm2_solve(bsrSortedColInd)", "i4"
+            _s.unless_empty(bsrSortedColInd), "cusparseCbsrsm2_solve(bsrSortedColInd)", "i4"
         )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cusparseCbsrsm2_solve(B)", "c8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cusparseCbsrsm2_solve(B)", "c8", (ldb,))
     c_X: Any = X
     if getattr(c_X, "_element", None) != "c8" or not c_X._resource.live or c_X._readonly:
-        c_X = _elements.typed_device(X, "cusparseCbsrsm2_solve(X)", "c8", (ldx,), writable=True)
+        c_X = _elements.typed_device(
+            _s.unless_empty(X), "cusparseCbsrsm2_solve(X)", "c8", (ldx,), writable=True
+        )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseCbsrsm2_solve(pBuffer)", None, writable=True, nullable=True
     )
@@ -4191,7 +4205,7 @@ def cusparseCbsrsm2_solve(
         _needed := _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldx) * 8
     ) > c_X._nbytes:
         c_X._require(_needed, "cusparseCbsrsm2_solve(X)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseCbsrsm2_solve")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseCbsrsm2_solve")
     _status = _lib.cusparseCbsrsm2_solve(
         handle._address,
         dirA,
@@ -4241,7 +4255,7 @@ def cusparseCbsrsm2_solve(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
     if _device_mode:
         _lane.use(c_alpha_memory)
@@ -4257,17 +4271,17 @@ def cusparseZbsrsm2_solve(
     nnzb: int,
     alpha: complex | _s.DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockSize: int,
     info: bsrsm2Info_t,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
-    X: _s.DeviceMemory | _s.HostPointer,
+    X: _s.DeviceMemory | None,
     ldx: int,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZbsrsm2_solve(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, cusparseOperation_t transXY, int mb, int n, int nnzb, const
@@ -4333,24 +4347,26 @@ def cusparseZbsrsm2_solve(
     c_bsrSortedVal: Any = bsrSortedVal
     if getattr(c_bsrSortedVal, "_element", None) != "c16" or not c_bsrSortedVal._resource.live:
         c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseZbsrsm2_solve(bsrSortedVal)", "c16"
+            _s.unless_empty(bsrSortedVal), "cusparseZbsrsm2_solve(bsrSortedVal)", "c16"
         )
     c_bsrSortedRowPtr: Any = bsrSortedRowPtr
     if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
         c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr, "cusparseZbsrsm2_solve(bsrSortedRowPtr)", "i4"
+            _s.unless_empty(bsrSortedRowPtr), "cusparseZbsrsm2_solve(bsrSortedRowPtr)", "i4"
         )
     c_bsrSortedColInd: Any = bsrSortedColInd
     if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
         c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd, "cusparseZbsrsm2_solve(bsrSortedColInd)", "i4"
+            _s.unless_empty(bsrSortedColInd), "cusparseZbsrsm2_solve(bsrSortedColInd)", "i4"
         )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cusparseZbsrsm2_solve(B)", "c16", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cusparseZbsrsm2_solve(B)", "c16", (ldb,))
     c_X: Any = X
     if getattr(c_X, "_element", None) != "c16" or not c_X._resource.live or c_X._readonly:
-        c_X = _elements.typed_device(X, "cusparseZbsrsm2_solve(X)", "c16", (ldx,), writable=True)
+        c_X = _elements.typed_device(
+            _s.unless_empty(X), "cusparseZbsrsm2_solve(X)", "c16", (ldx,), writable=True
+        )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseZbsrsm2_solve(pBuffer)", None, writable=True, nullable=True
     )
@@ -4379,7 +4395,7 @@ def cusparseZbsrsm2_solve(
         _needed := _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldx) * 16
     ) > c_X._nbytes:
         c_X._require(_needed, "cusparseZbsrsm2_solve(X)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseZbsrsm2_solve")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseZbsrsm2_solve")
     _status = _lib.cusparseZbsrsm2_solve(
         handle._address,
         dirA,
@@ -4429,7 +4445,7 @@ def cusparseZbsrsm2_solve(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
     if _device_mode:
         _lane.use(c_alpha_memory)
@@ -4672,9 +4688,9 @@ def cusparseScsrilu02_bufferSize(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     info: csrilu02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseScsrilu02_bufferSize(cusparseHandle_t handle, int m, int nnz, const
@@ -4758,9 +4774,9 @@ def cusparseDcsrilu02_bufferSize(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     info: csrilu02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseDcsrilu02_bufferSize(cusparseHandle_t handle, int m, int nnz, const
@@ -4844,9 +4860,9 @@ def cusparseCcsrilu02_bufferSize(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     info: csrilu02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseCcsrilu02_bufferSize(cusparseHandle_t handle, int m, int nnz, const
@@ -4930,9 +4946,9 @@ def cusparseZcsrilu02_bufferSize(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     info: csrilu02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseZcsrilu02_bufferSize(cusparseHandle_t handle, int m, int nnz, const
@@ -5016,9 +5032,9 @@ def cusparseScsrilu02_bufferSizeExt(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedVal: _s.DeviceMemory | None,
+    csrSortedRowPtr: _s.DeviceMemory | None,
+    csrSortedColInd: _s.DeviceMemory | None,
     info: csrilu02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseScsrilu02_bufferSizeExt(cusparseHandle_t handle, int m, int nnz,
@@ -5096,9 +5112,9 @@ def cusparseDcsrilu02_bufferSizeExt(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedVal: _s.DeviceMemory | None,
+    csrSortedRowPtr: _s.DeviceMemory | None,
+    csrSortedColInd: _s.DeviceMemory | None,
     info: csrilu02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseDcsrilu02_bufferSizeExt(cusparseHandle_t handle, int m, int nnz,
@@ -5176,9 +5192,9 @@ def cusparseCcsrilu02_bufferSizeExt(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedVal: _s.DeviceMemory | None,
+    csrSortedRowPtr: _s.DeviceMemory | None,
+    csrSortedColInd: _s.DeviceMemory | None,
     info: csrilu02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseCcsrilu02_bufferSizeExt(cusparseHandle_t handle, int m, int nnz,
@@ -5256,9 +5272,9 @@ def cusparseZcsrilu02_bufferSizeExt(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedVal: _s.DeviceMemory | None,
+    csrSortedRowPtr: _s.DeviceMemory | None,
+    csrSortedColInd: _s.DeviceMemory | None,
     info: csrilu02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseZcsrilu02_bufferSizeExt(cusparseHandle_t handle, int m, int nnz,
@@ -5340,12 +5356,12 @@ def cusparseScsrilu02_analysis(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     info: csrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseScsrilu02_analysis(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const float *csrSortedValA, const int *csrSortedRowPtrA, const
@@ -5382,7 +5398,7 @@ def cusparseScsrilu02_analysis(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "f4" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseScsrilu02_analysis(csrSortedValA)", "f4"
+            _s.unless_empty(csrSortedValA), "cusparseScsrilu02_analysis(csrSortedValA)", "f4"
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -5390,7 +5406,7 @@ def cusparseScsrilu02_analysis(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseScsrilu02_analysis(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseScsrilu02_analysis(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -5398,7 +5414,7 @@ def cusparseScsrilu02_analysis(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseScsrilu02_analysis(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseScsrilu02_analysis(csrSortedColIndA)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseScsrilu02_analysis(pBuffer)", None, writable=True, nullable=True
@@ -5412,7 +5428,7 @@ def cusparseScsrilu02_analysis(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseScsrilu02_analysis(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseScsrilu02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseScsrilu02_analysis")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseScsrilu02_analysis")
     _status = _lib.cusparseScsrilu02_analysis(
         handle._address,
         m,
@@ -5442,7 +5458,7 @@ def cusparseScsrilu02_analysis(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -5451,12 +5467,12 @@ def cusparseDcsrilu02_analysis(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     info: csrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDcsrilu02_analysis(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const double *csrSortedValA, const int *csrSortedRowPtrA, const
@@ -5493,7 +5509,7 @@ def cusparseDcsrilu02_analysis(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "f8" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseDcsrilu02_analysis(csrSortedValA)", "f8"
+            _s.unless_empty(csrSortedValA), "cusparseDcsrilu02_analysis(csrSortedValA)", "f8"
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -5501,7 +5517,7 @@ def cusparseDcsrilu02_analysis(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseDcsrilu02_analysis(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseDcsrilu02_analysis(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -5509,7 +5525,7 @@ def cusparseDcsrilu02_analysis(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseDcsrilu02_analysis(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseDcsrilu02_analysis(csrSortedColIndA)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseDcsrilu02_analysis(pBuffer)", None, writable=True, nullable=True
@@ -5523,7 +5539,7 @@ def cusparseDcsrilu02_analysis(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseDcsrilu02_analysis(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseDcsrilu02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDcsrilu02_analysis")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseDcsrilu02_analysis")
     _status = _lib.cusparseDcsrilu02_analysis(
         handle._address,
         m,
@@ -5553,7 +5569,7 @@ def cusparseDcsrilu02_analysis(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -5562,12 +5578,12 @@ def cusparseCcsrilu02_analysis(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     info: csrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCcsrilu02_analysis(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const cuComplex *csrSortedValA, const int *csrSortedRowPtrA,
@@ -5605,7 +5621,7 @@ def cusparseCcsrilu02_analysis(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "c8" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseCcsrilu02_analysis(csrSortedValA)", "c8"
+            _s.unless_empty(csrSortedValA), "cusparseCcsrilu02_analysis(csrSortedValA)", "c8"
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -5613,7 +5629,7 @@ def cusparseCcsrilu02_analysis(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseCcsrilu02_analysis(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseCcsrilu02_analysis(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -5621,7 +5637,7 @@ def cusparseCcsrilu02_analysis(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseCcsrilu02_analysis(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseCcsrilu02_analysis(csrSortedColIndA)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseCcsrilu02_analysis(pBuffer)", None, writable=True, nullable=True
@@ -5635,7 +5651,7 @@ def cusparseCcsrilu02_analysis(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseCcsrilu02_analysis(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseCcsrilu02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseCcsrilu02_analysis")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseCcsrilu02_analysis")
     _status = _lib.cusparseCcsrilu02_analysis(
         handle._address,
         m,
@@ -5665,7 +5681,7 @@ def cusparseCcsrilu02_analysis(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -5674,12 +5690,12 @@ def cusparseZcsrilu02_analysis(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     info: csrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZcsrilu02_analysis(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const cuDoubleComplex *csrSortedValA, const int
@@ -5717,7 +5733,7 @@ def cusparseZcsrilu02_analysis(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "c16" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseZcsrilu02_analysis(csrSortedValA)", "c16"
+            _s.unless_empty(csrSortedValA), "cusparseZcsrilu02_analysis(csrSortedValA)", "c16"
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -5725,7 +5741,7 @@ def cusparseZcsrilu02_analysis(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseZcsrilu02_analysis(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseZcsrilu02_analysis(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -5733,7 +5749,7 @@ def cusparseZcsrilu02_analysis(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseZcsrilu02_analysis(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseZcsrilu02_analysis(csrSortedColIndA)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseZcsrilu02_analysis(pBuffer)", None, writable=True, nullable=True
@@ -5747,7 +5763,7 @@ def cusparseZcsrilu02_analysis(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseZcsrilu02_analysis(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseZcsrilu02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseZcsrilu02_analysis")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseZcsrilu02_analysis")
     _status = _lib.cusparseZcsrilu02_analysis(
         handle._address,
         m,
@@ -5777,7 +5793,7 @@ def cusparseZcsrilu02_analysis(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -5786,12 +5802,12 @@ def cusparseScsrilu02(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA_valM: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA_valM: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     info: csrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseScsrilu02(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, float *csrSortedValA_valM, const int *csrSortedRowPtrA, const
@@ -5830,7 +5846,10 @@ def cusparseScsrilu02(
         or c_csrSortedValA_valM._readonly
     ):
         c_csrSortedValA_valM = _elements.typed_device(
-            csrSortedValA_valM, "cusparseScsrilu02(csrSortedValA_valM)", "f4", writable=True
+            _s.unless_empty(csrSortedValA_valM),
+            "cusparseScsrilu02(csrSortedValA_valM)",
+            "f4",
+            writable=True,
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -5838,7 +5857,7 @@ def cusparseScsrilu02(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseScsrilu02(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseScsrilu02(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -5846,7 +5865,7 @@ def cusparseScsrilu02(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseScsrilu02(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseScsrilu02(csrSortedColIndA)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseScsrilu02(pBuffer)", None, writable=True, nullable=True
@@ -5860,7 +5879,7 @@ def cusparseScsrilu02(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseScsrilu02(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseScsrilu02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseScsrilu02")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseScsrilu02")
     _status = _lib.cusparseScsrilu02(
         handle._address,
         m,
@@ -5896,7 +5915,7 @@ def cusparseScsrilu02(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -5905,12 +5924,12 @@ def cusparseDcsrilu02(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA_valM: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA_valM: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     info: csrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDcsrilu02(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, double *csrSortedValA_valM, const int *csrSortedRowPtrA, const
@@ -5949,7 +5968,10 @@ def cusparseDcsrilu02(
         or c_csrSortedValA_valM._readonly
     ):
         c_csrSortedValA_valM = _elements.typed_device(
-            csrSortedValA_valM, "cusparseDcsrilu02(csrSortedValA_valM)", "f8", writable=True
+            _s.unless_empty(csrSortedValA_valM),
+            "cusparseDcsrilu02(csrSortedValA_valM)",
+            "f8",
+            writable=True,
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -5957,7 +5979,7 @@ def cusparseDcsrilu02(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseDcsrilu02(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseDcsrilu02(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -5965,7 +5987,7 @@ def cusparseDcsrilu02(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseDcsrilu02(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseDcsrilu02(csrSortedColIndA)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseDcsrilu02(pBuffer)", None, writable=True, nullable=True
@@ -5979,7 +6001,7 @@ def cusparseDcsrilu02(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseDcsrilu02(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseDcsrilu02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDcsrilu02")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseDcsrilu02")
     _status = _lib.cusparseDcsrilu02(
         handle._address,
         m,
@@ -6015,7 +6037,7 @@ def cusparseDcsrilu02(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -6024,12 +6046,12 @@ def cusparseCcsrilu02(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA_valM: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA_valM: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     info: csrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCcsrilu02(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, cuComplex *csrSortedValA_valM, const int *csrSortedRowPtrA,
@@ -6069,7 +6091,10 @@ def cusparseCcsrilu02(
         or c_csrSortedValA_valM._readonly
     ):
         c_csrSortedValA_valM = _elements.typed_device(
-            csrSortedValA_valM, "cusparseCcsrilu02(csrSortedValA_valM)", "c8", writable=True
+            _s.unless_empty(csrSortedValA_valM),
+            "cusparseCcsrilu02(csrSortedValA_valM)",
+            "c8",
+            writable=True,
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -6077,7 +6102,7 @@ def cusparseCcsrilu02(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseCcsrilu02(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseCcsrilu02(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -6085,7 +6110,7 @@ def cusparseCcsrilu02(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseCcsrilu02(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseCcsrilu02(csrSortedColIndA)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseCcsrilu02(pBuffer)", None, writable=True, nullable=True
@@ -6099,7 +6124,7 @@ def cusparseCcsrilu02(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseCcsrilu02(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseCcsrilu02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseCcsrilu02")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseCcsrilu02")
     _status = _lib.cusparseCcsrilu02(
         handle._address,
         m,
@@ -6135,7 +6160,7 @@ def cusparseCcsrilu02(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -6144,12 +6169,12 @@ def cusparseZcsrilu02(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA_valM: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA_valM: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     info: csrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZcsrilu02(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, cuDoubleComplex *csrSortedValA_valM, const int
@@ -6189,7 +6214,10 @@ def cusparseZcsrilu02(
         or c_csrSortedValA_valM._readonly
     ):
         c_csrSortedValA_valM = _elements.typed_device(
-            csrSortedValA_valM, "cusparseZcsrilu02(csrSortedValA_valM)", "c16", writable=True
+            _s.unless_empty(csrSortedValA_valM),
+            "cusparseZcsrilu02(csrSortedValA_valM)",
+            "c16",
+            writable=True,
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -6197,7 +6225,7 @@ def cusparseZcsrilu02(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseZcsrilu02(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseZcsrilu02(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -6205,7 +6233,7 @@ def cusparseZcsrilu02(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseZcsrilu02(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseZcsrilu02(csrSortedColIndA)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseZcsrilu02(pBuffer)", None, writable=True, nullable=True
@@ -6219,7 +6247,7 @@ def cusparseZcsrilu02(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseZcsrilu02(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseZcsrilu02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseZcsrilu02")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseZcsrilu02")
     _status = _lib.cusparseZcsrilu02(
         handle._address,
         m,
@@ -6255,7 +6283,7 @@ def cusparseZcsrilu02(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -6497,9 +6525,9 @@ def cusparseSbsrilu02_bufferSize(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockDim: int,
     info: bsrilu02Info_t,
 ) -> int:
@@ -6588,9 +6616,9 @@ def cusparseDbsrilu02_bufferSize(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockDim: int,
     info: bsrilu02Info_t,
 ) -> int:
@@ -6679,9 +6707,9 @@ def cusparseCbsrilu02_bufferSize(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockDim: int,
     info: bsrilu02Info_t,
 ) -> int:
@@ -6770,9 +6798,9 @@ def cusparseZbsrilu02_bufferSize(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockDim: int,
     info: bsrilu02Info_t,
 ) -> int:
@@ -6861,9 +6889,9 @@ def cusparseSbsrilu02_bufferSizeExt(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockSize: int,
     info: bsrilu02Info_t,
 ) -> int:
@@ -6952,9 +6980,9 @@ def cusparseDbsrilu02_bufferSizeExt(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockSize: int,
     info: bsrilu02Info_t,
 ) -> int:
@@ -7043,9 +7071,9 @@ def cusparseCbsrilu02_bufferSizeExt(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockSize: int,
     info: bsrilu02Info_t,
 ) -> int:
@@ -7134,9 +7162,9 @@ def cusparseZbsrilu02_bufferSizeExt(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockSize: int,
     info: bsrilu02Info_t,
 ) -> int:
@@ -7229,13 +7257,13 @@ def cusparseSbsrilu02_analysis(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockDim: int,
     info: bsrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSbsrilu02_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         int mb, int nnzb, const cusparseMatDescr_t descrA, float *bsrSortedVal, const int
@@ -7279,17 +7307,17 @@ def cusparseSbsrilu02_analysis(
     c_bsrSortedVal: Any = bsrSortedVal
     if getattr(c_bsrSortedVal, "_element", None) != "f4" or not c_bsrSortedVal._resource.live:
         c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseSbsrilu02_analysis(bsrSortedVal)", "f4"
+            _s.unless_empty(bsrSortedVal), "cusparseSbsrilu02_analysis(bsrSortedVal)", "f4"
         )
     c_bsrSortedRowPtr: Any = bsrSortedRowPtr
     if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
         c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr, "cusparseSbsrilu02_analysis(bsrSortedRowPtr)", "i4"
+            _s.unless_empty(bsrSortedRowPtr), "cusparseSbsrilu02_analysis(bsrSortedRowPtr)", "i4"
         )
     c_bsrSortedColInd: Any = bsrSortedColInd
     if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
         c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd, "cusparseSbsrilu02_analysis(bsrSortedColInd)", "i4"
+            _s.unless_empty(bsrSortedColInd), "cusparseSbsrilu02_analysis(bsrSortedColInd)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseSbsrilu02_analysis(pBuffer)", None, writable=True, nullable=True
@@ -7305,7 +7333,7 @@ def cusparseSbsrilu02_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseSbsrilu02_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseSbsrilu02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseSbsrilu02_analysis")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseSbsrilu02_analysis")
     _status = _lib.cusparseSbsrilu02_analysis(
         handle._address,
         dirA,
@@ -7337,7 +7365,7 @@ def cusparseSbsrilu02_analysis(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -7347,13 +7375,13 @@ def cusparseDbsrilu02_analysis(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockDim: int,
     info: bsrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDbsrilu02_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         int mb, int nnzb, const cusparseMatDescr_t descrA, double *bsrSortedVal, const int
@@ -7397,17 +7425,17 @@ def cusparseDbsrilu02_analysis(
     c_bsrSortedVal: Any = bsrSortedVal
     if getattr(c_bsrSortedVal, "_element", None) != "f8" or not c_bsrSortedVal._resource.live:
         c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseDbsrilu02_analysis(bsrSortedVal)", "f8"
+            _s.unless_empty(bsrSortedVal), "cusparseDbsrilu02_analysis(bsrSortedVal)", "f8"
         )
     c_bsrSortedRowPtr: Any = bsrSortedRowPtr
     if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
         c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr, "cusparseDbsrilu02_analysis(bsrSortedRowPtr)", "i4"
+            _s.unless_empty(bsrSortedRowPtr), "cusparseDbsrilu02_analysis(bsrSortedRowPtr)", "i4"
         )
     c_bsrSortedColInd: Any = bsrSortedColInd
     if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
         c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd, "cusparseDbsrilu02_analysis(bsrSortedColInd)", "i4"
+            _s.unless_empty(bsrSortedColInd), "cusparseDbsrilu02_analysis(bsrSortedColInd)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseDbsrilu02_analysis(pBuffer)", None, writable=True, nullable=True
@@ -7423,7 +7451,7 @@ def cusparseDbsrilu02_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseDbsrilu02_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseDbsrilu02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDbsrilu02_analysis")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseDbsrilu02_analysis")
     _status = _lib.cusparseDbsrilu02_analysis(
         handle._address,
         dirA,
@@ -7455,7 +7483,7 @@ def cusparseDbsrilu02_analysis(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -7465,13 +7493,13 @@ def cusparseCbsrilu02_analysis(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockDim: int,
     info: bsrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCbsrilu02_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         int mb, int nnzb, const cusparseMatDescr_t descrA, cuComplex *bsrSortedVal, const int
@@ -7515,17 +7543,17 @@ def cusparseCbsrilu02_analysis(
     c_bsrSortedVal: Any = bsrSortedVal
     if getattr(c_bsrSortedVal, "_element", None) != "c8" or not c_bsrSortedVal._resource.live:
         c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseCbsrilu02_analysis(bsrSortedVal)", "c8"
+            _s.unless_empty(bsrSortedVal), "cusparseCbsrilu02_analysis(bsrSortedVal)", "c8"
         )
     c_bsrSortedRowPtr: Any = bsrSortedRowPtr
     if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
         c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr, "cusparseCbsrilu02_analysis(bsrSortedRowPtr)", "i4"
+            _s.unless_empty(bsrSortedRowPtr), "cusparseCbsrilu02_analysis(bsrSortedRowPtr)", "i4"
         )
     c_bsrSortedColInd: Any = bsrSortedColInd
     if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
         c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd, "cusparseCbsrilu02_analysis(bsrSortedColInd)", "i4"
+            _s.unless_empty(bsrSortedColInd), "cusparseCbsrilu02_analysis(bsrSortedColInd)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseCbsrilu02_analysis(pBuffer)", None, writable=True, nullable=True
@@ -7541,7 +7569,7 @@ def cusparseCbsrilu02_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseCbsrilu02_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseCbsrilu02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseCbsrilu02_analysis")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseCbsrilu02_analysis")
     _status = _lib.cusparseCbsrilu02_analysis(
         handle._address,
         dirA,
@@ -7573,7 +7601,7 @@ def cusparseCbsrilu02_analysis(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -7583,13 +7611,13 @@ def cusparseZbsrilu02_analysis(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockDim: int,
     info: bsrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZbsrilu02_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         int mb, int nnzb, const cusparseMatDescr_t descrA, cuDoubleComplex *bsrSortedVal, const
@@ -7633,17 +7661,17 @@ def cusparseZbsrilu02_analysis(
     c_bsrSortedVal: Any = bsrSortedVal
     if getattr(c_bsrSortedVal, "_element", None) != "c16" or not c_bsrSortedVal._resource.live:
         c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseZbsrilu02_analysis(bsrSortedVal)", "c16"
+            _s.unless_empty(bsrSortedVal), "cusparseZbsrilu02_analysis(bsrSortedVal)", "c16"
         )
     c_bsrSortedRowPtr: Any = bsrSortedRowPtr
     if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
         c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr, "cusparseZbsrilu02_analysis(bsrSortedRowPtr)", "i4"
+            _s.unless_empty(bsrSortedRowPtr), "cusparseZbsrilu02_analysis(bsrSortedRowPtr)", "i4"
         )
     c_bsrSortedColInd: Any = bsrSortedColInd
     if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
         c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd, "cusparseZbsrilu02_analysis(bsrSortedColInd)", "i4"
+            _s.unless_empty(bsrSortedColInd), "cusparseZbsrilu02_analysis(bsrSortedColInd)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseZbsrilu02_analysis(pBuffer)", None, writable=True, nullable=True
@@ -7659,7 +7687,7 @@ def cusparseZbsrilu02_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseZbsrilu02_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseZbsrilu02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseZbsrilu02_analysis")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseZbsrilu02_analysis")
     _status = _lib.cusparseZbsrilu02_analysis(
         handle._address,
         dirA,
@@ -7691,7 +7719,7 @@ def cusparseZbsrilu02_analysis(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -7701,13 +7729,13 @@ def cusparseSbsrilu02(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockDim: int,
     info: bsrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSbsrilu02(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nnzb, const cusparseMatDescr_t descrA, float *bsrSortedVal, const int
@@ -7754,17 +7782,17 @@ def cusparseSbsrilu02(
         or c_bsrSortedVal._readonly
     ):
         c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseSbsrilu02(bsrSortedVal)", "f4", writable=True
+            _s.unless_empty(bsrSortedVal), "cusparseSbsrilu02(bsrSortedVal)", "f4", writable=True
         )
     c_bsrSortedRowPtr: Any = bsrSortedRowPtr
     if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
         c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr, "cusparseSbsrilu02(bsrSortedRowPtr)", "i4"
+            _s.unless_empty(bsrSortedRowPtr), "cusparseSbsrilu02(bsrSortedRowPtr)", "i4"
         )
     c_bsrSortedColInd: Any = bsrSortedColInd
     if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
         c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd, "cusparseSbsrilu02(bsrSortedColInd)", "i4"
+            _s.unless_empty(bsrSortedColInd), "cusparseSbsrilu02(bsrSortedColInd)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseSbsrilu02(pBuffer)", None, writable=True, nullable=True
@@ -7780,7 +7808,7 @@ def cusparseSbsrilu02(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseSbsrilu02(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseSbsrilu02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseSbsrilu02")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseSbsrilu02")
     _status = _lib.cusparseSbsrilu02(
         handle._address,
         dirA,
@@ -7812,7 +7840,7 @@ def cusparseSbsrilu02(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -7822,13 +7850,13 @@ def cusparseDbsrilu02(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockDim: int,
     info: bsrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDbsrilu02(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nnzb, const cusparseMatDescr_t descrA, double *bsrSortedVal, const int
@@ -7875,17 +7903,17 @@ def cusparseDbsrilu02(
         or c_bsrSortedVal._readonly
     ):
         c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseDbsrilu02(bsrSortedVal)", "f8", writable=True
+            _s.unless_empty(bsrSortedVal), "cusparseDbsrilu02(bsrSortedVal)", "f8", writable=True
         )
     c_bsrSortedRowPtr: Any = bsrSortedRowPtr
     if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
         c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr, "cusparseDbsrilu02(bsrSortedRowPtr)", "i4"
+            _s.unless_empty(bsrSortedRowPtr), "cusparseDbsrilu02(bsrSortedRowPtr)", "i4"
         )
     c_bsrSortedColInd: Any = bsrSortedColInd
     if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
         c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd, "cusparseDbsrilu02(bsrSortedColInd)", "i4"
+            _s.unless_empty(bsrSortedColInd), "cusparseDbsrilu02(bsrSortedColInd)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseDbsrilu02(pBuffer)", None, writable=True, nullable=True
@@ -7901,7 +7929,7 @@ def cusparseDbsrilu02(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseDbsrilu02(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseDbsrilu02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDbsrilu02")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseDbsrilu02")
     _status = _lib.cusparseDbsrilu02(
         handle._address,
         dirA,
@@ -7933,7 +7961,7 @@ def cusparseDbsrilu02(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -7943,13 +7971,13 @@ def cusparseCbsrilu02(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockDim: int,
     info: bsrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCbsrilu02(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nnzb, const cusparseMatDescr_t descrA, cuComplex *bsrSortedVal, const int
@@ -7996,17 +8024,17 @@ def cusparseCbsrilu02(
         or c_bsrSortedVal._readonly
     ):
         c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseCbsrilu02(bsrSortedVal)", "c8", writable=True
+            _s.unless_empty(bsrSortedVal), "cusparseCbsrilu02(bsrSortedVal)", "c8", writable=True
         )
     c_bsrSortedRowPtr: Any = bsrSortedRowPtr
     if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
         c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr, "cusparseCbsrilu02(bsrSortedRowPtr)", "i4"
+            _s.unless_empty(bsrSortedRowPtr), "cusparseCbsrilu02(bsrSortedRowPtr)", "i4"
         )
     c_bsrSortedColInd: Any = bsrSortedColInd
     if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
         c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd, "cusparseCbsrilu02(bsrSortedColInd)", "i4"
+            _s.unless_empty(bsrSortedColInd), "cusparseCbsrilu02(bsrSortedColInd)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseCbsrilu02(pBuffer)", None, writable=True, nullable=True
@@ -8022,7 +8050,7 @@ def cusparseCbsrilu02(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseCbsrilu02(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseCbsrilu02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseCbsrilu02")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseCbsrilu02")
     _status = _lib.cusparseCbsrilu02(
         handle._address,
         dirA,
@@ -8054,7 +8082,7 @@ def cusparseCbsrilu02(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -8064,13 +8092,13 @@ def cusparseZbsrilu02(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockDim: int,
     info: bsrilu02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZbsrilu02(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nnzb, const cusparseMatDescr_t descrA, cuDoubleComplex *bsrSortedVal, const int
@@ -8117,17 +8145,17 @@ def cusparseZbsrilu02(
         or c_bsrSortedVal._readonly
     ):
         c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseZbsrilu02(bsrSortedVal)", "c16", writable=True
+            _s.unless_empty(bsrSortedVal), "cusparseZbsrilu02(bsrSortedVal)", "c16", writable=True
         )
     c_bsrSortedRowPtr: Any = bsrSortedRowPtr
     if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
         c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr, "cusparseZbsrilu02(bsrSortedRowPtr)", "i4"
+            _s.unless_empty(bsrSortedRowPtr), "cusparseZbsrilu02(bsrSortedRowPtr)", "i4"
         )
     c_bsrSortedColInd: Any = bsrSortedColInd
     if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
         c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd, "cusparseZbsrilu02(bsrSortedColInd)", "i4"
+            _s.unless_empty(bsrSortedColInd), "cusparseZbsrilu02(bsrSortedColInd)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseZbsrilu02(pBuffer)", None, writable=True, nullable=True
@@ -8143,7 +8171,7 @@ def cusparseZbsrilu02(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseZbsrilu02(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseZbsrilu02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseZbsrilu02")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseZbsrilu02")
     _status = _lib.cusparseZbsrilu02(
         handle._address,
         dirA,
@@ -8175,7 +8203,7 @@ def cusparseZbsrilu02(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -8216,9 +8244,9 @@ def cusparseScsric02_bufferSize(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     info: csric02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseScsric02_bufferSize(cusparseHandle_t handle, int m, int nnz, const
@@ -8302,9 +8330,9 @@ def cusparseDcsric02_bufferSize(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     info: csric02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseDcsric02_bufferSize(cusparseHandle_t handle, int m, int nnz, const
@@ -8388,9 +8416,9 @@ def cusparseCcsric02_bufferSize(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     info: csric02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseCcsric02_bufferSize(cusparseHandle_t handle, int m, int nnz, const
@@ -8474,9 +8502,9 @@ def cusparseZcsric02_bufferSize(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     info: csric02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseZcsric02_bufferSize(cusparseHandle_t handle, int m, int nnz, const
@@ -8560,9 +8588,9 @@ def cusparseScsric02_bufferSizeExt(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedVal: _s.DeviceMemory | None,
+    csrSortedRowPtr: _s.DeviceMemory | None,
+    csrSortedColInd: _s.DeviceMemory | None,
     info: csric02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseScsric02_bufferSizeExt(cusparseHandle_t handle, int m, int nnz, const
@@ -8640,9 +8668,9 @@ def cusparseDcsric02_bufferSizeExt(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedVal: _s.DeviceMemory | None,
+    csrSortedRowPtr: _s.DeviceMemory | None,
+    csrSortedColInd: _s.DeviceMemory | None,
     info: csric02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseDcsric02_bufferSizeExt(cusparseHandle_t handle, int m, int nnz, const
@@ -8720,9 +8748,9 @@ def cusparseCcsric02_bufferSizeExt(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedVal: _s.DeviceMemory | None,
+    csrSortedRowPtr: _s.DeviceMemory | None,
+    csrSortedColInd: _s.DeviceMemory | None,
     info: csric02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseCcsric02_bufferSizeExt(cusparseHandle_t handle, int m, int nnz, const
@@ -8800,9 +8828,9 @@ def cusparseZcsric02_bufferSizeExt(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedVal: _s.DeviceMemory | None,
+    csrSortedRowPtr: _s.DeviceMemory | None,
+    csrSortedColInd: _s.DeviceMemory | None,
     info: csric02Info_t,
 ) -> int:
     """cusparseStatus_t cusparseZcsric02_bufferSizeExt(cusparseHandle_t handle, int m, int nnz, const
@@ -8880,12 +8908,12 @@ def cusparseScsric02_analysis(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     info: csric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseScsric02_analysis(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const float *csrSortedValA, const int *csrSortedRowPtrA, const
@@ -8922,7 +8950,7 @@ def cusparseScsric02_analysis(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "f4" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseScsric02_analysis(csrSortedValA)", "f4"
+            _s.unless_empty(csrSortedValA), "cusparseScsric02_analysis(csrSortedValA)", "f4"
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -8930,7 +8958,7 @@ def cusparseScsric02_analysis(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseScsric02_analysis(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseScsric02_analysis(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -8938,7 +8966,7 @@ def cusparseScsric02_analysis(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseScsric02_analysis(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseScsric02_analysis(csrSortedColIndA)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseScsric02_analysis(pBuffer)", None, writable=True, nullable=True
@@ -8952,7 +8980,7 @@ def cusparseScsric02_analysis(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseScsric02_analysis(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseScsric02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseScsric02_analysis")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseScsric02_analysis")
     _status = _lib.cusparseScsric02_analysis(
         handle._address,
         m,
@@ -8982,7 +9010,7 @@ def cusparseScsric02_analysis(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -8991,12 +9019,12 @@ def cusparseDcsric02_analysis(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     info: csric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDcsric02_analysis(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const double *csrSortedValA, const int *csrSortedRowPtrA, const
@@ -9033,7 +9061,7 @@ def cusparseDcsric02_analysis(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "f8" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseDcsric02_analysis(csrSortedValA)", "f8"
+            _s.unless_empty(csrSortedValA), "cusparseDcsric02_analysis(csrSortedValA)", "f8"
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -9041,7 +9069,7 @@ def cusparseDcsric02_analysis(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseDcsric02_analysis(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseDcsric02_analysis(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -9049,7 +9077,7 @@ def cusparseDcsric02_analysis(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseDcsric02_analysis(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseDcsric02_analysis(csrSortedColIndA)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseDcsric02_analysis(pBuffer)", None, writable=True, nullable=True
@@ -9063,7 +9091,7 @@ def cusparseDcsric02_analysis(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseDcsric02_analysis(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseDcsric02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDcsric02_analysis")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseDcsric02_analysis")
     _status = _lib.cusparseDcsric02_analysis(
         handle._address,
         m,
@@ -9093,7 +9121,7 @@ def cusparseDcsric02_analysis(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -9102,12 +9130,12 @@ def cusparseCcsric02_analysis(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     info: csric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCcsric02_analysis(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const cuComplex *csrSortedValA, const int *csrSortedRowPtrA,
@@ -9145,7 +9173,7 @@ def cusparseCcsric02_analysis(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "c8" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseCcsric02_analysis(csrSortedValA)", "c8"
+            _s.unless_empty(csrSortedValA), "cusparseCcsric02_analysis(csrSortedValA)", "c8"
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -9153,7 +9181,7 @@ def cusparseCcsric02_analysis(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseCcsric02_analysis(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseCcsric02_analysis(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -9161,7 +9189,7 @@ def cusparseCcsric02_analysis(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseCcsric02_analysis(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseCcsric02_analysis(csrSortedColIndA)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseCcsric02_analysis(pBuffer)", None, writable=True, nullable=True
@@ -9175,7 +9203,7 @@ def cusparseCcsric02_analysis(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseCcsric02_analysis(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseCcsric02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseCcsric02_analysis")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseCcsric02_analysis")
     _status = _lib.cusparseCcsric02_analysis(
         handle._address,
         m,
@@ -9205,7 +9233,7 @@ def cusparseCcsric02_analysis(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -9214,12 +9242,12 @@ def cusparseZcsric02_analysis(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     info: csric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZcsric02_analysis(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, const cuDoubleComplex *csrSortedValA, const int
@@ -9257,7 +9285,7 @@ def cusparseZcsric02_analysis(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "c16" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseZcsric02_analysis(csrSortedValA)", "c16"
+            _s.unless_empty(csrSortedValA), "cusparseZcsric02_analysis(csrSortedValA)", "c16"
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -9265,7 +9293,7 @@ def cusparseZcsric02_analysis(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseZcsric02_analysis(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseZcsric02_analysis(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -9273,7 +9301,7 @@ def cusparseZcsric02_analysis(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseZcsric02_analysis(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseZcsric02_analysis(csrSortedColIndA)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseZcsric02_analysis(pBuffer)", None, writable=True, nullable=True
@@ -9287,7 +9315,7 @@ def cusparseZcsric02_analysis(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseZcsric02_analysis(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseZcsric02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseZcsric02_analysis")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseZcsric02_analysis")
     _status = _lib.cusparseZcsric02_analysis(
         handle._address,
         m,
@@ -9317,7 +9345,7 @@ def cusparseZcsric02_analysis(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -9326,12 +9354,12 @@ def cusparseScsric02(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA_valM: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA_valM: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     info: csric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseScsric02(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, float *csrSortedValA_valM, const int *csrSortedRowPtrA, const
@@ -9370,7 +9398,10 @@ def cusparseScsric02(
         or c_csrSortedValA_valM._readonly
     ):
         c_csrSortedValA_valM = _elements.typed_device(
-            csrSortedValA_valM, "cusparseScsric02(csrSortedValA_valM)", "f4", writable=True
+            _s.unless_empty(csrSortedValA_valM),
+            "cusparseScsric02(csrSortedValA_valM)",
+            "f4",
+            writable=True,
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -9378,7 +9409,7 @@ def cusparseScsric02(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseScsric02(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseScsric02(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -9386,7 +9417,7 @@ def cusparseScsric02(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseScsric02(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseScsric02(csrSortedColIndA)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseScsric02(pBuffer)", None, writable=True, nullable=True
@@ -9400,7 +9431,7 @@ def cusparseScsric02(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseScsric02(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseScsric02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseScsric02")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseScsric02")
     _status = _lib.cusparseScsric02(
         handle._address,
         m,
@@ -9436,7 +9467,7 @@ def cusparseScsric02(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -9445,12 +9476,12 @@ def cusparseDcsric02(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA_valM: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA_valM: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     info: csric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDcsric02(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, double *csrSortedValA_valM, const int *csrSortedRowPtrA, const
@@ -9489,7 +9520,10 @@ def cusparseDcsric02(
         or c_csrSortedValA_valM._readonly
     ):
         c_csrSortedValA_valM = _elements.typed_device(
-            csrSortedValA_valM, "cusparseDcsric02(csrSortedValA_valM)", "f8", writable=True
+            _s.unless_empty(csrSortedValA_valM),
+            "cusparseDcsric02(csrSortedValA_valM)",
+            "f8",
+            writable=True,
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -9497,7 +9531,7 @@ def cusparseDcsric02(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseDcsric02(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseDcsric02(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -9505,7 +9539,7 @@ def cusparseDcsric02(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseDcsric02(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseDcsric02(csrSortedColIndA)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseDcsric02(pBuffer)", None, writable=True, nullable=True
@@ -9519,7 +9553,7 @@ def cusparseDcsric02(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseDcsric02(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseDcsric02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDcsric02")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseDcsric02")
     _status = _lib.cusparseDcsric02(
         handle._address,
         m,
@@ -9555,7 +9589,7 @@ def cusparseDcsric02(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -9564,12 +9598,12 @@ def cusparseCcsric02(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA_valM: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA_valM: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     info: csric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCcsric02(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, cuComplex *csrSortedValA_valM, const int *csrSortedRowPtrA,
@@ -9609,7 +9643,10 @@ def cusparseCcsric02(
         or c_csrSortedValA_valM._readonly
     ):
         c_csrSortedValA_valM = _elements.typed_device(
-            csrSortedValA_valM, "cusparseCcsric02(csrSortedValA_valM)", "c8", writable=True
+            _s.unless_empty(csrSortedValA_valM),
+            "cusparseCcsric02(csrSortedValA_valM)",
+            "c8",
+            writable=True,
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -9617,7 +9654,7 @@ def cusparseCcsric02(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseCcsric02(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseCcsric02(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -9625,7 +9662,7 @@ def cusparseCcsric02(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseCcsric02(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseCcsric02(csrSortedColIndA)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseCcsric02(pBuffer)", None, writable=True, nullable=True
@@ -9639,7 +9676,7 @@ def cusparseCcsric02(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseCcsric02(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseCcsric02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseCcsric02")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseCcsric02")
     _status = _lib.cusparseCcsric02(
         handle._address,
         m,
@@ -9675,7 +9712,7 @@ def cusparseCcsric02(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -9684,12 +9721,12 @@ def cusparseZcsric02(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA_valM: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA_valM: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     info: csric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZcsric02(cusparseHandle_t handle, int m, int nnz, const
         cusparseMatDescr_t descrA, cuDoubleComplex *csrSortedValA_valM, const int
@@ -9729,7 +9766,10 @@ def cusparseZcsric02(
         or c_csrSortedValA_valM._readonly
     ):
         c_csrSortedValA_valM = _elements.typed_device(
-            csrSortedValA_valM, "cusparseZcsric02(csrSortedValA_valM)", "c16", writable=True
+            _s.unless_empty(csrSortedValA_valM),
+            "cusparseZcsric02(csrSortedValA_valM)",
+            "c16",
+            writable=True,
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -9737,7 +9777,7 @@ def cusparseZcsric02(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseZcsric02(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseZcsric02(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -9745,7 +9785,7 @@ def cusparseZcsric02(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseZcsric02(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseZcsric02(csrSortedColIndA)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseZcsric02(pBuffer)", None, writable=True, nullable=True
@@ -9759,7 +9799,7 @@ def cusparseZcsric02(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseZcsric02(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseZcsric02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseZcsric02")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseZcsric02")
     _status = _lib.cusparseZcsric02(
         handle._address,
         m,
@@ -9795,7 +9835,7 @@ def cusparseZcsric02(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -9837,9 +9877,9 @@ def cusparseSbsric02_bufferSize(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockDim: int,
     info: bsric02Info_t,
 ) -> int:
@@ -9928,9 +9968,9 @@ def cusparseDbsric02_bufferSize(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockDim: int,
     info: bsric02Info_t,
 ) -> int:
@@ -10019,9 +10059,9 @@ def cusparseCbsric02_bufferSize(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockDim: int,
     info: bsric02Info_t,
 ) -> int:
@@ -10110,9 +10150,9 @@ def cusparseZbsric02_bufferSize(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockDim: int,
     info: bsric02Info_t,
 ) -> int:
@@ -10201,9 +10241,9 @@ def cusparseSbsric02_bufferSizeExt(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockSize: int,
     info: bsric02Info_t,
 ) -> int:
@@ -10292,9 +10332,9 @@ def cusparseDbsric02_bufferSizeExt(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockSize: int,
     info: bsric02Info_t,
 ) -> int:
@@ -10383,9 +10423,9 @@ def cusparseCbsric02_bufferSizeExt(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockSize: int,
     info: bsric02Info_t,
 ) -> int:
@@ -10474,9 +10514,9 @@ def cusparseZbsric02_bufferSizeExt(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer | None,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer | None,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockSize: int,
     info: bsric02Info_t,
 ) -> int:
@@ -10565,13 +10605,13 @@ def cusparseSbsric02_analysis(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockDim: int,
     info: bsric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pInputBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pInputBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSbsric02_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         int mb, int nnzb, const cusparseMatDescr_t descrA, const float *bsrSortedVal, const int
@@ -10615,17 +10655,17 @@ def cusparseSbsric02_analysis(
     c_bsrSortedVal: Any = bsrSortedVal
     if getattr(c_bsrSortedVal, "_element", None) != "f4" or not c_bsrSortedVal._resource.live:
         c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseSbsric02_analysis(bsrSortedVal)", "f4"
+            _s.unless_empty(bsrSortedVal), "cusparseSbsric02_analysis(bsrSortedVal)", "f4"
         )
     c_bsrSortedRowPtr: Any = bsrSortedRowPtr
     if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
         c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr, "cusparseSbsric02_analysis(bsrSortedRowPtr)", "i4"
+            _s.unless_empty(bsrSortedRowPtr), "cusparseSbsric02_analysis(bsrSortedRowPtr)", "i4"
         )
     c_bsrSortedColInd: Any = bsrSortedColInd
     if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
         c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd, "cusparseSbsric02_analysis(bsrSortedColInd)", "i4"
+            _s.unless_empty(bsrSortedColInd), "cusparseSbsric02_analysis(bsrSortedColInd)", "i4"
         )
     c_pInputBuffer = _elements.typed_device(
         pInputBuffer, "cusparseSbsric02_analysis(pInputBuffer)", None, writable=True, nullable=True
@@ -10641,7 +10681,7 @@ def cusparseSbsric02_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseSbsric02_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseSbsric02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pInputBuffer, info, "cusparseSbsric02_analysis")
+    _buffer_rules.buffer_as_measured(c_pInputBuffer._plain(), info, "cusparseSbsric02_analysis")
     _status = _lib.cusparseSbsric02_analysis(
         handle._address,
         dirA,
@@ -10679,7 +10719,7 @@ def cusparseSbsric02_analysis(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pInputBuffer)
+    _buffer_rules.buffer_held(info, c_pInputBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -10689,13 +10729,13 @@ def cusparseDbsric02_analysis(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockDim: int,
     info: bsric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pInputBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pInputBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDbsric02_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         int mb, int nnzb, const cusparseMatDescr_t descrA, const double *bsrSortedVal, const int
@@ -10739,17 +10779,17 @@ def cusparseDbsric02_analysis(
     c_bsrSortedVal: Any = bsrSortedVal
     if getattr(c_bsrSortedVal, "_element", None) != "f8" or not c_bsrSortedVal._resource.live:
         c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseDbsric02_analysis(bsrSortedVal)", "f8"
+            _s.unless_empty(bsrSortedVal), "cusparseDbsric02_analysis(bsrSortedVal)", "f8"
         )
     c_bsrSortedRowPtr: Any = bsrSortedRowPtr
     if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
         c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr, "cusparseDbsric02_analysis(bsrSortedRowPtr)", "i4"
+            _s.unless_empty(bsrSortedRowPtr), "cusparseDbsric02_analysis(bsrSortedRowPtr)", "i4"
         )
     c_bsrSortedColInd: Any = bsrSortedColInd
     if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
         c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd, "cusparseDbsric02_analysis(bsrSortedColInd)", "i4"
+            _s.unless_empty(bsrSortedColInd), "cusparseDbsric02_analysis(bsrSortedColInd)", "i4"
         )
     c_pInputBuffer = _elements.typed_device(
         pInputBuffer, "cusparseDbsric02_analysis(pInputBuffer)", None, writable=True, nullable=True
@@ -10765,7 +10805,7 @@ def cusparseDbsric02_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseDbsric02_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseDbsric02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pInputBuffer, info, "cusparseDbsric02_analysis")
+    _buffer_rules.buffer_as_measured(c_pInputBuffer._plain(), info, "cusparseDbsric02_analysis")
     _status = _lib.cusparseDbsric02_analysis(
         handle._address,
         dirA,
@@ -10803,7 +10843,7 @@ def cusparseDbsric02_analysis(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pInputBuffer)
+    _buffer_rules.buffer_held(info, c_pInputBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -10813,13 +10853,13 @@ def cusparseCbsric02_analysis(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockDim: int,
     info: bsric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pInputBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pInputBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCbsric02_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         int mb, int nnzb, const cusparseMatDescr_t descrA, const cuComplex *bsrSortedVal, const
@@ -10863,17 +10903,17 @@ def cusparseCbsric02_analysis(
     c_bsrSortedVal: Any = bsrSortedVal
     if getattr(c_bsrSortedVal, "_element", None) != "c8" or not c_bsrSortedVal._resource.live:
         c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseCbsric02_analysis(bsrSortedVal)", "c8"
+            _s.unless_empty(bsrSortedVal), "cusparseCbsric02_analysis(bsrSortedVal)", "c8"
         )
     c_bsrSortedRowPtr: Any = bsrSortedRowPtr
     if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
         c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr, "cusparseCbsric02_analysis(bsrSortedRowPtr)", "i4"
+            _s.unless_empty(bsrSortedRowPtr), "cusparseCbsric02_analysis(bsrSortedRowPtr)", "i4"
         )
     c_bsrSortedColInd: Any = bsrSortedColInd
     if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
         c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd, "cusparseCbsric02_analysis(bsrSortedColInd)", "i4"
+            _s.unless_empty(bsrSortedColInd), "cusparseCbsric02_analysis(bsrSortedColInd)", "i4"
         )
     c_pInputBuffer = _elements.typed_device(
         pInputBuffer, "cusparseCbsric02_analysis(pInputBuffer)", None, writable=True, nullable=True
@@ -10889,7 +10929,7 @@ def cusparseCbsric02_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseCbsric02_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseCbsric02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pInputBuffer, info, "cusparseCbsric02_analysis")
+    _buffer_rules.buffer_as_measured(c_pInputBuffer._plain(), info, "cusparseCbsric02_analysis")
     _status = _lib.cusparseCbsric02_analysis(
         handle._address,
         dirA,
@@ -10927,7 +10967,7 @@ def cusparseCbsric02_analysis(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pInputBuffer)
+    _buffer_rules.buffer_held(info, c_pInputBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -10937,13 +10977,13 @@ def cusparseZbsric02_analysis(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockDim: int,
     info: bsric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pInputBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pInputBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZbsric02_analysis(cusparseHandle_t handle, cusparseDirection_t dirA,
         int mb, int nnzb, const cusparseMatDescr_t descrA, const cuDoubleComplex *bsrSortedVal,
@@ -10987,17 +11027,17 @@ def cusparseZbsric02_analysis(
     c_bsrSortedVal: Any = bsrSortedVal
     if getattr(c_bsrSortedVal, "_element", None) != "c16" or not c_bsrSortedVal._resource.live:
         c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseZbsric02_analysis(bsrSortedVal)", "c16"
+            _s.unless_empty(bsrSortedVal), "cusparseZbsric02_analysis(bsrSortedVal)", "c16"
         )
     c_bsrSortedRowPtr: Any = bsrSortedRowPtr
     if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
         c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr, "cusparseZbsric02_analysis(bsrSortedRowPtr)", "i4"
+            _s.unless_empty(bsrSortedRowPtr), "cusparseZbsric02_analysis(bsrSortedRowPtr)", "i4"
         )
     c_bsrSortedColInd: Any = bsrSortedColInd
     if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
         c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd, "cusparseZbsric02_analysis(bsrSortedColInd)", "i4"
+            _s.unless_empty(bsrSortedColInd), "cusparseZbsric02_analysis(bsrSortedColInd)", "i4"
         )
     c_pInputBuffer = _elements.typed_device(
         pInputBuffer, "cusparseZbsric02_analysis(pInputBuffer)", None, writable=True, nullable=True
@@ -11013,7 +11053,7 @@ def cusparseZbsric02_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseZbsric02_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseZbsric02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pInputBuffer, info, "cusparseZbsric02_analysis")
+    _buffer_rules.buffer_as_measured(c_pInputBuffer._plain(), info, "cusparseZbsric02_analysis")
     _status = _lib.cusparseZbsric02_analysis(
         handle._address,
         dirA,
@@ -11051,7 +11091,7 @@ def cusparseZbsric02_analysis(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pInputBuffer)
+    _buffer_rules.buffer_held(info, c_pInputBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -11061,13 +11101,13 @@ def cusparseSbsric02(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockDim: int,
     info: bsric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSbsric02(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nnzb, const cusparseMatDescr_t descrA, float *bsrSortedVal, const int
@@ -11114,17 +11154,17 @@ def cusparseSbsric02(
         or c_bsrSortedVal._readonly
     ):
         c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseSbsric02(bsrSortedVal)", "f4", writable=True
+            _s.unless_empty(bsrSortedVal), "cusparseSbsric02(bsrSortedVal)", "f4", writable=True
         )
     c_bsrSortedRowPtr: Any = bsrSortedRowPtr
     if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
         c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr, "cusparseSbsric02(bsrSortedRowPtr)", "i4"
+            _s.unless_empty(bsrSortedRowPtr), "cusparseSbsric02(bsrSortedRowPtr)", "i4"
         )
     c_bsrSortedColInd: Any = bsrSortedColInd
     if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
         c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd, "cusparseSbsric02(bsrSortedColInd)", "i4"
+            _s.unless_empty(bsrSortedColInd), "cusparseSbsric02(bsrSortedColInd)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseSbsric02(pBuffer)", None, writable=True, nullable=True
@@ -11140,7 +11180,7 @@ def cusparseSbsric02(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseSbsric02(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseSbsric02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseSbsric02")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseSbsric02")
     _status = _lib.cusparseSbsric02(
         handle._address,
         dirA,
@@ -11172,7 +11212,7 @@ def cusparseSbsric02(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -11182,13 +11222,13 @@ def cusparseDbsric02(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockDim: int,
     info: bsric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDbsric02(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nnzb, const cusparseMatDescr_t descrA, double *bsrSortedVal, const int
@@ -11235,17 +11275,17 @@ def cusparseDbsric02(
         or c_bsrSortedVal._readonly
     ):
         c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseDbsric02(bsrSortedVal)", "f8", writable=True
+            _s.unless_empty(bsrSortedVal), "cusparseDbsric02(bsrSortedVal)", "f8", writable=True
         )
     c_bsrSortedRowPtr: Any = bsrSortedRowPtr
     if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
         c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr, "cusparseDbsric02(bsrSortedRowPtr)", "i4"
+            _s.unless_empty(bsrSortedRowPtr), "cusparseDbsric02(bsrSortedRowPtr)", "i4"
         )
     c_bsrSortedColInd: Any = bsrSortedColInd
     if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
         c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd, "cusparseDbsric02(bsrSortedColInd)", "i4"
+            _s.unless_empty(bsrSortedColInd), "cusparseDbsric02(bsrSortedColInd)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseDbsric02(pBuffer)", None, writable=True, nullable=True
@@ -11261,7 +11301,7 @@ def cusparseDbsric02(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseDbsric02(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseDbsric02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDbsric02")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseDbsric02")
     _status = _lib.cusparseDbsric02(
         handle._address,
         dirA,
@@ -11293,7 +11333,7 @@ def cusparseDbsric02(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -11303,13 +11343,13 @@ def cusparseCbsric02(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockDim: int,
     info: bsric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCbsric02(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nnzb, const cusparseMatDescr_t descrA, cuComplex *bsrSortedVal, const int
@@ -11356,17 +11396,17 @@ def cusparseCbsric02(
         or c_bsrSortedVal._readonly
     ):
         c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseCbsric02(bsrSortedVal)", "c8", writable=True
+            _s.unless_empty(bsrSortedVal), "cusparseCbsric02(bsrSortedVal)", "c8", writable=True
         )
     c_bsrSortedRowPtr: Any = bsrSortedRowPtr
     if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
         c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr, "cusparseCbsric02(bsrSortedRowPtr)", "i4"
+            _s.unless_empty(bsrSortedRowPtr), "cusparseCbsric02(bsrSortedRowPtr)", "i4"
         )
     c_bsrSortedColInd: Any = bsrSortedColInd
     if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
         c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd, "cusparseCbsric02(bsrSortedColInd)", "i4"
+            _s.unless_empty(bsrSortedColInd), "cusparseCbsric02(bsrSortedColInd)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseCbsric02(pBuffer)", None, writable=True, nullable=True
@@ -11382,7 +11422,7 @@ def cusparseCbsric02(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseCbsric02(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseCbsric02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseCbsric02")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseCbsric02")
     _status = _lib.cusparseCbsric02(
         handle._address,
         dirA,
@@ -11414,7 +11454,7 @@ def cusparseCbsric02(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -11424,13 +11464,13 @@ def cusparseZbsric02(
     mb: int,
     nnzb: int,
     descrA: cusparseMatDescr_t,
-    bsrSortedVal: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtr: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColInd: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedVal: _s.DeviceMemory | None,
+    bsrSortedRowPtr: _s.DeviceMemory | None,
+    bsrSortedColInd: _s.DeviceMemory | None,
     blockDim: int,
     info: bsric02Info_t,
     policy: cusparseSolvePolicy_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZbsric02(cusparseHandle_t handle, cusparseDirection_t dirA, int mb,
         int nnzb, const cusparseMatDescr_t descrA, cuDoubleComplex *bsrSortedVal, const int
@@ -11477,17 +11517,17 @@ def cusparseZbsric02(
         or c_bsrSortedVal._readonly
     ):
         c_bsrSortedVal = _elements.typed_device(
-            bsrSortedVal, "cusparseZbsric02(bsrSortedVal)", "c16", writable=True
+            _s.unless_empty(bsrSortedVal), "cusparseZbsric02(bsrSortedVal)", "c16", writable=True
         )
     c_bsrSortedRowPtr: Any = bsrSortedRowPtr
     if getattr(c_bsrSortedRowPtr, "_element", None) != "i4" or not c_bsrSortedRowPtr._resource.live:
         c_bsrSortedRowPtr = _elements.typed_device(
-            bsrSortedRowPtr, "cusparseZbsric02(bsrSortedRowPtr)", "i4"
+            _s.unless_empty(bsrSortedRowPtr), "cusparseZbsric02(bsrSortedRowPtr)", "i4"
         )
     c_bsrSortedColInd: Any = bsrSortedColInd
     if getattr(c_bsrSortedColInd, "_element", None) != "i4" or not c_bsrSortedColInd._resource.live:
         c_bsrSortedColInd = _elements.typed_device(
-            bsrSortedColInd, "cusparseZbsric02(bsrSortedColInd)", "i4"
+            _s.unless_empty(bsrSortedColInd), "cusparseZbsric02(bsrSortedColInd)", "i4"
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseZbsric02(pBuffer)", None, writable=True, nullable=True
@@ -11503,7 +11543,7 @@ def cusparseZbsric02(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseZbsric02(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseZbsric02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseZbsric02")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseZbsric02")
     _status = _lib.cusparseZbsric02(
         handle._address,
         dirA,
@@ -11535,7 +11575,7 @@ def cusparseZbsric02(
         )
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(info, c_pBuffer)
+    _buffer_rules.buffer_held(info, c_pBuffer._plain())
     _cusparse_state_rules.sp_tied(info, handle)
 
 
@@ -11544,13 +11584,13 @@ def cusparseScsrcolor(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     fractionToColor: float | _s.DeviceMemory,
     ncolors: _s.DeviceMemory | None,
-    coloring: _s.DeviceMemory | _s.HostPointer,
-    reordering: _s.DeviceMemory | _s.HostPointer | None,
+    coloring: _s.DeviceMemory | None,
+    reordering: _s.DeviceMemory | None,
     info: cusparseColorInfo_t,
 ) -> Any:
     """cusparseStatus_t cusparseScsrcolor(cusparseHandle_t handle, int m, int nnz, const
@@ -11587,7 +11627,7 @@ def cusparseScsrcolor(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "f4" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseScsrcolor(csrSortedValA)", "f4"
+            _s.unless_empty(csrSortedValA), "cusparseScsrcolor(csrSortedValA)", "f4"
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -11595,7 +11635,7 @@ def cusparseScsrcolor(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseScsrcolor(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseScsrcolor(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -11603,7 +11643,7 @@ def cusparseScsrcolor(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseScsrcolor(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseScsrcolor(csrSortedColIndA)", "i4"
         )
     _device_mode = _math_rules.device_mode(handle)
     c_coloring: Any = coloring
@@ -11613,7 +11653,7 @@ def cusparseScsrcolor(
         or c_coloring._readonly
     ):
         c_coloring = _elements.typed_device(
-            coloring, "cusparseScsrcolor(coloring)", "i4", writable=True
+            _s.unless_empty(coloring), "cusparseScsrcolor(coloring)", "i4", writable=True
         )
     c_reordering: Any = reordering
     if (
@@ -11681,13 +11721,13 @@ def cusparseDcsrcolor(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     fractionToColor: float | _s.DeviceMemory,
     ncolors: _s.DeviceMemory | None,
-    coloring: _s.DeviceMemory | _s.HostPointer,
-    reordering: _s.DeviceMemory | _s.HostPointer | None,
+    coloring: _s.DeviceMemory | None,
+    reordering: _s.DeviceMemory | None,
     info: cusparseColorInfo_t,
 ) -> Any:
     """cusparseStatus_t cusparseDcsrcolor(cusparseHandle_t handle, int m, int nnz, const
@@ -11724,7 +11764,7 @@ def cusparseDcsrcolor(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "f8" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseDcsrcolor(csrSortedValA)", "f8"
+            _s.unless_empty(csrSortedValA), "cusparseDcsrcolor(csrSortedValA)", "f8"
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -11732,7 +11772,7 @@ def cusparseDcsrcolor(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseDcsrcolor(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseDcsrcolor(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -11740,7 +11780,7 @@ def cusparseDcsrcolor(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseDcsrcolor(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseDcsrcolor(csrSortedColIndA)", "i4"
         )
     _device_mode = _math_rules.device_mode(handle)
     c_coloring: Any = coloring
@@ -11750,7 +11790,7 @@ def cusparseDcsrcolor(
         or c_coloring._readonly
     ):
         c_coloring = _elements.typed_device(
-            coloring, "cusparseDcsrcolor(coloring)", "i4", writable=True
+            _s.unless_empty(coloring), "cusparseDcsrcolor(coloring)", "i4", writable=True
         )
     c_reordering: Any = reordering
     if (
@@ -11818,13 +11858,13 @@ def cusparseCcsrcolor(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     fractionToColor: float | _s.DeviceMemory,
     ncolors: _s.DeviceMemory | None,
-    coloring: _s.DeviceMemory | _s.HostPointer,
-    reordering: _s.DeviceMemory | _s.HostPointer | None,
+    coloring: _s.DeviceMemory | None,
+    reordering: _s.DeviceMemory | None,
     info: cusparseColorInfo_t,
 ) -> Any:
     """cusparseStatus_t cusparseCcsrcolor(cusparseHandle_t handle, int m, int nnz, const
@@ -11861,7 +11901,7 @@ def cusparseCcsrcolor(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "c8" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseCcsrcolor(csrSortedValA)", "c8"
+            _s.unless_empty(csrSortedValA), "cusparseCcsrcolor(csrSortedValA)", "c8"
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -11869,7 +11909,7 @@ def cusparseCcsrcolor(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseCcsrcolor(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseCcsrcolor(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -11877,7 +11917,7 @@ def cusparseCcsrcolor(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseCcsrcolor(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseCcsrcolor(csrSortedColIndA)", "i4"
         )
     _device_mode = _math_rules.device_mode(handle)
     c_coloring: Any = coloring
@@ -11887,7 +11927,7 @@ def cusparseCcsrcolor(
         or c_coloring._readonly
     ):
         c_coloring = _elements.typed_device(
-            coloring, "cusparseCcsrcolor(coloring)", "i4", writable=True
+            _s.unless_empty(coloring), "cusparseCcsrcolor(coloring)", "i4", writable=True
         )
     c_reordering: Any = reordering
     if (
@@ -11955,13 +11995,13 @@ def cusparseZcsrcolor(
     m: int,
     nnz: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     fractionToColor: float | _s.DeviceMemory,
     ncolors: _s.DeviceMemory | None,
-    coloring: _s.DeviceMemory | _s.HostPointer,
-    reordering: _s.DeviceMemory | _s.HostPointer | None,
+    coloring: _s.DeviceMemory | None,
+    reordering: _s.DeviceMemory | None,
     info: cusparseColorInfo_t,
 ) -> Any:
     """cusparseStatus_t cusparseZcsrcolor(cusparseHandle_t handle, int m, int nnz, const
@@ -11998,7 +12038,7 @@ def cusparseZcsrcolor(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "c16" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseZcsrcolor(csrSortedValA)", "c16"
+            _s.unless_empty(csrSortedValA), "cusparseZcsrcolor(csrSortedValA)", "c16"
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -12006,7 +12046,7 @@ def cusparseZcsrcolor(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseZcsrcolor(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseZcsrcolor(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -12014,7 +12054,7 @@ def cusparseZcsrcolor(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseZcsrcolor(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseZcsrcolor(csrSortedColIndA)", "i4"
         )
     _device_mode = _math_rules.device_mode(handle)
     c_coloring: Any = coloring
@@ -12024,7 +12064,7 @@ def cusparseZcsrcolor(
         or c_coloring._readonly
     ):
         c_coloring = _elements.typed_device(
-            coloring, "cusparseZcsrcolor(coloring)", "i4", writable=True
+            _s.unless_empty(coloring), "cusparseZcsrcolor(coloring)", "i4", writable=True
         )
     c_reordering: Any = reordering
     if (

@@ -520,7 +520,7 @@ def cusparseSpVV(
     vecY: cusparseDnVecDescr_t,
     result: _s.DeviceMemory | None,
     computeType: cudaDataType | int,
-    externalBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    externalBuffer: _s.DeviceMemory | None,
 ) -> Any:
     """cusparseStatus_t cusparseSpVV(cusparseHandle_t handle, cusparseOperation_t opX,
         cusparseConstSpVecDescr_t vecX, cusparseConstDnVecDescr_t vecY, void *result, cudaDataType
@@ -561,7 +561,7 @@ def cusparseSpVV(
     )
     _cusparse_rules.sp_reads(vecX, vecY, "cusparseSpVV")
     _cusparse_rules.sp_dot_buffer_fits(
-        c_externalBuffer, handle, opX, vecX, vecY, result, computeType, "cusparseSpVV"
+        c_externalBuffer._plain(), handle, opX, vecX, vecY, result, computeType, "cusparseSpVV"
     )
     _status = _lib.cusparseSpVV(
         handle._address,
@@ -621,7 +621,7 @@ def cusparseSparseToDense(
     matA: cusparseSpMatDescr_t,
     matB: cusparseDnMatDescr_t,
     alg: cusparseSparseToDenseAlg_t | int,
-    externalBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    externalBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSparseToDense(cusparseHandle_t handle, cusparseConstSpMatDescr_t
         matA, cusparseDnMatDescr_t matB, cusparseSparseToDenseAlg_t alg, void *externalBuffer)
@@ -651,7 +651,9 @@ def cusparseSparseToDense(
     _settings.require_parts(matB, "cusparseSparseToDense(matB)")
     _cusparse_rules.sp_reads(matA, "cusparseSparseToDense")
     _cusparse_rules.sp_writes(matB, "cusparseSparseToDense")
-    _buffer_rules.buffer_fits(c_externalBuffer, 1, handle, matA, matB, alg, "cusparseSparseToDense")
+    _buffer_rules.buffer_fits(
+        c_externalBuffer._plain(), 1, handle, matA, matB, alg, "cusparseSparseToDense"
+    )
     _status = _lib.cusparseSparseToDense(
         handle._address, matA._address, matB._address, alg, c_externalBuffer._address
     )
@@ -712,7 +714,7 @@ def cusparseDenseToSparse_analysis(
     matA: cusparseDnMatDescr_t,
     matB: cusparseSpMatDescr_t,
     alg: cusparseDenseToSparseAlg_t | int,
-    externalBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    externalBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDenseToSparse_analysis(cusparseHandle_t handle,
         cusparseConstDnMatDescr_t matA, cusparseSpMatDescr_t matB, cusparseDenseToSparseAlg_t alg,
@@ -750,7 +752,7 @@ def cusparseDenseToSparse_analysis(
     _cusparse_rules.sp_reads(matA, "cusparseDenseToSparse_analysis")
     _cusparse_rules.sp_prepares(matB, "cusparseDenseToSparse_analysis")
     _buffer_rules.buffer_fits(
-        c_externalBuffer, 1, handle, matA, matB, alg, "cusparseDenseToSparse_analysis"
+        c_externalBuffer._plain(), 1, handle, matA, matB, alg, "cusparseDenseToSparse_analysis"
     )
     _status = _lib.cusparseDenseToSparse_analysis(
         handle._address, matA._address, matB._address, alg, c_externalBuffer._address
@@ -775,7 +777,7 @@ def cusparseDenseToSparse_convert(
     matA: cusparseDnMatDescr_t,
     matB: cusparseSpMatDescr_t,
     alg: cusparseDenseToSparseAlg_t | int,
-    externalBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    externalBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDenseToSparse_convert(cusparseHandle_t handle,
         cusparseConstDnMatDescr_t matA, cusparseSpMatDescr_t matB, cusparseDenseToSparseAlg_t alg,
@@ -813,7 +815,7 @@ def cusparseDenseToSparse_convert(
     _cusparse_rules.sp_reads(matA, "cusparseDenseToSparse_convert")
     _cusparse_rules.sp_writes(matB, "cusparseDenseToSparse_convert")
     _buffer_rules.buffer_fits(
-        c_externalBuffer, 1, handle, matA, matB, alg, "cusparseDenseToSparse_convert"
+        c_externalBuffer._plain(), 1, handle, matA, matB, alg, "cusparseDenseToSparse_convert"
     )
     _status = _lib.cusparseDenseToSparse_convert(
         handle._address, matA._address, matB._address, alg, c_externalBuffer._address
@@ -842,7 +844,7 @@ def cusparseSpMV(
     vecY: cusparseDnVecDescr_t,
     computeType: cudaDataType | int,
     alg: cusparseSpMVAlg_t | int,
-    externalBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    externalBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSpMV(cusparseHandle_t handle, cusparseOperation_t opA, const void
         *alpha, cusparseConstSpMatDescr_t matA, cusparseConstDnVecDescr_t vecX, const void *beta,
@@ -896,7 +898,7 @@ def cusparseSpMV(
     _cusparse_rules.sp_reads(matA, vecX, "cusparseSpMV")
     _cusparse_rules.sp_writes(vecY, "cusparseSpMV")
     _buffer_rules.buffer_fits(
-        c_externalBuffer,
+        c_externalBuffer._plain(),
         1,
         handle,
         opA,
@@ -1023,7 +1025,7 @@ def cusparseSpMV_preprocess(
     vecY: cusparseDnVecDescr_t,
     computeType: cudaDataType | int,
     alg: cusparseSpMVAlg_t | int,
-    externalBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    externalBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSpMV_preprocess(cusparseHandle_t handle, cusparseOperation_t opA,
         const void *alpha, cusparseConstSpMatDescr_t matA, cusparseConstDnVecDescr_t vecX, const
@@ -1082,7 +1084,7 @@ def cusparseSpMV_preprocess(
     _settings.require_parts(vecY, "cusparseSpMV_preprocess(vecY)")
     _cusparse_rules.sp_prepares(matA, "cusparseSpMV_preprocess")
     _buffer_rules.buffer_fits(
-        c_externalBuffer,
+        c_externalBuffer._plain(),
         1,
         handle,
         opA,
@@ -1120,7 +1122,7 @@ def cusparseSpMV_preprocess(
         _lane.use(handle, matA, vecX, vecY, c_externalBuffer)
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(matA, c_externalBuffer)
+    _buffer_rules.buffer_held(matA, c_externalBuffer._plain())
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -1248,7 +1250,7 @@ def cusparseSpSV_analysis(
     computeType: cudaDataType | int,
     alg: cusparseSpSVAlg_t | int,
     spsvDescr: cusparseSpSVDescr_t,
-    externalBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    externalBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSpSV_analysis(cusparseHandle_t handle, cusparseOperation_t opA, const
         void *alpha, cusparseConstSpMatDescr_t matA, cusparseConstDnVecDescr_t vecX,
@@ -1301,7 +1303,7 @@ def cusparseSpSV_analysis(
     _settings.require_parts(vecY, "cusparseSpSV_analysis(vecY)")
     _settings.require_parts(spsvDescr, "cusparseSpSV_analysis(spsvDescr)")
     _cusparse_rules.sp_reads(matA, "cusparseSpSV_analysis")
-    _buffer_rules.buffer_as_measured(c_externalBuffer, spsvDescr, "cusparseSpSV_analysis")
+    _buffer_rules.buffer_as_measured(c_externalBuffer._plain(), spsvDescr, "cusparseSpSV_analysis")
     _status = _lib.cusparseSpSV_analysis(
         handle._address,
         opA,
@@ -1423,7 +1425,7 @@ def cusparseSpSV_solve(
 def cusparseSpSV_updateMatrix(
     handle: cusparseHandle_t,
     spsvDescr: cusparseSpSVDescr_t,
-    newValues: _s.DeviceMemory | _s.HostPointer,
+    newValues: _s.DeviceMemory,
     updatePart: cusparseSpSVUpdate_t | int,
 ) -> None:
     """cusparseStatus_t cusparseSpSV_updateMatrix(cusparseHandle_t handle, cusparseSpSVDescr_t
@@ -1471,7 +1473,7 @@ def cusparseSpSV_updateMatrix(
         _lane.use(handle, spsvDescr, c_newValues)
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(spsvDescr, c_newValues)
+    _buffer_rules.buffer_held(spsvDescr, c_newValues._plain())
 
 
 _cusparseSpSM_createDescr_cusparseSpSM_destroyDescr = _s.Release(
@@ -1601,7 +1603,7 @@ def cusparseSpSM_analysis(
     computeType: cudaDataType | int,
     alg: cusparseSpSMAlg_t | int,
     spsmDescr: cusparseSpSMDescr_t,
-    externalBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    externalBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSpSM_analysis(cusparseHandle_t handle, cusparseOperation_t opA,
         cusparseOperation_t opB, const void *alpha, cusparseConstSpMatDescr_t matA,
@@ -1657,7 +1659,7 @@ def cusparseSpSM_analysis(
     _settings.require_parts(matC, "cusparseSpSM_analysis(matC)")
     _settings.require_parts(spsmDescr, "cusparseSpSM_analysis(spsmDescr)")
     _cusparse_rules.sp_reads(matA, "cusparseSpSM_analysis")
-    _buffer_rules.buffer_as_measured(c_externalBuffer, spsmDescr, "cusparseSpSM_analysis")
+    _buffer_rules.buffer_as_measured(c_externalBuffer._plain(), spsmDescr, "cusparseSpSM_analysis")
     _status = _lib.cusparseSpSM_analysis(
         handle._address,
         opA,
@@ -1785,7 +1787,7 @@ def cusparseSpSM_solve(
 def cusparseSpSM_updateMatrix(
     handle: cusparseHandle_t,
     spsmDescr: cusparseSpSMDescr_t,
-    newValues: _s.DeviceMemory | _s.HostPointer,
+    newValues: _s.DeviceMemory,
     updatePart: cusparseSpSMUpdate_t | int,
 ) -> None:
     """cusparseStatus_t cusparseSpSM_updateMatrix(cusparseHandle_t handle, cusparseSpSMDescr_t
@@ -1833,7 +1835,7 @@ def cusparseSpSM_updateMatrix(
         _lane.use(handle, spsmDescr, c_newValues)
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(spsmDescr, c_newValues)
+    _buffer_rules.buffer_held(spsmDescr, c_newValues._plain())
 
 
 def cusparseSpMM_bufferSize(
@@ -1925,7 +1927,7 @@ def cusparseSpMM_preprocess(
     matC: cusparseDnMatDescr_t,
     computeType: cudaDataType | int,
     alg: cusparseSpMMAlg_t | int,
-    externalBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    externalBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSpMM_preprocess(cusparseHandle_t handle, cusparseOperation_t opA,
         cusparseOperation_t opB, const void *alpha, cusparseConstSpMatDescr_t matA,
@@ -1987,7 +1989,7 @@ def cusparseSpMM_preprocess(
     _settings.require_parts(matC, "cusparseSpMM_preprocess(matC)")
     _cusparse_rules.sp_prepares(matA, "cusparseSpMM_preprocess")
     _buffer_rules.buffer_fits(
-        c_externalBuffer,
+        c_externalBuffer._plain(),
         1,
         handle,
         opA,
@@ -2027,7 +2029,7 @@ def cusparseSpMM_preprocess(
         _lane.use(handle, matA, matB, matC, c_externalBuffer)
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(matA, c_externalBuffer)
+    _buffer_rules.buffer_held(matA, c_externalBuffer._plain())
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2045,7 +2047,7 @@ def cusparseSpMM(
     matC: cusparseDnMatDescr_t,
     computeType: cudaDataType | int,
     alg: cusparseSpMMAlg_t | int,
-    externalBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    externalBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSpMM(cusparseHandle_t handle, cusparseOperation_t opA,
         cusparseOperation_t opB, const void *alpha, cusparseConstSpMatDescr_t matA,
@@ -2102,7 +2104,7 @@ def cusparseSpMM(
     _cusparse_rules.sp_reads(matA, matB, "cusparseSpMM")
     _cusparse_rules.sp_writes(matC, "cusparseSpMM")
     _buffer_rules.buffer_fits(
-        c_externalBuffer,
+        c_externalBuffer._plain(),
         1,
         handle,
         opA,
@@ -2202,7 +2204,7 @@ def cusparseSpGEMM_workEstimation(
     alg: cusparseSpGEMMAlg_t | int,
     spgemmDescr: cusparseSpGEMMDescr_t,
     bufferSize1: int,
-    externalBuffer1: _s.DeviceMemory | _s.HostPointer | None,
+    externalBuffer1: _s.DeviceMemory | None,
 ) -> int:
     """cusparseStatus_t cusparseSpGEMM_workEstimation(cusparseHandle_t handle, cusparseOperation_t
         opA, cusparseOperation_t opB, const void *alpha, cusparseConstSpMatDescr_t matA,
@@ -2307,7 +2309,7 @@ def cusparseSpGEMM_workEstimation(
         _lane.use(handle, matA, matB, matC, spgemmDescr, c_externalBuffer1)
     else:
         _lane.dirty = True
-    _cusparse_rules.sp_buffers_kept(spgemmDescr, 1, c_externalBuffer1)
+    _cusparse_rules.sp_buffers_kept(spgemmDescr, 1, c_externalBuffer1._plain())
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2355,7 +2357,7 @@ def cusparseSpGEMM_estimateMemory(
     spgemmDescr: cusparseSpGEMMDescr_t,
     chunk_fraction: float,
     bufferSize3: int,
-    externalBuffer3: _s.DeviceMemory | _s.HostPointer | None,
+    externalBuffer3: _s.DeviceMemory | None,
 ) -> cusparseSpGEMM_estimateMemoryResult:
     """cusparseStatus_t cusparseSpGEMM_estimateMemory(cusparseHandle_t handle, cusparseOperation_t
         opA, cusparseOperation_t opB, const void *alpha, cusparseConstSpMatDescr_t matA,
@@ -2489,7 +2491,7 @@ def cusparseSpGEMM_compute(
     alg: cusparseSpGEMMAlg_t | int,
     spgemmDescr: cusparseSpGEMMDescr_t,
     bufferSize2: int,
-    externalBuffer2: _s.DeviceMemory | _s.HostPointer | None,
+    externalBuffer2: _s.DeviceMemory | None,
 ) -> int:
     """cusparseStatus_t cusparseSpGEMM_compute(cusparseHandle_t handle, cusparseOperation_t opA,
         cusparseOperation_t opB, const void *alpha, cusparseConstSpMatDescr_t matA,
@@ -2594,7 +2596,7 @@ def cusparseSpGEMM_compute(
         _lane.use(handle, matA, matB, matC, spgemmDescr, c_externalBuffer2)
     else:
         _lane.dirty = True
-    _cusparse_rules.sp_buffers_kept(spgemmDescr, 2, c_externalBuffer2)
+    _cusparse_rules.sp_buffers_kept(spgemmDescr, 2, c_externalBuffer2._plain())
     _cusparse_rules.sp_counted(matC)
     if _device_mode:
         _lane.use(c_alpha_memory)
@@ -2714,7 +2716,7 @@ def cusparseSpGEMMreuse_workEstimation(
     alg: cusparseSpGEMMAlg_t | int,
     spgemmDescr: cusparseSpGEMMDescr_t,
     bufferSize1: int,
-    externalBuffer1: _s.DeviceMemory | _s.HostPointer | None,
+    externalBuffer1: _s.DeviceMemory | None,
 ) -> int:
     """cusparseStatus_t cusparseSpGEMMreuse_workEstimation(cusparseHandle_t handle,
         cusparseOperation_t opA, cusparseOperation_t opB, cusparseConstSpMatDescr_t matA,
@@ -2802,7 +2804,7 @@ def cusparseSpGEMMreuse_workEstimation(
         _lane.use(handle, matA, matB, matC, spgemmDescr, c_externalBuffer1)
     else:
         _lane.dirty = True
-    _cusparse_rules.sp_buffers_kept(spgemmDescr, 1, c_externalBuffer1)
+    _cusparse_rules.sp_buffers_kept(spgemmDescr, 1, c_externalBuffer1._plain())
     return bufferSize1
 
 
@@ -2822,11 +2824,11 @@ def cusparseSpGEMMreuse_nnz(
     alg: cusparseSpGEMMAlg_t | int,
     spgemmDescr: cusparseSpGEMMDescr_t,
     bufferSize2: int,
-    externalBuffer2: _s.DeviceMemory | _s.HostPointer | None,
+    externalBuffer2: _s.DeviceMemory | None,
     bufferSize3: int,
-    externalBuffer3: _s.DeviceMemory | _s.HostPointer | None,
+    externalBuffer3: _s.DeviceMemory | None,
     bufferSize4: int,
-    externalBuffer4: _s.DeviceMemory | _s.HostPointer | None,
+    externalBuffer4: _s.DeviceMemory | None,
 ) -> cusparseSpGEMMreuse_nnzResult:
     """cusparseStatus_t cusparseSpGEMMreuse_nnz(cusparseHandle_t handle, cusparseOperation_t opA,
         cusparseOperation_t opB, cusparseConstSpMatDescr_t matA, cusparseConstSpMatDescr_t matB,
@@ -2961,7 +2963,7 @@ def cusparseSpGEMMreuse_nnz(
     else:
         _lane.dirty = True
     _cusparse_rules.sp_buffers_kept(
-        spgemmDescr, 1, None, 3, c_externalBuffer3, 4, c_externalBuffer4
+        spgemmDescr, 1, None, 3, c_externalBuffer3._plain(), 4, c_externalBuffer4._plain()
     )
     _cusparse_rules.sp_counted(matC)
     return _s.named(cusparseSpGEMMreuse_nnzResult, (bufferSize2, bufferSize3, bufferSize4))
@@ -2977,7 +2979,7 @@ def cusparseSpGEMMreuse_copy(
     alg: cusparseSpGEMMAlg_t | int,
     spgemmDescr: cusparseSpGEMMDescr_t,
     bufferSize5: int,
-    externalBuffer5: _s.DeviceMemory | _s.HostPointer | None,
+    externalBuffer5: _s.DeviceMemory | None,
 ) -> int:
     """cusparseStatus_t cusparseSpGEMMreuse_copy(cusparseHandle_t handle, cusparseOperation_t opA,
         cusparseOperation_t opB, cusparseConstSpMatDescr_t matA, cusparseConstSpMatDescr_t matB,
@@ -3063,7 +3065,7 @@ def cusparseSpGEMMreuse_copy(
         _lane.use(handle, matA, matB, matC, spgemmDescr, c_externalBuffer5)
     else:
         _lane.dirty = True
-    _cusparse_rules.sp_buffers_kept(spgemmDescr, 3, None, 5, c_externalBuffer5)
+    _cusparse_rules.sp_buffers_kept(spgemmDescr, 3, None, 5, c_externalBuffer5._plain())
     return bufferSize5
 
 
@@ -3310,7 +3312,7 @@ def cusparseSpGEAM_nnz(
     computeType: cudaDataType | int,
     alg: cusparseSpGEAMAlg_t | int,
     spgeamDescr: cusparseSpGEAMDescr_t,
-    externalBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    externalBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSpGEAM_nnz(cusparseHandle_t handle, cusparseOperation_t opA,
         cusparseOperation_t opB, const void *alpha, cusparseSpMatDescr_t matA, const void *beta,
@@ -3371,7 +3373,7 @@ def cusparseSpGEAM_nnz(
     _settings.require_parts(matC, "cusparseSpGEAM_nnz(matC)")
     _settings.require_parts(spgeamDescr, "cusparseSpGEAM_nnz(spgeamDescr)")
     _cusparse_rules.sp_prepares(matA, matB, "cusparseSpGEAM_nnz")
-    _buffer_rules.buffer_as_measured(c_externalBuffer, spgeamDescr, "cusparseSpGEAM_nnz")
+    _buffer_rules.buffer_as_measured(c_externalBuffer._plain(), spgeamDescr, "cusparseSpGEAM_nnz")
     _status = _lib.cusparseSpGEAM_nnz(
         handle._address,
         opA,
@@ -3401,7 +3403,7 @@ def cusparseSpGEAM_nnz(
     else:
         _lane.dirty = True
     _cusparse_rules.sp_counted(matC)
-    _buffer_rules.buffer_held(spgeamDescr, c_externalBuffer)
+    _buffer_rules.buffer_held(spgeamDescr, c_externalBuffer._plain())
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -3420,7 +3422,7 @@ def cusparseSpGEAM(
     computeType: cudaDataType | int,
     alg: cusparseSpGEAMAlg_t | int,
     spgeamDescr: cusparseSpGEAMDescr_t,
-    externalBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    externalBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSpGEAM(cusparseHandle_t handle, cusparseOperation_t opA,
         cusparseOperation_t opB, const void *alpha, cusparseSpMatDescr_t matA, const void *beta,
@@ -3480,7 +3482,7 @@ def cusparseSpGEAM(
     _settings.require_parts(spgeamDescr, "cusparseSpGEAM(spgeamDescr)")
     _cusparse_rules.sp_reads(matA, matB, "cusparseSpGEAM")
     _cusparse_rules.sp_writes(matC, "cusparseSpGEAM")
-    _buffer_rules.buffer_as_measured(c_externalBuffer, spgeamDescr, "cusparseSpGEAM")
+    _buffer_rules.buffer_as_measured(c_externalBuffer._plain(), spgeamDescr, "cusparseSpGEAM")
     _status = _lib.cusparseSpGEAM(
         handle._address,
         opA,
@@ -3604,7 +3606,7 @@ def cusparseSDDMM_preprocess(
     matC: cusparseSpMatDescr_t,
     computeType: cudaDataType | int,
     alg: cusparseSDDMMAlg_t | int,
-    externalBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    externalBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSDDMM_preprocess(cusparseHandle_t handle, cusparseOperation_t opA,
         cusparseOperation_t opB, const void *alpha, cusparseConstDnMatDescr_t matA,
@@ -3666,7 +3668,7 @@ def cusparseSDDMM_preprocess(
     _settings.require_parts(matC, "cusparseSDDMM_preprocess(matC)")
     _cusparse_rules.sp_prepares(matC, "cusparseSDDMM_preprocess")
     _buffer_rules.buffer_fits(
-        c_externalBuffer,
+        c_externalBuffer._plain(),
         1,
         handle,
         opA,
@@ -3706,7 +3708,7 @@ def cusparseSDDMM_preprocess(
         _lane.use(handle, matA, matB, matC, c_externalBuffer)
     else:
         _lane.dirty = True
-    _buffer_rules.buffer_held(matC, c_externalBuffer)
+    _buffer_rules.buffer_held(matC, c_externalBuffer._plain())
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -3724,7 +3726,7 @@ def cusparseSDDMM(
     matC: cusparseSpMatDescr_t,
     computeType: cudaDataType | int,
     alg: cusparseSDDMMAlg_t | int,
-    externalBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    externalBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSDDMM(cusparseHandle_t handle, cusparseOperation_t opA,
         cusparseOperation_t opB, const void *alpha, cusparseConstDnMatDescr_t matA,
@@ -3781,7 +3783,7 @@ def cusparseSDDMM(
     _cusparse_rules.sp_reads(matA, matB, "cusparseSDDMM")
     _cusparse_rules.sp_writes(matC, "cusparseSDDMM")
     _buffer_rules.buffer_fits(
-        c_externalBuffer,
+        c_externalBuffer._plain(),
         1,
         handle,
         opA,
@@ -3846,11 +3848,11 @@ def cusparseSpMMOp_createPlan(
     matC: cusparseDnMatDescr_t,
     computeType: cudaDataType | int,
     alg: cusparseSpMMOpAlg_t | int,
-    addOperationLtoirBuffer: _s.HostMemory,
+    addOperationLtoirBuffer: _s.HostMemory | None,
     addOperationBufferSize: int,
-    mulOperationLtoirBuffer: _s.HostMemory,
+    mulOperationLtoirBuffer: _s.HostMemory | None,
     mulOperationBufferSize: int,
-    epilogueLtoirBuffer: _s.HostMemory,
+    epilogueLtoirBuffer: _s.HostMemory | None,
     epilogueBufferSize: int,
 ) -> cusparseSpMMOp_createPlanResult:
     """cusparseStatus_t cusparseSpMMOp_createPlan(cusparseHandle_t handle, cusparseSpMMOpPlan_t
@@ -3915,13 +3917,17 @@ def cusparseSpMMOp_createPlan(
         )
     c_SpMMWorkspaceSize = _s.new_cell(_s.UINT64.cell)
     c_addOperationLtoirBuffer = _elements.typed_host(
-        addOperationLtoirBuffer, "cusparseSpMMOp_createPlan(addOperationLtoirBuffer)", None
+        _s.unless_empty(addOperationLtoirBuffer),
+        "cusparseSpMMOp_createPlan(addOperationLtoirBuffer)",
+        None,
     )
     c_mulOperationLtoirBuffer = _elements.typed_host(
-        mulOperationLtoirBuffer, "cusparseSpMMOp_createPlan(mulOperationLtoirBuffer)", None
+        _s.unless_empty(mulOperationLtoirBuffer),
+        "cusparseSpMMOp_createPlan(mulOperationLtoirBuffer)",
+        None,
     )
     c_epilogueLtoirBuffer = _elements.typed_host(
-        epilogueLtoirBuffer, "cusparseSpMMOp_createPlan(epilogueLtoirBuffer)", None
+        _s.unless_empty(epilogueLtoirBuffer), "cusparseSpMMOp_createPlan(epilogueLtoirBuffer)", None
     )
     if (_needed := addOperationBufferSize) > c_addOperationLtoirBuffer._nbytes:
         c_addOperationLtoirBuffer._require(
@@ -3966,9 +3972,7 @@ def cusparseSpMMOp_createPlan(
     return _s.named(cusparseSpMMOp_createPlanResult, (plan, SpMMWorkspaceSize))
 
 
-def cusparseSpMMOp(
-    plan: cusparseSpMMOpPlan_t, externalBuffer: _s.DeviceMemory | _s.HostPointer | None
-) -> None:
+def cusparseSpMMOp(plan: cusparseSpMMOpPlan_t, externalBuffer: _s.DeviceMemory | None) -> None:
     """cusparseStatus_t cusparseSpMMOp(cusparseSpMMOpPlan_t plan, void *externalBuffer)
 
     plan: cusparseSpMMOpPlan_t.
@@ -3983,11 +3987,11 @@ def cusparseSpMMOp(
         externalBuffer, "cusparseSpMMOp(externalBuffer)", None, writable=True, nullable=True
     )
     _cusparse_state_rules.sp_plan_usable(plan, "cusparseSpMMOp")
-    _buffer_rules.buffer_as_measured(c_externalBuffer, plan, "cusparseSpMMOp")
+    _buffer_rules.buffer_as_measured(c_externalBuffer._plain(), plan, "cusparseSpMMOp")
     _status = _lib.cusparseSpMMOp(plan._address, c_externalBuffer._address)
     if _status:
         raise _library.error(_status, "cusparseSpMMOp")
-    _cusparse_state_rules.sp_plan_queued(plan, c_externalBuffer)
+    _cusparse_state_rules.sp_plan_queued(plan, c_externalBuffer._plain())
 
 
 def cusparseSpMMOp_destroyPlan(plan: cusparseSpMMOpPlan_t | int) -> None:

@@ -68,15 +68,15 @@ def cusparseSgemvi(
     m: int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     nnz: int,
-    xVal: _s.DeviceMemory | _s.HostPointer,
-    xInd: _s.DeviceMemory | _s.HostPointer,
+    xVal: _s.DeviceMemory | None,
+    xInd: _s.DeviceMemory | None,
     beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     idxBase: cusparseIndexBase_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSgemvi(cusparseHandle_t handle, cusparseOperation_t transA, int m,
         int n, const float *alpha, const float *A, int lda, int nnz, const float *xVal, const int
@@ -117,16 +117,16 @@ def cusparseSgemvi(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusparseSgemvi(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cusparseSgemvi(A)", "f4", (lda,))
     c_xVal: Any = xVal
     if getattr(c_xVal, "_element", None) != "f4" or not c_xVal._resource.live:
-        c_xVal = _elements.typed_device(xVal, "cusparseSgemvi(xVal)", "f4")
+        c_xVal = _elements.typed_device(_s.unless_empty(xVal), "cusparseSgemvi(xVal)", "f4")
     c_xInd: Any = xInd
     if getattr(c_xInd, "_element", None) != "i4" or not c_xInd._resource.live:
-        c_xInd = _elements.typed_device(xInd, "cusparseSgemvi(xInd)", "i4")
+        c_xInd = _elements.typed_device(_s.unless_empty(xInd), "cusparseSgemvi(xInd)", "i4")
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cusparseSgemvi(y)", "f4", writable=True)
+        c_y = _elements.typed_device(_s.unless_empty(y), "cusparseSgemvi(y)", "f4", writable=True)
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseSgemvi(pBuffer)", None, writable=True, nullable=True
     )
@@ -150,7 +150,7 @@ def cusparseSgemvi(
         c_beta, c_beta_memory = _elements.scalar(beta, "cusparseSgemvi(beta)", "f4", _device_mode)
     if (_needed := _cublas_rules.op_vector(transA, m, n, 1) * 4) > c_y._nbytes:
         c_y._require(_needed, "cusparseSgemvi(y)")
-    _buffer_rules.buffer_fits(c_pBuffer, 1, handle, transA, m, n, nnz, "cusparseSgemvi")
+    _buffer_rules.buffer_fits(c_pBuffer._plain(), 1, handle, transA, m, n, nnz, "cusparseSgemvi")
     _status = _lib.cusparseSgemvi(
         handle._address,
         transA,
@@ -227,15 +227,15 @@ def cusparseDgemvi(
     m: int,
     n: int,
     alpha: float | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     nnz: int,
-    xVal: _s.DeviceMemory | _s.HostPointer,
-    xInd: _s.DeviceMemory | _s.HostPointer,
+    xVal: _s.DeviceMemory | None,
+    xInd: _s.DeviceMemory | None,
     beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     idxBase: cusparseIndexBase_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDgemvi(cusparseHandle_t handle, cusparseOperation_t transA, int m,
         int n, const double *alpha, const double *A, int lda, int nnz, const double *xVal, const
@@ -276,16 +276,16 @@ def cusparseDgemvi(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusparseDgemvi(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cusparseDgemvi(A)", "f8", (lda,))
     c_xVal: Any = xVal
     if getattr(c_xVal, "_element", None) != "f8" or not c_xVal._resource.live:
-        c_xVal = _elements.typed_device(xVal, "cusparseDgemvi(xVal)", "f8")
+        c_xVal = _elements.typed_device(_s.unless_empty(xVal), "cusparseDgemvi(xVal)", "f8")
     c_xInd: Any = xInd
     if getattr(c_xInd, "_element", None) != "i4" or not c_xInd._resource.live:
-        c_xInd = _elements.typed_device(xInd, "cusparseDgemvi(xInd)", "i4")
+        c_xInd = _elements.typed_device(_s.unless_empty(xInd), "cusparseDgemvi(xInd)", "i4")
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cusparseDgemvi(y)", "f8", writable=True)
+        c_y = _elements.typed_device(_s.unless_empty(y), "cusparseDgemvi(y)", "f8", writable=True)
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseDgemvi(pBuffer)", None, writable=True, nullable=True
     )
@@ -309,7 +309,7 @@ def cusparseDgemvi(
         c_beta, c_beta_memory = _elements.scalar(beta, "cusparseDgemvi(beta)", "f8", _device_mode)
     if (_needed := _cublas_rules.op_vector(transA, m, n, 1) * 8) > c_y._nbytes:
         c_y._require(_needed, "cusparseDgemvi(y)")
-    _buffer_rules.buffer_fits(c_pBuffer, 1, handle, transA, m, n, nnz, "cusparseDgemvi")
+    _buffer_rules.buffer_fits(c_pBuffer._plain(), 1, handle, transA, m, n, nnz, "cusparseDgemvi")
     _status = _lib.cusparseDgemvi(
         handle._address,
         transA,
@@ -386,15 +386,15 @@ def cusparseCgemvi(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     nnz: int,
-    xVal: _s.DeviceMemory | _s.HostPointer,
-    xInd: _s.DeviceMemory | _s.HostPointer,
+    xVal: _s.DeviceMemory | None,
+    xInd: _s.DeviceMemory | None,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     idxBase: cusparseIndexBase_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCgemvi(cusparseHandle_t handle, cusparseOperation_t transA, int m,
         int n, const cuComplex *alpha, const cuComplex *A, int lda, int nnz, const cuComplex
@@ -436,16 +436,16 @@ def cusparseCgemvi(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusparseCgemvi(A)", "c8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cusparseCgemvi(A)", "c8", (lda,))
     c_xVal: Any = xVal
     if getattr(c_xVal, "_element", None) != "c8" or not c_xVal._resource.live:
-        c_xVal = _elements.typed_device(xVal, "cusparseCgemvi(xVal)", "c8")
+        c_xVal = _elements.typed_device(_s.unless_empty(xVal), "cusparseCgemvi(xVal)", "c8")
     c_xInd: Any = xInd
     if getattr(c_xInd, "_element", None) != "i4" or not c_xInd._resource.live:
-        c_xInd = _elements.typed_device(xInd, "cusparseCgemvi(xInd)", "i4")
+        c_xInd = _elements.typed_device(_s.unless_empty(xInd), "cusparseCgemvi(xInd)", "i4")
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cusparseCgemvi(y)", "c8", writable=True)
+        c_y = _elements.typed_device(_s.unless_empty(y), "cusparseCgemvi(y)", "c8", writable=True)
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseCgemvi(pBuffer)", None, writable=True, nullable=True
     )
@@ -469,7 +469,7 @@ def cusparseCgemvi(
         c_beta, c_beta_memory = _elements.scalar(beta, "cusparseCgemvi(beta)", "c8", _device_mode)
     if (_needed := _cublas_rules.op_vector(transA, m, n, 1) * 8) > c_y._nbytes:
         c_y._require(_needed, "cusparseCgemvi(y)")
-    _buffer_rules.buffer_fits(c_pBuffer, 1, handle, transA, m, n, nnz, "cusparseCgemvi")
+    _buffer_rules.buffer_fits(c_pBuffer._plain(), 1, handle, transA, m, n, nnz, "cusparseCgemvi")
     _status = _lib.cusparseCgemvi(
         handle._address,
         transA,
@@ -546,15 +546,15 @@ def cusparseZgemvi(
     m: int,
     n: int,
     alpha: complex | _s.DeviceMemory,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     nnz: int,
-    xVal: _s.DeviceMemory | _s.HostPointer,
-    xInd: _s.DeviceMemory | _s.HostPointer,
+    xVal: _s.DeviceMemory | None,
+    xInd: _s.DeviceMemory | None,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
     idxBase: cusparseIndexBase_t | int,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZgemvi(cusparseHandle_t handle, cusparseOperation_t transA, int m,
         int n, const cuDoubleComplex *alpha, const cuDoubleComplex *A, int lda, int nnz, const
@@ -596,16 +596,16 @@ def cusparseZgemvi(
     _device_mode = _math_rules.device_mode(handle)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusparseZgemvi(A)", "c16", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cusparseZgemvi(A)", "c16", (lda,))
     c_xVal: Any = xVal
     if getattr(c_xVal, "_element", None) != "c16" or not c_xVal._resource.live:
-        c_xVal = _elements.typed_device(xVal, "cusparseZgemvi(xVal)", "c16")
+        c_xVal = _elements.typed_device(_s.unless_empty(xVal), "cusparseZgemvi(xVal)", "c16")
     c_xInd: Any = xInd
     if getattr(c_xInd, "_element", None) != "i4" or not c_xInd._resource.live:
-        c_xInd = _elements.typed_device(xInd, "cusparseZgemvi(xInd)", "i4")
+        c_xInd = _elements.typed_device(_s.unless_empty(xInd), "cusparseZgemvi(xInd)", "i4")
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cusparseZgemvi(y)", "c16", writable=True)
+        c_y = _elements.typed_device(_s.unless_empty(y), "cusparseZgemvi(y)", "c16", writable=True)
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseZgemvi(pBuffer)", None, writable=True, nullable=True
     )
@@ -629,7 +629,7 @@ def cusparseZgemvi(
         c_beta, c_beta_memory = _elements.scalar(beta, "cusparseZgemvi(beta)", "c16", _device_mode)
     if (_needed := _cublas_rules.op_vector(transA, m, n, 1) * 16) > c_y._nbytes:
         c_y._require(_needed, "cusparseZgemvi(y)")
-    _buffer_rules.buffer_fits(c_pBuffer, 1, handle, transA, m, n, nnz, "cusparseZgemvi")
+    _buffer_rules.buffer_fits(c_pBuffer._plain(), 1, handle, transA, m, n, nnz, "cusparseZgemvi")
     _status = _lib.cusparseZgemvi(
         handle._address,
         transA,
@@ -709,13 +709,13 @@ def cusparseSbsrmv(
     nnzb: int,
     alpha: float | _s.DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     blockDim: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSbsrmv(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int mb, int nb, int nnzb, const float *alpha, const
@@ -761,7 +761,7 @@ def cusparseSbsrmv(
     c_bsrSortedValA: Any = bsrSortedValA
     if getattr(c_bsrSortedValA, "_element", None) != "f4" or not c_bsrSortedValA._resource.live:
         c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseSbsrmv(bsrSortedValA)", "f4"
+            _s.unless_empty(bsrSortedValA), "cusparseSbsrmv(bsrSortedValA)", "f4"
         )
     c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
     if (
@@ -769,7 +769,7 @@ def cusparseSbsrmv(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseSbsrmv(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseSbsrmv(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -777,14 +777,14 @@ def cusparseSbsrmv(
         or not c_bsrSortedColIndA._resource.live
     ):
         c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseSbsrmv(bsrSortedColIndA)", "i4"
+            _s.unless_empty(bsrSortedColIndA), "cusparseSbsrmv(bsrSortedColIndA)", "i4"
         )
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cusparseSbsrmv(x)", "f4")
+        c_x = _elements.typed_device(_s.unless_empty(x), "cusparseSbsrmv(x)", "f4")
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cusparseSbsrmv(y)", "f4", writable=True)
+        c_y = _elements.typed_device(_s.unless_empty(y), "cusparseSbsrmv(y)", "f4", writable=True)
     _settings.require_parts(handle, "cusparseSbsrmv(handle)")
     _lane = _settings.bound_lane(handle, "cusparseSbsrmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -856,13 +856,13 @@ def cusparseDbsrmv(
     nnzb: int,
     alpha: float | _s.DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     blockDim: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDbsrmv(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int mb, int nb, int nnzb, const double *alpha, const
@@ -908,7 +908,7 @@ def cusparseDbsrmv(
     c_bsrSortedValA: Any = bsrSortedValA
     if getattr(c_bsrSortedValA, "_element", None) != "f8" or not c_bsrSortedValA._resource.live:
         c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseDbsrmv(bsrSortedValA)", "f8"
+            _s.unless_empty(bsrSortedValA), "cusparseDbsrmv(bsrSortedValA)", "f8"
         )
     c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
     if (
@@ -916,7 +916,7 @@ def cusparseDbsrmv(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseDbsrmv(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseDbsrmv(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -924,14 +924,14 @@ def cusparseDbsrmv(
         or not c_bsrSortedColIndA._resource.live
     ):
         c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseDbsrmv(bsrSortedColIndA)", "i4"
+            _s.unless_empty(bsrSortedColIndA), "cusparseDbsrmv(bsrSortedColIndA)", "i4"
         )
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cusparseDbsrmv(x)", "f8")
+        c_x = _elements.typed_device(_s.unless_empty(x), "cusparseDbsrmv(x)", "f8")
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cusparseDbsrmv(y)", "f8", writable=True)
+        c_y = _elements.typed_device(_s.unless_empty(y), "cusparseDbsrmv(y)", "f8", writable=True)
     _settings.require_parts(handle, "cusparseDbsrmv(handle)")
     _lane = _settings.bound_lane(handle, "cusparseDbsrmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1003,13 +1003,13 @@ def cusparseCbsrmv(
     nnzb: int,
     alpha: complex | _s.DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     blockDim: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCbsrmv(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int mb, int nb, int nnzb, const cuComplex *alpha, const
@@ -1056,7 +1056,7 @@ def cusparseCbsrmv(
     c_bsrSortedValA: Any = bsrSortedValA
     if getattr(c_bsrSortedValA, "_element", None) != "c8" or not c_bsrSortedValA._resource.live:
         c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseCbsrmv(bsrSortedValA)", "c8"
+            _s.unless_empty(bsrSortedValA), "cusparseCbsrmv(bsrSortedValA)", "c8"
         )
     c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
     if (
@@ -1064,7 +1064,7 @@ def cusparseCbsrmv(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseCbsrmv(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseCbsrmv(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -1072,14 +1072,14 @@ def cusparseCbsrmv(
         or not c_bsrSortedColIndA._resource.live
     ):
         c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseCbsrmv(bsrSortedColIndA)", "i4"
+            _s.unless_empty(bsrSortedColIndA), "cusparseCbsrmv(bsrSortedColIndA)", "i4"
         )
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cusparseCbsrmv(x)", "c8")
+        c_x = _elements.typed_device(_s.unless_empty(x), "cusparseCbsrmv(x)", "c8")
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cusparseCbsrmv(y)", "c8", writable=True)
+        c_y = _elements.typed_device(_s.unless_empty(y), "cusparseCbsrmv(y)", "c8", writable=True)
     _settings.require_parts(handle, "cusparseCbsrmv(handle)")
     _lane = _settings.bound_lane(handle, "cusparseCbsrmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1151,13 +1151,13 @@ def cusparseZbsrmv(
     nnzb: int,
     alpha: complex | _s.DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     blockDim: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZbsrmv(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int mb, int nb, int nnzb, const cuDoubleComplex *alpha, const
@@ -1204,7 +1204,7 @@ def cusparseZbsrmv(
     c_bsrSortedValA: Any = bsrSortedValA
     if getattr(c_bsrSortedValA, "_element", None) != "c16" or not c_bsrSortedValA._resource.live:
         c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseZbsrmv(bsrSortedValA)", "c16"
+            _s.unless_empty(bsrSortedValA), "cusparseZbsrmv(bsrSortedValA)", "c16"
         )
     c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
     if (
@@ -1212,7 +1212,7 @@ def cusparseZbsrmv(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseZbsrmv(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseZbsrmv(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -1220,14 +1220,14 @@ def cusparseZbsrmv(
         or not c_bsrSortedColIndA._resource.live
     ):
         c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseZbsrmv(bsrSortedColIndA)", "i4"
+            _s.unless_empty(bsrSortedColIndA), "cusparseZbsrmv(bsrSortedColIndA)", "i4"
         )
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cusparseZbsrmv(x)", "c16")
+        c_x = _elements.typed_device(_s.unless_empty(x), "cusparseZbsrmv(x)", "c16")
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cusparseZbsrmv(y)", "c16", writable=True)
+        c_y = _elements.typed_device(_s.unless_empty(y), "cusparseZbsrmv(y)", "c16", writable=True)
     _settings.require_parts(handle, "cusparseZbsrmv(handle)")
     _lane = _settings.bound_lane(handle, "cusparseZbsrmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1300,15 +1300,15 @@ def cusparseSbsrxmv(
     nnzb: int,
     alpha: float | _s.DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedMaskPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedEndPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedMaskPtrA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedEndPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     blockDim: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSbsrxmv(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int sizeOfMask, int mb, int nb, int nnzb, const float *alpha,
@@ -1360,7 +1360,7 @@ def cusparseSbsrxmv(
     c_bsrSortedValA: Any = bsrSortedValA
     if getattr(c_bsrSortedValA, "_element", None) != "f4" or not c_bsrSortedValA._resource.live:
         c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseSbsrxmv(bsrSortedValA)", "f4"
+            _s.unless_empty(bsrSortedValA), "cusparseSbsrxmv(bsrSortedValA)", "f4"
         )
     c_bsrSortedMaskPtrA: Any = bsrSortedMaskPtrA
     if (
@@ -1368,7 +1368,7 @@ def cusparseSbsrxmv(
         or not c_bsrSortedMaskPtrA._resource.live
     ):
         c_bsrSortedMaskPtrA = _elements.typed_device(
-            bsrSortedMaskPtrA, "cusparseSbsrxmv(bsrSortedMaskPtrA)", "i4"
+            _s.unless_empty(bsrSortedMaskPtrA), "cusparseSbsrxmv(bsrSortedMaskPtrA)", "i4"
         )
     c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
     if (
@@ -1376,7 +1376,7 @@ def cusparseSbsrxmv(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseSbsrxmv(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseSbsrxmv(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedEndPtrA: Any = bsrSortedEndPtrA
     if (
@@ -1384,7 +1384,7 @@ def cusparseSbsrxmv(
         or not c_bsrSortedEndPtrA._resource.live
     ):
         c_bsrSortedEndPtrA = _elements.typed_device(
-            bsrSortedEndPtrA, "cusparseSbsrxmv(bsrSortedEndPtrA)", "i4"
+            _s.unless_empty(bsrSortedEndPtrA), "cusparseSbsrxmv(bsrSortedEndPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -1392,14 +1392,14 @@ def cusparseSbsrxmv(
         or not c_bsrSortedColIndA._resource.live
     ):
         c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseSbsrxmv(bsrSortedColIndA)", "i4"
+            _s.unless_empty(bsrSortedColIndA), "cusparseSbsrxmv(bsrSortedColIndA)", "i4"
         )
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cusparseSbsrxmv(x)", "f4")
+        c_x = _elements.typed_device(_s.unless_empty(x), "cusparseSbsrxmv(x)", "f4")
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cusparseSbsrxmv(y)", "f4", writable=True)
+        c_y = _elements.typed_device(_s.unless_empty(y), "cusparseSbsrxmv(y)", "f4", writable=True)
     _settings.require_parts(handle, "cusparseSbsrxmv(handle)")
     _lane = _settings.bound_lane(handle, "cusparseSbsrxmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1491,15 +1491,15 @@ def cusparseDbsrxmv(
     nnzb: int,
     alpha: float | _s.DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedMaskPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedEndPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedMaskPtrA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedEndPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     blockDim: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     beta: float | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDbsrxmv(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int sizeOfMask, int mb, int nb, int nnzb, const double *alpha,
@@ -1551,7 +1551,7 @@ def cusparseDbsrxmv(
     c_bsrSortedValA: Any = bsrSortedValA
     if getattr(c_bsrSortedValA, "_element", None) != "f8" or not c_bsrSortedValA._resource.live:
         c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseDbsrxmv(bsrSortedValA)", "f8"
+            _s.unless_empty(bsrSortedValA), "cusparseDbsrxmv(bsrSortedValA)", "f8"
         )
     c_bsrSortedMaskPtrA: Any = bsrSortedMaskPtrA
     if (
@@ -1559,7 +1559,7 @@ def cusparseDbsrxmv(
         or not c_bsrSortedMaskPtrA._resource.live
     ):
         c_bsrSortedMaskPtrA = _elements.typed_device(
-            bsrSortedMaskPtrA, "cusparseDbsrxmv(bsrSortedMaskPtrA)", "i4"
+            _s.unless_empty(bsrSortedMaskPtrA), "cusparseDbsrxmv(bsrSortedMaskPtrA)", "i4"
         )
     c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
     if (
@@ -1567,7 +1567,7 @@ def cusparseDbsrxmv(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseDbsrxmv(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseDbsrxmv(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedEndPtrA: Any = bsrSortedEndPtrA
     if (
@@ -1575,7 +1575,7 @@ def cusparseDbsrxmv(
         or not c_bsrSortedEndPtrA._resource.live
     ):
         c_bsrSortedEndPtrA = _elements.typed_device(
-            bsrSortedEndPtrA, "cusparseDbsrxmv(bsrSortedEndPtrA)", "i4"
+            _s.unless_empty(bsrSortedEndPtrA), "cusparseDbsrxmv(bsrSortedEndPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -1583,14 +1583,14 @@ def cusparseDbsrxmv(
         or not c_bsrSortedColIndA._resource.live
     ):
         c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseDbsrxmv(bsrSortedColIndA)", "i4"
+            _s.unless_empty(bsrSortedColIndA), "cusparseDbsrxmv(bsrSortedColIndA)", "i4"
         )
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cusparseDbsrxmv(x)", "f8")
+        c_x = _elements.typed_device(_s.unless_empty(x), "cusparseDbsrxmv(x)", "f8")
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cusparseDbsrxmv(y)", "f8", writable=True)
+        c_y = _elements.typed_device(_s.unless_empty(y), "cusparseDbsrxmv(y)", "f8", writable=True)
     _settings.require_parts(handle, "cusparseDbsrxmv(handle)")
     _lane = _settings.bound_lane(handle, "cusparseDbsrxmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1682,15 +1682,15 @@ def cusparseCbsrxmv(
     nnzb: int,
     alpha: complex | _s.DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedMaskPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedEndPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedMaskPtrA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedEndPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     blockDim: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCbsrxmv(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int sizeOfMask, int mb, int nb, int nnzb, const cuComplex
@@ -1742,7 +1742,7 @@ def cusparseCbsrxmv(
     c_bsrSortedValA: Any = bsrSortedValA
     if getattr(c_bsrSortedValA, "_element", None) != "c8" or not c_bsrSortedValA._resource.live:
         c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseCbsrxmv(bsrSortedValA)", "c8"
+            _s.unless_empty(bsrSortedValA), "cusparseCbsrxmv(bsrSortedValA)", "c8"
         )
     c_bsrSortedMaskPtrA: Any = bsrSortedMaskPtrA
     if (
@@ -1750,7 +1750,7 @@ def cusparseCbsrxmv(
         or not c_bsrSortedMaskPtrA._resource.live
     ):
         c_bsrSortedMaskPtrA = _elements.typed_device(
-            bsrSortedMaskPtrA, "cusparseCbsrxmv(bsrSortedMaskPtrA)", "i4"
+            _s.unless_empty(bsrSortedMaskPtrA), "cusparseCbsrxmv(bsrSortedMaskPtrA)", "i4"
         )
     c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
     if (
@@ -1758,7 +1758,7 @@ def cusparseCbsrxmv(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseCbsrxmv(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseCbsrxmv(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedEndPtrA: Any = bsrSortedEndPtrA
     if (
@@ -1766,7 +1766,7 @@ def cusparseCbsrxmv(
         or not c_bsrSortedEndPtrA._resource.live
     ):
         c_bsrSortedEndPtrA = _elements.typed_device(
-            bsrSortedEndPtrA, "cusparseCbsrxmv(bsrSortedEndPtrA)", "i4"
+            _s.unless_empty(bsrSortedEndPtrA), "cusparseCbsrxmv(bsrSortedEndPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -1774,14 +1774,14 @@ def cusparseCbsrxmv(
         or not c_bsrSortedColIndA._resource.live
     ):
         c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseCbsrxmv(bsrSortedColIndA)", "i4"
+            _s.unless_empty(bsrSortedColIndA), "cusparseCbsrxmv(bsrSortedColIndA)", "i4"
         )
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cusparseCbsrxmv(x)", "c8")
+        c_x = _elements.typed_device(_s.unless_empty(x), "cusparseCbsrxmv(x)", "c8")
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cusparseCbsrxmv(y)", "c8", writable=True)
+        c_y = _elements.typed_device(_s.unless_empty(y), "cusparseCbsrxmv(y)", "c8", writable=True)
     _settings.require_parts(handle, "cusparseCbsrxmv(handle)")
     _lane = _settings.bound_lane(handle, "cusparseCbsrxmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1873,15 +1873,15 @@ def cusparseZbsrxmv(
     nnzb: int,
     alpha: complex | _s.DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedMaskPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedEndPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedMaskPtrA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedEndPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     blockDim: int,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     beta: complex | _s.DeviceMemory,
-    y: _s.DeviceMemory | _s.HostPointer,
+    y: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZbsrxmv(cusparseHandle_t handle, cusparseDirection_t dirA,
         cusparseOperation_t transA, int sizeOfMask, int mb, int nb, int nnzb, const
@@ -1934,7 +1934,7 @@ def cusparseZbsrxmv(
     c_bsrSortedValA: Any = bsrSortedValA
     if getattr(c_bsrSortedValA, "_element", None) != "c16" or not c_bsrSortedValA._resource.live:
         c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseZbsrxmv(bsrSortedValA)", "c16"
+            _s.unless_empty(bsrSortedValA), "cusparseZbsrxmv(bsrSortedValA)", "c16"
         )
     c_bsrSortedMaskPtrA: Any = bsrSortedMaskPtrA
     if (
@@ -1942,7 +1942,7 @@ def cusparseZbsrxmv(
         or not c_bsrSortedMaskPtrA._resource.live
     ):
         c_bsrSortedMaskPtrA = _elements.typed_device(
-            bsrSortedMaskPtrA, "cusparseZbsrxmv(bsrSortedMaskPtrA)", "i4"
+            _s.unless_empty(bsrSortedMaskPtrA), "cusparseZbsrxmv(bsrSortedMaskPtrA)", "i4"
         )
     c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
     if (
@@ -1950,7 +1950,7 @@ def cusparseZbsrxmv(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseZbsrxmv(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseZbsrxmv(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedEndPtrA: Any = bsrSortedEndPtrA
     if (
@@ -1958,7 +1958,7 @@ def cusparseZbsrxmv(
         or not c_bsrSortedEndPtrA._resource.live
     ):
         c_bsrSortedEndPtrA = _elements.typed_device(
-            bsrSortedEndPtrA, "cusparseZbsrxmv(bsrSortedEndPtrA)", "i4"
+            _s.unless_empty(bsrSortedEndPtrA), "cusparseZbsrxmv(bsrSortedEndPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -1966,14 +1966,14 @@ def cusparseZbsrxmv(
         or not c_bsrSortedColIndA._resource.live
     ):
         c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseZbsrxmv(bsrSortedColIndA)", "i4"
+            _s.unless_empty(bsrSortedColIndA), "cusparseZbsrxmv(bsrSortedColIndA)", "i4"
         )
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cusparseZbsrxmv(x)", "c16")
+        c_x = _elements.typed_device(_s.unless_empty(x), "cusparseZbsrxmv(x)", "c16")
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cusparseZbsrxmv(y)", "c16", writable=True)
+        c_y = _elements.typed_device(_s.unless_empty(y), "cusparseZbsrxmv(y)", "c16", writable=True)
     _settings.require_parts(handle, "cusparseZbsrxmv(handle)")
     _lane = _settings.bound_lane(handle, "cusparseZbsrxmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2066,14 +2066,14 @@ def cusparseSbsrmm(
     nnzb: int,
     alpha: float | _s.DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     blockSize: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cusparseStatus_t cusparseSbsrmm(cusparseHandle_t handle, cusparseDirection_t dirA,
@@ -2136,7 +2136,7 @@ def cusparseSbsrmm(
     c_bsrSortedValA: Any = bsrSortedValA
     if getattr(c_bsrSortedValA, "_element", None) != "f4" or not c_bsrSortedValA._resource.live:
         c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseSbsrmm(bsrSortedValA)", "f4"
+            _s.unless_empty(bsrSortedValA), "cusparseSbsrmm(bsrSortedValA)", "f4"
         )
     c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
     if (
@@ -2144,7 +2144,7 @@ def cusparseSbsrmm(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseSbsrmm(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseSbsrmm(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -2152,14 +2152,16 @@ def cusparseSbsrmm(
         or not c_bsrSortedColIndA._resource.live
     ):
         c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseSbsrmm(bsrSortedColIndA)", "i4"
+            _s.unless_empty(bsrSortedColIndA), "cusparseSbsrmm(bsrSortedColIndA)", "i4"
         )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f4" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cusparseSbsrmm(B)", "f4", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cusparseSbsrmm(B)", "f4", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cusparseSbsrmm(C)", "f4", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cusparseSbsrmm(C)", "f4", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cusparseSbsrmm(handle)")
     _lane = _settings.bound_lane(handle, "cusparseSbsrmm(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2239,14 +2241,14 @@ def cusparseDbsrmm(
     nnzb: int,
     alpha: float | _s.DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     blockSize: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: float | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cusparseStatus_t cusparseDbsrmm(cusparseHandle_t handle, cusparseDirection_t dirA,
@@ -2309,7 +2311,7 @@ def cusparseDbsrmm(
     c_bsrSortedValA: Any = bsrSortedValA
     if getattr(c_bsrSortedValA, "_element", None) != "f8" or not c_bsrSortedValA._resource.live:
         c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseDbsrmm(bsrSortedValA)", "f8"
+            _s.unless_empty(bsrSortedValA), "cusparseDbsrmm(bsrSortedValA)", "f8"
         )
     c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
     if (
@@ -2317,7 +2319,7 @@ def cusparseDbsrmm(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseDbsrmm(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseDbsrmm(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -2325,14 +2327,16 @@ def cusparseDbsrmm(
         or not c_bsrSortedColIndA._resource.live
     ):
         c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseDbsrmm(bsrSortedColIndA)", "i4"
+            _s.unless_empty(bsrSortedColIndA), "cusparseDbsrmm(bsrSortedColIndA)", "i4"
         )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "f8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cusparseDbsrmm(B)", "f8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cusparseDbsrmm(B)", "f8", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cusparseDbsrmm(C)", "f8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cusparseDbsrmm(C)", "f8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cusparseDbsrmm(handle)")
     _lane = _settings.bound_lane(handle, "cusparseDbsrmm(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2412,14 +2416,14 @@ def cusparseCbsrmm(
     nnzb: int,
     alpha: complex | _s.DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     blockSize: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cusparseStatus_t cusparseCbsrmm(cusparseHandle_t handle, cusparseDirection_t dirA,
@@ -2482,7 +2486,7 @@ def cusparseCbsrmm(
     c_bsrSortedValA: Any = bsrSortedValA
     if getattr(c_bsrSortedValA, "_element", None) != "c8" or not c_bsrSortedValA._resource.live:
         c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseCbsrmm(bsrSortedValA)", "c8"
+            _s.unless_empty(bsrSortedValA), "cusparseCbsrmm(bsrSortedValA)", "c8"
         )
     c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
     if (
@@ -2490,7 +2494,7 @@ def cusparseCbsrmm(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseCbsrmm(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseCbsrmm(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -2498,14 +2502,16 @@ def cusparseCbsrmm(
         or not c_bsrSortedColIndA._resource.live
     ):
         c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseCbsrmm(bsrSortedColIndA)", "i4"
+            _s.unless_empty(bsrSortedColIndA), "cusparseCbsrmm(bsrSortedColIndA)", "i4"
         )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c8" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cusparseCbsrmm(B)", "c8", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cusparseCbsrmm(B)", "c8", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cusparseCbsrmm(C)", "c8", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cusparseCbsrmm(C)", "c8", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cusparseCbsrmm(handle)")
     _lane = _settings.bound_lane(handle, "cusparseCbsrmm(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2585,14 +2591,14 @@ def cusparseZbsrmm(
     nnzb: int,
     alpha: complex | _s.DeviceMemory,
     descrA: cusparseMatDescr_t,
-    bsrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    bsrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    bsrSortedValA: _s.DeviceMemory | None,
+    bsrSortedRowPtrA: _s.DeviceMemory | None,
+    bsrSortedColIndA: _s.DeviceMemory | None,
     blockSize: int,
-    B: _s.DeviceMemory | _s.HostPointer,
+    B: _s.DeviceMemory | None,
     ldb: int,
     beta: complex | _s.DeviceMemory,
-    C: _s.DeviceMemory | _s.HostPointer,
+    C: _s.DeviceMemory | None,
     ldc: int,
 ) -> None:
     """cusparseStatus_t cusparseZbsrmm(cusparseHandle_t handle, cusparseDirection_t dirA,
@@ -2656,7 +2662,7 @@ def cusparseZbsrmm(
     c_bsrSortedValA: Any = bsrSortedValA
     if getattr(c_bsrSortedValA, "_element", None) != "c16" or not c_bsrSortedValA._resource.live:
         c_bsrSortedValA = _elements.typed_device(
-            bsrSortedValA, "cusparseZbsrmm(bsrSortedValA)", "c16"
+            _s.unless_empty(bsrSortedValA), "cusparseZbsrmm(bsrSortedValA)", "c16"
         )
     c_bsrSortedRowPtrA: Any = bsrSortedRowPtrA
     if (
@@ -2664,7 +2670,7 @@ def cusparseZbsrmm(
         or not c_bsrSortedRowPtrA._resource.live
     ):
         c_bsrSortedRowPtrA = _elements.typed_device(
-            bsrSortedRowPtrA, "cusparseZbsrmm(bsrSortedRowPtrA)", "i4"
+            _s.unless_empty(bsrSortedRowPtrA), "cusparseZbsrmm(bsrSortedRowPtrA)", "i4"
         )
     c_bsrSortedColIndA: Any = bsrSortedColIndA
     if (
@@ -2672,14 +2678,16 @@ def cusparseZbsrmm(
         or not c_bsrSortedColIndA._resource.live
     ):
         c_bsrSortedColIndA = _elements.typed_device(
-            bsrSortedColIndA, "cusparseZbsrmm(bsrSortedColIndA)", "i4"
+            _s.unless_empty(bsrSortedColIndA), "cusparseZbsrmm(bsrSortedColIndA)", "i4"
         )
     c_B: Any = B
     if getattr(c_B, "_element", None) != "c16" or not c_B._resource.live:
-        c_B = _elements.typed_device(B, "cusparseZbsrmm(B)", "c16", (ldb,))
+        c_B = _elements.typed_device(_s.unless_empty(B), "cusparseZbsrmm(B)", "c16", (ldb,))
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
-        c_C = _elements.typed_device(C, "cusparseZbsrmm(C)", "c16", (ldc,), writable=True)
+        c_C = _elements.typed_device(
+            _s.unless_empty(C), "cusparseZbsrmm(C)", "c16", (ldc,), writable=True
+        )
     _settings.require_parts(handle, "cusparseZbsrmm(handle)")
     _lane = _settings.bound_lane(handle, "cusparseZbsrmm(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2755,19 +2763,19 @@ def cusparseScsrgeam2_bufferSizeExt(
     alpha: float | _s.DeviceMemory | None,
     descrA: cusparseMatDescr_t,
     nnzA: int,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     beta: float | _s.DeviceMemory | None,
     descrB: cusparseMatDescr_t,
     nnzB: int,
-    csrSortedValB: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrB: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndB: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValB: _s.DeviceMemory | None,
+    csrSortedRowPtrB: _s.DeviceMemory | None,
+    csrSortedColIndB: _s.DeviceMemory | None,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValC: _s.DeviceMemory | None,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory | None,
 ) -> int:
     """cusparseStatus_t cusparseScsrgeam2_bufferSizeExt(cusparseHandle_t handle, int m, int n, const
         float *alpha, const cusparseMatDescr_t descrA, int nnzA, const float *csrSortedValA, const
@@ -2964,19 +2972,19 @@ def cusparseDcsrgeam2_bufferSizeExt(
     alpha: float | _s.DeviceMemory | None,
     descrA: cusparseMatDescr_t,
     nnzA: int,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     beta: float | _s.DeviceMemory | None,
     descrB: cusparseMatDescr_t,
     nnzB: int,
-    csrSortedValB: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrB: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndB: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValB: _s.DeviceMemory | None,
+    csrSortedRowPtrB: _s.DeviceMemory | None,
+    csrSortedColIndB: _s.DeviceMemory | None,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValC: _s.DeviceMemory | None,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory | None,
 ) -> int:
     """cusparseStatus_t cusparseDcsrgeam2_bufferSizeExt(cusparseHandle_t handle, int m, int n, const
         double *alpha, const cusparseMatDescr_t descrA, int nnzA, const double *csrSortedValA,
@@ -3173,19 +3181,19 @@ def cusparseCcsrgeam2_bufferSizeExt(
     alpha: complex | _s.DeviceMemory | None,
     descrA: cusparseMatDescr_t,
     nnzA: int,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     beta: complex | _s.DeviceMemory | None,
     descrB: cusparseMatDescr_t,
     nnzB: int,
-    csrSortedValB: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrB: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndB: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValB: _s.DeviceMemory | None,
+    csrSortedRowPtrB: _s.DeviceMemory | None,
+    csrSortedColIndB: _s.DeviceMemory | None,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValC: _s.DeviceMemory | None,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory | None,
 ) -> int:
     """cusparseStatus_t cusparseCcsrgeam2_bufferSizeExt(cusparseHandle_t handle, int m, int n, const
         cuComplex *alpha, const cusparseMatDescr_t descrA, int nnzA, const cuComplex
@@ -3382,19 +3390,19 @@ def cusparseZcsrgeam2_bufferSizeExt(
     alpha: complex | _s.DeviceMemory | None,
     descrA: cusparseMatDescr_t,
     nnzA: int,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     beta: complex | _s.DeviceMemory | None,
     descrB: cusparseMatDescr_t,
     nnzB: int,
-    csrSortedValB: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrB: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndB: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValB: _s.DeviceMemory | None,
+    csrSortedRowPtrB: _s.DeviceMemory | None,
+    csrSortedColIndB: _s.DeviceMemory | None,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValC: _s.DeviceMemory | None,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory | None,
 ) -> int:
     """cusparseStatus_t cusparseZcsrgeam2_bufferSizeExt(cusparseHandle_t handle, int m, int n, const
         cuDoubleComplex *alpha, const cusparseMatDescr_t descrA, int nnzA, const cuDoubleComplex
@@ -3590,16 +3598,16 @@ def cusparseXcsrgeam2Nnz(
     n: int,
     descrA: cusparseMatDescr_t,
     nnzA: int,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     descrB: cusparseMatDescr_t,
     nnzB: int,
-    csrSortedRowPtrB: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndB: _s.DeviceMemory | _s.HostPointer,
+    csrSortedRowPtrB: _s.DeviceMemory | None,
+    csrSortedColIndB: _s.DeviceMemory | None,
     descrC: cusparseMatDescr_t,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
     nnzTotalDevHostPtr: _s.DeviceMemory | None,
-    workspace: _s.DeviceMemory | _s.HostPointer | None,
+    workspace: _s.DeviceMemory | None,
 ) -> Any:
     """cusparseStatus_t cusparseXcsrgeam2Nnz(cusparseHandle_t handle, int m, int n, const
         cusparseMatDescr_t descrA, int nnzA, const int *csrSortedRowPtrA, const int
@@ -3647,7 +3655,7 @@ def cusparseXcsrgeam2Nnz(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseXcsrgeam2Nnz(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseXcsrgeam2Nnz(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -3655,7 +3663,7 @@ def cusparseXcsrgeam2Nnz(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseXcsrgeam2Nnz(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseXcsrgeam2Nnz(csrSortedColIndA)", "i4"
         )
     c_csrSortedRowPtrB: Any = csrSortedRowPtrB
     if (
@@ -3663,7 +3671,7 @@ def cusparseXcsrgeam2Nnz(
         or not c_csrSortedRowPtrB._resource.live
     ):
         c_csrSortedRowPtrB = _elements.typed_device(
-            csrSortedRowPtrB, "cusparseXcsrgeam2Nnz(csrSortedRowPtrB)", "i4"
+            _s.unless_empty(csrSortedRowPtrB), "cusparseXcsrgeam2Nnz(csrSortedRowPtrB)", "i4"
         )
     c_csrSortedColIndB: Any = csrSortedColIndB
     if (
@@ -3671,7 +3679,7 @@ def cusparseXcsrgeam2Nnz(
         or not c_csrSortedColIndB._resource.live
     ):
         c_csrSortedColIndB = _elements.typed_device(
-            csrSortedColIndB, "cusparseXcsrgeam2Nnz(csrSortedColIndB)", "i4"
+            _s.unless_empty(csrSortedColIndB), "cusparseXcsrgeam2Nnz(csrSortedColIndB)", "i4"
         )
     c_csrSortedRowPtrC: Any = csrSortedRowPtrC
     if (
@@ -3680,7 +3688,10 @@ def cusparseXcsrgeam2Nnz(
         or c_csrSortedRowPtrC._readonly
     ):
         c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC, "cusparseXcsrgeam2Nnz(csrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(csrSortedRowPtrC),
+            "cusparseXcsrgeam2Nnz(csrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     _device_mode = _math_rules.device_mode(handle)
     c_workspace = _elements.typed_device(
@@ -3743,20 +3754,20 @@ def cusparseScsrgeam2(
     alpha: float | _s.DeviceMemory,
     descrA: cusparseMatDescr_t,
     nnzA: int,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     beta: float | _s.DeviceMemory,
     descrB: cusparseMatDescr_t,
     nnzB: int,
-    csrSortedValB: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrB: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndB: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValB: _s.DeviceMemory | None,
+    csrSortedRowPtrB: _s.DeviceMemory | None,
+    csrSortedColIndB: _s.DeviceMemory | None,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValC: _s.DeviceMemory,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseScsrgeam2(cusparseHandle_t handle, int m, int n, const float *alpha,
         const cusparseMatDescr_t descrA, int nnzA, const float *csrSortedValA, const int
@@ -3808,7 +3819,7 @@ def cusparseScsrgeam2(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "f4" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseScsrgeam2(csrSortedValA)", "f4"
+            _s.unless_empty(csrSortedValA), "cusparseScsrgeam2(csrSortedValA)", "f4"
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -3816,7 +3827,7 @@ def cusparseScsrgeam2(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseScsrgeam2(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseScsrgeam2(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -3824,12 +3835,12 @@ def cusparseScsrgeam2(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseScsrgeam2(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseScsrgeam2(csrSortedColIndA)", "i4"
         )
     c_csrSortedValB: Any = csrSortedValB
     if getattr(c_csrSortedValB, "_element", None) != "f4" or not c_csrSortedValB._resource.live:
         c_csrSortedValB = _elements.typed_device(
-            csrSortedValB, "cusparseScsrgeam2(csrSortedValB)", "f4"
+            _s.unless_empty(csrSortedValB), "cusparseScsrgeam2(csrSortedValB)", "f4"
         )
     c_csrSortedRowPtrB: Any = csrSortedRowPtrB
     if (
@@ -3837,7 +3848,7 @@ def cusparseScsrgeam2(
         or not c_csrSortedRowPtrB._resource.live
     ):
         c_csrSortedRowPtrB = _elements.typed_device(
-            csrSortedRowPtrB, "cusparseScsrgeam2(csrSortedRowPtrB)", "i4"
+            _s.unless_empty(csrSortedRowPtrB), "cusparseScsrgeam2(csrSortedRowPtrB)", "i4"
         )
     c_csrSortedColIndB: Any = csrSortedColIndB
     if (
@@ -3845,7 +3856,7 @@ def cusparseScsrgeam2(
         or not c_csrSortedColIndB._resource.live
     ):
         c_csrSortedColIndB = _elements.typed_device(
-            csrSortedColIndB, "cusparseScsrgeam2(csrSortedColIndB)", "i4"
+            _s.unless_empty(csrSortedColIndB), "cusparseScsrgeam2(csrSortedColIndB)", "i4"
         )
     c_csrSortedValC: Any = csrSortedValC
     if (
@@ -3863,7 +3874,10 @@ def cusparseScsrgeam2(
         or c_csrSortedRowPtrC._readonly
     ):
         c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC, "cusparseScsrgeam2(csrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(csrSortedRowPtrC),
+            "cusparseScsrgeam2(csrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     c_csrSortedColIndC: Any = csrSortedColIndC
     if (
@@ -3977,20 +3991,20 @@ def cusparseDcsrgeam2(
     alpha: float | _s.DeviceMemory,
     descrA: cusparseMatDescr_t,
     nnzA: int,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     beta: float | _s.DeviceMemory,
     descrB: cusparseMatDescr_t,
     nnzB: int,
-    csrSortedValB: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrB: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndB: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValB: _s.DeviceMemory | None,
+    csrSortedRowPtrB: _s.DeviceMemory | None,
+    csrSortedColIndB: _s.DeviceMemory | None,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValC: _s.DeviceMemory,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDcsrgeam2(cusparseHandle_t handle, int m, int n, const double *alpha,
         const cusparseMatDescr_t descrA, int nnzA, const double *csrSortedValA, const int
@@ -4042,7 +4056,7 @@ def cusparseDcsrgeam2(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "f8" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseDcsrgeam2(csrSortedValA)", "f8"
+            _s.unless_empty(csrSortedValA), "cusparseDcsrgeam2(csrSortedValA)", "f8"
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -4050,7 +4064,7 @@ def cusparseDcsrgeam2(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseDcsrgeam2(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseDcsrgeam2(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -4058,12 +4072,12 @@ def cusparseDcsrgeam2(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseDcsrgeam2(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseDcsrgeam2(csrSortedColIndA)", "i4"
         )
     c_csrSortedValB: Any = csrSortedValB
     if getattr(c_csrSortedValB, "_element", None) != "f8" or not c_csrSortedValB._resource.live:
         c_csrSortedValB = _elements.typed_device(
-            csrSortedValB, "cusparseDcsrgeam2(csrSortedValB)", "f8"
+            _s.unless_empty(csrSortedValB), "cusparseDcsrgeam2(csrSortedValB)", "f8"
         )
     c_csrSortedRowPtrB: Any = csrSortedRowPtrB
     if (
@@ -4071,7 +4085,7 @@ def cusparseDcsrgeam2(
         or not c_csrSortedRowPtrB._resource.live
     ):
         c_csrSortedRowPtrB = _elements.typed_device(
-            csrSortedRowPtrB, "cusparseDcsrgeam2(csrSortedRowPtrB)", "i4"
+            _s.unless_empty(csrSortedRowPtrB), "cusparseDcsrgeam2(csrSortedRowPtrB)", "i4"
         )
     c_csrSortedColIndB: Any = csrSortedColIndB
     if (
@@ -4079,7 +4093,7 @@ def cusparseDcsrgeam2(
         or not c_csrSortedColIndB._resource.live
     ):
         c_csrSortedColIndB = _elements.typed_device(
-            csrSortedColIndB, "cusparseDcsrgeam2(csrSortedColIndB)", "i4"
+            _s.unless_empty(csrSortedColIndB), "cusparseDcsrgeam2(csrSortedColIndB)", "i4"
         )
     c_csrSortedValC: Any = csrSortedValC
     if (
@@ -4097,7 +4111,10 @@ def cusparseDcsrgeam2(
         or c_csrSortedRowPtrC._readonly
     ):
         c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC, "cusparseDcsrgeam2(csrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(csrSortedRowPtrC),
+            "cusparseDcsrgeam2(csrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     c_csrSortedColIndC: Any = csrSortedColIndC
     if (
@@ -4211,20 +4228,20 @@ def cusparseCcsrgeam2(
     alpha: complex | _s.DeviceMemory,
     descrA: cusparseMatDescr_t,
     nnzA: int,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     beta: complex | _s.DeviceMemory,
     descrB: cusparseMatDescr_t,
     nnzB: int,
-    csrSortedValB: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrB: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndB: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValB: _s.DeviceMemory | None,
+    csrSortedRowPtrB: _s.DeviceMemory | None,
+    csrSortedColIndB: _s.DeviceMemory | None,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValC: _s.DeviceMemory,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseCcsrgeam2(cusparseHandle_t handle, int m, int n, const cuComplex
         *alpha, const cusparseMatDescr_t descrA, int nnzA, const cuComplex *csrSortedValA, const
@@ -4276,7 +4293,7 @@ def cusparseCcsrgeam2(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "c8" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseCcsrgeam2(csrSortedValA)", "c8"
+            _s.unless_empty(csrSortedValA), "cusparseCcsrgeam2(csrSortedValA)", "c8"
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -4284,7 +4301,7 @@ def cusparseCcsrgeam2(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseCcsrgeam2(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseCcsrgeam2(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -4292,12 +4309,12 @@ def cusparseCcsrgeam2(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseCcsrgeam2(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseCcsrgeam2(csrSortedColIndA)", "i4"
         )
     c_csrSortedValB: Any = csrSortedValB
     if getattr(c_csrSortedValB, "_element", None) != "c8" or not c_csrSortedValB._resource.live:
         c_csrSortedValB = _elements.typed_device(
-            csrSortedValB, "cusparseCcsrgeam2(csrSortedValB)", "c8"
+            _s.unless_empty(csrSortedValB), "cusparseCcsrgeam2(csrSortedValB)", "c8"
         )
     c_csrSortedRowPtrB: Any = csrSortedRowPtrB
     if (
@@ -4305,7 +4322,7 @@ def cusparseCcsrgeam2(
         or not c_csrSortedRowPtrB._resource.live
     ):
         c_csrSortedRowPtrB = _elements.typed_device(
-            csrSortedRowPtrB, "cusparseCcsrgeam2(csrSortedRowPtrB)", "i4"
+            _s.unless_empty(csrSortedRowPtrB), "cusparseCcsrgeam2(csrSortedRowPtrB)", "i4"
         )
     c_csrSortedColIndB: Any = csrSortedColIndB
     if (
@@ -4313,7 +4330,7 @@ def cusparseCcsrgeam2(
         or not c_csrSortedColIndB._resource.live
     ):
         c_csrSortedColIndB = _elements.typed_device(
-            csrSortedColIndB, "cusparseCcsrgeam2(csrSortedColIndB)", "i4"
+            _s.unless_empty(csrSortedColIndB), "cusparseCcsrgeam2(csrSortedColIndB)", "i4"
         )
     c_csrSortedValC: Any = csrSortedValC
     if (
@@ -4331,7 +4348,10 @@ def cusparseCcsrgeam2(
         or c_csrSortedRowPtrC._readonly
     ):
         c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC, "cusparseCcsrgeam2(csrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(csrSortedRowPtrC),
+            "cusparseCcsrgeam2(csrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     c_csrSortedColIndC: Any = csrSortedColIndC
     if (
@@ -4445,20 +4465,20 @@ def cusparseZcsrgeam2(
     alpha: complex | _s.DeviceMemory,
     descrA: cusparseMatDescr_t,
     nnzA: int,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     beta: complex | _s.DeviceMemory,
     descrB: cusparseMatDescr_t,
     nnzB: int,
-    csrSortedValB: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrB: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndB: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValB: _s.DeviceMemory | None,
+    csrSortedRowPtrB: _s.DeviceMemory | None,
+    csrSortedColIndB: _s.DeviceMemory | None,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValC: _s.DeviceMemory,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseZcsrgeam2(cusparseHandle_t handle, int m, int n, const
         cuDoubleComplex *alpha, const cusparseMatDescr_t descrA, int nnzA, const cuDoubleComplex
@@ -4511,7 +4531,7 @@ def cusparseZcsrgeam2(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "c16" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseZcsrgeam2(csrSortedValA)", "c16"
+            _s.unless_empty(csrSortedValA), "cusparseZcsrgeam2(csrSortedValA)", "c16"
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -4519,7 +4539,7 @@ def cusparseZcsrgeam2(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseZcsrgeam2(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseZcsrgeam2(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -4527,12 +4547,12 @@ def cusparseZcsrgeam2(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseZcsrgeam2(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseZcsrgeam2(csrSortedColIndA)", "i4"
         )
     c_csrSortedValB: Any = csrSortedValB
     if getattr(c_csrSortedValB, "_element", None) != "c16" or not c_csrSortedValB._resource.live:
         c_csrSortedValB = _elements.typed_device(
-            csrSortedValB, "cusparseZcsrgeam2(csrSortedValB)", "c16"
+            _s.unless_empty(csrSortedValB), "cusparseZcsrgeam2(csrSortedValB)", "c16"
         )
     c_csrSortedRowPtrB: Any = csrSortedRowPtrB
     if (
@@ -4540,7 +4560,7 @@ def cusparseZcsrgeam2(
         or not c_csrSortedRowPtrB._resource.live
     ):
         c_csrSortedRowPtrB = _elements.typed_device(
-            csrSortedRowPtrB, "cusparseZcsrgeam2(csrSortedRowPtrB)", "i4"
+            _s.unless_empty(csrSortedRowPtrB), "cusparseZcsrgeam2(csrSortedRowPtrB)", "i4"
         )
     c_csrSortedColIndB: Any = csrSortedColIndB
     if (
@@ -4548,7 +4568,7 @@ def cusparseZcsrgeam2(
         or not c_csrSortedColIndB._resource.live
     ):
         c_csrSortedColIndB = _elements.typed_device(
-            csrSortedColIndB, "cusparseZcsrgeam2(csrSortedColIndB)", "i4"
+            _s.unless_empty(csrSortedColIndB), "cusparseZcsrgeam2(csrSortedColIndB)", "i4"
         )
     c_csrSortedValC: Any = csrSortedValC
     if (
@@ -4566,7 +4586,10 @@ def cusparseZcsrgeam2(
         or c_csrSortedRowPtrC._readonly
     ):
         c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC, "cusparseZcsrgeam2(csrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(csrSortedRowPtrC),
+            "cusparseZcsrgeam2(csrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     c_csrSortedColIndC: Any = csrSortedColIndC
     if (

@@ -67,9 +67,9 @@ def cusparseSnnz_compress(
     handle: cusparseHandle_t,
     m: int,
     descr: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    nnzPerRow: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    nnzPerRow: _s.DeviceMemory | None,
     nnzC: _s.DeviceMemory | None,
     tol: float,
 ) -> Any:
@@ -107,7 +107,7 @@ def cusparseSnnz_compress(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseSnnz_compress(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseSnnz_compress(csrSortedRowPtrA)", "i4"
         )
     c_nnzPerRow: Any = nnzPerRow
     if (
@@ -116,7 +116,7 @@ def cusparseSnnz_compress(
         or c_nnzPerRow._readonly
     ):
         c_nnzPerRow = _elements.typed_device(
-            nnzPerRow, "cusparseSnnz_compress(nnzPerRow)", "i4", writable=True
+            _s.unless_empty(nnzPerRow), "cusparseSnnz_compress(nnzPerRow)", "i4", writable=True
         )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cusparseSnnz_compress(handle)")
@@ -146,9 +146,9 @@ def cusparseDnnz_compress(
     handle: cusparseHandle_t,
     m: int,
     descr: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    nnzPerRow: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    nnzPerRow: _s.DeviceMemory | None,
     nnzC: _s.DeviceMemory | None,
     tol: float,
 ) -> Any:
@@ -186,7 +186,7 @@ def cusparseDnnz_compress(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseDnnz_compress(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseDnnz_compress(csrSortedRowPtrA)", "i4"
         )
     c_nnzPerRow: Any = nnzPerRow
     if (
@@ -195,7 +195,7 @@ def cusparseDnnz_compress(
         or c_nnzPerRow._readonly
     ):
         c_nnzPerRow = _elements.typed_device(
-            nnzPerRow, "cusparseDnnz_compress(nnzPerRow)", "i4", writable=True
+            _s.unless_empty(nnzPerRow), "cusparseDnnz_compress(nnzPerRow)", "i4", writable=True
         )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cusparseDnnz_compress(handle)")
@@ -225,9 +225,9 @@ def cusparseCnnz_compress(
     handle: cusparseHandle_t,
     m: int,
     descr: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    nnzPerRow: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    nnzPerRow: _s.DeviceMemory | None,
     nnzC: _s.DeviceMemory | None,
     tol: float2 | tuple[Any, ...],
 ) -> Any:
@@ -265,7 +265,7 @@ def cusparseCnnz_compress(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseCnnz_compress(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseCnnz_compress(csrSortedRowPtrA)", "i4"
         )
     c_nnzPerRow: Any = nnzPerRow
     if (
@@ -274,7 +274,7 @@ def cusparseCnnz_compress(
         or c_nnzPerRow._readonly
     ):
         c_nnzPerRow = _elements.typed_device(
-            nnzPerRow, "cusparseCnnz_compress(nnzPerRow)", "i4", writable=True
+            _s.unless_empty(nnzPerRow), "cusparseCnnz_compress(nnzPerRow)", "i4", writable=True
         )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cusparseCnnz_compress(handle)")
@@ -304,9 +304,9 @@ def cusparseZnnz_compress(
     handle: cusparseHandle_t,
     m: int,
     descr: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    nnzPerRow: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    nnzPerRow: _s.DeviceMemory | None,
     nnzC: _s.DeviceMemory | None,
     tol: double2 | tuple[Any, ...],
 ) -> Any:
@@ -344,7 +344,7 @@ def cusparseZnnz_compress(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseZnnz_compress(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseZnnz_compress(csrSortedRowPtrA)", "i4"
         )
     c_nnzPerRow: Any = nnzPerRow
     if (
@@ -353,7 +353,7 @@ def cusparseZnnz_compress(
         or c_nnzPerRow._readonly
     ):
         c_nnzPerRow = _elements.typed_device(
-            nnzPerRow, "cusparseZnnz_compress(nnzPerRow)", "i4", writable=True
+            _s.unless_empty(nnzPerRow), "cusparseZnnz_compress(nnzPerRow)", "i4", writable=True
         )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cusparseZnnz_compress(handle)")
@@ -384,14 +384,14 @@ def cusparseScsr2csr_compress(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
     nnzA: int,
-    nnzPerRow: _s.DeviceMemory | _s.HostPointer,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
+    nnzPerRow: _s.DeviceMemory | None,
+    csrSortedValC: _s.DeviceMemory,
+    csrSortedColIndC: _s.DeviceMemory,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
     tol: float,
 ) -> None:
     """cusparseStatus_t cusparseScsr2csr_compress(cusparseHandle_t handle, int m, int n, const
@@ -430,7 +430,7 @@ def cusparseScsr2csr_compress(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "f4" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseScsr2csr_compress(csrSortedValA)", "f4"
+            _s.unless_empty(csrSortedValA), "cusparseScsr2csr_compress(csrSortedValA)", "f4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -438,7 +438,7 @@ def cusparseScsr2csr_compress(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseScsr2csr_compress(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseScsr2csr_compress(csrSortedColIndA)", "i4"
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -446,12 +446,12 @@ def cusparseScsr2csr_compress(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseScsr2csr_compress(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseScsr2csr_compress(csrSortedRowPtrA)", "i4"
         )
     c_nnzPerRow: Any = nnzPerRow
     if getattr(c_nnzPerRow, "_element", None) != "i4" or not c_nnzPerRow._resource.live:
         c_nnzPerRow = _elements.typed_device(
-            nnzPerRow, "cusparseScsr2csr_compress(nnzPerRow)", "i4"
+            _s.unless_empty(nnzPerRow), "cusparseScsr2csr_compress(nnzPerRow)", "i4"
         )
     c_csrSortedValC: Any = csrSortedValC
     if (
@@ -478,7 +478,10 @@ def cusparseScsr2csr_compress(
         or c_csrSortedRowPtrC._readonly
     ):
         c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC, "cusparseScsr2csr_compress(csrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(csrSortedRowPtrC),
+            "cusparseScsr2csr_compress(csrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     _settings.require_parts(handle, "cusparseScsr2csr_compress(handle)")
     _lane = _settings.bound_lane(handle, "cusparseScsr2csr_compress(handle)")
@@ -541,14 +544,14 @@ def cusparseDcsr2csr_compress(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
     nnzA: int,
-    nnzPerRow: _s.DeviceMemory | _s.HostPointer,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
+    nnzPerRow: _s.DeviceMemory | None,
+    csrSortedValC: _s.DeviceMemory,
+    csrSortedColIndC: _s.DeviceMemory,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
     tol: float,
 ) -> None:
     """cusparseStatus_t cusparseDcsr2csr_compress(cusparseHandle_t handle, int m, int n, const
@@ -587,7 +590,7 @@ def cusparseDcsr2csr_compress(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "f8" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseDcsr2csr_compress(csrSortedValA)", "f8"
+            _s.unless_empty(csrSortedValA), "cusparseDcsr2csr_compress(csrSortedValA)", "f8"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -595,7 +598,7 @@ def cusparseDcsr2csr_compress(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseDcsr2csr_compress(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseDcsr2csr_compress(csrSortedColIndA)", "i4"
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -603,12 +606,12 @@ def cusparseDcsr2csr_compress(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseDcsr2csr_compress(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseDcsr2csr_compress(csrSortedRowPtrA)", "i4"
         )
     c_nnzPerRow: Any = nnzPerRow
     if getattr(c_nnzPerRow, "_element", None) != "i4" or not c_nnzPerRow._resource.live:
         c_nnzPerRow = _elements.typed_device(
-            nnzPerRow, "cusparseDcsr2csr_compress(nnzPerRow)", "i4"
+            _s.unless_empty(nnzPerRow), "cusparseDcsr2csr_compress(nnzPerRow)", "i4"
         )
     c_csrSortedValC: Any = csrSortedValC
     if (
@@ -635,7 +638,10 @@ def cusparseDcsr2csr_compress(
         or c_csrSortedRowPtrC._readonly
     ):
         c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC, "cusparseDcsr2csr_compress(csrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(csrSortedRowPtrC),
+            "cusparseDcsr2csr_compress(csrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     _settings.require_parts(handle, "cusparseDcsr2csr_compress(handle)")
     _lane = _settings.bound_lane(handle, "cusparseDcsr2csr_compress(handle)")
@@ -698,14 +704,14 @@ def cusparseCcsr2csr_compress(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
     nnzA: int,
-    nnzPerRow: _s.DeviceMemory | _s.HostPointer,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
+    nnzPerRow: _s.DeviceMemory | None,
+    csrSortedValC: _s.DeviceMemory,
+    csrSortedColIndC: _s.DeviceMemory,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
     tol: float2 | tuple[Any, ...],
 ) -> None:
     """cusparseStatus_t cusparseCcsr2csr_compress(cusparseHandle_t handle, int m, int n, const
@@ -744,7 +750,7 @@ def cusparseCcsr2csr_compress(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "c8" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseCcsr2csr_compress(csrSortedValA)", "c8"
+            _s.unless_empty(csrSortedValA), "cusparseCcsr2csr_compress(csrSortedValA)", "c8"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -752,7 +758,7 @@ def cusparseCcsr2csr_compress(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseCcsr2csr_compress(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseCcsr2csr_compress(csrSortedColIndA)", "i4"
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -760,12 +766,12 @@ def cusparseCcsr2csr_compress(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseCcsr2csr_compress(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseCcsr2csr_compress(csrSortedRowPtrA)", "i4"
         )
     c_nnzPerRow: Any = nnzPerRow
     if getattr(c_nnzPerRow, "_element", None) != "i4" or not c_nnzPerRow._resource.live:
         c_nnzPerRow = _elements.typed_device(
-            nnzPerRow, "cusparseCcsr2csr_compress(nnzPerRow)", "i4"
+            _s.unless_empty(nnzPerRow), "cusparseCcsr2csr_compress(nnzPerRow)", "i4"
         )
     c_csrSortedValC: Any = csrSortedValC
     if (
@@ -792,7 +798,10 @@ def cusparseCcsr2csr_compress(
         or c_csrSortedRowPtrC._readonly
     ):
         c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC, "cusparseCcsr2csr_compress(csrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(csrSortedRowPtrC),
+            "cusparseCcsr2csr_compress(csrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     _settings.require_parts(handle, "cusparseCcsr2csr_compress(handle)")
     _lane = _settings.bound_lane(handle, "cusparseCcsr2csr_compress(handle)")
@@ -855,14 +864,14 @@ def cusparseZcsr2csr_compress(
     m: int,
     n: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
     nnzA: int,
-    nnzPerRow: _s.DeviceMemory | _s.HostPointer,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
+    nnzPerRow: _s.DeviceMemory | None,
+    csrSortedValC: _s.DeviceMemory,
+    csrSortedColIndC: _s.DeviceMemory,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
     tol: double2 | tuple[Any, ...],
 ) -> None:
     """cusparseStatus_t cusparseZcsr2csr_compress(cusparseHandle_t handle, int m, int n, const
@@ -902,7 +911,7 @@ def cusparseZcsr2csr_compress(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "c16" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseZcsr2csr_compress(csrSortedValA)", "c16"
+            _s.unless_empty(csrSortedValA), "cusparseZcsr2csr_compress(csrSortedValA)", "c16"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -910,7 +919,7 @@ def cusparseZcsr2csr_compress(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseZcsr2csr_compress(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseZcsr2csr_compress(csrSortedColIndA)", "i4"
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -918,12 +927,12 @@ def cusparseZcsr2csr_compress(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseZcsr2csr_compress(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseZcsr2csr_compress(csrSortedRowPtrA)", "i4"
         )
     c_nnzPerRow: Any = nnzPerRow
     if getattr(c_nnzPerRow, "_element", None) != "i4" or not c_nnzPerRow._resource.live:
         c_nnzPerRow = _elements.typed_device(
-            nnzPerRow, "cusparseZcsr2csr_compress(nnzPerRow)", "i4"
+            _s.unless_empty(nnzPerRow), "cusparseZcsr2csr_compress(nnzPerRow)", "i4"
         )
     c_csrSortedValC: Any = csrSortedValC
     if (
@@ -950,7 +959,10 @@ def cusparseZcsr2csr_compress(
         or c_csrSortedRowPtrC._readonly
     ):
         c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC, "cusparseZcsr2csr_compress(csrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(csrSortedRowPtrC),
+            "cusparseZcsr2csr_compress(csrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     _settings.require_parts(handle, "cusparseZcsr2csr_compress(handle)")
     _lane = _settings.bound_lane(handle, "cusparseZcsr2csr_compress(handle)")
@@ -1012,13 +1024,13 @@ def cusparseSpruneDense2csr_bufferSizeExt(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     threshold: float | _s.DeviceMemory,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValC: _s.DeviceMemory | None,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory | None,
 ) -> int:
     """cusparseStatus_t cusparseSpruneDense2csr_bufferSizeExt(cusparseHandle_t handle, int m, int n,
         const float *A, int lda, const float *threshold, const cusparseMatDescr_t descrC, const
@@ -1053,7 +1065,9 @@ def cusparseSpruneDense2csr_bufferSizeExt(
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusparseSpruneDense2csr_bufferSizeExt(A)", "f4", (lda,))
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusparseSpruneDense2csr_bufferSizeExt(A)", "f4", (lda,)
+        )
     _device_mode = _math_rules.device_mode(handle)
     c_csrSortedValC: Any = csrSortedValC
     if getattr(c_csrSortedValC, "_element", None) != "f4" or not c_csrSortedValC._resource.live:
@@ -1119,13 +1133,13 @@ def cusparseDpruneDense2csr_bufferSizeExt(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     threshold: float | _s.DeviceMemory,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValC: _s.DeviceMemory | None,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory | None,
 ) -> int:
     """cusparseStatus_t cusparseDpruneDense2csr_bufferSizeExt(cusparseHandle_t handle, int m, int n,
         const double *A, int lda, const double *threshold, const cusparseMatDescr_t descrC, const
@@ -1160,7 +1174,9 @@ def cusparseDpruneDense2csr_bufferSizeExt(
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusparseDpruneDense2csr_bufferSizeExt(A)", "f8", (lda,))
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusparseDpruneDense2csr_bufferSizeExt(A)", "f8", (lda,)
+        )
     _device_mode = _math_rules.device_mode(handle)
     c_csrSortedValC: Any = csrSortedValC
     if getattr(c_csrSortedValC, "_element", None) != "f8" or not c_csrSortedValC._resource.live:
@@ -1226,13 +1242,13 @@ def cusparseSpruneDense2csrNnz(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     threshold: float | _s.DeviceMemory,
     descrC: cusparseMatDescr_t,
-    csrRowPtrC: _s.DeviceMemory | _s.HostPointer,
+    csrRowPtrC: _s.DeviceMemory | None,
     nnzTotalDevHostPtr: _s.DeviceMemory | None,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> Any:
     """cusparseStatus_t cusparseSpruneDense2csrNnz(cusparseHandle_t handle, int m, int n, const float
         *A, int lda, const float *threshold, const cusparseMatDescr_t descrC, int *csrRowPtrC, int
@@ -1264,7 +1280,9 @@ def cusparseSpruneDense2csrNnz(
         descrC = cusparseMatDescr_t._accept(descrC, "cusparseSpruneDense2csrNnz(descrC)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusparseSpruneDense2csrNnz(A)", "f4", (lda,))
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusparseSpruneDense2csrNnz(A)", "f4", (lda,)
+        )
     _device_mode = _math_rules.device_mode(handle)
     c_csrRowPtrC: Any = csrRowPtrC
     if (
@@ -1273,7 +1291,10 @@ def cusparseSpruneDense2csrNnz(
         or c_csrRowPtrC._readonly
     ):
         c_csrRowPtrC = _elements.typed_device(
-            csrRowPtrC, "cusparseSpruneDense2csrNnz(csrRowPtrC)", "i4", writable=True
+            _s.unless_empty(csrRowPtrC),
+            "cusparseSpruneDense2csrNnz(csrRowPtrC)",
+            "i4",
+            writable=True,
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseSpruneDense2csrNnz(pBuffer)", None, writable=True, nullable=True
@@ -1317,13 +1338,13 @@ def cusparseDpruneDense2csrNnz(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     threshold: float | _s.DeviceMemory,
     descrC: cusparseMatDescr_t,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
     nnzTotalDevHostPtr: _s.DeviceMemory | None,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> Any:
     """cusparseStatus_t cusparseDpruneDense2csrNnz(cusparseHandle_t handle, int m, int n, const
         double *A, int lda, const double *threshold, const cusparseMatDescr_t descrC, int
@@ -1355,7 +1376,9 @@ def cusparseDpruneDense2csrNnz(
         descrC = cusparseMatDescr_t._accept(descrC, "cusparseDpruneDense2csrNnz(descrC)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusparseDpruneDense2csrNnz(A)", "f8", (lda,))
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusparseDpruneDense2csrNnz(A)", "f8", (lda,)
+        )
     _device_mode = _math_rules.device_mode(handle)
     c_csrSortedRowPtrC: Any = csrSortedRowPtrC
     if (
@@ -1364,7 +1387,10 @@ def cusparseDpruneDense2csrNnz(
         or c_csrSortedRowPtrC._readonly
     ):
         c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC, "cusparseDpruneDense2csrNnz(csrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(csrSortedRowPtrC),
+            "cusparseDpruneDense2csrNnz(csrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseDpruneDense2csrNnz(pBuffer)", None, writable=True, nullable=True
@@ -1408,14 +1434,14 @@ def cusparseSpruneDense2csr(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     threshold: float | _s.DeviceMemory,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValC: _s.DeviceMemory,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSpruneDense2csr(cusparseHandle_t handle, int m, int n, const float
         *A, int lda, const float *threshold, const cusparseMatDescr_t descrC, float
@@ -1448,7 +1474,7 @@ def cusparseSpruneDense2csr(
         descrC = cusparseMatDescr_t._accept(descrC, "cusparseSpruneDense2csr(descrC)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusparseSpruneDense2csr(A)", "f4", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cusparseSpruneDense2csr(A)", "f4", (lda,))
     _device_mode = _math_rules.device_mode(handle)
     c_csrSortedValC: Any = csrSortedValC
     if (
@@ -1465,7 +1491,7 @@ def cusparseSpruneDense2csr(
         or not c_csrSortedRowPtrC._resource.live
     ):
         c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC, "cusparseSpruneDense2csr(csrSortedRowPtrC)", "i4"
+            _s.unless_empty(csrSortedRowPtrC), "cusparseSpruneDense2csr(csrSortedRowPtrC)", "i4"
         )
     c_csrSortedColIndC: Any = csrSortedColIndC
     if (
@@ -1529,14 +1555,14 @@ def cusparseDpruneDense2csr(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     threshold: float | _s.DeviceMemory,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValC: _s.DeviceMemory,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDpruneDense2csr(cusparseHandle_t handle, int m, int n, const double
         *A, int lda, const double *threshold, const cusparseMatDescr_t descrC, double
@@ -1569,7 +1595,7 @@ def cusparseDpruneDense2csr(
         descrC = cusparseMatDescr_t._accept(descrC, "cusparseDpruneDense2csr(descrC)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusparseDpruneDense2csr(A)", "f8", (lda,))
+        c_A = _elements.typed_device(_s.unless_empty(A), "cusparseDpruneDense2csr(A)", "f8", (lda,))
     _device_mode = _math_rules.device_mode(handle)
     c_csrSortedValC: Any = csrSortedValC
     if (
@@ -1586,7 +1612,7 @@ def cusparseDpruneDense2csr(
         or not c_csrSortedRowPtrC._resource.live
     ):
         c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC, "cusparseDpruneDense2csr(csrSortedRowPtrC)", "i4"
+            _s.unless_empty(csrSortedRowPtrC), "cusparseDpruneDense2csr(csrSortedRowPtrC)", "i4"
         )
     c_csrSortedColIndC: Any = csrSortedColIndC
     if (
@@ -1652,14 +1678,14 @@ def cusparseSpruneCsr2csr_bufferSizeExt(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     threshold: float | _s.DeviceMemory,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValC: _s.DeviceMemory | None,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory | None,
 ) -> int:
     """cusparseStatus_t cusparseSpruneCsr2csr_bufferSizeExt(cusparseHandle_t handle, int m, int n,
         int nnzA, const cusparseMatDescr_t descrA, const float *csrSortedValA, const int
@@ -1701,7 +1727,9 @@ def cusparseSpruneCsr2csr_bufferSizeExt(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "f4" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedValA)", "f4"
+            _s.unless_empty(csrSortedValA),
+            "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedValA)",
+            "f4",
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -1709,7 +1737,9 @@ def cusparseSpruneCsr2csr_bufferSizeExt(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA),
+            "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedRowPtrA)",
+            "i4",
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -1717,7 +1747,9 @@ def cusparseSpruneCsr2csr_bufferSizeExt(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA),
+            "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedColIndA)",
+            "i4",
         )
     _device_mode = _math_rules.device_mode(handle)
     c_csrSortedValC: Any = csrSortedValC
@@ -1797,14 +1829,14 @@ def cusparseDpruneCsr2csr_bufferSizeExt(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     threshold: float | _s.DeviceMemory,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValC: _s.DeviceMemory | None,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory | None,
 ) -> int:
     """cusparseStatus_t cusparseDpruneCsr2csr_bufferSizeExt(cusparseHandle_t handle, int m, int n,
         int nnzA, const cusparseMatDescr_t descrA, const double *csrSortedValA, const int
@@ -1846,7 +1878,9 @@ def cusparseDpruneCsr2csr_bufferSizeExt(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "f8" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedValA)", "f8"
+            _s.unless_empty(csrSortedValA),
+            "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedValA)",
+            "f8",
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -1854,7 +1888,9 @@ def cusparseDpruneCsr2csr_bufferSizeExt(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA),
+            "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedRowPtrA)",
+            "i4",
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -1862,7 +1898,9 @@ def cusparseDpruneCsr2csr_bufferSizeExt(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA),
+            "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedColIndA)",
+            "i4",
         )
     _device_mode = _math_rules.device_mode(handle)
     c_csrSortedValC: Any = csrSortedValC
@@ -1942,14 +1980,14 @@ def cusparseSpruneCsr2csrNnz(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     threshold: float | _s.DeviceMemory,
     descrC: cusparseMatDescr_t,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
     nnzTotalDevHostPtr: _s.DeviceMemory | None,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> Any:
     """cusparseStatus_t cusparseSpruneCsr2csrNnz(cusparseHandle_t handle, int m, int n, int nnzA,
         const cusparseMatDescr_t descrA, const float *csrSortedValA, const int *csrSortedRowPtrA,
@@ -1988,7 +2026,7 @@ def cusparseSpruneCsr2csrNnz(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "f4" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseSpruneCsr2csrNnz(csrSortedValA)", "f4"
+            _s.unless_empty(csrSortedValA), "cusparseSpruneCsr2csrNnz(csrSortedValA)", "f4"
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -1996,7 +2034,7 @@ def cusparseSpruneCsr2csrNnz(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseSpruneCsr2csrNnz(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseSpruneCsr2csrNnz(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -2004,7 +2042,7 @@ def cusparseSpruneCsr2csrNnz(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseSpruneCsr2csrNnz(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseSpruneCsr2csrNnz(csrSortedColIndA)", "i4"
         )
     _device_mode = _math_rules.device_mode(handle)
     c_csrSortedRowPtrC: Any = csrSortedRowPtrC
@@ -2014,7 +2052,10 @@ def cusparseSpruneCsr2csrNnz(
         or c_csrSortedRowPtrC._readonly
     ):
         c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC, "cusparseSpruneCsr2csrNnz(csrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(csrSortedRowPtrC),
+            "cusparseSpruneCsr2csrNnz(csrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseSpruneCsr2csrNnz(pBuffer)", None, writable=True, nullable=True
@@ -2077,14 +2118,14 @@ def cusparseDpruneCsr2csrNnz(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     threshold: float | _s.DeviceMemory,
     descrC: cusparseMatDescr_t,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
     nnzTotalDevHostPtr: _s.DeviceMemory | None,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> Any:
     """cusparseStatus_t cusparseDpruneCsr2csrNnz(cusparseHandle_t handle, int m, int n, int nnzA,
         const cusparseMatDescr_t descrA, const double *csrSortedValA, const int *csrSortedRowPtrA,
@@ -2123,7 +2164,7 @@ def cusparseDpruneCsr2csrNnz(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "f8" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseDpruneCsr2csrNnz(csrSortedValA)", "f8"
+            _s.unless_empty(csrSortedValA), "cusparseDpruneCsr2csrNnz(csrSortedValA)", "f8"
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -2131,7 +2172,7 @@ def cusparseDpruneCsr2csrNnz(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseDpruneCsr2csrNnz(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseDpruneCsr2csrNnz(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -2139,7 +2180,7 @@ def cusparseDpruneCsr2csrNnz(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseDpruneCsr2csrNnz(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseDpruneCsr2csrNnz(csrSortedColIndA)", "i4"
         )
     _device_mode = _math_rules.device_mode(handle)
     c_csrSortedRowPtrC: Any = csrSortedRowPtrC
@@ -2149,7 +2190,10 @@ def cusparseDpruneCsr2csrNnz(
         or c_csrSortedRowPtrC._readonly
     ):
         c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC, "cusparseDpruneCsr2csrNnz(csrSortedRowPtrC)", "i4", writable=True
+            _s.unless_empty(csrSortedRowPtrC),
+            "cusparseDpruneCsr2csrNnz(csrSortedRowPtrC)",
+            "i4",
+            writable=True,
         )
     c_pBuffer = _elements.typed_device(
         pBuffer, "cusparseDpruneCsr2csrNnz(pBuffer)", None, writable=True, nullable=True
@@ -2212,15 +2256,15 @@ def cusparseSpruneCsr2csr(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     threshold: float | _s.DeviceMemory,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValC: _s.DeviceMemory,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSpruneCsr2csr(cusparseHandle_t handle, int m, int n, int nnzA, const
         cusparseMatDescr_t descrA, const float *csrSortedValA, const int *csrSortedRowPtrA, const
@@ -2260,7 +2304,7 @@ def cusparseSpruneCsr2csr(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "f4" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseSpruneCsr2csr(csrSortedValA)", "f4"
+            _s.unless_empty(csrSortedValA), "cusparseSpruneCsr2csr(csrSortedValA)", "f4"
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -2268,7 +2312,7 @@ def cusparseSpruneCsr2csr(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseSpruneCsr2csr(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseSpruneCsr2csr(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -2276,7 +2320,7 @@ def cusparseSpruneCsr2csr(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseSpruneCsr2csr(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseSpruneCsr2csr(csrSortedColIndA)", "i4"
         )
     _device_mode = _math_rules.device_mode(handle)
     c_csrSortedValC: Any = csrSortedValC
@@ -2294,7 +2338,7 @@ def cusparseSpruneCsr2csr(
         or not c_csrSortedRowPtrC._resource.live
     ):
         c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC, "cusparseSpruneCsr2csr(csrSortedRowPtrC)", "i4"
+            _s.unless_empty(csrSortedRowPtrC), "cusparseSpruneCsr2csr(csrSortedRowPtrC)", "i4"
         )
     c_csrSortedColIndC: Any = csrSortedColIndC
     if (
@@ -2379,15 +2423,15 @@ def cusparseDpruneCsr2csr(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     threshold: float | _s.DeviceMemory,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValC: _s.DeviceMemory,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDpruneCsr2csr(cusparseHandle_t handle, int m, int n, int nnzA, const
         cusparseMatDescr_t descrA, const double *csrSortedValA, const int *csrSortedRowPtrA, const
@@ -2427,7 +2471,7 @@ def cusparseDpruneCsr2csr(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "f8" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseDpruneCsr2csr(csrSortedValA)", "f8"
+            _s.unless_empty(csrSortedValA), "cusparseDpruneCsr2csr(csrSortedValA)", "f8"
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -2435,7 +2479,7 @@ def cusparseDpruneCsr2csr(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseDpruneCsr2csr(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA), "cusparseDpruneCsr2csr(csrSortedRowPtrA)", "i4"
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -2443,7 +2487,7 @@ def cusparseDpruneCsr2csr(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseDpruneCsr2csr(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA), "cusparseDpruneCsr2csr(csrSortedColIndA)", "i4"
         )
     _device_mode = _math_rules.device_mode(handle)
     c_csrSortedValC: Any = csrSortedValC
@@ -2461,7 +2505,7 @@ def cusparseDpruneCsr2csr(
         or not c_csrSortedRowPtrC._resource.live
     ):
         c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC, "cusparseDpruneCsr2csr(csrSortedRowPtrC)", "i4"
+            _s.unless_empty(csrSortedRowPtrC), "cusparseDpruneCsr2csr(csrSortedRowPtrC)", "i4"
         )
     c_csrSortedColIndC: Any = csrSortedColIndC
     if (
@@ -2544,13 +2588,13 @@ def cusparseSpruneDense2csrByPercentage_bufferSizeExt(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     percentage: float,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValC: _s.DeviceMemory | None,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory | None,
     info: pruneInfo_t,
 ) -> int:
     """cusparseStatus_t cusparseSpruneDense2csrByPercentage_bufferSizeExt(cusparseHandle_t handle,
@@ -2597,7 +2641,7 @@ def cusparseSpruneDense2csrByPercentage_bufferSizeExt(
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
         c_A = _elements.typed_device(
-            A, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(A)", "f4", (lda,)
+            _s.unless_empty(A), "cusparseSpruneDense2csrByPercentage_bufferSizeExt(A)", "f4", (lda,)
         )
     c_csrSortedValC: Any = csrSortedValC
     if getattr(c_csrSortedValC, "_element", None) != "f4" or not c_csrSortedValC._resource.live:
@@ -2660,13 +2704,13 @@ def cusparseDpruneDense2csrByPercentage_bufferSizeExt(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     percentage: float,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValC: _s.DeviceMemory | None,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory | None,
     info: pruneInfo_t,
 ) -> int:
     """cusparseStatus_t cusparseDpruneDense2csrByPercentage_bufferSizeExt(cusparseHandle_t handle,
@@ -2713,7 +2757,7 @@ def cusparseDpruneDense2csrByPercentage_bufferSizeExt(
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
         c_A = _elements.typed_device(
-            A, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(A)", "f8", (lda,)
+            _s.unless_empty(A), "cusparseDpruneDense2csrByPercentage_bufferSizeExt(A)", "f8", (lda,)
         )
     c_csrSortedValC: Any = csrSortedValC
     if getattr(c_csrSortedValC, "_element", None) != "f8" or not c_csrSortedValC._resource.live:
@@ -2776,14 +2820,14 @@ def cusparseSpruneDense2csrNnzByPercentage(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     percentage: float,
     descrC: cusparseMatDescr_t,
-    csrRowPtrC: _s.DeviceMemory | _s.HostPointer,
+    csrRowPtrC: _s.DeviceMemory | None,
     nnzTotalDevHostPtr: _s.DeviceMemory | None,
     info: pruneInfo_t,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> Any:
     """cusparseStatus_t cusparseSpruneDense2csrNnzByPercentage(cusparseHandle_t handle, int m, int n,
         const float *A, int lda, float percentage, const cusparseMatDescr_t descrC, int
@@ -2821,7 +2865,9 @@ def cusparseSpruneDense2csrNnzByPercentage(
         info = pruneInfo_t._accept(info, "cusparseSpruneDense2csrNnzByPercentage(info)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusparseSpruneDense2csrNnzByPercentage(A)", "f4", (lda,))
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusparseSpruneDense2csrNnzByPercentage(A)", "f4", (lda,)
+        )
     c_csrRowPtrC: Any = csrRowPtrC
     if (
         getattr(c_csrRowPtrC, "_element", None) != "i4"
@@ -2829,7 +2875,10 @@ def cusparseSpruneDense2csrNnzByPercentage(
         or c_csrRowPtrC._readonly
     ):
         c_csrRowPtrC = _elements.typed_device(
-            csrRowPtrC, "cusparseSpruneDense2csrNnzByPercentage(csrRowPtrC)", "i4", writable=True
+            _s.unless_empty(csrRowPtrC),
+            "cusparseSpruneDense2csrNnzByPercentage(csrRowPtrC)",
+            "i4",
+            writable=True,
         )
     _device_mode = _math_rules.device_mode(handle)
     c_pBuffer = _elements.typed_device(
@@ -2852,7 +2901,9 @@ def cusparseSpruneDense2csrNnzByPercentage(
         _device_mode,
     )
     _settings.require_parts(info, "cusparseSpruneDense2csrNnzByPercentage(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseSpruneDense2csrNnzByPercentage")
+    _buffer_rules.buffer_as_measured(
+        c_pBuffer._plain(), info, "cusparseSpruneDense2csrNnzByPercentage"
+    )
     _status = _lib.cusparseSpruneDense2csrNnzByPercentage(
         handle._address,
         m,
@@ -2877,14 +2928,14 @@ def cusparseDpruneDense2csrNnzByPercentage(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     percentage: float,
     descrC: cusparseMatDescr_t,
-    csrRowPtrC: _s.DeviceMemory | _s.HostPointer,
+    csrRowPtrC: _s.DeviceMemory | None,
     nnzTotalDevHostPtr: _s.DeviceMemory | None,
     info: pruneInfo_t,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> Any:
     """cusparseStatus_t cusparseDpruneDense2csrNnzByPercentage(cusparseHandle_t handle, int m, int n,
         const double *A, int lda, float percentage, const cusparseMatDescr_t descrC, int
@@ -2922,7 +2973,9 @@ def cusparseDpruneDense2csrNnzByPercentage(
         info = pruneInfo_t._accept(info, "cusparseDpruneDense2csrNnzByPercentage(info)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusparseDpruneDense2csrNnzByPercentage(A)", "f8", (lda,))
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusparseDpruneDense2csrNnzByPercentage(A)", "f8", (lda,)
+        )
     c_csrRowPtrC: Any = csrRowPtrC
     if (
         getattr(c_csrRowPtrC, "_element", None) != "i4"
@@ -2930,7 +2983,10 @@ def cusparseDpruneDense2csrNnzByPercentage(
         or c_csrRowPtrC._readonly
     ):
         c_csrRowPtrC = _elements.typed_device(
-            csrRowPtrC, "cusparseDpruneDense2csrNnzByPercentage(csrRowPtrC)", "i4", writable=True
+            _s.unless_empty(csrRowPtrC),
+            "cusparseDpruneDense2csrNnzByPercentage(csrRowPtrC)",
+            "i4",
+            writable=True,
         )
     _device_mode = _math_rules.device_mode(handle)
     c_pBuffer = _elements.typed_device(
@@ -2953,7 +3009,9 @@ def cusparseDpruneDense2csrNnzByPercentage(
         _device_mode,
     )
     _settings.require_parts(info, "cusparseDpruneDense2csrNnzByPercentage(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDpruneDense2csrNnzByPercentage")
+    _buffer_rules.buffer_as_measured(
+        c_pBuffer._plain(), info, "cusparseDpruneDense2csrNnzByPercentage"
+    )
     _status = _lib.cusparseDpruneDense2csrNnzByPercentage(
         handle._address,
         m,
@@ -2978,15 +3036,15 @@ def cusparseSpruneDense2csrByPercentage(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     percentage: float,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValC: _s.DeviceMemory,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory,
     info: pruneInfo_t,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSpruneDense2csrByPercentage(cusparseHandle_t handle, int m, int n,
         const float *A, int lda, float percentage, const cusparseMatDescr_t descrC, float
@@ -3024,7 +3082,9 @@ def cusparseSpruneDense2csrByPercentage(
         info = pruneInfo_t._accept(info, "cusparseSpruneDense2csrByPercentage(info)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusparseSpruneDense2csrByPercentage(A)", "f4", (lda,))
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusparseSpruneDense2csrByPercentage(A)", "f4", (lda,)
+        )
     c_csrSortedValC: Any = csrSortedValC
     if (
         getattr(c_csrSortedValC, "_element", None) != "f4"
@@ -3040,7 +3100,9 @@ def cusparseSpruneDense2csrByPercentage(
         or not c_csrSortedRowPtrC._resource.live
     ):
         c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC, "cusparseSpruneDense2csrByPercentage(csrSortedRowPtrC)", "i4"
+            _s.unless_empty(csrSortedRowPtrC),
+            "cusparseSpruneDense2csrByPercentage(csrSortedRowPtrC)",
+            "i4",
         )
     c_csrSortedColIndC: Any = csrSortedColIndC
     if (
@@ -3066,7 +3128,9 @@ def cusparseSpruneDense2csrByPercentage(
             _needed, "cusparseSpruneDense2csrByPercentage(csrSortedRowPtrC)"
         )
     _settings.require_parts(info, "cusparseSpruneDense2csrByPercentage(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseSpruneDense2csrByPercentage")
+    _buffer_rules.buffer_as_measured(
+        c_pBuffer._plain(), info, "cusparseSpruneDense2csrByPercentage"
+    )
     _status = _lib.cusparseSpruneDense2csrByPercentage(
         handle._address,
         m,
@@ -3113,15 +3177,15 @@ def cusparseDpruneDense2csrByPercentage(
     handle: cusparseHandle_t,
     m: int,
     n: int,
-    A: _s.DeviceMemory | _s.HostPointer,
+    A: _s.DeviceMemory | None,
     lda: int,
     percentage: float,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValC: _s.DeviceMemory,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory,
     info: pruneInfo_t,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDpruneDense2csrByPercentage(cusparseHandle_t handle, int m, int n,
         const double *A, int lda, float percentage, const cusparseMatDescr_t descrC, double
@@ -3159,7 +3223,9 @@ def cusparseDpruneDense2csrByPercentage(
         info = pruneInfo_t._accept(info, "cusparseDpruneDense2csrByPercentage(info)")
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live:
-        c_A = _elements.typed_device(A, "cusparseDpruneDense2csrByPercentage(A)", "f8", (lda,))
+        c_A = _elements.typed_device(
+            _s.unless_empty(A), "cusparseDpruneDense2csrByPercentage(A)", "f8", (lda,)
+        )
     c_csrSortedValC: Any = csrSortedValC
     if (
         getattr(c_csrSortedValC, "_element", None) != "f8"
@@ -3175,7 +3241,9 @@ def cusparseDpruneDense2csrByPercentage(
         or not c_csrSortedRowPtrC._resource.live
     ):
         c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC, "cusparseDpruneDense2csrByPercentage(csrSortedRowPtrC)", "i4"
+            _s.unless_empty(csrSortedRowPtrC),
+            "cusparseDpruneDense2csrByPercentage(csrSortedRowPtrC)",
+            "i4",
         )
     c_csrSortedColIndC: Any = csrSortedColIndC
     if (
@@ -3201,7 +3269,9 @@ def cusparseDpruneDense2csrByPercentage(
             _needed, "cusparseDpruneDense2csrByPercentage(csrSortedRowPtrC)"
         )
     _settings.require_parts(info, "cusparseDpruneDense2csrByPercentage(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDpruneDense2csrByPercentage")
+    _buffer_rules.buffer_as_measured(
+        c_pBuffer._plain(), info, "cusparseDpruneDense2csrByPercentage"
+    )
     _status = _lib.cusparseDpruneDense2csrByPercentage(
         handle._address,
         m,
@@ -3250,14 +3320,14 @@ def cusparseSpruneCsr2csrByPercentage_bufferSizeExt(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     percentage: float,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValC: _s.DeviceMemory | None,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory | None,
     info: pruneInfo_t,
 ) -> int:
     """cusparseStatus_t cusparseSpruneCsr2csrByPercentage_bufferSizeExt(cusparseHandle_t handle, int
@@ -3312,7 +3382,9 @@ def cusparseSpruneCsr2csrByPercentage_bufferSizeExt(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "f4" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedValA)", "f4"
+            _s.unless_empty(csrSortedValA),
+            "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedValA)",
+            "f4",
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -3320,7 +3392,7 @@ def cusparseSpruneCsr2csrByPercentage_bufferSizeExt(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA,
+            _s.unless_empty(csrSortedRowPtrA),
             "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedRowPtrA)",
             "i4",
         )
@@ -3330,7 +3402,7 @@ def cusparseSpruneCsr2csrByPercentage_bufferSizeExt(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA,
+            _s.unless_empty(csrSortedColIndA),
             "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedColIndA)",
             "i4",
         )
@@ -3410,14 +3482,14 @@ def cusparseDpruneCsr2csrByPercentage_bufferSizeExt(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     percentage: float,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer | None,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer | None,
+    csrSortedValC: _s.DeviceMemory | None,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory | None,
     info: pruneInfo_t,
 ) -> int:
     """cusparseStatus_t cusparseDpruneCsr2csrByPercentage_bufferSizeExt(cusparseHandle_t handle, int
@@ -3472,7 +3544,9 @@ def cusparseDpruneCsr2csrByPercentage_bufferSizeExt(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "f8" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedValA)", "f8"
+            _s.unless_empty(csrSortedValA),
+            "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedValA)",
+            "f8",
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -3480,7 +3554,7 @@ def cusparseDpruneCsr2csrByPercentage_bufferSizeExt(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA,
+            _s.unless_empty(csrSortedRowPtrA),
             "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedRowPtrA)",
             "i4",
         )
@@ -3490,7 +3564,7 @@ def cusparseDpruneCsr2csrByPercentage_bufferSizeExt(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA,
+            _s.unless_empty(csrSortedColIndA),
             "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedColIndA)",
             "i4",
         )
@@ -3570,15 +3644,15 @@ def cusparseSpruneCsr2csrNnzByPercentage(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     percentage: float,
     descrC: cusparseMatDescr_t,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
     nnzTotalDevHostPtr: _s.DeviceMemory | None,
     info: pruneInfo_t,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> Any:
     """cusparseStatus_t cusparseSpruneCsr2csrNnzByPercentage(cusparseHandle_t handle, int m, int n,
         int nnzA, const cusparseMatDescr_t descrA, const float *csrSortedValA, const int
@@ -3621,7 +3695,9 @@ def cusparseSpruneCsr2csrNnzByPercentage(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "f4" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseSpruneCsr2csrNnzByPercentage(csrSortedValA)", "f4"
+            _s.unless_empty(csrSortedValA),
+            "cusparseSpruneCsr2csrNnzByPercentage(csrSortedValA)",
+            "f4",
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -3629,7 +3705,9 @@ def cusparseSpruneCsr2csrNnzByPercentage(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseSpruneCsr2csrNnzByPercentage(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA),
+            "cusparseSpruneCsr2csrNnzByPercentage(csrSortedRowPtrA)",
+            "i4",
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -3637,7 +3715,9 @@ def cusparseSpruneCsr2csrNnzByPercentage(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseSpruneCsr2csrNnzByPercentage(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA),
+            "cusparseSpruneCsr2csrNnzByPercentage(csrSortedColIndA)",
+            "i4",
         )
     c_csrSortedRowPtrC: Any = csrSortedRowPtrC
     if (
@@ -3646,7 +3726,7 @@ def cusparseSpruneCsr2csrNnzByPercentage(
         or c_csrSortedRowPtrC._readonly
     ):
         c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC,
+            _s.unless_empty(csrSortedRowPtrC),
             "cusparseSpruneCsr2csrNnzByPercentage(csrSortedRowPtrC)",
             "i4",
             writable=True,
@@ -3678,7 +3758,9 @@ def cusparseSpruneCsr2csrNnzByPercentage(
         _device_mode,
     )
     _settings.require_parts(info, "cusparseSpruneCsr2csrNnzByPercentage(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseSpruneCsr2csrNnzByPercentage")
+    _buffer_rules.buffer_as_measured(
+        c_pBuffer._plain(), info, "cusparseSpruneCsr2csrNnzByPercentage"
+    )
     _status = _lib.cusparseSpruneCsr2csrNnzByPercentage(
         handle._address,
         m,
@@ -3719,15 +3801,15 @@ def cusparseDpruneCsr2csrNnzByPercentage(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     percentage: float,
     descrC: cusparseMatDescr_t,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
     nnzTotalDevHostPtr: _s.DeviceMemory | None,
     info: pruneInfo_t,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> Any:
     """cusparseStatus_t cusparseDpruneCsr2csrNnzByPercentage(cusparseHandle_t handle, int m, int n,
         int nnzA, const cusparseMatDescr_t descrA, const double *csrSortedValA, const int
@@ -3770,7 +3852,9 @@ def cusparseDpruneCsr2csrNnzByPercentage(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "f8" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseDpruneCsr2csrNnzByPercentage(csrSortedValA)", "f8"
+            _s.unless_empty(csrSortedValA),
+            "cusparseDpruneCsr2csrNnzByPercentage(csrSortedValA)",
+            "f8",
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -3778,7 +3862,9 @@ def cusparseDpruneCsr2csrNnzByPercentage(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseDpruneCsr2csrNnzByPercentage(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA),
+            "cusparseDpruneCsr2csrNnzByPercentage(csrSortedRowPtrA)",
+            "i4",
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -3786,7 +3872,9 @@ def cusparseDpruneCsr2csrNnzByPercentage(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseDpruneCsr2csrNnzByPercentage(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA),
+            "cusparseDpruneCsr2csrNnzByPercentage(csrSortedColIndA)",
+            "i4",
         )
     c_csrSortedRowPtrC: Any = csrSortedRowPtrC
     if (
@@ -3795,7 +3883,7 @@ def cusparseDpruneCsr2csrNnzByPercentage(
         or c_csrSortedRowPtrC._readonly
     ):
         c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC,
+            _s.unless_empty(csrSortedRowPtrC),
             "cusparseDpruneCsr2csrNnzByPercentage(csrSortedRowPtrC)",
             "i4",
             writable=True,
@@ -3827,7 +3915,9 @@ def cusparseDpruneCsr2csrNnzByPercentage(
         _device_mode,
     )
     _settings.require_parts(info, "cusparseDpruneCsr2csrNnzByPercentage(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDpruneCsr2csrNnzByPercentage")
+    _buffer_rules.buffer_as_measured(
+        c_pBuffer._plain(), info, "cusparseDpruneCsr2csrNnzByPercentage"
+    )
     _status = _lib.cusparseDpruneCsr2csrNnzByPercentage(
         handle._address,
         m,
@@ -3868,16 +3958,16 @@ def cusparseSpruneCsr2csrByPercentage(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     percentage: float,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValC: _s.DeviceMemory,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory,
     info: pruneInfo_t,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseSpruneCsr2csrByPercentage(cusparseHandle_t handle, int m, int n, int
         nnzA, const cusparseMatDescr_t descrA, const float *csrSortedValA, const int
@@ -3922,7 +4012,7 @@ def cusparseSpruneCsr2csrByPercentage(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "f4" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseSpruneCsr2csrByPercentage(csrSortedValA)", "f4"
+            _s.unless_empty(csrSortedValA), "cusparseSpruneCsr2csrByPercentage(csrSortedValA)", "f4"
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -3930,7 +4020,9 @@ def cusparseSpruneCsr2csrByPercentage(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseSpruneCsr2csrByPercentage(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA),
+            "cusparseSpruneCsr2csrByPercentage(csrSortedRowPtrA)",
+            "i4",
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -3938,7 +4030,9 @@ def cusparseSpruneCsr2csrByPercentage(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseSpruneCsr2csrByPercentage(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA),
+            "cusparseSpruneCsr2csrByPercentage(csrSortedColIndA)",
+            "i4",
         )
     c_csrSortedValC: Any = csrSortedValC
     if (
@@ -3955,7 +4049,9 @@ def cusparseSpruneCsr2csrByPercentage(
         or not c_csrSortedRowPtrC._resource.live
     ):
         c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC, "cusparseSpruneCsr2csrByPercentage(csrSortedRowPtrC)", "i4"
+            _s.unless_empty(csrSortedRowPtrC),
+            "cusparseSpruneCsr2csrByPercentage(csrSortedRowPtrC)",
+            "i4",
         )
     c_csrSortedColIndC: Any = csrSortedColIndC
     if (
@@ -3983,7 +4079,7 @@ def cusparseSpruneCsr2csrByPercentage(
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
         c_csrSortedRowPtrC._require(_needed, "cusparseSpruneCsr2csrByPercentage(csrSortedRowPtrC)")
     _settings.require_parts(info, "cusparseSpruneCsr2csrByPercentage(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseSpruneCsr2csrByPercentage")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseSpruneCsr2csrByPercentage")
     _status = _lib.cusparseSpruneCsr2csrByPercentage(
         handle._address,
         m,
@@ -4041,16 +4137,16 @@ def cusparseDpruneCsr2csrByPercentage(
     n: int,
     nnzA: int,
     descrA: cusparseMatDescr_t,
-    csrSortedValA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrA: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndA: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValA: _s.DeviceMemory | None,
+    csrSortedRowPtrA: _s.DeviceMemory | None,
+    csrSortedColIndA: _s.DeviceMemory | None,
     percentage: float,
     descrC: cusparseMatDescr_t,
-    csrSortedValC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedRowPtrC: _s.DeviceMemory | _s.HostPointer,
-    csrSortedColIndC: _s.DeviceMemory | _s.HostPointer,
+    csrSortedValC: _s.DeviceMemory,
+    csrSortedRowPtrC: _s.DeviceMemory | None,
+    csrSortedColIndC: _s.DeviceMemory,
     info: pruneInfo_t,
-    pBuffer: _s.DeviceMemory | _s.HostPointer | None,
+    pBuffer: _s.DeviceMemory | None,
 ) -> None:
     """cusparseStatus_t cusparseDpruneCsr2csrByPercentage(cusparseHandle_t handle, int m, int n, int
         nnzA, const cusparseMatDescr_t descrA, const double *csrSortedValA, const int
@@ -4095,7 +4191,7 @@ def cusparseDpruneCsr2csrByPercentage(
     c_csrSortedValA: Any = csrSortedValA
     if getattr(c_csrSortedValA, "_element", None) != "f8" or not c_csrSortedValA._resource.live:
         c_csrSortedValA = _elements.typed_device(
-            csrSortedValA, "cusparseDpruneCsr2csrByPercentage(csrSortedValA)", "f8"
+            _s.unless_empty(csrSortedValA), "cusparseDpruneCsr2csrByPercentage(csrSortedValA)", "f8"
         )
     c_csrSortedRowPtrA: Any = csrSortedRowPtrA
     if (
@@ -4103,7 +4199,9 @@ def cusparseDpruneCsr2csrByPercentage(
         or not c_csrSortedRowPtrA._resource.live
     ):
         c_csrSortedRowPtrA = _elements.typed_device(
-            csrSortedRowPtrA, "cusparseDpruneCsr2csrByPercentage(csrSortedRowPtrA)", "i4"
+            _s.unless_empty(csrSortedRowPtrA),
+            "cusparseDpruneCsr2csrByPercentage(csrSortedRowPtrA)",
+            "i4",
         )
     c_csrSortedColIndA: Any = csrSortedColIndA
     if (
@@ -4111,7 +4209,9 @@ def cusparseDpruneCsr2csrByPercentage(
         or not c_csrSortedColIndA._resource.live
     ):
         c_csrSortedColIndA = _elements.typed_device(
-            csrSortedColIndA, "cusparseDpruneCsr2csrByPercentage(csrSortedColIndA)", "i4"
+            _s.unless_empty(csrSortedColIndA),
+            "cusparseDpruneCsr2csrByPercentage(csrSortedColIndA)",
+            "i4",
         )
     c_csrSortedValC: Any = csrSortedValC
     if (
@@ -4128,7 +4228,9 @@ def cusparseDpruneCsr2csrByPercentage(
         or not c_csrSortedRowPtrC._resource.live
     ):
         c_csrSortedRowPtrC = _elements.typed_device(
-            csrSortedRowPtrC, "cusparseDpruneCsr2csrByPercentage(csrSortedRowPtrC)", "i4"
+            _s.unless_empty(csrSortedRowPtrC),
+            "cusparseDpruneCsr2csrByPercentage(csrSortedRowPtrC)",
+            "i4",
         )
     c_csrSortedColIndC: Any = csrSortedColIndC
     if (
@@ -4156,7 +4258,7 @@ def cusparseDpruneCsr2csrByPercentage(
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
         c_csrSortedRowPtrC._require(_needed, "cusparseDpruneCsr2csrByPercentage(csrSortedRowPtrC)")
     _settings.require_parts(info, "cusparseDpruneCsr2csrByPercentage(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDpruneCsr2csrByPercentage")
+    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseDpruneCsr2csrByPercentage")
     _status = _lib.cusparseDpruneCsr2csrByPercentage(
         handle._address,
         m,

@@ -880,7 +880,7 @@ CUDA_FABRIC_COPY_BATCH_OP_v1 = CUDA_FABRIC_COPY_BATCH_OP
 
 
 def cuMemcpyDtoA(
-    dstArray: CUarray, dstOffset: int, srcDevice: _s.DeviceMemory, ByteCount: int
+    dstArray: CUarray, dstOffset: int, srcDevice: _s.DeviceMemory | None, ByteCount: int
 ) -> None:
     """CUresult cuMemcpyDtoA(CUarray dstArray, size_t dstOffset, CUdeviceptr srcDevice, size_t
         ByteCount)
@@ -898,7 +898,7 @@ def cuMemcpyDtoA(
     if _type(dstOffset) is not int or not 0 <= dstOffset < 0x20000000:
         dstOffset = _s.UINT64.accept(dstOffset, "cuMemcpyDtoA(dstOffset)")
     if _type(srcDevice) is not _s.DevicePointer or not srcDevice._resource.live:
-        srcDevice = _s.device(srcDevice, "cuMemcpyDtoA(srcDevice)")
+        srcDevice = _s.device(_s.unless_empty(srcDevice), "cuMemcpyDtoA(srcDevice)")
     if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
         ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyDtoA(ByteCount)")
     if srcDevice._nbytes < ByteCount:
@@ -913,7 +913,7 @@ cuMemcpyDtoA_v2 = cuMemcpyDtoA
 
 
 def cuMemcpyAtoD(
-    dstDevice: _s.DeviceMemory, srcArray: CUarray, srcOffset: int, ByteCount: int
+    dstDevice: _s.DeviceMemory | None, srcArray: CUarray, srcOffset: int, ByteCount: int
 ) -> None:
     """CUresult cuMemcpyAtoD(CUdeviceptr dstDevice, CUarray srcArray, size_t srcOffset, size_t
         ByteCount)
@@ -927,7 +927,7 @@ def cuMemcpyAtoD(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(dstDevice, "cuMemcpyAtoD(dstDevice)", writable=True)
+        dstDevice = _s.device(_s.unless_empty(dstDevice), "cuMemcpyAtoD(dstDevice)", writable=True)
     if _type(srcArray) is not CUarray or not srcArray._resource.live:
         srcArray = CUarray._accept(srcArray, "cuMemcpyAtoD(srcArray)")
     if _type(srcOffset) is not int or not 0 <= srcOffset < 0x20000000:
@@ -946,7 +946,7 @@ cuMemcpyAtoD_v2 = cuMemcpyAtoD
 
 
 def cuMemcpyHtoA(
-    dstArray: CUarray, dstOffset: int, srcHost: _s.HostMemory, ByteCount: int | None = None
+    dstArray: CUarray, dstOffset: int, srcHost: _s.HostMemory | None, ByteCount: int | None = None
 ) -> None:
     """CUresult cuMemcpyHtoA(CUarray dstArray, size_t dstOffset, const void *srcHost, size_t
         ByteCount)
@@ -964,7 +964,7 @@ def cuMemcpyHtoA(
     if _type(dstOffset) is not int or not 0 <= dstOffset < 0x20000000:
         dstOffset = _s.UINT64.accept(dstOffset, "cuMemcpyHtoA(dstOffset)")
     if _type(srcHost) is not _s.HostPointer or not srcHost._resource.live:
-        srcHost = _s.host(srcHost, "cuMemcpyHtoA(srcHost)")
+        srcHost = _s.host(_s.unless_empty(srcHost), "cuMemcpyHtoA(srcHost)")
     if ByteCount is None:
         ByteCount = srcHost._whole("cuMemcpyHtoA(ByteCount)")
     if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
@@ -981,7 +981,7 @@ cuMemcpyHtoA_v2 = cuMemcpyHtoA
 
 
 def cuMemcpyAtoH(
-    dstHost: _s.HostMemory, srcArray: CUarray, srcOffset: int, ByteCount: int | None = None
+    dstHost: _s.HostMemory | None, srcArray: CUarray, srcOffset: int, ByteCount: int | None = None
 ) -> None:
     """CUresult cuMemcpyAtoH(void *dstHost, CUarray srcArray, size_t srcOffset, size_t ByteCount)
 
@@ -994,7 +994,7 @@ def cuMemcpyAtoH(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     if _type(dstHost) is not _s.HostPointer or not dstHost._resource.live or dstHost._readonly:
-        dstHost = _s.host(dstHost, "cuMemcpyAtoH(dstHost)", writable=True)
+        dstHost = _s.host(_s.unless_empty(dstHost), "cuMemcpyAtoH(dstHost)", writable=True)
     if _type(srcArray) is not CUarray or not srcArray._resource.live:
         srcArray = CUarray._accept(srcArray, "cuMemcpyAtoH(srcArray)")
     if _type(srcOffset) is not int or not 0 <= srcOffset < 0x20000000:
@@ -1130,7 +1130,7 @@ def cuMemcpy3DPeer(pCopy: CUDA_MEMCPY3D_PEER) -> None:
 def cuMemcpyHtoAAsync(
     dstArray: CUarray,
     dstOffset: int,
-    srcHost: _s.HostMemory,
+    srcHost: _s.HostMemory | None,
     ByteCount: int | None = None,
     hStream: CUstream | int | _s.SupportsStream | None = None,
 ) -> None:
@@ -1151,7 +1151,7 @@ def cuMemcpyHtoAAsync(
     if _type(dstOffset) is not int or not 0 <= dstOffset < 0x20000000:
         dstOffset = _s.UINT64.accept(dstOffset, "cuMemcpyHtoAAsync(dstOffset)")
     if _type(srcHost) is not _s.HostPointer or not srcHost._resource.live:
-        srcHost = _s.host(srcHost, "cuMemcpyHtoAAsync(srcHost)")
+        srcHost = _s.host(_s.unless_empty(srcHost), "cuMemcpyHtoAAsync(srcHost)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
         hStream = (
             CUstream._null
@@ -1184,7 +1184,7 @@ cuMemcpyHtoAAsync_v2 = cuMemcpyHtoAAsync
 
 
 def cuMemcpyAtoHAsync(
-    dstHost: _s.HostMemory,
+    dstHost: _s.HostMemory | None,
     srcArray: CUarray,
     srcOffset: int,
     ByteCount: int | None = None,
@@ -1203,7 +1203,7 @@ def cuMemcpyAtoHAsync(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     if _type(dstHost) is not _s.HostPointer or not dstHost._resource.live or dstHost._readonly:
-        dstHost = _s.host(dstHost, "cuMemcpyAtoHAsync(dstHost)", writable=True)
+        dstHost = _s.host(_s.unless_empty(dstHost), "cuMemcpyAtoHAsync(dstHost)", writable=True)
     if _type(srcArray) is not CUarray or not srcArray._resource.live:
         srcArray = CUarray._accept(srcArray, "cuMemcpyAtoHAsync(srcArray)")
     if _type(srcOffset) is not int or not 0 <= srcOffset < 0x20000000:
@@ -1375,7 +1375,7 @@ def cuMemcpyBatchAsync(
         c_sizes.cdata,
         count,
         c_attrs.cdata,
-        c_attrsIdxs.tobytes() or _s.NULL,
+        c_attrsIdxs.tobytes() or _s.NO_ITEMS,
         numAttrs,
         hStream._address,
     )
@@ -1423,8 +1423,8 @@ cuMemcpy3DBatchAsync_v2 = cuMemcpy3DBatchAsync
 
 
 def cuMemcpyWithAttributesAsync(
-    dst: _s.HostMemory | _s.DeviceMemory,
-    src: _s.HostMemory | _s.DeviceMemory,
+    dst: _s.HostMemory | _s.DeviceMemory | None,
+    src: _s.HostMemory | _s.DeviceMemory | None,
     size: int,
     attr: CUmemcpyAttributes,
     hStream: CUstream | int | _s.SupportsStream | None,
@@ -1444,11 +1444,11 @@ def cuMemcpyWithAttributesAsync(
     if (
         _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
     ) or not dst._resource.live:
-        dst = _s.either(dst, "cuMemcpyWithAttributesAsync(dst)", writable=True)
+        dst = _s.either(_s.unless_empty(dst), "cuMemcpyWithAttributesAsync(dst)", writable=True)
     if (
         _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
     ) or not src._resource.live:
-        src = _s.either(src, "cuMemcpyWithAttributesAsync(src)")
+        src = _s.either(_s.unless_empty(src), "cuMemcpyWithAttributesAsync(src)")
     if _type(size) is not int or not 0 <= size < 0x20000000:
         size = _s.UINT64.accept(size, "cuMemcpyWithAttributesAsync(size)")
     if _type(attr) is not CUmemcpyAttributes or attr._guard:

@@ -241,7 +241,7 @@ def cuLogicalEndpointDestroy(leId: int) -> None:
 
 
 def cuLogicalEndpointBindAddr(
-    leId: int, dev: int, offset: int, ptr: _s.DeviceMemory, size: int, flags: int = 0
+    leId: int, dev: int, offset: int, ptr: _s.DeviceMemory | None, size: int, flags: int = 0
 ) -> None:
     """CUresult cuLogicalEndpointBindAddr(CUlogicalEndpointId leId, CUdevice dev, cuuint64_t offset,
         void *ptr, cuuint64_t size, unsigned long long flags)
@@ -263,7 +263,7 @@ def cuLogicalEndpointBindAddr(
     if _type(offset) is not int or not 0 <= offset < 0x20000000:
         offset = _s.UINT64.accept(offset, "cuLogicalEndpointBindAddr(offset)")
     if _type(ptr) is not _s.DevicePointer or not ptr._resource.live:
-        ptr = _s.device(ptr, "cuLogicalEndpointBindAddr(ptr)")
+        ptr = _s.device(_s.unless_empty(ptr), "cuLogicalEndpointBindAddr(ptr)")
     if _type(size) is not int or not 0 <= size < 0x20000000:
         size = _s.UINT64.accept(size, "cuLogicalEndpointBindAddr(size)")
     if _type(flags) is not int or not 0 <= flags < 0x20000000:

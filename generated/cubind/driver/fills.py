@@ -31,7 +31,7 @@ __all__ = [
 ]
 
 
-def cuMemsetD8(dstDevice: _s.DeviceMemory, uc: int, N: int) -> None:
+def cuMemsetD8(dstDevice: _s.DeviceMemory | None, uc: int, N: int) -> None:
     """CUresult cuMemsetD8(CUdeviceptr dstDevice, unsigned char uc, size_t N)
 
     dstDevice: device memory, written, must hold N bytes.
@@ -42,7 +42,7 @@ def cuMemsetD8(dstDevice: _s.DeviceMemory, uc: int, N: int) -> None:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(dstDevice, "cuMemsetD8(dstDevice)", writable=True)
+        dstDevice = _s.device(_s.unless_empty(dstDevice), "cuMemsetD8(dstDevice)", writable=True)
     if _type(uc) is not int or not 0 <= uc < 0x100:
         uc = _s.UINT8.accept(uc, "cuMemsetD8(uc)")
     if _type(N) is not int or not 0 <= N < 0x20000000:
@@ -58,7 +58,7 @@ def cuMemsetD8(dstDevice: _s.DeviceMemory, uc: int, N: int) -> None:
 cuMemsetD8_v2 = cuMemsetD8
 
 
-def cuMemsetD16(dstDevice: _s.DeviceMemory, us: int, N: int) -> None:
+def cuMemsetD16(dstDevice: _s.DeviceMemory | None, us: int, N: int) -> None:
     """CUresult cuMemsetD16(CUdeviceptr dstDevice, unsigned short us, size_t N)
 
     dstDevice: device memory, written, must hold a box of width N, item 2.
@@ -69,7 +69,7 @@ def cuMemsetD16(dstDevice: _s.DeviceMemory, us: int, N: int) -> None:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(dstDevice, "cuMemsetD16(dstDevice)", writable=True)
+        dstDevice = _s.device(_s.unless_empty(dstDevice), "cuMemsetD16(dstDevice)", writable=True)
     if _type(us) is not int or not 0 <= us < 0x10000:
         us = _s.UINT16.accept(us, "cuMemsetD16(us)")
     if _type(N) is not int or not 0 <= N < 0x20000000:
@@ -84,7 +84,7 @@ def cuMemsetD16(dstDevice: _s.DeviceMemory, us: int, N: int) -> None:
 cuMemsetD16_v2 = cuMemsetD16
 
 
-def cuMemsetD32(dstDevice: _s.DeviceMemory, ui: int, N: int) -> None:
+def cuMemsetD32(dstDevice: _s.DeviceMemory | None, ui: int, N: int) -> None:
     """CUresult cuMemsetD32(CUdeviceptr dstDevice, unsigned int ui, size_t N)
 
     dstDevice: device memory, written, must hold a box of width N, item 4.
@@ -95,7 +95,7 @@ def cuMemsetD32(dstDevice: _s.DeviceMemory, ui: int, N: int) -> None:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(dstDevice, "cuMemsetD32(dstDevice)", writable=True)
+        dstDevice = _s.device(_s.unless_empty(dstDevice), "cuMemsetD32(dstDevice)", writable=True)
     if _type(ui) is not int or not 0 <= ui < 0x20000000:
         ui = _s.UINT32.accept(ui, "cuMemsetD32(ui)")
     if _type(N) is not int or not 0 <= N < 0x20000000:
@@ -111,7 +111,7 @@ cuMemsetD32_v2 = cuMemsetD32
 
 
 def cuMemsetD2D8(
-    dstDevice: _s.DeviceMemory, dstPitch: int, uc: int, Width: int, Height: int
+    dstDevice: _s.DeviceMemory | None, dstPitch: int, uc: int, Width: int, Height: int
 ) -> None:
     """CUresult cuMemsetD2D8(CUdeviceptr dstDevice, size_t dstPitch, unsigned char uc, size_t Width,
         size_t Height)
@@ -127,7 +127,9 @@ def cuMemsetD2D8(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(dstDevice, "cuMemsetD2D8(dstDevice)", writable=True, strided=True)
+        dstDevice = _s.device(
+            _s.unless_empty(dstDevice), "cuMemsetD2D8(dstDevice)", writable=True, strided=True
+        )
     if _type(dstPitch) is not int or not 0 <= dstPitch < 0x20000000:
         dstPitch = _s.UINT64.accept(dstPitch, "cuMemsetD2D8(dstPitch)")
     if _type(uc) is not int or not 0 <= uc < 0x100:
@@ -149,7 +151,7 @@ cuMemsetD2D8_v2 = cuMemsetD2D8
 
 
 def cuMemsetD2D16(
-    dstDevice: _s.DeviceMemory, dstPitch: int, us: int, Width: int, Height: int
+    dstDevice: _s.DeviceMemory | None, dstPitch: int, us: int, Width: int, Height: int
 ) -> None:
     """CUresult cuMemsetD2D16(CUdeviceptr dstDevice, size_t dstPitch, unsigned short us, size_t
         Width, size_t Height)
@@ -165,7 +167,9 @@ def cuMemsetD2D16(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(dstDevice, "cuMemsetD2D16(dstDevice)", writable=True, strided=True)
+        dstDevice = _s.device(
+            _s.unless_empty(dstDevice), "cuMemsetD2D16(dstDevice)", writable=True, strided=True
+        )
     if _type(dstPitch) is not int or not 0 <= dstPitch < 0x20000000:
         dstPitch = _s.UINT64.accept(dstPitch, "cuMemsetD2D16(dstPitch)")
     if _type(us) is not int or not 0 <= us < 0x10000:
@@ -187,7 +191,7 @@ cuMemsetD2D16_v2 = cuMemsetD2D16
 
 
 def cuMemsetD2D32(
-    dstDevice: _s.DeviceMemory, dstPitch: int, ui: int, Width: int, Height: int
+    dstDevice: _s.DeviceMemory | None, dstPitch: int, ui: int, Width: int, Height: int
 ) -> None:
     """CUresult cuMemsetD2D32(CUdeviceptr dstDevice, size_t dstPitch, unsigned int ui, size_t Width,
         size_t Height)
@@ -203,7 +207,9 @@ def cuMemsetD2D32(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(dstDevice, "cuMemsetD2D32(dstDevice)", writable=True, strided=True)
+        dstDevice = _s.device(
+            _s.unless_empty(dstDevice), "cuMemsetD2D32(dstDevice)", writable=True, strided=True
+        )
     if _type(dstPitch) is not int or not 0 <= dstPitch < 0x20000000:
         dstPitch = _s.UINT64.accept(dstPitch, "cuMemsetD2D32(dstPitch)")
     if _type(ui) is not int or not 0 <= ui < 0x20000000:
@@ -225,7 +231,7 @@ cuMemsetD2D32_v2 = cuMemsetD2D32
 
 
 def cuMemsetD8Async(
-    dstDevice: _s.DeviceMemory,
+    dstDevice: _s.DeviceMemory | None,
     uc: int,
     N: int,
     hStream: CUstream | int | _s.SupportsStream | None = None,
@@ -241,7 +247,9 @@ def cuMemsetD8Async(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(dstDevice, "cuMemsetD8Async(dstDevice)", writable=True)
+        dstDevice = _s.device(
+            _s.unless_empty(dstDevice), "cuMemsetD8Async(dstDevice)", writable=True
+        )
     if _type(uc) is not int or not 0 <= uc < 0x100:
         uc = _s.UINT8.accept(uc, "cuMemsetD8Async(uc)")
     if _type(N) is not int or not 0 <= N < 0x20000000:
@@ -265,7 +273,7 @@ def cuMemsetD8Async(
 
 
 def cuMemsetD16Async(
-    dstDevice: _s.DeviceMemory,
+    dstDevice: _s.DeviceMemory | None,
     us: int,
     N: int,
     hStream: CUstream | int | _s.SupportsStream | None = None,
@@ -282,7 +290,9 @@ def cuMemsetD16Async(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(dstDevice, "cuMemsetD16Async(dstDevice)", writable=True)
+        dstDevice = _s.device(
+            _s.unless_empty(dstDevice), "cuMemsetD16Async(dstDevice)", writable=True
+        )
     if _type(us) is not int or not 0 <= us < 0x10000:
         us = _s.UINT16.accept(us, "cuMemsetD16Async(us)")
     if _type(N) is not int or not 0 <= N < 0x20000000:
@@ -305,7 +315,7 @@ def cuMemsetD16Async(
 
 
 def cuMemsetD32Async(
-    dstDevice: _s.DeviceMemory,
+    dstDevice: _s.DeviceMemory | None,
     ui: int,
     N: int,
     hStream: CUstream | int | _s.SupportsStream | None = None,
@@ -321,7 +331,9 @@ def cuMemsetD32Async(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(dstDevice, "cuMemsetD32Async(dstDevice)", writable=True)
+        dstDevice = _s.device(
+            _s.unless_empty(dstDevice), "cuMemsetD32Async(dstDevice)", writable=True
+        )
     if _type(ui) is not int or not 0 <= ui < 0x20000000:
         ui = _s.UINT32.accept(ui, "cuMemsetD32Async(ui)")
     if _type(N) is not int or not 0 <= N < 0x20000000:
@@ -344,7 +356,7 @@ def cuMemsetD32Async(
 
 
 def cuMemsetD2D8Async(
-    dstDevice: _s.DeviceMemory,
+    dstDevice: _s.DeviceMemory | None,
     dstPitch: int,
     uc: int,
     Width: int,
@@ -367,7 +379,7 @@ def cuMemsetD2D8Async(
     """
     if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
         dstDevice = _s.device(
-            dstDevice, "cuMemsetD2D8Async(dstDevice)", writable=True, strided=True
+            _s.unless_empty(dstDevice), "cuMemsetD2D8Async(dstDevice)", writable=True, strided=True
         )
     if _type(dstPitch) is not int or not 0 <= dstPitch < 0x20000000:
         dstPitch = _s.UINT64.accept(dstPitch, "cuMemsetD2D8Async(dstPitch)")
@@ -399,7 +411,7 @@ def cuMemsetD2D8Async(
 
 
 def cuMemsetD2D16Async(
-    dstDevice: _s.DeviceMemory,
+    dstDevice: _s.DeviceMemory | None,
     dstPitch: int,
     us: int,
     Width: int,
@@ -422,7 +434,7 @@ def cuMemsetD2D16Async(
     """
     if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
         dstDevice = _s.device(
-            dstDevice, "cuMemsetD2D16Async(dstDevice)", writable=True, strided=True
+            _s.unless_empty(dstDevice), "cuMemsetD2D16Async(dstDevice)", writable=True, strided=True
         )
     if _type(dstPitch) is not int or not 0 <= dstPitch < 0x20000000:
         dstPitch = _s.UINT64.accept(dstPitch, "cuMemsetD2D16Async(dstPitch)")
@@ -454,7 +466,7 @@ def cuMemsetD2D16Async(
 
 
 def cuMemsetD2D32Async(
-    dstDevice: _s.DeviceMemory,
+    dstDevice: _s.DeviceMemory | None,
     dstPitch: int,
     ui: int,
     Width: int,
@@ -477,7 +489,7 @@ def cuMemsetD2D32Async(
     """
     if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
         dstDevice = _s.device(
-            dstDevice, "cuMemsetD2D32Async(dstDevice)", writable=True, strided=True
+            _s.unless_empty(dstDevice), "cuMemsetD2D32Async(dstDevice)", writable=True, strided=True
         )
     if _type(dstPitch) is not int or not 0 <= dstPitch < 0x20000000:
         dstPitch = _s.UINT64.accept(dstPitch, "cuMemsetD2D32Async(dstPitch)")

@@ -668,7 +668,7 @@ def cuGraphGetNodes(hGraph: CUgraph) -> list[CUgraphNode]:
     _status = _lib.cuGraphGetNodes(hGraph._address, _s.NULL, c_numNodes)
     if _status:
         raise _library.error(_status, "cuGraphGetNodes")
-    c_nodes = _s.output_array(_cuGraphGetNodes_nodes, c_numNodes[0])
+    c_nodes = _s.output_array(_cuGraphGetNodes_nodes, c_numNodes[0], nullable=True)
     _status = _lib.cuGraphGetNodes(hGraph._address, c_nodes.cdata, c_numNodes)
     if _status:
         raise _library.error(_status, "cuGraphGetNodes")
@@ -697,7 +697,7 @@ def cuGraphGetRootNodes(hGraph: CUgraph) -> list[CUgraphNode]:
     _status = _lib.cuGraphGetRootNodes(hGraph._address, _s.NULL, c_numRootNodes)
     if _status:
         raise _library.error(_status, "cuGraphGetRootNodes")
-    c_rootNodes = _s.output_array(_cuGraphGetRootNodes_rootNodes, c_numRootNodes[0])
+    c_rootNodes = _s.output_array(_cuGraphGetRootNodes_rootNodes, c_numRootNodes[0], nullable=True)
     _status = _lib.cuGraphGetRootNodes(hGraph._address, c_rootNodes.cdata, c_numRootNodes)
     if _status:
         raise _library.error(_status, "cuGraphGetRootNodes")
@@ -736,9 +736,9 @@ def cuGraphGetEdges(hGraph: CUgraph) -> cuGraphGetEdgesResult:
     _status = _lib.cuGraphGetEdges_v2(hGraph._address, _s.NULL, _s.NULL, _s.NULL, c_numEdges)
     if _status:
         raise _library.error(_status, "cuGraphGetEdges")
-    c_from = _s.output_array(_cuGraphGetEdges_from, c_numEdges[0])
-    c_to = _s.output_array(_cuGraphGetEdges_to, c_numEdges[0])
-    c_edgeData = _s.output_array(CUgraphEdgeData._kind, c_numEdges[0])
+    c_from = _s.output_array(_cuGraphGetEdges_from, c_numEdges[0], nullable=True)
+    c_to = _s.output_array(_cuGraphGetEdges_to, c_numEdges[0], nullable=True)
+    c_edgeData = _s.output_array(CUgraphEdgeData._kind, c_numEdges[0], nullable=True)
     _status = _lib.cuGraphGetEdges_v2(
         hGraph._address, c_from.cdata, c_to.cdata, c_edgeData.cdata, c_numEdges
     )
@@ -781,8 +781,10 @@ def cuGraphNodeGetDependencies(hNode: CUgraphNode) -> cuGraphNodeGetDependencies
     )
     if _status:
         raise _library.error(_status, "cuGraphNodeGetDependencies")
-    c_dependencies = _s.output_array(_cuGraphNodeGetDependencies_dependencies, c_numDependencies[0])
-    c_edgeData = _s.output_array(CUgraphEdgeData._kind, c_numDependencies[0])
+    c_dependencies = _s.output_array(
+        _cuGraphNodeGetDependencies_dependencies, c_numDependencies[0], nullable=True
+    )
+    c_edgeData = _s.output_array(CUgraphEdgeData._kind, c_numDependencies[0], nullable=True)
     _status = _lib.cuGraphNodeGetDependencies_v2(
         hNode._address, c_dependencies.cdata, c_edgeData.cdata, c_numDependencies
     )
@@ -827,9 +829,9 @@ def cuGraphNodeGetDependentNodes(hNode: CUgraphNode) -> cuGraphNodeGetDependentN
     if _status:
         raise _library.error(_status, "cuGraphNodeGetDependentNodes")
     c_dependentNodes = _s.output_array(
-        _cuGraphNodeGetDependentNodes_dependentNodes, c_numDependentNodes[0]
+        _cuGraphNodeGetDependentNodes_dependentNodes, c_numDependentNodes[0], nullable=True
     )
-    c_edgeData = _s.output_array(CUgraphEdgeData._kind, c_numDependentNodes[0])
+    c_edgeData = _s.output_array(CUgraphEdgeData._kind, c_numDependentNodes[0], nullable=True)
     _status = _lib.cuGraphNodeGetDependentNodes_v2(
         hNode._address, c_dependentNodes.cdata, c_edgeData.cdata, c_numDependentNodes
     )

@@ -431,7 +431,7 @@ def cuDevSmResourceSplitByCount(
         )
         if _status:
             raise _library.error(_status, "cuDevSmResourceSplitByCount")
-    c_result = _s.output_array(CUdevResource._kind, c_nbGroups[0])
+    c_result = _s.output_array(CUdevResource._kind, c_nbGroups[0], nullable=True)
     _status = _lib.cuDevSmResourceSplitByCount(
         c_result.cdata, c_nbGroups, c_input, remainder._block.cdata, flags, minCount
     )

@@ -120,6 +120,7 @@ def cuIpcGetMemHandle(
         dptr = _s.device(dptr, "cuIpcGetMemHandle(dptr)")
     if out is not None:
         CUipcMemHandle._accept_output(out, "cuIpcGetMemHandle(out)")
+    _rules.shareable(dptr, "cuIpcGetMemHandle")
     _status = _lib.cuIpcGetMemHandle(pHandle._block.cdata, dptr._address)
     if _status:
         raise _library.error(_status, "cuIpcGetMemHandle")

@@ -186,7 +186,7 @@ def cuParamSetf(hfunc: CUfunction, offset: int, value: float) -> None:
 
 
 def cuParamSetv(
-    hfunc: CUfunction, offset: int, ptr: _s.HostMemory, numbytes: int | None = None
+    hfunc: CUfunction, offset: int, ptr: _s.HostMemory | None, numbytes: int | None = None
 ) -> None:
     """CUresult cuParamSetv(CUfunction hfunc, int offset, void *ptr, unsigned int numbytes)
 
@@ -203,7 +203,7 @@ def cuParamSetv(
     if _type(offset) is not int or not 0 <= offset < 0x20000000:
         offset = _s.INT32.accept(offset, "cuParamSetv(offset)")
     if _type(ptr) is not _s.HostPointer or not ptr._resource.live:
-        ptr = _s.host(ptr, "cuParamSetv(ptr)")
+        ptr = _s.host(_s.unless_empty(ptr), "cuParamSetv(ptr)")
     if numbytes is None:
         numbytes = ptr._whole("cuParamSetv(numbytes)")
     if _type(numbytes) is not int or not 0 <= numbytes < 0x20000000:

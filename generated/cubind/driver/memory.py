@@ -407,7 +407,7 @@ def cuMemAllocManaged(bytesize: int, flags: CUmemAttach_flags | int) -> _s.Devic
 
 
 def cuMemHostRegister(
-    p: _s.HostMemory, bytesize: int | None = None, Flags: CUmemHostRegister_flags | int = 0
+    p: _s.HostMemory | None, bytesize: int | None = None, Flags: CUmemHostRegister_flags | int = 0
 ) -> None:
     """CUresult cuMemHostRegister(void *p, size_t bytesize, unsigned int Flags)
 
@@ -419,7 +419,7 @@ def cuMemHostRegister(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     if _type(p) is not _s.HostPointer or not p._resource.live:
-        p = _s.host(p, "cuMemHostRegister(p)")
+        p = _s.host(_s.unless_empty(p), "cuMemHostRegister(p)")
     if _type(Flags) is not CUmemHostRegister_flags:
         Flags = CUmemHostRegister_flags._accept(Flags, "cuMemHostRegister(Flags)", _s.UINT32)
     if bytesize is None:
@@ -455,7 +455,9 @@ def cuMemHostUnregister(p: _s.HostMemory) -> None:
 
 
 def cuMemcpy(
-    dst: _s.HostMemory | _s.DeviceMemory, src: _s.HostMemory | _s.DeviceMemory, ByteCount: int
+    dst: _s.HostMemory | _s.DeviceMemory | None,
+    src: _s.HostMemory | _s.DeviceMemory | None,
+    ByteCount: int,
 ) -> None:
     """CUresult cuMemcpy(CUdeviceptr dst, CUdeviceptr src, size_t ByteCount)
 
@@ -469,11 +471,11 @@ def cuMemcpy(
     if (
         _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
     ) or not dst._resource.live:
-        dst = _s.either(dst, "cuMemcpy(dst)", writable=True)
+        dst = _s.either(_s.unless_empty(dst), "cuMemcpy(dst)", writable=True)
     if (
         _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
     ) or not src._resource.live:
-        src = _s.either(src, "cuMemcpy(src)")
+        src = _s.either(_s.unless_empty(src), "cuMemcpy(src)")
     if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
         ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpy(ByteCount)")
     if dst._nbytes < ByteCount:
@@ -487,9 +489,9 @@ def cuMemcpy(
 
 
 def cuMemcpyPeer(
-    dstDevice: _s.DeviceMemory,
+    dstDevice: _s.DeviceMemory | None,
     dstContext: CUcontext | None,
-    srcDevice: _s.DeviceMemory,
+    srcDevice: _s.DeviceMemory | None,
     srcContext: CUcontext | None,
     ByteCount: int,
 ) -> None:
@@ -506,11 +508,11 @@ def cuMemcpyPeer(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(dstDevice, "cuMemcpyPeer(dstDevice)", writable=True)
+        dstDevice = _s.device(_s.unless_empty(dstDevice), "cuMemcpyPeer(dstDevice)", writable=True)
     if _type(dstContext) is not CUcontext or not dstContext._resource.live:
         dstContext = CUcontext._accept(dstContext, "cuMemcpyPeer(dstContext)", nullable=True)
     if _type(srcDevice) is not _s.DevicePointer or not srcDevice._resource.live:
-        srcDevice = _s.device(srcDevice, "cuMemcpyPeer(srcDevice)")
+        srcDevice = _s.device(_s.unless_empty(srcDevice), "cuMemcpyPeer(srcDevice)")
     if _type(srcContext) is not CUcontext or not srcContext._resource.live:
         srcContext = CUcontext._accept(srcContext, "cuMemcpyPeer(srcContext)", nullable=True)
     if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
@@ -528,7 +530,7 @@ def cuMemcpyPeer(
 
 
 def cuMemcpyHtoD(
-    dstDevice: _s.DeviceMemory, srcHost: _s.HostMemory, ByteCount: int | None = None
+    dstDevice: _s.DeviceMemory | None, srcHost: _s.HostMemory | None, ByteCount: int | None = None
 ) -> None:
     """CUresult cuMemcpyHtoD(CUdeviceptr dstDevice, const void *srcHost, size_t ByteCount)
 
@@ -540,9 +542,9 @@ def cuMemcpyHtoD(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(dstDevice, "cuMemcpyHtoD(dstDevice)", writable=True)
+        dstDevice = _s.device(_s.unless_empty(dstDevice), "cuMemcpyHtoD(dstDevice)", writable=True)
     if _type(srcHost) is not _s.HostPointer or not srcHost._resource.live:
-        srcHost = _s.host(srcHost, "cuMemcpyHtoD(srcHost)")
+        srcHost = _s.host(_s.unless_empty(srcHost), "cuMemcpyHtoD(srcHost)")
     if ByteCount is None:
         ByteCount = srcHost._whole("cuMemcpyHtoD(ByteCount)")
     if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
@@ -561,7 +563,7 @@ cuMemcpyHtoD_v2 = cuMemcpyHtoD
 
 
 def cuMemcpyDtoH(
-    dstHost: _s.HostMemory, srcDevice: _s.DeviceMemory, ByteCount: int | None = None
+    dstHost: _s.HostMemory | None, srcDevice: _s.DeviceMemory | None, ByteCount: int | None = None
 ) -> None:
     """CUresult cuMemcpyDtoH(void *dstHost, CUdeviceptr srcDevice, size_t ByteCount)
 
@@ -573,9 +575,9 @@ def cuMemcpyDtoH(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     if _type(dstHost) is not _s.HostPointer or not dstHost._resource.live or dstHost._readonly:
-        dstHost = _s.host(dstHost, "cuMemcpyDtoH(dstHost)", writable=True)
+        dstHost = _s.host(_s.unless_empty(dstHost), "cuMemcpyDtoH(dstHost)", writable=True)
     if _type(srcDevice) is not _s.DevicePointer or not srcDevice._resource.live:
-        srcDevice = _s.device(srcDevice, "cuMemcpyDtoH(srcDevice)")
+        srcDevice = _s.device(_s.unless_empty(srcDevice), "cuMemcpyDtoH(srcDevice)")
     if ByteCount is None:
         ByteCount = dstHost._whole("cuMemcpyDtoH(ByteCount)")
     if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
@@ -593,7 +595,9 @@ def cuMemcpyDtoH(
 cuMemcpyDtoH_v2 = cuMemcpyDtoH
 
 
-def cuMemcpyDtoD(dstDevice: _s.DeviceMemory, srcDevice: _s.DeviceMemory, ByteCount: int) -> None:
+def cuMemcpyDtoD(
+    dstDevice: _s.DeviceMemory | None, srcDevice: _s.DeviceMemory | None, ByteCount: int
+) -> None:
     """CUresult cuMemcpyDtoD(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t ByteCount)
 
     dstDevice: device memory, written, must hold ByteCount bytes.
@@ -604,9 +608,9 @@ def cuMemcpyDtoD(dstDevice: _s.DeviceMemory, srcDevice: _s.DeviceMemory, ByteCou
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(dstDevice, "cuMemcpyDtoD(dstDevice)", writable=True)
+        dstDevice = _s.device(_s.unless_empty(dstDevice), "cuMemcpyDtoD(dstDevice)", writable=True)
     if _type(srcDevice) is not _s.DevicePointer or not srcDevice._resource.live:
-        srcDevice = _s.device(srcDevice, "cuMemcpyDtoD(srcDevice)")
+        srcDevice = _s.device(_s.unless_empty(srcDevice), "cuMemcpyDtoD(srcDevice)")
     if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
         ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyDtoD(ByteCount)")
     if dstDevice._nbytes < ByteCount:
@@ -623,8 +627,8 @@ cuMemcpyDtoD_v2 = cuMemcpyDtoD
 
 
 def cuMemcpyAsync(
-    dst: _s.HostMemory | _s.DeviceMemory,
-    src: _s.HostMemory | _s.DeviceMemory,
+    dst: _s.HostMemory | _s.DeviceMemory | None,
+    src: _s.HostMemory | _s.DeviceMemory | None,
     ByteCount: int,
     hStream: CUstream | int | _s.SupportsStream | None = None,
 ) -> None:
@@ -641,11 +645,11 @@ def cuMemcpyAsync(
     if (
         _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
     ) or not dst._resource.live:
-        dst = _s.either(dst, "cuMemcpyAsync(dst)", writable=True)
+        dst = _s.either(_s.unless_empty(dst), "cuMemcpyAsync(dst)", writable=True)
     if (
         _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
     ) or not src._resource.live:
-        src = _s.either(src, "cuMemcpyAsync(src)")
+        src = _s.either(_s.unless_empty(src), "cuMemcpyAsync(src)")
     if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
         ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyAsync(ByteCount)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
@@ -669,9 +673,9 @@ def cuMemcpyAsync(
 
 
 def cuMemcpyPeerAsync(
-    dstDevice: _s.DeviceMemory,
+    dstDevice: _s.DeviceMemory | None,
     dstContext: CUcontext | None,
-    srcDevice: _s.DeviceMemory,
+    srcDevice: _s.DeviceMemory | None,
     srcContext: CUcontext | None,
     ByteCount: int,
     hStream: CUstream | int | _s.SupportsStream | None = None,
@@ -690,11 +694,13 @@ def cuMemcpyPeerAsync(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(dstDevice, "cuMemcpyPeerAsync(dstDevice)", writable=True)
+        dstDevice = _s.device(
+            _s.unless_empty(dstDevice), "cuMemcpyPeerAsync(dstDevice)", writable=True
+        )
     if _type(dstContext) is not CUcontext or not dstContext._resource.live:
         dstContext = CUcontext._accept(dstContext, "cuMemcpyPeerAsync(dstContext)", nullable=True)
     if _type(srcDevice) is not _s.DevicePointer or not srcDevice._resource.live:
-        srcDevice = _s.device(srcDevice, "cuMemcpyPeerAsync(srcDevice)")
+        srcDevice = _s.device(_s.unless_empty(srcDevice), "cuMemcpyPeerAsync(srcDevice)")
     if _type(srcContext) is not CUcontext or not srcContext._resource.live:
         srcContext = CUcontext._accept(srcContext, "cuMemcpyPeerAsync(srcContext)", nullable=True)
     if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
@@ -733,8 +739,8 @@ def cuMemcpyPeerAsync(
 
 
 def cuMemcpyHtoDAsync(
-    dstDevice: _s.DeviceMemory,
-    srcHost: _s.HostMemory,
+    dstDevice: _s.DeviceMemory | None,
+    srcHost: _s.HostMemory | None,
     ByteCount: int | None = None,
     hStream: CUstream | int | _s.SupportsStream | None = None,
 ) -> None:
@@ -750,9 +756,11 @@ def cuMemcpyHtoDAsync(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(dstDevice, "cuMemcpyHtoDAsync(dstDevice)", writable=True)
+        dstDevice = _s.device(
+            _s.unless_empty(dstDevice), "cuMemcpyHtoDAsync(dstDevice)", writable=True
+        )
     if _type(srcHost) is not _s.HostPointer or not srcHost._resource.live:
-        srcHost = _s.host(srcHost, "cuMemcpyHtoDAsync(srcHost)")
+        srcHost = _s.host(_s.unless_empty(srcHost), "cuMemcpyHtoDAsync(srcHost)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
         hStream = (
             CUstream._null
@@ -787,8 +795,8 @@ cuMemcpyHtoDAsync_v2 = cuMemcpyHtoDAsync
 
 
 def cuMemcpyDtoHAsync(
-    dstHost: _s.HostMemory,
-    srcDevice: _s.DeviceMemory,
+    dstHost: _s.HostMemory | None,
+    srcDevice: _s.DeviceMemory | None,
     ByteCount: int | None = None,
     hStream: CUstream | int | _s.SupportsStream | None = None,
 ) -> None:
@@ -804,9 +812,9 @@ def cuMemcpyDtoHAsync(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     if _type(dstHost) is not _s.HostPointer or not dstHost._resource.live or dstHost._readonly:
-        dstHost = _s.host(dstHost, "cuMemcpyDtoHAsync(dstHost)", writable=True)
+        dstHost = _s.host(_s.unless_empty(dstHost), "cuMemcpyDtoHAsync(dstHost)", writable=True)
     if _type(srcDevice) is not _s.DevicePointer or not srcDevice._resource.live:
-        srcDevice = _s.device(srcDevice, "cuMemcpyDtoHAsync(srcDevice)")
+        srcDevice = _s.device(_s.unless_empty(srcDevice), "cuMemcpyDtoHAsync(srcDevice)")
     if _type(hStream) is not CUstream or not hStream._resource.live:
         hStream = (
             CUstream._null
@@ -841,8 +849,8 @@ cuMemcpyDtoHAsync_v2 = cuMemcpyDtoHAsync
 
 
 def cuMemcpyDtoDAsync(
-    dstDevice: _s.DeviceMemory,
-    srcDevice: _s.DeviceMemory,
+    dstDevice: _s.DeviceMemory | None,
+    srcDevice: _s.DeviceMemory | None,
     ByteCount: int,
     hStream: CUstream | int | _s.SupportsStream | None = None,
 ) -> None:
@@ -858,9 +866,11 @@ def cuMemcpyDtoDAsync(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     if _type(dstDevice) is not _s.DevicePointer or not dstDevice._resource.live:
-        dstDevice = _s.device(dstDevice, "cuMemcpyDtoDAsync(dstDevice)", writable=True)
+        dstDevice = _s.device(
+            _s.unless_empty(dstDevice), "cuMemcpyDtoDAsync(dstDevice)", writable=True
+        )
     if _type(srcDevice) is not _s.DevicePointer or not srcDevice._resource.live:
-        srcDevice = _s.device(srcDevice, "cuMemcpyDtoDAsync(srcDevice)")
+        srcDevice = _s.device(_s.unless_empty(srcDevice), "cuMemcpyDtoDAsync(srcDevice)")
     if _type(ByteCount) is not int or not 0 <= ByteCount < 0x20000000:
         ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyDtoDAsync(ByteCount)")
     if _type(hStream) is not CUstream or not hStream._resource.live:

@@ -549,7 +549,7 @@ def cuTexRefSetMipmappedArray(
     _s.keep(hTexRef, "hMipmappedArray", hMipmappedArray, replaces=True)
 
 
-def cuTexRefSetAddress(hTexRef: CUtexref, dptr: _s.DeviceMemory, bytes: int) -> int:
+def cuTexRefSetAddress(hTexRef: CUtexref, dptr: _s.DeviceMemory | None, bytes: int) -> int:
     """CUresult cuTexRefSetAddress(size_t *ByteOffset, CUtexref hTexRef, CUdeviceptr dptr, size_t
         bytes)
 
@@ -565,7 +565,7 @@ def cuTexRefSetAddress(hTexRef: CUtexref, dptr: _s.DeviceMemory, bytes: int) -> 
     if _type(hTexRef) is not CUtexref or not hTexRef._resource.live:
         hTexRef = CUtexref._accept(hTexRef, "cuTexRefSetAddress(hTexRef)")
     if _type(dptr) is not _s.DevicePointer or not dptr._resource.live:
-        dptr = _s.device(dptr, "cuTexRefSetAddress(dptr)")
+        dptr = _s.device(_s.unless_empty(dptr), "cuTexRefSetAddress(dptr)")
     if _type(bytes) is not int or not 0 <= bytes < 0x20000000:
         bytes = _s.UINT64.accept(bytes, "cuTexRefSetAddress(bytes)")
     if dptr._nbytes < bytes:
@@ -582,7 +582,7 @@ cuTexRefSetAddress_v2 = cuTexRefSetAddress
 
 
 def cuTexRefSetAddress2D(
-    hTexRef: CUtexref, desc: CUDA_ARRAY_DESCRIPTOR, dptr: _s.DeviceMemory, Pitch: int
+    hTexRef: CUtexref, desc: CUDA_ARRAY_DESCRIPTOR, dptr: _s.DeviceMemory | None, Pitch: int
 ) -> None:
     """CUresult cuTexRefSetAddress2D(CUtexref hTexRef, const CUDA_ARRAY_DESCRIPTOR *desc, CUdeviceptr
         dptr, size_t Pitch)
@@ -602,7 +602,7 @@ def cuTexRefSetAddress2D(
         desc = CUDA_ARRAY_DESCRIPTOR._accept(desc, "cuTexRefSetAddress2D(desc)")
     c_desc = desc._pass("cuTexRefSetAddress2D(desc)")
     if _type(dptr) is not _s.DevicePointer or not dptr._resource.live:
-        dptr = _s.device(dptr, "cuTexRefSetAddress2D(dptr)", strided=True)
+        dptr = _s.device(_s.unless_empty(dptr), "cuTexRefSetAddress2D(dptr)", strided=True)
     if _type(Pitch) is not int or not 0 <= Pitch < 0x20000000:
         Pitch = _s.UINT64.accept(Pitch, "cuTexRefSetAddress2D(Pitch)")
     dptr._require(

@@ -437,7 +437,7 @@ def cuPointerGetAttribute(
 
 
 def cuMemPrefetchAsync(
-    devPtr: _s.HostMemory | _s.DeviceMemory,
+    devPtr: _s.HostMemory | _s.DeviceMemory | None,
     count: int,
     location: CUmemLocation,
     flags: int = 0,
@@ -458,7 +458,7 @@ def cuMemPrefetchAsync(
     if (
         _type(devPtr) is not _s.DevicePointer and _type(devPtr) is not _s.HostPointer
     ) or not devPtr._resource.live:
-        devPtr = _s.either(devPtr, "cuMemPrefetchAsync(devPtr)")
+        devPtr = _s.either(_s.unless_empty(devPtr), "cuMemPrefetchAsync(devPtr)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cuMemPrefetchAsync(count)")
     location = CUmemLocation._accept(location, "cuMemPrefetchAsync(location)")
@@ -490,7 +490,7 @@ cuMemPrefetchAsync_v2 = cuMemPrefetchAsync
 
 
 def cuMemAdvise(
-    devPtr: _s.HostMemory | _s.DeviceMemory,
+    devPtr: _s.HostMemory | _s.DeviceMemory | None,
     count: int,
     advice: CUmem_advise | int,
     location: CUmemLocation,
@@ -509,7 +509,7 @@ def cuMemAdvise(
     if (
         _type(devPtr) is not _s.DevicePointer and _type(devPtr) is not _s.HostPointer
     ) or not devPtr._resource.live:
-        devPtr = _s.either(devPtr, "cuMemAdvise(devPtr)")
+        devPtr = _s.either(_s.unless_empty(devPtr), "cuMemAdvise(devPtr)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cuMemAdvise(count)")
     if _type(advice) is not CUmem_advise:
@@ -585,7 +585,7 @@ def cuMemPrefetchBatchAsync(
         c_sizes.cdata,
         count,
         c_prefetchLocs.cdata,
-        c_prefetchLocIdxs.tobytes() or _s.NULL,
+        c_prefetchLocIdxs.tobytes() or _s.NO_ITEMS,
         numPrefetchLocs,
         flags,
         hStream._address,
@@ -697,7 +697,7 @@ def cuMemDiscardAndPrefetchBatchAsync(
         c_sizes.cdata,
         count,
         c_prefetchLocs.cdata,
-        c_prefetchLocIdxs.tobytes() or _s.NULL,
+        c_prefetchLocIdxs.tobytes() or _s.NO_ITEMS,
         numPrefetchLocs,
         flags,
         hStream._address,
@@ -708,7 +708,7 @@ def cuMemDiscardAndPrefetchBatchAsync(
 
 
 def cuMemGetLocationInfo(
-    ptr: _s.HostMemory | _s.DeviceMemory,
+    ptr: _s.HostMemory | _s.DeviceMemory | None,
     size: int,
     summaryGranularity: int,
     samplingGranularity: int,
@@ -728,7 +728,7 @@ def cuMemGetLocationInfo(
     if (
         _type(ptr) is not _s.DevicePointer and _type(ptr) is not _s.HostPointer
     ) or not ptr._resource.live:
-        ptr = _s.either(ptr, "cuMemGetLocationInfo(ptr)")
+        ptr = _s.either(_s.unless_empty(ptr), "cuMemGetLocationInfo(ptr)")
     if _type(size) is not int or not 0 <= size < 0x20000000:
         size = _s.UINT64.accept(size, "cuMemGetLocationInfo(size)")
     if _type(summaryGranularity) is not int or not 0 <= summaryGranularity < 0x20000000:
@@ -758,7 +758,9 @@ def cuMemGetLocationInfo(
 
 
 def cuMemRangeGetAttribute(
-    attribute: CUmem_range_attribute | int, devPtr: _s.HostMemory | _s.DeviceMemory, count: int
+    attribute: CUmem_range_attribute | int,
+    devPtr: _s.HostMemory | _s.DeviceMemory | None,
+    count: int,
 ) -> Any:
     """CUresult cuMemRangeGetAttribute(void *data, size_t dataSize, CUmem_range_attribute attribute,
         CUdeviceptr devPtr, size_t count)
@@ -779,7 +781,7 @@ def cuMemRangeGetAttribute(
     if (
         _type(devPtr) is not _s.DevicePointer and _type(devPtr) is not _s.HostPointer
     ) or not devPtr._resource.live:
-        devPtr = _s.either(devPtr, "cuMemRangeGetAttribute(devPtr)")
+        devPtr = _s.either(_s.unless_empty(devPtr), "cuMemRangeGetAttribute(devPtr)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cuMemRangeGetAttribute(count)")
     c_data = _range_attributes.output(attribute, "cuMemRangeGetAttribute(attribute)")
@@ -796,7 +798,7 @@ def cuMemRangeGetAttribute(
 
 def cuMemRangeGetAttributes(
     attributes: Sequence[CUmem_range_attribute | int],
-    devPtr: _s.HostMemory | _s.DeviceMemory,
+    devPtr: _s.HostMemory | _s.DeviceMemory | None,
     count: int,
 ) -> list[Any]:
     """CUresult cuMemRangeGetAttributes(void **data, size_t *dataSizes, CUmem_range_attribute
@@ -816,7 +818,7 @@ def cuMemRangeGetAttributes(
     if (
         _type(devPtr) is not _s.DevicePointer and _type(devPtr) is not _s.HostPointer
     ) or not devPtr._resource.live:
-        devPtr = _s.either(devPtr, "cuMemRangeGetAttributes(devPtr)")
+        devPtr = _s.either(_s.unless_empty(devPtr), "cuMemRangeGetAttributes(devPtr)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cuMemRangeGetAttributes(count)")
     if devPtr._nbytes < count:
@@ -892,7 +894,7 @@ def cuPointerGetAttributes(
 
 def cuStreamAttachMemAsync(
     hStream: CUstream | int | _s.SupportsStream | None,
-    dptr: _s.HostMemory | _s.DeviceMemory,
+    dptr: _s.HostMemory | _s.DeviceMemory | None,
     length: int,
     flags: CUmemAttach_flags | int,
 ) -> None:
@@ -916,7 +918,7 @@ def cuStreamAttachMemAsync(
     if (
         _type(dptr) is not _s.DevicePointer and _type(dptr) is not _s.HostPointer
     ) or not dptr._resource.live:
-        dptr = _s.either(dptr, "cuStreamAttachMemAsync(dptr)")
+        dptr = _s.either(_s.unless_empty(dptr), "cuStreamAttachMemAsync(dptr)")
     if _type(length) is not int or not 0 <= length < 0x20000000:
         length = _s.UINT64.accept(length, "cuStreamAttachMemAsync(length)")
     if _type(flags) is not CUmemAttach_flags:

@@ -208,7 +208,7 @@ CU_MULTICAST_GRANULARITY_RECOMMENDED = (
 
 
 def cuMemGetHandleForAddressRange(
-    dptr: _s.HostMemory | _s.DeviceMemory,
+    dptr: _s.HostMemory | _s.DeviceMemory | None,
     size: int,
     handleType: CUmemRangeHandleType | int,
     flags: CUmemRangeFlags | int = 0,
@@ -228,7 +228,7 @@ def cuMemGetHandleForAddressRange(
     if (
         _type(dptr) is not _s.DevicePointer and _type(dptr) is not _s.HostPointer
     ) or not dptr._resource.live:
-        dptr = _s.either(dptr, "cuMemGetHandleForAddressRange(dptr)")
+        dptr = _s.either(_s.unless_empty(dptr), "cuMemGetHandleForAddressRange(dptr)")
     if _type(size) is not int or not 0 <= size < 0x20000000:
         size = _s.UINT64.accept(size, "cuMemGetHandleForAddressRange(size)")
     if _type(handleType) is not CUmemRangeHandleType:
@@ -359,7 +359,7 @@ def cuMemRelease(handle: CUmemGenericAllocationHandle | int) -> None:
 
 
 def cuMemMap(
-    ptr: _s.DeviceMemory,
+    ptr: _s.DeviceMemory | None,
     size: int,
     offset: int,
     handle: CUmemGenericAllocationHandle,
@@ -378,7 +378,7 @@ def cuMemMap(
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html
     """
     if _type(ptr) is not _s.DevicePointer or not ptr._resource.live:
-        ptr = _s.device(ptr, "cuMemMap(ptr)")
+        ptr = _s.device(_s.unless_empty(ptr), "cuMemMap(ptr)")
     if _type(size) is not int or not 0 <= size < 0x20000000:
         size = _s.UINT64.accept(size, "cuMemMap(size)")
     if _type(offset) is not int or not 0 <= offset < 0x20000000:
@@ -395,7 +395,7 @@ def cuMemMap(
     _rules.mapped(ptr, size)
 
 
-def cuMemUnmap(ptr: _s.DeviceMemory, size: int) -> None:
+def cuMemUnmap(ptr: _s.DeviceMemory | None, size: int) -> None:
     """CUresult cuMemUnmap(CUdeviceptr ptr, size_t size)
 
     ptr: device memory, must hold size bytes.
@@ -405,7 +405,7 @@ def cuMemUnmap(ptr: _s.DeviceMemory, size: int) -> None:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html
     """
     if _type(ptr) is not _s.DevicePointer or not ptr._resource.live:
-        ptr = _s.device(ptr, "cuMemUnmap(ptr)")
+        ptr = _s.device(_s.unless_empty(ptr), "cuMemUnmap(ptr)")
     if _type(size) is not int or not 0 <= size < 0x20000000:
         size = _s.UINT64.accept(size, "cuMemUnmap(size)")
     if ptr._nbytes < size:
@@ -416,7 +416,7 @@ def cuMemUnmap(ptr: _s.DeviceMemory, size: int) -> None:
             raise _library.error(_status, "cuMemUnmap")
 
 
-def cuMemSetAccess(ptr: _s.DeviceMemory, size: int, desc: Sequence[CUmemAccessDesc]) -> None:
+def cuMemSetAccess(ptr: _s.DeviceMemory | None, size: int, desc: Sequence[CUmemAccessDesc]) -> None:
     """CUresult cuMemSetAccess(CUdeviceptr ptr, size_t size, const CUmemAccessDesc *desc, size_t
         count)
 
@@ -429,16 +429,17 @@ def cuMemSetAccess(ptr: _s.DeviceMemory, size: int, desc: Sequence[CUmemAccessDe
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html
     """
     if _type(ptr) is not _s.DevicePointer or not ptr._resource.live:
-        ptr = _s.device(ptr, "cuMemSetAccess(ptr)")
+        ptr = _s.device(_s.unless_empty(ptr), "cuMemSetAccess(ptr)")
     if _type(size) is not int or not 0 <= size < 0x20000000:
         size = _s.UINT64.accept(size, "cuMemSetAccess(size)")
     c_desc = _s.array(CUmemAccessDesc._kind, desc, "cuMemSetAccess(desc)")
     count = c_desc.count
     if ptr._nbytes < size:
         ptr._require(size, "cuMemSetAccess(ptr)")
-    _status = _lib.cuMemSetAccess(ptr._address, size, c_desc.cdata, count)
-    if _status:
-        raise _library.error(_status, "cuMemSetAccess")
+    with _rules.setting_access(ptr, size, c_desc, "cuMemSetAccess"):
+        _status = _lib.cuMemSetAccess(ptr._address, size, c_desc.cdata, count)
+        if _status:
+            raise _library.error(_status, "cuMemSetAccess")
 
 
 def cuMemGetAccess(location: CUmemLocation, ptr: _s.DeviceMemory) -> CUmemAccess_flags:
@@ -763,7 +764,7 @@ def cuMulticastBindMem_v2(
 def cuMulticastBindAddr(
     mcHandle: CUmemGenericAllocationHandle,
     mcOffset: int,
-    memptr: _s.DeviceMemory,
+    memptr: _s.DeviceMemory | None,
     size: int,
     flags: int = 0,
 ) -> None:
@@ -784,7 +785,7 @@ def cuMulticastBindAddr(
     if _type(mcOffset) is not int or not 0 <= mcOffset < 0x20000000:
         mcOffset = _s.UINT64.accept(mcOffset, "cuMulticastBindAddr(mcOffset)")
     if _type(memptr) is not _s.DevicePointer or not memptr._resource.live:
-        memptr = _s.device(memptr, "cuMulticastBindAddr(memptr)")
+        memptr = _s.device(_s.unless_empty(memptr), "cuMulticastBindAddr(memptr)")
     if _type(size) is not int or not 0 <= size < 0x20000000:
         size = _s.UINT64.accept(size, "cuMulticastBindAddr(size)")
     if _type(flags) is not int or not 0 <= flags < 0x20000000:
@@ -800,7 +801,7 @@ def cuMulticastBindAddr_v2(
     mcHandle: CUmemGenericAllocationHandle,
     dev: int,
     mcOffset: int,
-    memptr: _s.DeviceMemory,
+    memptr: _s.DeviceMemory | None,
     size: int,
     flags: int = 0,
 ) -> None:
@@ -826,7 +827,7 @@ def cuMulticastBindAddr_v2(
     if _type(mcOffset) is not int or not 0 <= mcOffset < 0x20000000:
         mcOffset = _s.UINT64.accept(mcOffset, "cuMulticastBindAddr_v2(mcOffset)")
     if _type(memptr) is not _s.DevicePointer or not memptr._resource.live:
-        memptr = _s.device(memptr, "cuMulticastBindAddr_v2(memptr)")
+        memptr = _s.device(_s.unless_empty(memptr), "cuMulticastBindAddr_v2(memptr)")
     if _type(size) is not int or not 0 <= size < 0x20000000:
         size = _s.UINT64.accept(size, "cuMulticastBindAddr_v2(size)")
     if _type(flags) is not int or not 0 <= flags < 0x20000000:

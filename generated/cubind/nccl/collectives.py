@@ -356,8 +356,8 @@ def ncclRedOpDestroy(op: ncclRedOp_t | int, comm: ncclComm_t) -> None:
 
 
 def ncclReduce(
-    sendbuff: _s.DeviceMemory | _s.HostPointer,
-    recvbuff: _s.DeviceMemory | _s.HostPointer | None,
+    sendbuff: _s.DeviceMemory | None,
+    recvbuff: _s.DeviceMemory | None,
     count: int,
     datatype: ncclDataType_t | int,
     op: ncclRedOp_t | int,
@@ -400,7 +400,10 @@ def ncclReduce(
         )
     c_sendbuff_element = _nccl_rules.nccl_type(datatype)
     c_sendbuff = _elements.typed_device(
-        sendbuff, "ncclReduce(sendbuff)", c_sendbuff_element, layout=_layout_rules.row_major()
+        _s.unless_empty(sendbuff),
+        "ncclReduce(sendbuff)",
+        c_sendbuff_element,
+        layout=_layout_rules.row_major(),
     )
     c_recvbuff_element = _nccl_rules.nccl_type(datatype)
     c_recvbuff = _elements.typed_device(
@@ -420,8 +423,10 @@ def ncclReduce(
         * _elements.item_size(c_recvbuff_element)
     ) > c_recvbuff._nbytes:
         c_recvbuff._require(_needed, "ncclReduce(recvbuff)")
-    _nccl_rules.nccl_root_gives(comm, root, count, c_recvbuff, "ncclReduce")
-    with _nccl_rules.nccl_queuing(comm, stream, c_sendbuff, c_recvbuff, "ncclReduce"):
+    _nccl_rules.nccl_root_gives(comm, root, count, c_recvbuff._plain(), "ncclReduce")
+    with _nccl_rules.nccl_queuing(
+        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), "ncclReduce"
+    ):
         _status = _lib.ncclReduce(
             c_sendbuff._address,
             c_recvbuff._address,
@@ -440,7 +445,7 @@ def ncclReduce(
 
 
 def ncclBcast(
-    buff: _s.DeviceMemory | _s.HostPointer,
+    buff: _s.DeviceMemory | None,
     count: int,
     datatype: ncclDataType_t | int,
     root: int,
@@ -477,13 +482,17 @@ def ncclBcast(
         )
     c_buff_element = _nccl_rules.nccl_type(datatype)
     c_buff = _elements.typed_device(
-        buff, "ncclBcast(buff)", c_buff_element, writable=True, layout=_layout_rules.row_major()
+        _s.unless_empty(buff),
+        "ncclBcast(buff)",
+        c_buff_element,
+        writable=True,
+        layout=_layout_rules.row_major(),
     )
     if (
         _needed := _math_rules.vector(count) * _elements.item_size(c_buff_element)
     ) > c_buff._nbytes:
         c_buff._require(_needed, "ncclBcast(buff)")
-    with _nccl_rules.nccl_queuing(comm, stream, c_buff, "ncclBcast"):
+    with _nccl_rules.nccl_queuing(comm, stream, c_buff._plain(), "ncclBcast"):
         _status = _lib.ncclBcast(
             c_buff._address, count, datatype, root, comm._address, stream._address
         )
@@ -495,8 +504,8 @@ def ncclBcast(
 
 
 def ncclBroadcast(
-    sendbuff: _s.DeviceMemory | _s.HostPointer | None,
-    recvbuff: _s.DeviceMemory | _s.HostPointer,
+    sendbuff: _s.DeviceMemory | None,
+    recvbuff: _s.DeviceMemory | None,
     count: int,
     datatype: ncclDataType_t | int,
     root: int,
@@ -543,7 +552,7 @@ def ncclBroadcast(
     )
     c_recvbuff_element = _nccl_rules.nccl_type(datatype)
     c_recvbuff = _elements.typed_device(
-        recvbuff,
+        _s.unless_empty(recvbuff),
         "ncclBroadcast(recvbuff)",
         c_recvbuff_element,
         writable=True,
@@ -558,8 +567,10 @@ def ncclBroadcast(
         _needed := _math_rules.vector(count) * _elements.item_size(c_recvbuff_element)
     ) > c_recvbuff._nbytes:
         c_recvbuff._require(_needed, "ncclBroadcast(recvbuff)")
-    _nccl_rules.nccl_root_gives(comm, root, count, c_sendbuff, "ncclBroadcast")
-    with _nccl_rules.nccl_queuing(comm, stream, c_sendbuff, c_recvbuff, "ncclBroadcast"):
+    _nccl_rules.nccl_root_gives(comm, root, count, c_sendbuff._plain(), "ncclBroadcast")
+    with _nccl_rules.nccl_queuing(
+        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), "ncclBroadcast"
+    ):
         _status = _lib.ncclBroadcast(
             c_sendbuff._address,
             c_recvbuff._address,
@@ -577,8 +588,8 @@ def ncclBroadcast(
 
 
 def ncclAllReduce(
-    sendbuff: _s.DeviceMemory | _s.HostPointer,
-    recvbuff: _s.DeviceMemory | _s.HostPointer,
+    sendbuff: _s.DeviceMemory | None,
+    recvbuff: _s.DeviceMemory | None,
     count: int,
     datatype: ncclDataType_t | int,
     op: ncclRedOp_t | int,
@@ -617,11 +628,14 @@ def ncclAllReduce(
         )
     c_sendbuff_element = _nccl_rules.nccl_type(datatype)
     c_sendbuff = _elements.typed_device(
-        sendbuff, "ncclAllReduce(sendbuff)", c_sendbuff_element, layout=_layout_rules.row_major()
+        _s.unless_empty(sendbuff),
+        "ncclAllReduce(sendbuff)",
+        c_sendbuff_element,
+        layout=_layout_rules.row_major(),
     )
     c_recvbuff_element = _nccl_rules.nccl_type(datatype)
     c_recvbuff = _elements.typed_device(
-        recvbuff,
+        _s.unless_empty(recvbuff),
         "ncclAllReduce(recvbuff)",
         c_recvbuff_element,
         writable=True,
@@ -635,7 +649,9 @@ def ncclAllReduce(
         _needed := _math_rules.vector(count) * _elements.item_size(c_recvbuff_element)
     ) > c_recvbuff._nbytes:
         c_recvbuff._require(_needed, "ncclAllReduce(recvbuff)")
-    with _nccl_rules.nccl_queuing(comm, stream, c_sendbuff, c_recvbuff, "ncclAllReduce"):
+    with _nccl_rules.nccl_queuing(
+        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), "ncclAllReduce"
+    ):
         _status = _lib.ncclAllReduce(
             c_sendbuff._address,
             c_recvbuff._address,
@@ -653,8 +669,8 @@ def ncclAllReduce(
 
 
 def ncclReduceScatter(
-    sendbuff: _s.DeviceMemory | _s.HostPointer,
-    recvbuff: _s.DeviceMemory | _s.HostPointer,
+    sendbuff: _s.DeviceMemory | None,
+    recvbuff: _s.DeviceMemory | None,
     recvcount: int,
     datatype: ncclDataType_t | int,
     op: ncclRedOp_t | int,
@@ -693,14 +709,14 @@ def ncclReduceScatter(
         )
     c_sendbuff_element = _nccl_rules.nccl_type(datatype)
     c_sendbuff = _elements.typed_device(
-        sendbuff,
+        _s.unless_empty(sendbuff),
         "ncclReduceScatter(sendbuff)",
         c_sendbuff_element,
         layout=_layout_rules.row_major(),
     )
     c_recvbuff_element = _nccl_rules.nccl_type(datatype)
     c_recvbuff = _elements.typed_device(
-        recvbuff,
+        _s.unless_empty(recvbuff),
         "ncclReduceScatter(recvbuff)",
         c_recvbuff_element,
         writable=True,
@@ -714,7 +730,9 @@ def ncclReduceScatter(
         _needed := _math_rules.vector(recvcount) * _elements.item_size(c_recvbuff_element)
     ) > c_recvbuff._nbytes:
         c_recvbuff._require(_needed, "ncclReduceScatter(recvbuff)")
-    with _nccl_rules.nccl_queuing(comm, stream, c_sendbuff, c_recvbuff, "ncclReduceScatter"):
+    with _nccl_rules.nccl_queuing(
+        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), "ncclReduceScatter"
+    ):
         _status = _lib.ncclReduceScatter(
             c_sendbuff._address,
             c_recvbuff._address,
@@ -732,8 +750,8 @@ def ncclReduceScatter(
 
 
 def ncclAllGather(
-    sendbuff: _s.DeviceMemory | _s.HostPointer,
-    recvbuff: _s.DeviceMemory | _s.HostPointer,
+    sendbuff: _s.DeviceMemory | None,
+    recvbuff: _s.DeviceMemory | None,
     sendcount: int,
     datatype: ncclDataType_t | int,
     comm: ncclComm_t,
@@ -768,11 +786,14 @@ def ncclAllGather(
         )
     c_sendbuff_element = _nccl_rules.nccl_type(datatype)
     c_sendbuff = _elements.typed_device(
-        sendbuff, "ncclAllGather(sendbuff)", c_sendbuff_element, layout=_layout_rules.row_major()
+        _s.unless_empty(sendbuff),
+        "ncclAllGather(sendbuff)",
+        c_sendbuff_element,
+        layout=_layout_rules.row_major(),
     )
     c_recvbuff_element = _nccl_rules.nccl_type(datatype)
     c_recvbuff = _elements.typed_device(
-        recvbuff,
+        _s.unless_empty(recvbuff),
         "ncclAllGather(recvbuff)",
         c_recvbuff_element,
         writable=True,
@@ -786,7 +807,9 @@ def ncclAllGather(
         _needed := _nccl_rules.nccl_parts(comm, sendcount) * _elements.item_size(c_recvbuff_element)
     ) > c_recvbuff._nbytes:
         c_recvbuff._require(_needed, "ncclAllGather(recvbuff)")
-    with _nccl_rules.nccl_queuing(comm, stream, c_sendbuff, c_recvbuff, "ncclAllGather"):
+    with _nccl_rules.nccl_queuing(
+        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), "ncclAllGather"
+    ):
         _status = _lib.ncclAllGather(
             c_sendbuff._address,
             c_recvbuff._address,
@@ -803,8 +826,8 @@ def ncclAllGather(
 
 
 def ncclAlltoAll(
-    sendbuff: _s.DeviceMemory | _s.HostPointer,
-    recvbuff: _s.DeviceMemory | _s.HostPointer,
+    sendbuff: _s.DeviceMemory | None,
+    recvbuff: _s.DeviceMemory | None,
     count: int,
     datatype: ncclDataType_t | int,
     comm: ncclComm_t,
@@ -839,11 +862,14 @@ def ncclAlltoAll(
         )
     c_sendbuff_element = _nccl_rules.nccl_type(datatype)
     c_sendbuff = _elements.typed_device(
-        sendbuff, "ncclAlltoAll(sendbuff)", c_sendbuff_element, layout=_layout_rules.row_major()
+        _s.unless_empty(sendbuff),
+        "ncclAlltoAll(sendbuff)",
+        c_sendbuff_element,
+        layout=_layout_rules.row_major(),
     )
     c_recvbuff_element = _nccl_rules.nccl_type(datatype)
     c_recvbuff = _elements.typed_device(
-        recvbuff,
+        _s.unless_empty(recvbuff),
         "ncclAlltoAll(recvbuff)",
         c_recvbuff_element,
         writable=True,
@@ -857,7 +883,9 @@ def ncclAlltoAll(
         _needed := _nccl_rules.nccl_parts(comm, count) * _elements.item_size(c_recvbuff_element)
     ) > c_recvbuff._nbytes:
         c_recvbuff._require(_needed, "ncclAlltoAll(recvbuff)")
-    with _nccl_rules.nccl_queuing(comm, stream, c_sendbuff, c_recvbuff, "ncclAlltoAll"):
+    with _nccl_rules.nccl_queuing(
+        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), "ncclAlltoAll"
+    ):
         _status = _lib.ncclAlltoAll(
             c_sendbuff._address,
             c_recvbuff._address,
@@ -874,8 +902,8 @@ def ncclAlltoAll(
 
 
 def ncclGather(
-    sendbuff: _s.DeviceMemory | _s.HostPointer,
-    recvbuff: _s.DeviceMemory | _s.HostPointer | None,
+    sendbuff: _s.DeviceMemory | None,
+    recvbuff: _s.DeviceMemory | None,
     count: int,
     datatype: ncclDataType_t | int,
     root: int,
@@ -914,7 +942,10 @@ def ncclGather(
         )
     c_sendbuff_element = _nccl_rules.nccl_type(datatype)
     c_sendbuff = _elements.typed_device(
-        sendbuff, "ncclGather(sendbuff)", c_sendbuff_element, layout=_layout_rules.row_major()
+        _s.unless_empty(sendbuff),
+        "ncclGather(sendbuff)",
+        c_sendbuff_element,
+        layout=_layout_rules.row_major(),
     )
     c_recvbuff_element = _nccl_rules.nccl_type(datatype)
     c_recvbuff = _elements.typed_device(
@@ -934,8 +965,10 @@ def ncclGather(
         * _elements.item_size(c_recvbuff_element)
     ) > c_recvbuff._nbytes:
         c_recvbuff._require(_needed, "ncclGather(recvbuff)")
-    _nccl_rules.nccl_root_gives(comm, root, count, c_recvbuff, "ncclGather")
-    with _nccl_rules.nccl_queuing(comm, stream, c_sendbuff, c_recvbuff, "ncclGather"):
+    _nccl_rules.nccl_root_gives(comm, root, count, c_recvbuff._plain(), "ncclGather")
+    with _nccl_rules.nccl_queuing(
+        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), "ncclGather"
+    ):
         _status = _lib.ncclGather(
             c_sendbuff._address,
             c_recvbuff._address,
@@ -953,8 +986,8 @@ def ncclGather(
 
 
 def ncclScatter(
-    sendbuff: _s.DeviceMemory | _s.HostPointer | None,
-    recvbuff: _s.DeviceMemory | _s.HostPointer,
+    sendbuff: _s.DeviceMemory | None,
+    recvbuff: _s.DeviceMemory | None,
     count: int,
     datatype: ncclDataType_t | int,
     root: int,
@@ -1001,7 +1034,7 @@ def ncclScatter(
     )
     c_recvbuff_element = _nccl_rules.nccl_type(datatype)
     c_recvbuff = _elements.typed_device(
-        recvbuff,
+        _s.unless_empty(recvbuff),
         "ncclScatter(recvbuff)",
         c_recvbuff_element,
         writable=True,
@@ -1016,8 +1049,10 @@ def ncclScatter(
         _needed := _math_rules.vector(count) * _elements.item_size(c_recvbuff_element)
     ) > c_recvbuff._nbytes:
         c_recvbuff._require(_needed, "ncclScatter(recvbuff)")
-    _nccl_rules.nccl_root_gives(comm, root, count, c_sendbuff, "ncclScatter")
-    with _nccl_rules.nccl_queuing(comm, stream, c_sendbuff, c_recvbuff, "ncclScatter"):
+    _nccl_rules.nccl_root_gives(comm, root, count, c_sendbuff._plain(), "ncclScatter")
+    with _nccl_rules.nccl_queuing(
+        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), "ncclScatter"
+    ):
         _status = _lib.ncclScatter(
             c_sendbuff._address,
             c_recvbuff._address,
@@ -1035,8 +1070,8 @@ def ncclScatter(
 
 
 def ncclAllReduceConfig(
-    sendbuff: _s.DeviceMemory | _s.HostPointer,
-    recvbuff: _s.DeviceMemory | _s.HostPointer,
+    sendbuff: _s.DeviceMemory | None,
+    recvbuff: _s.DeviceMemory | None,
     count: int,
     datatype: ncclDataType_t | int,
     op: ncclRedOp_t | int,
@@ -1083,14 +1118,14 @@ def ncclAllReduceConfig(
         c_config = config._pass("ncclAllReduceConfig(config)")
     c_sendbuff_element = _nccl_rules.nccl_type(datatype)
     c_sendbuff = _elements.typed_device(
-        sendbuff,
+        _s.unless_empty(sendbuff),
         "ncclAllReduceConfig(sendbuff)",
         c_sendbuff_element,
         layout=_layout_rules.row_major(),
     )
     c_recvbuff_element = _nccl_rules.nccl_type(datatype)
     c_recvbuff = _elements.typed_device(
-        recvbuff,
+        _s.unless_empty(recvbuff),
         "ncclAllReduceConfig(recvbuff)",
         c_recvbuff_element,
         writable=True,
@@ -1105,7 +1140,7 @@ def ncclAllReduceConfig(
     ) > c_recvbuff._nbytes:
         c_recvbuff._require(_needed, "ncclAllReduceConfig(recvbuff)")
     with _nccl_rules.nccl_queuing(
-        comm, stream, c_sendbuff, c_recvbuff, config, "ncclAllReduceConfig"
+        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), config, "ncclAllReduceConfig"
     ):
         _status = _lib.ncclAllReduceConfig(
             c_sendbuff._address,
@@ -1125,8 +1160,8 @@ def ncclAllReduceConfig(
 
 
 def ncclBroadcastConfig(
-    sendbuff: _s.DeviceMemory | _s.HostPointer | None,
-    recvbuff: _s.DeviceMemory | _s.HostPointer,
+    sendbuff: _s.DeviceMemory | None,
+    recvbuff: _s.DeviceMemory | None,
     count: int,
     datatype: ncclDataType_t | int,
     root: int,
@@ -1181,7 +1216,7 @@ def ncclBroadcastConfig(
     )
     c_recvbuff_element = _nccl_rules.nccl_type(datatype)
     c_recvbuff = _elements.typed_device(
-        recvbuff,
+        _s.unless_empty(recvbuff),
         "ncclBroadcastConfig(recvbuff)",
         c_recvbuff_element,
         writable=True,
@@ -1196,9 +1231,9 @@ def ncclBroadcastConfig(
         _needed := _math_rules.vector(count) * _elements.item_size(c_recvbuff_element)
     ) > c_recvbuff._nbytes:
         c_recvbuff._require(_needed, "ncclBroadcastConfig(recvbuff)")
-    _nccl_rules.nccl_root_gives(comm, root, count, c_sendbuff, "ncclBroadcastConfig")
+    _nccl_rules.nccl_root_gives(comm, root, count, c_sendbuff._plain(), "ncclBroadcastConfig")
     with _nccl_rules.nccl_queuing(
-        comm, stream, c_sendbuff, c_recvbuff, config, "ncclBroadcastConfig"
+        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), config, "ncclBroadcastConfig"
     ):
         _status = _lib.ncclBroadcastConfig(
             c_sendbuff._address,
@@ -1218,8 +1253,8 @@ def ncclBroadcastConfig(
 
 
 def ncclReduceConfig(
-    sendbuff: _s.DeviceMemory | _s.HostPointer,
-    recvbuff: _s.DeviceMemory | _s.HostPointer | None,
+    sendbuff: _s.DeviceMemory | None,
+    recvbuff: _s.DeviceMemory | None,
     count: int,
     datatype: ncclDataType_t | int,
     op: ncclRedOp_t | int,
@@ -1270,7 +1305,10 @@ def ncclReduceConfig(
         c_config = config._pass("ncclReduceConfig(config)")
     c_sendbuff_element = _nccl_rules.nccl_type(datatype)
     c_sendbuff = _elements.typed_device(
-        sendbuff, "ncclReduceConfig(sendbuff)", c_sendbuff_element, layout=_layout_rules.row_major()
+        _s.unless_empty(sendbuff),
+        "ncclReduceConfig(sendbuff)",
+        c_sendbuff_element,
+        layout=_layout_rules.row_major(),
     )
     c_recvbuff_element = _nccl_rules.nccl_type(datatype)
     c_recvbuff = _elements.typed_device(
@@ -1290,8 +1328,10 @@ def ncclReduceConfig(
         * _elements.item_size(c_recvbuff_element)
     ) > c_recvbuff._nbytes:
         c_recvbuff._require(_needed, "ncclReduceConfig(recvbuff)")
-    _nccl_rules.nccl_root_gives(comm, root, count, c_recvbuff, "ncclReduceConfig")
-    with _nccl_rules.nccl_queuing(comm, stream, c_sendbuff, c_recvbuff, config, "ncclReduceConfig"):
+    _nccl_rules.nccl_root_gives(comm, root, count, c_recvbuff._plain(), "ncclReduceConfig")
+    with _nccl_rules.nccl_queuing(
+        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), config, "ncclReduceConfig"
+    ):
         _status = _lib.ncclReduceConfig(
             c_sendbuff._address,
             c_recvbuff._address,
@@ -1311,8 +1351,8 @@ def ncclReduceConfig(
 
 
 def ncclAllGatherConfig(
-    sendbuff: _s.DeviceMemory | _s.HostPointer,
-    recvbuff: _s.DeviceMemory | _s.HostPointer,
+    sendbuff: _s.DeviceMemory | None,
+    recvbuff: _s.DeviceMemory | None,
     sendcount: int,
     datatype: ncclDataType_t | int,
     comm: ncclComm_t,
@@ -1355,14 +1395,14 @@ def ncclAllGatherConfig(
         c_config = config._pass("ncclAllGatherConfig(config)")
     c_sendbuff_element = _nccl_rules.nccl_type(datatype)
     c_sendbuff = _elements.typed_device(
-        sendbuff,
+        _s.unless_empty(sendbuff),
         "ncclAllGatherConfig(sendbuff)",
         c_sendbuff_element,
         layout=_layout_rules.row_major(),
     )
     c_recvbuff_element = _nccl_rules.nccl_type(datatype)
     c_recvbuff = _elements.typed_device(
-        recvbuff,
+        _s.unless_empty(recvbuff),
         "ncclAllGatherConfig(recvbuff)",
         c_recvbuff_element,
         writable=True,
@@ -1377,7 +1417,7 @@ def ncclAllGatherConfig(
     ) > c_recvbuff._nbytes:
         c_recvbuff._require(_needed, "ncclAllGatherConfig(recvbuff)")
     with _nccl_rules.nccl_queuing(
-        comm, stream, c_sendbuff, c_recvbuff, config, "ncclAllGatherConfig"
+        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), config, "ncclAllGatherConfig"
     ):
         _status = _lib.ncclAllGatherConfig(
             c_sendbuff._address,
@@ -1396,8 +1436,8 @@ def ncclAllGatherConfig(
 
 
 def ncclReduceScatterConfig(
-    sendbuff: _s.DeviceMemory | _s.HostPointer,
-    recvbuff: _s.DeviceMemory | _s.HostPointer,
+    sendbuff: _s.DeviceMemory | None,
+    recvbuff: _s.DeviceMemory | None,
     recvcount: int,
     datatype: ncclDataType_t | int,
     op: ncclRedOp_t | int,
@@ -1444,14 +1484,14 @@ def ncclReduceScatterConfig(
         c_config = config._pass("ncclReduceScatterConfig(config)")
     c_sendbuff_element = _nccl_rules.nccl_type(datatype)
     c_sendbuff = _elements.typed_device(
-        sendbuff,
+        _s.unless_empty(sendbuff),
         "ncclReduceScatterConfig(sendbuff)",
         c_sendbuff_element,
         layout=_layout_rules.row_major(),
     )
     c_recvbuff_element = _nccl_rules.nccl_type(datatype)
     c_recvbuff = _elements.typed_device(
-        recvbuff,
+        _s.unless_empty(recvbuff),
         "ncclReduceScatterConfig(recvbuff)",
         c_recvbuff_element,
         writable=True,
@@ -1466,7 +1506,7 @@ def ncclReduceScatterConfig(
     ) > c_recvbuff._nbytes:
         c_recvbuff._require(_needed, "ncclReduceScatterConfig(recvbuff)")
     with _nccl_rules.nccl_queuing(
-        comm, stream, c_sendbuff, c_recvbuff, config, "ncclReduceScatterConfig"
+        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), config, "ncclReduceScatterConfig"
     ):
         _status = _lib.ncclReduceScatterConfig(
             c_sendbuff._address,
@@ -1486,8 +1526,8 @@ def ncclReduceScatterConfig(
 
 
 def ncclAlltoAllConfig(
-    sendbuff: _s.DeviceMemory | _s.HostPointer,
-    recvbuff: _s.DeviceMemory | _s.HostPointer,
+    sendbuff: _s.DeviceMemory | None,
+    recvbuff: _s.DeviceMemory | None,
     count: int,
     datatype: ncclDataType_t | int,
     comm: ncclComm_t,
@@ -1530,14 +1570,14 @@ def ncclAlltoAllConfig(
         c_config = config._pass("ncclAlltoAllConfig(config)")
     c_sendbuff_element = _nccl_rules.nccl_type(datatype)
     c_sendbuff = _elements.typed_device(
-        sendbuff,
+        _s.unless_empty(sendbuff),
         "ncclAlltoAllConfig(sendbuff)",
         c_sendbuff_element,
         layout=_layout_rules.row_major(),
     )
     c_recvbuff_element = _nccl_rules.nccl_type(datatype)
     c_recvbuff = _elements.typed_device(
-        recvbuff,
+        _s.unless_empty(recvbuff),
         "ncclAlltoAllConfig(recvbuff)",
         c_recvbuff_element,
         writable=True,
@@ -1552,7 +1592,7 @@ def ncclAlltoAllConfig(
     ) > c_recvbuff._nbytes:
         c_recvbuff._require(_needed, "ncclAlltoAllConfig(recvbuff)")
     with _nccl_rules.nccl_queuing(
-        comm, stream, c_sendbuff, c_recvbuff, config, "ncclAlltoAllConfig"
+        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), config, "ncclAlltoAllConfig"
     ):
         _status = _lib.ncclAlltoAllConfig(
             c_sendbuff._address,
@@ -1571,8 +1611,8 @@ def ncclAlltoAllConfig(
 
 
 def ncclGatherConfig(
-    sendbuff: _s.DeviceMemory | _s.HostPointer,
-    recvbuff: _s.DeviceMemory | _s.HostPointer | None,
+    sendbuff: _s.DeviceMemory | None,
+    recvbuff: _s.DeviceMemory | None,
     count: int,
     datatype: ncclDataType_t | int,
     root: int,
@@ -1619,7 +1659,10 @@ def ncclGatherConfig(
         c_config = config._pass("ncclGatherConfig(config)")
     c_sendbuff_element = _nccl_rules.nccl_type(datatype)
     c_sendbuff = _elements.typed_device(
-        sendbuff, "ncclGatherConfig(sendbuff)", c_sendbuff_element, layout=_layout_rules.row_major()
+        _s.unless_empty(sendbuff),
+        "ncclGatherConfig(sendbuff)",
+        c_sendbuff_element,
+        layout=_layout_rules.row_major(),
     )
     c_recvbuff_element = _nccl_rules.nccl_type(datatype)
     c_recvbuff = _elements.typed_device(
@@ -1639,8 +1682,10 @@ def ncclGatherConfig(
         * _elements.item_size(c_recvbuff_element)
     ) > c_recvbuff._nbytes:
         c_recvbuff._require(_needed, "ncclGatherConfig(recvbuff)")
-    _nccl_rules.nccl_root_gives(comm, root, count, c_recvbuff, "ncclGatherConfig")
-    with _nccl_rules.nccl_queuing(comm, stream, c_sendbuff, c_recvbuff, config, "ncclGatherConfig"):
+    _nccl_rules.nccl_root_gives(comm, root, count, c_recvbuff._plain(), "ncclGatherConfig")
+    with _nccl_rules.nccl_queuing(
+        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), config, "ncclGatherConfig"
+    ):
         _status = _lib.ncclGatherConfig(
             c_sendbuff._address,
             c_recvbuff._address,
@@ -1659,8 +1704,8 @@ def ncclGatherConfig(
 
 
 def ncclScatterConfig(
-    sendbuff: _s.DeviceMemory | _s.HostPointer | None,
-    recvbuff: _s.DeviceMemory | _s.HostPointer,
+    sendbuff: _s.DeviceMemory | None,
+    recvbuff: _s.DeviceMemory | None,
     count: int,
     datatype: ncclDataType_t | int,
     root: int,
@@ -1715,7 +1760,7 @@ def ncclScatterConfig(
     )
     c_recvbuff_element = _nccl_rules.nccl_type(datatype)
     c_recvbuff = _elements.typed_device(
-        recvbuff,
+        _s.unless_empty(recvbuff),
         "ncclScatterConfig(recvbuff)",
         c_recvbuff_element,
         writable=True,
@@ -1730,9 +1775,9 @@ def ncclScatterConfig(
         _needed := _math_rules.vector(count) * _elements.item_size(c_recvbuff_element)
     ) > c_recvbuff._nbytes:
         c_recvbuff._require(_needed, "ncclScatterConfig(recvbuff)")
-    _nccl_rules.nccl_root_gives(comm, root, count, c_sendbuff, "ncclScatterConfig")
+    _nccl_rules.nccl_root_gives(comm, root, count, c_sendbuff._plain(), "ncclScatterConfig")
     with _nccl_rules.nccl_queuing(
-        comm, stream, c_sendbuff, c_recvbuff, config, "ncclScatterConfig"
+        comm, stream, c_sendbuff._plain(), c_recvbuff._plain(), config, "ncclScatterConfig"
     ):
         _status = _lib.ncclScatterConfig(
             c_sendbuff._address,
@@ -1752,7 +1797,7 @@ def ncclScatterConfig(
 
 
 def ncclSend(
-    sendbuff: _s.DeviceMemory | _s.HostPointer,
+    sendbuff: _s.DeviceMemory | None,
     count: int,
     datatype: ncclDataType_t | int,
     peer: int,
@@ -1789,13 +1834,16 @@ def ncclSend(
         )
     c_sendbuff_element = _nccl_rules.nccl_type(datatype)
     c_sendbuff = _elements.typed_device(
-        sendbuff, "ncclSend(sendbuff)", c_sendbuff_element, layout=_layout_rules.row_major()
+        _s.unless_empty(sendbuff),
+        "ncclSend(sendbuff)",
+        c_sendbuff_element,
+        layout=_layout_rules.row_major(),
     )
     if (
         _needed := _math_rules.vector(count) * _elements.item_size(c_sendbuff_element)
     ) > c_sendbuff._nbytes:
         c_sendbuff._require(_needed, "ncclSend(sendbuff)")
-    with _nccl_rules.nccl_queuing(comm, stream, c_sendbuff, "ncclSend"):
+    with _nccl_rules.nccl_queuing(comm, stream, c_sendbuff._plain(), "ncclSend"):
         _status = _lib.ncclSend(
             c_sendbuff._address, count, datatype, peer, comm._address, stream._address
         )
@@ -1807,7 +1855,7 @@ def ncclSend(
 
 
 def ncclRecv(
-    recvbuff: _s.DeviceMemory | _s.HostPointer,
+    recvbuff: _s.DeviceMemory | None,
     count: int,
     datatype: ncclDataType_t | int,
     peer: int,
@@ -1844,7 +1892,7 @@ def ncclRecv(
         )
     c_recvbuff_element = _nccl_rules.nccl_type(datatype)
     c_recvbuff = _elements.typed_device(
-        recvbuff,
+        _s.unless_empty(recvbuff),
         "ncclRecv(recvbuff)",
         c_recvbuff_element,
         writable=True,
@@ -1854,7 +1902,7 @@ def ncclRecv(
         _needed := _math_rules.vector(count) * _elements.item_size(c_recvbuff_element)
     ) > c_recvbuff._nbytes:
         c_recvbuff._require(_needed, "ncclRecv(recvbuff)")
-    with _nccl_rules.nccl_queuing(comm, stream, c_recvbuff, "ncclRecv"):
+    with _nccl_rules.nccl_queuing(comm, stream, c_recvbuff._plain(), "ncclRecv"):
         _status = _lib.ncclRecv(
             c_recvbuff._address, count, datatype, peer, comm._address, stream._address
         )
@@ -1866,7 +1914,7 @@ def ncclRecv(
 
 
 def ncclPutSignal(
-    localbuff: _s.DeviceMemory | _s.HostPointer,
+    localbuff: _s.DeviceMemory | None,
     count: int,
     datatype: ncclDataType_t | int,
     peer: int,
@@ -1924,13 +1972,16 @@ def ncclPutSignal(
         )
     c_localbuff_element = _nccl_rules.nccl_type(datatype)
     c_localbuff = _elements.typed_device(
-        localbuff, "ncclPutSignal(localbuff)", c_localbuff_element, layout=_layout_rules.row_major()
+        _s.unless_empty(localbuff),
+        "ncclPutSignal(localbuff)",
+        c_localbuff_element,
+        layout=_layout_rules.row_major(),
     )
     if (
         _needed := _math_rules.vector(count) * _elements.item_size(c_localbuff_element)
     ) > c_localbuff._nbytes:
         c_localbuff._require(_needed, "ncclPutSignal(localbuff)")
-    with _nccl_rules.nccl_queuing(comm, stream, c_localbuff, peerWin, "ncclPutSignal"):
+    with _nccl_rules.nccl_queuing(comm, stream, c_localbuff._plain(), peerWin, "ncclPutSignal"):
         _status = _lib.ncclPutSignal(
             c_localbuff._address,
             count,

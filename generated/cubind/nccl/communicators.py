@@ -250,7 +250,7 @@ def ncclCommInitAll(devlist: Sequence[int]) -> list[ncclComm_t]:
     c_devlist = _s.integers(_s.INT32, devlist, "ncclCommInitAll(devlist)")
     ndev = _len(c_devlist)
     c_comm = _s.output_array(_ncclCommInitAll_comm, ndev)
-    _status = _lib.ncclCommInitAll(c_comm.cdata, ndev, c_devlist.tobytes() or _s.NULL)
+    _status = _lib.ncclCommInitAll(c_comm.cdata, ndev, c_devlist.tobytes() or _s.NO_ITEMS)
     if _status:
         raise _library.error(_status, "ncclCommInitAll")
     comm: list[ncclComm_t] = [
@@ -456,7 +456,7 @@ def ncclCommUserRank(comm: ncclComm_t) -> int:
     return rank
 
 
-def ncclCommRegister(comm: ncclComm_t, buff: _s.DeviceMemory | _s.HostPointer, size: int) -> int:
+def ncclCommRegister(comm: ncclComm_t, buff: _s.DeviceMemory | None, size: int) -> int:
     """ncclResult_t ncclCommRegister(const ncclComm_t comm, void *buff, size_t size, void **handle)
 
     comm: ncclComm_t.
@@ -471,14 +471,14 @@ def ncclCommRegister(comm: ncclComm_t, buff: _s.DeviceMemory | _s.HostPointer, s
     if _type(size) is not int or not 0 <= size < 0x20000000:
         size = _s.UINT64.accept(size, "ncclCommRegister(size)")
     c_handle = _s.new_cell(_s.UINT64.cell)
-    c_buff = _elements.typed_device(buff, "ncclCommRegister(buff)", None)
+    c_buff = _elements.typed_device(_s.unless_empty(buff), "ncclCommRegister(buff)", None)
     if (_needed := size) > c_buff._nbytes:
         c_buff._require(_needed, "ncclCommRegister(buff)")
     _status = _lib.ncclCommRegister(comm._address, c_buff._address, size, c_handle)
     if _status:
         raise _library.error(_status, "ncclCommRegister")
     handle = c_handle[0]
-    _nccl_rules.nccl_registered(comm, handle, c_buff)
+    _nccl_rules.nccl_registered(comm, handle, c_buff._plain())
     return handle
 
 

@@ -299,7 +299,7 @@ def cudaDevSmResourceSplitByCount(
         )
         if _status:
             raise _library.error(_status, "cudaDevSmResourceSplitByCount")
-    c_result = _s.output_array(cudaDevResource._kind, c_nbGroups[0])
+    c_result = _s.output_array(cudaDevResource._kind, c_nbGroups[0], nullable=True)
     _status = _lib.cudaDevSmResourceSplitByCount(
         c_result.cdata, c_nbGroups, c_input, remaining._block.cdata, flags, minCount
     )

@@ -485,9 +485,9 @@ def cudaMemcpy3DPeerAsync(
 
 
 def cudaMemcpy2D(
-    dst: _s.HostMemory | _s.DeviceMemory,
+    dst: _s.HostMemory | _s.DeviceMemory | None,
     dpitch: int,
-    src: _s.HostMemory | _s.DeviceMemory,
+    src: _s.HostMemory | _s.DeviceMemory | None,
     spitch: int,
     width: int,
     height: int,
@@ -510,13 +510,13 @@ def cudaMemcpy2D(
     if (
         _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
     ) or not dst._resource.live:
-        dst = _s.either(dst, "cudaMemcpy2D(dst)", writable=True, strided=True)
+        dst = _s.either(_s.unless_empty(dst), "cudaMemcpy2D(dst)", writable=True, strided=True)
     if _type(dpitch) is not int or not 0 <= dpitch < 0x20000000:
         dpitch = _s.UINT64.accept(dpitch, "cudaMemcpy2D(dpitch)")
     if (
         _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
     ) or not src._resource.live:
-        src = _s.either(src, "cudaMemcpy2D(src)", strided=True)
+        src = _s.either(_s.unless_empty(src), "cudaMemcpy2D(src)", strided=True)
     if _type(spitch) is not int or not 0 <= spitch < 0x20000000:
         spitch = _s.UINT64.accept(spitch, "cudaMemcpy2D(spitch)")
     if _type(width) is not int or not 0 <= width < 0x20000000:
@@ -540,7 +540,7 @@ def cudaMemcpy2DToArray(
     dst: cudaArray_t,
     wOffset: int,
     hOffset: int,
-    src: _s.HostMemory | _s.DeviceMemory,
+    src: _s.HostMemory | _s.DeviceMemory | None,
     spitch: int,
     width: int,
     height: int,
@@ -569,7 +569,7 @@ def cudaMemcpy2DToArray(
     if (
         _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
     ) or not src._resource.live:
-        src = _s.either(src, "cudaMemcpy2DToArray(src)", strided=True)
+        src = _s.either(_s.unless_empty(src), "cudaMemcpy2DToArray(src)", strided=True)
     if _type(spitch) is not int or not 0 <= spitch < 0x20000000:
         spitch = _s.UINT64.accept(spitch, "cudaMemcpy2DToArray(spitch)")
     if _type(width) is not int or not 0 <= width < 0x20000000:
@@ -591,7 +591,7 @@ def cudaMemcpy2DToArray(
 
 
 def cudaMemcpy2DFromArray(
-    dst: _s.HostMemory | _s.DeviceMemory,
+    dst: _s.HostMemory | _s.DeviceMemory | None,
     dpitch: int,
     src: cudaArray_t,
     wOffset: int,
@@ -618,7 +618,9 @@ def cudaMemcpy2DFromArray(
     if (
         _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
     ) or not dst._resource.live:
-        dst = _s.either(dst, "cudaMemcpy2DFromArray(dst)", writable=True, strided=True)
+        dst = _s.either(
+            _s.unless_empty(dst), "cudaMemcpy2DFromArray(dst)", writable=True, strided=True
+        )
     if _type(dpitch) is not int or not 0 <= dpitch < 0x20000000:
         dpitch = _s.UINT64.accept(dpitch, "cudaMemcpy2DFromArray(dpitch)")
     if _type(src) is not cudaArray_t or not src._resource.live:
@@ -760,7 +762,7 @@ def cudaMemcpyBatchAsync(
         c_sizes.cdata,
         count,
         c_attrs.cdata,
-        c_attrsIdxs.tobytes() or _s.NULL,
+        c_attrsIdxs.tobytes() or _s.NO_ITEMS,
         numAttrs,
         stream._address,
     )
@@ -805,8 +807,8 @@ def cudaMemcpy3DBatchAsync(
 
 
 def cudaMemcpyWithAttributesAsync(
-    dst: _s.HostMemory | _s.DeviceMemory,
-    src: _s.HostMemory | _s.DeviceMemory,
+    dst: _s.HostMemory | _s.DeviceMemory | None,
+    src: _s.HostMemory | _s.DeviceMemory | None,
     size: int,
     attr: cudaMemcpyAttributes,
     stream: cudaStream_t | int | _s.SupportsStream | None,
@@ -826,11 +828,11 @@ def cudaMemcpyWithAttributesAsync(
     if (
         _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
     ) or not dst._resource.live:
-        dst = _s.either(dst, "cudaMemcpyWithAttributesAsync(dst)", writable=True)
+        dst = _s.either(_s.unless_empty(dst), "cudaMemcpyWithAttributesAsync(dst)", writable=True)
     if (
         _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
     ) or not src._resource.live:
-        src = _s.either(src, "cudaMemcpyWithAttributesAsync(src)")
+        src = _s.either(_s.unless_empty(src), "cudaMemcpyWithAttributesAsync(src)")
     if _type(size) is not int or not 0 <= size < 0x20000000:
         size = _s.UINT64.accept(size, "cudaMemcpyWithAttributesAsync(size)")
     if _type(attr) is not cudaMemcpyAttributes or attr._guard:
@@ -889,9 +891,9 @@ def cudaMemcpy3DWithAttributesAsync(
 
 
 def cudaMemcpy2DAsync(
-    dst: _s.HostMemory | _s.DeviceMemory,
+    dst: _s.HostMemory | _s.DeviceMemory | None,
     dpitch: int,
-    src: _s.HostMemory | _s.DeviceMemory,
+    src: _s.HostMemory | _s.DeviceMemory | None,
     spitch: int,
     width: int,
     height: int,
@@ -916,13 +918,13 @@ def cudaMemcpy2DAsync(
     if (
         _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
     ) or not dst._resource.live:
-        dst = _s.either(dst, "cudaMemcpy2DAsync(dst)", writable=True, strided=True)
+        dst = _s.either(_s.unless_empty(dst), "cudaMemcpy2DAsync(dst)", writable=True, strided=True)
     if _type(dpitch) is not int or not 0 <= dpitch < 0x20000000:
         dpitch = _s.UINT64.accept(dpitch, "cudaMemcpy2DAsync(dpitch)")
     if (
         _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
     ) or not src._resource.live:
-        src = _s.either(src, "cudaMemcpy2DAsync(src)", strided=True)
+        src = _s.either(_s.unless_empty(src), "cudaMemcpy2DAsync(src)", strided=True)
     if _type(spitch) is not int or not 0 <= spitch < 0x20000000:
         spitch = _s.UINT64.accept(spitch, "cudaMemcpy2DAsync(spitch)")
     if _type(width) is not int or not 0 <= width < 0x20000000:
@@ -958,7 +960,7 @@ def cudaMemcpy2DToArrayAsync(
     dst: cudaArray_t,
     wOffset: int,
     hOffset: int,
-    src: _s.HostMemory | _s.DeviceMemory,
+    src: _s.HostMemory | _s.DeviceMemory | None,
     spitch: int,
     width: int,
     height: int,
@@ -990,7 +992,7 @@ def cudaMemcpy2DToArrayAsync(
     if (
         _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
     ) or not src._resource.live:
-        src = _s.either(src, "cudaMemcpy2DToArrayAsync(src)", strided=True)
+        src = _s.either(_s.unless_empty(src), "cudaMemcpy2DToArrayAsync(src)", strided=True)
     if _type(spitch) is not int or not 0 <= spitch < 0x20000000:
         spitch = _s.UINT64.accept(spitch, "cudaMemcpy2DToArrayAsync(spitch)")
     if _type(width) is not int or not 0 <= width < 0x20000000:
@@ -1022,7 +1024,7 @@ def cudaMemcpy2DToArrayAsync(
 
 
 def cudaMemcpy2DFromArrayAsync(
-    dst: _s.HostMemory | _s.DeviceMemory,
+    dst: _s.HostMemory | _s.DeviceMemory | None,
     dpitch: int,
     src: cudaArray_t,
     wOffset: int,
@@ -1052,7 +1054,9 @@ def cudaMemcpy2DFromArrayAsync(
     if (
         _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
     ) or not dst._resource.live:
-        dst = _s.either(dst, "cudaMemcpy2DFromArrayAsync(dst)", writable=True, strided=True)
+        dst = _s.either(
+            _s.unless_empty(dst), "cudaMemcpy2DFromArrayAsync(dst)", writable=True, strided=True
+        )
     if _type(dpitch) is not int or not 0 <= dpitch < 0x20000000:
         dpitch = _s.UINT64.accept(dpitch, "cudaMemcpy2DFromArrayAsync(dpitch)")
     if _type(src) is not cudaArray_t or not src._resource.live:
@@ -1170,7 +1174,7 @@ def cudaMemcpyToArray(
     dst: cudaArray_t,
     wOffset: int,
     hOffset: int,
-    src: _s.HostMemory | _s.DeviceMemory,
+    src: _s.HostMemory | _s.DeviceMemory | None,
     count: int,
     kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
 ) -> None:
@@ -1196,7 +1200,7 @@ def cudaMemcpyToArray(
     if (
         _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
     ) or not src._resource.live:
-        src = _s.either(src, "cudaMemcpyToArray(src)")
+        src = _s.either(_s.unless_empty(src), "cudaMemcpyToArray(src)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaMemcpyToArray(count)")
     if _type(kind) is not cudaMemcpyKind:
@@ -1213,7 +1217,7 @@ def cudaMemcpyToArray(
 
 
 def cudaMemcpyFromArray(
-    dst: _s.HostMemory | _s.DeviceMemory,
+    dst: _s.HostMemory | _s.DeviceMemory | None,
     src: cudaArray_t,
     wOffset: int,
     hOffset: int,
@@ -1236,7 +1240,7 @@ def cudaMemcpyFromArray(
     if (
         _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
     ) or not dst._resource.live:
-        dst = _s.either(dst, "cudaMemcpyFromArray(dst)", writable=True)
+        dst = _s.either(_s.unless_empty(dst), "cudaMemcpyFromArray(dst)", writable=True)
     if _type(src) is not cudaArray_t or not src._resource.live:
         src = cudaArray_t._accept(src, "cudaMemcpyFromArray(src)")
     if _type(wOffset) is not int or not 0 <= wOffset < 0x20000000:
@@ -1314,7 +1318,7 @@ def cudaMemcpyToArrayAsync(
     dst: cudaArray_t,
     wOffset: int,
     hOffset: int,
-    src: _s.HostMemory | _s.DeviceMemory,
+    src: _s.HostMemory | _s.DeviceMemory | None,
     count: int,
     kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
     stream: cudaStream_t | int | _s.SupportsStream | None = None,
@@ -1342,7 +1346,7 @@ def cudaMemcpyToArrayAsync(
     if (
         _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
     ) or not src._resource.live:
-        src = _s.either(src, "cudaMemcpyToArrayAsync(src)")
+        src = _s.either(_s.unless_empty(src), "cudaMemcpyToArrayAsync(src)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaMemcpyToArrayAsync(count)")
     if _type(kind) is not cudaMemcpyKind:
@@ -1371,7 +1375,7 @@ def cudaMemcpyToArrayAsync(
 
 
 def cudaMemcpyFromArrayAsync(
-    dst: _s.HostMemory | _s.DeviceMemory,
+    dst: _s.HostMemory | _s.DeviceMemory | None,
     src: cudaArray_t,
     wOffset: int,
     hOffset: int,
@@ -1396,7 +1400,7 @@ def cudaMemcpyFromArrayAsync(
     if (
         _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
     ) or not dst._resource.live:
-        dst = _s.either(dst, "cudaMemcpyFromArrayAsync(dst)", writable=True)
+        dst = _s.either(_s.unless_empty(dst), "cudaMemcpyFromArrayAsync(dst)", writable=True)
     if _type(src) is not cudaArray_t or not src._resource.live:
         src = cudaArray_t._accept(src, "cudaMemcpyFromArrayAsync(src)")
     if _type(wOffset) is not int or not 0 <= wOffset < 0x20000000:

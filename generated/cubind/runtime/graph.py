@@ -1030,7 +1030,7 @@ def cudaGraphGetNodes(graph: cudaGraph_t) -> list[cudaGraphNode_t]:
     _status = _lib.cudaGraphGetNodes(graph._address, _s.NULL, c_numNodes)
     if _status:
         raise _library.error(_status, "cudaGraphGetNodes")
-    c_nodes = _s.output_array(_cudaGraphGetNodes_nodes, c_numNodes[0])
+    c_nodes = _s.output_array(_cudaGraphGetNodes_nodes, c_numNodes[0], nullable=True)
     _status = _lib.cudaGraphGetNodes(graph._address, c_nodes.cdata, c_numNodes)
     if _status:
         _library.clear()
@@ -1061,7 +1061,9 @@ def cudaGraphGetRootNodes(graph: cudaGraph_t) -> list[cudaGraphNode_t]:
     _status = _lib.cudaGraphGetRootNodes(graph._address, _s.NULL, c_pNumRootNodes)
     if _status:
         raise _library.error(_status, "cudaGraphGetRootNodes")
-    c_pRootNodes = _s.output_array(_cudaGraphGetRootNodes_pRootNodes, c_pNumRootNodes[0])
+    c_pRootNodes = _s.output_array(
+        _cudaGraphGetRootNodes_pRootNodes, c_pNumRootNodes[0], nullable=True
+    )
     _status = _lib.cudaGraphGetRootNodes(graph._address, c_pRootNodes.cdata, c_pNumRootNodes)
     if _status:
         _library.clear()
@@ -1101,9 +1103,9 @@ def cudaGraphGetEdges(graph: cudaGraph_t) -> cudaGraphGetEdgesResult:
     _status = _lib.cudaGraphGetEdges(graph._address, _s.NULL, _s.NULL, _s.NULL, c_numEdges)
     if _status:
         raise _library.error(_status, "cudaGraphGetEdges")
-    c_from = _s.output_array(_cudaGraphGetEdges_from, c_numEdges[0])
-    c_to = _s.output_array(_cudaGraphGetEdges_to, c_numEdges[0])
-    c_edgeData = _s.output_array(cudaGraphEdgeData._kind, c_numEdges[0])
+    c_from = _s.output_array(_cudaGraphGetEdges_from, c_numEdges[0], nullable=True)
+    c_to = _s.output_array(_cudaGraphGetEdges_to, c_numEdges[0], nullable=True)
+    c_edgeData = _s.output_array(cudaGraphEdgeData._kind, c_numEdges[0], nullable=True)
     _status = _lib.cudaGraphGetEdges(
         graph._address, c_from.cdata, c_to.cdata, c_edgeData.cdata, c_numEdges
     )
@@ -1146,9 +1148,9 @@ def cudaGraphNodeGetDependencies(node: cudaGraphNode_t) -> cudaGraphNodeGetDepen
     if _status:
         raise _library.error(_status, "cudaGraphNodeGetDependencies")
     c_pDependencies = _s.output_array(
-        _cudaGraphNodeGetDependencies_pDependencies, c_pNumDependencies[0]
+        _cudaGraphNodeGetDependencies_pDependencies, c_pNumDependencies[0], nullable=True
     )
-    c_edgeData = _s.output_array(cudaGraphEdgeData._kind, c_pNumDependencies[0])
+    c_edgeData = _s.output_array(cudaGraphEdgeData._kind, c_pNumDependencies[0], nullable=True)
     _status = _lib.cudaGraphNodeGetDependencies(
         node._address, c_pDependencies.cdata, c_edgeData.cdata, c_pNumDependencies
     )
@@ -1194,9 +1196,9 @@ def cudaGraphNodeGetDependentNodes(node: cudaGraphNode_t) -> cudaGraphNodeGetDep
     if _status:
         raise _library.error(_status, "cudaGraphNodeGetDependentNodes")
     c_pDependentNodes = _s.output_array(
-        _cudaGraphNodeGetDependentNodes_pDependentNodes, c_pNumDependentNodes[0]
+        _cudaGraphNodeGetDependentNodes_pDependentNodes, c_pNumDependentNodes[0], nullable=True
     )
-    c_edgeData = _s.output_array(cudaGraphEdgeData._kind, c_pNumDependentNodes[0])
+    c_edgeData = _s.output_array(cudaGraphEdgeData._kind, c_pNumDependentNodes[0], nullable=True)
     _status = _lib.cudaGraphNodeGetDependentNodes(
         node._address, c_pDependentNodes.cdata, c_edgeData.cdata, c_pNumDependentNodes
     )

@@ -1069,7 +1069,7 @@ def cudaGraphAddMemcpyNodeToSymbol(
     graph: cudaGraph_t,
     pDependencies: Sequence[cudaGraphNode_t] | None,
     symbol: int,
-    src: _s.HostMemory | _s.DeviceMemory,
+    src: _s.HostMemory | _s.DeviceMemory | None,
     count: int,
     offset: int,
     kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
@@ -1105,7 +1105,7 @@ def cudaGraphAddMemcpyNodeToSymbol(
     if (
         _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
     ) or not src._resource.live:
-        src = _s.either(src, "cudaGraphAddMemcpyNodeToSymbol(src)")
+        src = _s.either(_s.unless_empty(src), "cudaGraphAddMemcpyNodeToSymbol(src)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaGraphAddMemcpyNodeToSymbol(count)")
     if _type(offset) is not int or not 0 <= offset < 0x20000000:
@@ -1149,7 +1149,7 @@ _cudaGraphAddMemcpyNodeFromSymbol_pDependencies = _s.HandleKind(cudaGraphNode_t,
 def cudaGraphAddMemcpyNodeFromSymbol(
     graph: cudaGraph_t,
     pDependencies: Sequence[cudaGraphNode_t] | None,
-    dst: _s.HostMemory | _s.DeviceMemory,
+    dst: _s.HostMemory | _s.DeviceMemory | None,
     symbol: int,
     count: int,
     offset: int,
@@ -1184,7 +1184,9 @@ def cudaGraphAddMemcpyNodeFromSymbol(
     if (
         _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
     ) or not dst._resource.live:
-        dst = _s.either(dst, "cudaGraphAddMemcpyNodeFromSymbol(dst)", writable=True)
+        dst = _s.either(
+            _s.unless_empty(dst), "cudaGraphAddMemcpyNodeFromSymbol(dst)", writable=True
+        )
     if _type(symbol) is not int or not 0 <= symbol < 0x20000000:
         symbol = _s.UINT64.accept(symbol, "cudaGraphAddMemcpyNodeFromSymbol(symbol)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
@@ -1230,8 +1232,8 @@ _cudaGraphAddMemcpyNode1D_pDependencies = _s.HandleKind(cudaGraphNode_t, nullabl
 def cudaGraphAddMemcpyNode1D(
     graph: cudaGraph_t,
     pDependencies: Sequence[cudaGraphNode_t] | None,
-    dst: _s.HostMemory | _s.DeviceMemory,
-    src: _s.HostMemory | _s.DeviceMemory,
+    dst: _s.HostMemory | _s.DeviceMemory | None,
+    src: _s.HostMemory | _s.DeviceMemory | None,
     count: int,
     kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
 ) -> cudaGraphNode_t:
@@ -1263,11 +1265,11 @@ def cudaGraphAddMemcpyNode1D(
     if (
         _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
     ) or not dst._resource.live:
-        dst = _s.either(dst, "cudaGraphAddMemcpyNode1D(dst)", writable=True)
+        dst = _s.either(_s.unless_empty(dst), "cudaGraphAddMemcpyNode1D(dst)", writable=True)
     if (
         _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
     ) or not src._resource.live:
-        src = _s.either(src, "cudaGraphAddMemcpyNode1D(src)")
+        src = _s.either(_s.unless_empty(src), "cudaGraphAddMemcpyNode1D(src)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaGraphAddMemcpyNode1D(count)")
     if _type(kind) is not cudaMemcpyKind:
@@ -1353,7 +1355,7 @@ def cudaGraphMemcpyNodeSetParams(node: cudaGraphNode_t, pNodeParams: cudaMemcpy3
 def cudaGraphMemcpyNodeSetParamsToSymbol(
     node: cudaGraphNode_t,
     symbol: int,
-    src: _s.HostMemory | _s.DeviceMemory,
+    src: _s.HostMemory | _s.DeviceMemory | None,
     count: int,
     offset: int,
     kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
@@ -1377,7 +1379,7 @@ def cudaGraphMemcpyNodeSetParamsToSymbol(
     if (
         _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
     ) or not src._resource.live:
-        src = _s.either(src, "cudaGraphMemcpyNodeSetParamsToSymbol(src)")
+        src = _s.either(_s.unless_empty(src), "cudaGraphMemcpyNodeSetParamsToSymbol(src)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaGraphMemcpyNodeSetParamsToSymbol(count)")
     if _type(offset) is not int or not 0 <= offset < 0x20000000:
@@ -1399,7 +1401,7 @@ def cudaGraphMemcpyNodeSetParamsToSymbol(
 
 def cudaGraphMemcpyNodeSetParamsFromSymbol(
     node: cudaGraphNode_t,
-    dst: _s.HostMemory | _s.DeviceMemory,
+    dst: _s.HostMemory | _s.DeviceMemory | None,
     symbol: int,
     count: int,
     offset: int,
@@ -1422,7 +1424,9 @@ def cudaGraphMemcpyNodeSetParamsFromSymbol(
     if (
         _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
     ) or not dst._resource.live:
-        dst = _s.either(dst, "cudaGraphMemcpyNodeSetParamsFromSymbol(dst)", writable=True)
+        dst = _s.either(
+            _s.unless_empty(dst), "cudaGraphMemcpyNodeSetParamsFromSymbol(dst)", writable=True
+        )
     if _type(symbol) is not int or not 0 <= symbol < 0x20000000:
         symbol = _s.UINT64.accept(symbol, "cudaGraphMemcpyNodeSetParamsFromSymbol(symbol)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
@@ -1448,8 +1452,8 @@ def cudaGraphMemcpyNodeSetParamsFromSymbol(
 
 def cudaGraphMemcpyNodeSetParams1D(
     node: cudaGraphNode_t,
-    dst: _s.HostMemory | _s.DeviceMemory,
-    src: _s.HostMemory | _s.DeviceMemory,
+    dst: _s.HostMemory | _s.DeviceMemory | None,
+    src: _s.HostMemory | _s.DeviceMemory | None,
     count: int,
     kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
 ) -> None:
@@ -1469,11 +1473,11 @@ def cudaGraphMemcpyNodeSetParams1D(
     if (
         _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
     ) or not dst._resource.live:
-        dst = _s.either(dst, "cudaGraphMemcpyNodeSetParams1D(dst)", writable=True)
+        dst = _s.either(_s.unless_empty(dst), "cudaGraphMemcpyNodeSetParams1D(dst)", writable=True)
     if (
         _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
     ) or not src._resource.live:
-        src = _s.either(src, "cudaGraphMemcpyNodeSetParams1D(src)")
+        src = _s.either(_s.unless_empty(src), "cudaGraphMemcpyNodeSetParams1D(src)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaGraphMemcpyNodeSetParams1D(count)")
     if _type(kind) is not cudaMemcpyKind:
@@ -2436,7 +2440,7 @@ def cudaGraphExecMemcpyNodeSetParamsToSymbol(
     hGraphExec: cudaGraphExec_t,
     node: cudaGraphNode_t,
     symbol: int,
-    src: _s.HostMemory | _s.DeviceMemory,
+    src: _s.HostMemory | _s.DeviceMemory | None,
     count: int,
     offset: int,
     kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
@@ -2466,7 +2470,7 @@ def cudaGraphExecMemcpyNodeSetParamsToSymbol(
     if (
         _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
     ) or not src._resource.live:
-        src = _s.either(src, "cudaGraphExecMemcpyNodeSetParamsToSymbol(src)")
+        src = _s.either(_s.unless_empty(src), "cudaGraphExecMemcpyNodeSetParamsToSymbol(src)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaGraphExecMemcpyNodeSetParamsToSymbol(count)")
     if _type(offset) is not int or not 0 <= offset < 0x20000000:
@@ -2491,7 +2495,7 @@ def cudaGraphExecMemcpyNodeSetParamsToSymbol(
 def cudaGraphExecMemcpyNodeSetParamsFromSymbol(
     hGraphExec: cudaGraphExec_t,
     node: cudaGraphNode_t,
-    dst: _s.HostMemory | _s.DeviceMemory,
+    dst: _s.HostMemory | _s.DeviceMemory | None,
     symbol: int,
     count: int,
     offset: int,
@@ -2520,7 +2524,9 @@ def cudaGraphExecMemcpyNodeSetParamsFromSymbol(
     if (
         _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
     ) or not dst._resource.live:
-        dst = _s.either(dst, "cudaGraphExecMemcpyNodeSetParamsFromSymbol(dst)", writable=True)
+        dst = _s.either(
+            _s.unless_empty(dst), "cudaGraphExecMemcpyNodeSetParamsFromSymbol(dst)", writable=True
+        )
     if _type(symbol) is not int or not 0 <= symbol < 0x20000000:
         symbol = _s.UINT64.accept(symbol, "cudaGraphExecMemcpyNodeSetParamsFromSymbol(symbol)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
@@ -2547,8 +2553,8 @@ def cudaGraphExecMemcpyNodeSetParamsFromSymbol(
 def cudaGraphExecMemcpyNodeSetParams1D(
     hGraphExec: cudaGraphExec_t,
     node: cudaGraphNode_t,
-    dst: _s.HostMemory | _s.DeviceMemory,
-    src: _s.HostMemory | _s.DeviceMemory,
+    dst: _s.HostMemory | _s.DeviceMemory | None,
+    src: _s.HostMemory | _s.DeviceMemory | None,
     count: int,
     kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
 ) -> None:
@@ -2573,11 +2579,13 @@ def cudaGraphExecMemcpyNodeSetParams1D(
     if (
         _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
     ) or not dst._resource.live:
-        dst = _s.either(dst, "cudaGraphExecMemcpyNodeSetParams1D(dst)", writable=True)
+        dst = _s.either(
+            _s.unless_empty(dst), "cudaGraphExecMemcpyNodeSetParams1D(dst)", writable=True
+        )
     if (
         _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
     ) or not src._resource.live:
-        src = _s.either(src, "cudaGraphExecMemcpyNodeSetParams1D(src)")
+        src = _s.either(_s.unless_empty(src), "cudaGraphExecMemcpyNodeSetParams1D(src)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaGraphExecMemcpyNodeSetParams1D(count)")
     if _type(kind) is not cudaMemcpyKind:

@@ -325,7 +325,7 @@ def cudaHostAlloc(size: int, flags: cudaHostAlloc_flags | int = 0) -> _s.HostPoi
 
 
 def cudaHostRegister(
-    ptr: _s.HostMemory, size: int | None = None, flags: cudaHostRegister_flags | int = 0
+    ptr: _s.HostMemory | None, size: int | None = None, flags: cudaHostRegister_flags | int = 0
 ) -> None:
     """cudaError_t cudaHostRegister(void *ptr, size_t size, unsigned int flags)
 
@@ -336,7 +336,7 @@ def cudaHostRegister(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
     if _type(ptr) is not _s.HostPointer or not ptr._resource.live:
-        ptr = _s.host(ptr, "cudaHostRegister(ptr)")
+        ptr = _s.host(_s.unless_empty(ptr), "cudaHostRegister(ptr)")
     if _type(flags) is not cudaHostRegister_flags:
         flags = cudaHostRegister_flags._accept(flags, "cudaHostRegister(flags)", _s.UINT32)
     if size is None:
@@ -442,8 +442,8 @@ def cudaMemGetInfo() -> cudaMemGetInfoResult:
 
 
 def cudaMemcpy(
-    dst: _s.HostMemory | _s.DeviceMemory,
-    src: _s.HostMemory | _s.DeviceMemory,
+    dst: _s.HostMemory | _s.DeviceMemory | None,
+    src: _s.HostMemory | _s.DeviceMemory | None,
     count: int,
     kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
 ) -> None:
@@ -459,11 +459,11 @@ def cudaMemcpy(
     if (
         _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
     ) or not dst._resource.live:
-        dst = _s.either(dst, "cudaMemcpy(dst)", writable=True)
+        dst = _s.either(_s.unless_empty(dst), "cudaMemcpy(dst)", writable=True)
     if (
         _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
     ) or not src._resource.live:
-        src = _s.either(src, "cudaMemcpy(src)")
+        src = _s.either(_s.unless_empty(src), "cudaMemcpy(src)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaMemcpy(count)")
     if _type(kind) is not cudaMemcpyKind:
@@ -482,7 +482,11 @@ def cudaMemcpy(
 
 
 def cudaMemcpyPeer(
-    dst: _s.DeviceMemory, dstDevice: int, src: _s.DeviceMemory, srcDevice: int, count: int
+    dst: _s.DeviceMemory | None,
+    dstDevice: int,
+    src: _s.DeviceMemory | None,
+    srcDevice: int,
+    count: int,
 ) -> None:
     """cudaError_t cudaMemcpyPeer(void *dst, int dstDevice, const void *src, int srcDevice, size_t
         count)
@@ -496,11 +500,11 @@ def cudaMemcpyPeer(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
     if _type(dst) is not _s.DevicePointer or not dst._resource.live:
-        dst = _s.device(dst, "cudaMemcpyPeer(dst)", writable=True)
+        dst = _s.device(_s.unless_empty(dst), "cudaMemcpyPeer(dst)", writable=True)
     if _type(dstDevice) is not int or not 0 <= dstDevice < 0x20000000:
         dstDevice = _s.INT32.accept(dstDevice, "cudaMemcpyPeer(dstDevice)")
     if _type(src) is not _s.DevicePointer or not src._resource.live:
-        src = _s.device(src, "cudaMemcpyPeer(src)")
+        src = _s.device(_s.unless_empty(src), "cudaMemcpyPeer(src)")
     if _type(srcDevice) is not int or not 0 <= srcDevice < 0x20000000:
         srcDevice = _s.INT32.accept(srcDevice, "cudaMemcpyPeer(srcDevice)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
@@ -519,7 +523,7 @@ def cudaMemcpyPeer(
 
 def cudaMemcpyToSymbol(
     symbol: int,
-    src: _s.HostMemory | _s.DeviceMemory,
+    src: _s.HostMemory | _s.DeviceMemory | None,
     count: int,
     offset: int = 0,
     kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
@@ -540,7 +544,7 @@ def cudaMemcpyToSymbol(
     if (
         _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
     ) or not src._resource.live:
-        src = _s.either(src, "cudaMemcpyToSymbol(src)")
+        src = _s.either(_s.unless_empty(src), "cudaMemcpyToSymbol(src)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaMemcpyToSymbol(count)")
     if _type(offset) is not int or not 0 <= offset < 0x20000000:
@@ -559,7 +563,7 @@ def cudaMemcpyToSymbol(
 
 
 def cudaMemcpyFromSymbol(
-    dst: _s.HostMemory | _s.DeviceMemory,
+    dst: _s.HostMemory | _s.DeviceMemory | None,
     symbol: int,
     count: int,
     offset: int = 0,
@@ -579,7 +583,7 @@ def cudaMemcpyFromSymbol(
     if (
         _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
     ) or not dst._resource.live:
-        dst = _s.either(dst, "cudaMemcpyFromSymbol(dst)", writable=True)
+        dst = _s.either(_s.unless_empty(dst), "cudaMemcpyFromSymbol(dst)", writable=True)
     if _type(symbol) is not int or not 0 <= symbol < 0x20000000:
         symbol = _s.UINT64.accept(symbol, "cudaMemcpyFromSymbol(symbol)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
@@ -600,8 +604,8 @@ def cudaMemcpyFromSymbol(
 
 
 def cudaMemcpyAsync(
-    dst: _s.HostMemory | _s.DeviceMemory,
-    src: _s.HostMemory | _s.DeviceMemory,
+    dst: _s.HostMemory | _s.DeviceMemory | None,
+    src: _s.HostMemory | _s.DeviceMemory | None,
     count: int,
     kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
     stream: cudaStream_t | int | _s.SupportsStream | None = None,
@@ -620,11 +624,11 @@ def cudaMemcpyAsync(
     if (
         _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
     ) or not dst._resource.live:
-        dst = _s.either(dst, "cudaMemcpyAsync(dst)", writable=True)
+        dst = _s.either(_s.unless_empty(dst), "cudaMemcpyAsync(dst)", writable=True)
     if (
         _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
     ) or not src._resource.live:
-        src = _s.either(src, "cudaMemcpyAsync(src)")
+        src = _s.either(_s.unless_empty(src), "cudaMemcpyAsync(src)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaMemcpyAsync(count)")
     if _type(kind) is not cudaMemcpyKind:
@@ -653,9 +657,9 @@ def cudaMemcpyAsync(
 
 
 def cudaMemcpyPeerAsync(
-    dst: _s.DeviceMemory,
+    dst: _s.DeviceMemory | None,
     dstDevice: int,
-    src: _s.DeviceMemory,
+    src: _s.DeviceMemory | None,
     srcDevice: int,
     count: int,
     stream: cudaStream_t | int | _s.SupportsStream | None = None,
@@ -673,11 +677,11 @@ def cudaMemcpyPeerAsync(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
     if _type(dst) is not _s.DevicePointer or not dst._resource.live:
-        dst = _s.device(dst, "cudaMemcpyPeerAsync(dst)", writable=True)
+        dst = _s.device(_s.unless_empty(dst), "cudaMemcpyPeerAsync(dst)", writable=True)
     if _type(dstDevice) is not int or not 0 <= dstDevice < 0x20000000:
         dstDevice = _s.INT32.accept(dstDevice, "cudaMemcpyPeerAsync(dstDevice)")
     if _type(src) is not _s.DevicePointer or not src._resource.live:
-        src = _s.device(src, "cudaMemcpyPeerAsync(src)")
+        src = _s.device(_s.unless_empty(src), "cudaMemcpyPeerAsync(src)")
     if _type(srcDevice) is not int or not 0 <= srcDevice < 0x20000000:
         srcDevice = _s.INT32.accept(srcDevice, "cudaMemcpyPeerAsync(srcDevice)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
@@ -708,7 +712,7 @@ def cudaMemcpyPeerAsync(
 
 def cudaMemcpyToSymbolAsync(
     symbol: int,
-    src: _s.HostMemory | _s.DeviceMemory,
+    src: _s.HostMemory | _s.DeviceMemory | None,
     count: int,
     offset: int = 0,
     kind: cudaMemcpyKind | int = cudaMemcpyKind.cudaMemcpyDefault,
@@ -731,7 +735,7 @@ def cudaMemcpyToSymbolAsync(
     if (
         _type(src) is not _s.DevicePointer and _type(src) is not _s.HostPointer
     ) or not src._resource.live:
-        src = _s.either(src, "cudaMemcpyToSymbolAsync(src)")
+        src = _s.either(_s.unless_empty(src), "cudaMemcpyToSymbolAsync(src)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaMemcpyToSymbolAsync(count)")
     if _type(offset) is not int or not 0 <= offset < 0x20000000:
@@ -762,7 +766,7 @@ def cudaMemcpyToSymbolAsync(
 
 
 def cudaMemcpyFromSymbolAsync(
-    dst: _s.HostMemory | _s.DeviceMemory,
+    dst: _s.HostMemory | _s.DeviceMemory | None,
     symbol: int,
     count: int,
     offset: int = 0,
@@ -784,7 +788,7 @@ def cudaMemcpyFromSymbolAsync(
     if (
         _type(dst) is not _s.DevicePointer and (_type(dst) is not _s.HostPointer or dst._readonly)
     ) or not dst._resource.live:
-        dst = _s.either(dst, "cudaMemcpyFromSymbolAsync(dst)", writable=True)
+        dst = _s.either(_s.unless_empty(dst), "cudaMemcpyFromSymbolAsync(dst)", writable=True)
     if _type(symbol) is not int or not 0 <= symbol < 0x20000000:
         symbol = _s.UINT64.accept(symbol, "cudaMemcpyFromSymbolAsync(symbol)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
@@ -816,7 +820,7 @@ def cudaMemcpyFromSymbolAsync(
         _lane.dirty = True
 
 
-def cudaMemset(devPtr: _s.DeviceMemory, value: int, count: int) -> None:
+def cudaMemset(devPtr: _s.DeviceMemory | None, value: int, count: int) -> None:
     """cudaError_t cudaMemset(void *devPtr, int value, size_t count)
 
     devPtr: device memory, written, must hold count bytes.
@@ -826,7 +830,7 @@ def cudaMemset(devPtr: _s.DeviceMemory, value: int, count: int) -> None:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
     if _type(devPtr) is not _s.DevicePointer or not devPtr._resource.live:
-        devPtr = _s.device(devPtr, "cudaMemset(devPtr)", writable=True)
+        devPtr = _s.device(_s.unless_empty(devPtr), "cudaMemset(devPtr)", writable=True)
     if _type(value) is not int or not 0 <= value < 0x20000000:
         value = _s.INT32.accept(value, "cudaMemset(value)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
@@ -842,7 +846,9 @@ def cudaMemset(devPtr: _s.DeviceMemory, value: int, count: int) -> None:
     _s.legacy_lane.use(devPtr)
 
 
-def cudaMemset2D(devPtr: _s.DeviceMemory, pitch: int, value: int, width: int, height: int) -> None:
+def cudaMemset2D(
+    devPtr: _s.DeviceMemory | None, pitch: int, value: int, width: int, height: int
+) -> None:
     """cudaError_t cudaMemset2D(void *devPtr, size_t pitch, int value, size_t width, size_t height)
 
     devPtr: device memory, written, must hold a box of width width, height height, pitch pitch.
@@ -854,7 +860,9 @@ def cudaMemset2D(devPtr: _s.DeviceMemory, pitch: int, value: int, width: int, he
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
     if _type(devPtr) is not _s.DevicePointer or not devPtr._resource.live:
-        devPtr = _s.device(devPtr, "cudaMemset2D(devPtr)", writable=True, strided=True)
+        devPtr = _s.device(
+            _s.unless_empty(devPtr), "cudaMemset2D(devPtr)", writable=True, strided=True
+        )
     if _type(pitch) is not int or not 0 <= pitch < 0x20000000:
         pitch = _s.UINT64.accept(pitch, "cudaMemset2D(pitch)")
     if _type(value) is not int or not 0 <= value < 0x20000000:
@@ -874,7 +882,7 @@ def cudaMemset2D(devPtr: _s.DeviceMemory, pitch: int, value: int, width: int, he
 
 
 def cudaMemsetAsync(
-    devPtr: _s.DeviceMemory,
+    devPtr: _s.DeviceMemory | None,
     value: int,
     count: int,
     stream: cudaStream_t | int | _s.SupportsStream | None = None,
@@ -889,7 +897,7 @@ def cudaMemsetAsync(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
     if _type(devPtr) is not _s.DevicePointer or not devPtr._resource.live:
-        devPtr = _s.device(devPtr, "cudaMemsetAsync(devPtr)", writable=True)
+        devPtr = _s.device(_s.unless_empty(devPtr), "cudaMemsetAsync(devPtr)", writable=True)
     if _type(value) is not int or not 0 <= value < 0x20000000:
         value = _s.INT32.accept(value, "cudaMemsetAsync(value)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
@@ -916,7 +924,7 @@ def cudaMemsetAsync(
 
 
 def cudaMemset2DAsync(
-    devPtr: _s.DeviceMemory,
+    devPtr: _s.DeviceMemory | None,
     pitch: int,
     value: int,
     width: int,
@@ -936,7 +944,9 @@ def cudaMemset2DAsync(
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
     if _type(devPtr) is not _s.DevicePointer or not devPtr._resource.live:
-        devPtr = _s.device(devPtr, "cudaMemset2DAsync(devPtr)", writable=True, strided=True)
+        devPtr = _s.device(
+            _s.unless_empty(devPtr), "cudaMemset2DAsync(devPtr)", writable=True, strided=True
+        )
     if _type(pitch) is not int or not 0 <= pitch < 0x20000000:
         pitch = _s.UINT64.accept(pitch, "cudaMemset2DAsync(pitch)")
     if _type(value) is not int or not 0 <= value < 0x20000000:

@@ -345,6 +345,7 @@ def cudaIpcGetMemHandle(
         devPtr = _s.device(devPtr, "cudaIpcGetMemHandle(devPtr)")
     if out is not None:
         cudaIpcMemHandle_t._accept_output(out, "cudaIpcGetMemHandle(out)")
+    _rules.shareable(devPtr, "cudaIpcGetMemHandle")
     _status = _lib.cudaIpcGetMemHandle(handle._block.cdata, devPtr._address)
     if _status:
         _library.clear()

@@ -243,7 +243,7 @@ class cudaPointerAttributes(_s.Struct, size=88, alignment=8):
 
 def cudaStreamAttachMemAsync(
     stream: cudaStream_t | int | _s.SupportsStream | None,
-    devPtr: _s.HostMemory | _s.DeviceMemory,
+    devPtr: _s.HostMemory | _s.DeviceMemory | None,
     length: int = 0,
     flags: cudaMemAttach_flags | int = cudaMemAttach_flags.cudaMemAttachSingle,
 ) -> None:
@@ -266,7 +266,7 @@ def cudaStreamAttachMemAsync(
     if (
         _type(devPtr) is not _s.DevicePointer and _type(devPtr) is not _s.HostPointer
     ) or not devPtr._resource.live:
-        devPtr = _s.either(devPtr, "cudaStreamAttachMemAsync(devPtr)")
+        devPtr = _s.either(_s.unless_empty(devPtr), "cudaStreamAttachMemAsync(devPtr)")
     if _type(length) is not int or not 0 <= length < 0x20000000:
         length = _s.UINT64.accept(length, "cudaStreamAttachMemAsync(length)")
     if _type(flags) is not cudaMemAttach_flags:
@@ -286,7 +286,7 @@ def cudaStreamAttachMemAsync(
 
 
 def cudaMemPrefetchAsync(
-    devPtr: _s.HostMemory | _s.DeviceMemory,
+    devPtr: _s.HostMemory | _s.DeviceMemory | None,
     count: int,
     location: cudaMemLocation,
     flags: int = 0,
@@ -306,7 +306,7 @@ def cudaMemPrefetchAsync(
     if (
         _type(devPtr) is not _s.DevicePointer and _type(devPtr) is not _s.HostPointer
     ) or not devPtr._resource.live:
-        devPtr = _s.either(devPtr, "cudaMemPrefetchAsync(devPtr)")
+        devPtr = _s.either(_s.unless_empty(devPtr), "cudaMemPrefetchAsync(devPtr)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaMemPrefetchAsync(count)")
     location = cudaMemLocation._accept(location, "cudaMemPrefetchAsync(location)")
@@ -392,7 +392,7 @@ def cudaMemPrefetchBatchAsync(
         c_sizes.cdata,
         count,
         c_prefetchLocs.cdata,
-        c_prefetchLocIdxs.tobytes() or _s.NULL,
+        c_prefetchLocIdxs.tobytes() or _s.NO_ITEMS,
         numPrefetchLocs,
         flags,
         stream._address,
@@ -510,7 +510,7 @@ def cudaMemDiscardAndPrefetchBatchAsync(
         c_sizes.cdata,
         count,
         c_prefetchLocs.cdata,
-        c_prefetchLocIdxs.tobytes() or _s.NULL,
+        c_prefetchLocIdxs.tobytes() or _s.NO_ITEMS,
         numPrefetchLocs,
         flags,
         stream._address,
@@ -523,7 +523,7 @@ def cudaMemDiscardAndPrefetchBatchAsync(
 
 
 def cudaMemGetLocationInfo(
-    devPtr: _s.HostMemory | _s.DeviceMemory,
+    devPtr: _s.HostMemory | _s.DeviceMemory | None,
     size: int,
     summaryGranularity: int,
     samplingGranularity: int,
@@ -543,7 +543,7 @@ def cudaMemGetLocationInfo(
     if (
         _type(devPtr) is not _s.DevicePointer and _type(devPtr) is not _s.HostPointer
     ) or not devPtr._resource.live:
-        devPtr = _s.either(devPtr, "cudaMemGetLocationInfo(devPtr)")
+        devPtr = _s.either(_s.unless_empty(devPtr), "cudaMemGetLocationInfo(devPtr)")
     if _type(size) is not int or not 0 <= size < 0x20000000:
         size = _s.UINT64.accept(size, "cudaMemGetLocationInfo(size)")
     if _type(summaryGranularity) is not int or not 0 <= summaryGranularity < 0x20000000:
@@ -575,7 +575,7 @@ def cudaMemGetLocationInfo(
 
 
 def cudaMemAdvise(
-    devPtr: _s.HostMemory | _s.DeviceMemory,
+    devPtr: _s.HostMemory | _s.DeviceMemory | None,
     count: int,
     advice: cudaMemoryAdvise | int,
     location: cudaMemLocation,
@@ -593,7 +593,7 @@ def cudaMemAdvise(
     if (
         _type(devPtr) is not _s.DevicePointer and _type(devPtr) is not _s.HostPointer
     ) or not devPtr._resource.live:
-        devPtr = _s.either(devPtr, "cudaMemAdvise(devPtr)")
+        devPtr = _s.either(_s.unless_empty(devPtr), "cudaMemAdvise(devPtr)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaMemAdvise(count)")
     if _type(advice) is not cudaMemoryAdvise:
@@ -614,7 +614,9 @@ def cudaMemAdvise(
 
 
 def cudaMemRangeGetAttribute(
-    attribute: cudaMemRangeAttribute | int, devPtr: _s.HostMemory | _s.DeviceMemory, count: int
+    attribute: cudaMemRangeAttribute | int,
+    devPtr: _s.HostMemory | _s.DeviceMemory | None,
+    count: int,
 ) -> Any:
     """cudaError_t cudaMemRangeGetAttribute(void *data, size_t dataSize, enum cudaMemRangeAttribute
         attribute, const void *devPtr, size_t count)
@@ -634,7 +636,7 @@ def cudaMemRangeGetAttribute(
     if (
         _type(devPtr) is not _s.DevicePointer and _type(devPtr) is not _s.HostPointer
     ) or not devPtr._resource.live:
-        devPtr = _s.either(devPtr, "cudaMemRangeGetAttribute(devPtr)")
+        devPtr = _s.either(_s.unless_empty(devPtr), "cudaMemRangeGetAttribute(devPtr)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaMemRangeGetAttribute(count)")
     c_data = _range_attributes.output(attribute, "cudaMemRangeGetAttribute(attribute)")
@@ -653,7 +655,7 @@ def cudaMemRangeGetAttribute(
 
 def cudaMemRangeGetAttributes(
     attributes: Sequence[cudaMemRangeAttribute | int],
-    devPtr: _s.HostMemory | _s.DeviceMemory,
+    devPtr: _s.HostMemory | _s.DeviceMemory | None,
     count: int,
 ) -> list[Any]:
     """cudaError_t cudaMemRangeGetAttributes(void **data, size_t *dataSizes, enum
@@ -672,7 +674,7 @@ def cudaMemRangeGetAttributes(
     if (
         _type(devPtr) is not _s.DevicePointer and _type(devPtr) is not _s.HostPointer
     ) or not devPtr._resource.live:
-        devPtr = _s.either(devPtr, "cudaMemRangeGetAttributes(devPtr)")
+        devPtr = _s.either(_s.unless_empty(devPtr), "cudaMemRangeGetAttributes(devPtr)")
     if _type(count) is not int or not 0 <= count < 0x20000000:
         count = _s.UINT64.accept(count, "cudaMemRangeGetAttributes(count)")
     if devPtr._nbytes < count:

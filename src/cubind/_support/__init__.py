@@ -7,6 +7,7 @@ from enum import nonmember
 
 from cubind._support.arrays import (
     ABSENT,
+    NO_ITEMS,
     Array,
     ArrayView,
     Reference,
@@ -38,6 +39,7 @@ from cubind._support.memory import (
     image,
     origin,
     span,
+    unless_empty,
 )
 from cubind._support.numbers import (
     FLOAT32,
@@ -84,6 +86,7 @@ __all__ = [
     "INT16",
     "INT32",
     "INT64",
+    "NO_ITEMS",
     "NULL",
     "REQUIRED_STRING",
     "STRING",
@@ -161,6 +164,7 @@ __all__ = [
     "span",
     "text_at",
     "unavailable",
+    "unless_empty",
     "write_back",
     "wrong_length",
 ]

@@ -169,19 +169,29 @@ ABSENT = _Absent(0, count=0)
 _EMPTY = Block(0, count=0)
 ABSENT.cdata = _EMPTY.cdata = NULL
 
+_SPARE_BYTES = 64
+NO_ITEMS = Block(_SPARE_BYTES).cdata
+"""What C receives for an empty array where it does not take NULL. It may write a terminator."""
+_UNUSED = Block(0, count=0)
+_UNUSED.cdata = NO_ITEMS
+
 
 def array(kind: Kind, values: Any, where: str, nullable: bool = False) -> Block:
-    """Convert an array argument. An empty one is passed as NULL."""
+    """Convert an array argument. An empty one is passed as NULL only if None could be."""
     if values is None and nullable:
         return ABSENT
     block = kind.pack(values, where)
     check_items(kind, block, 0, block.count, where)
-    return block if block.count else _EMPTY
+    if block.count:
+        return block
+    return _EMPTY if nullable else _UNUSED
 
 
-def output_array(kind: Kind, count: int) -> Block:
-    block = kind.allocate(count)
-    return block if count else _EMPTY
+def output_array(kind: Kind, count: int, nullable: bool = False) -> Block:
+    """Make room for an output. With `nullable`, C takes NULL where there is no room."""
+    if count:
+        return kind.allocate(count)
+    return _EMPTY if nullable else _UNUSED
 
 
 def regions(size: int, granularity: int, where: str) -> int:

@@ -73,7 +73,7 @@ class Block:
             guarded.blocks.append(self)
 
     def overrun(self) -> bool:
-        if self.cdata == NULL:  # an empty array, which C never saw
+        if not self.count or self.cdata == NULL:  # C never saw this block's own bytes
             return False
         return bool(ffi.buffer(self.cdata + len(self.data), len(GUARD))[:] != GUARD)
 

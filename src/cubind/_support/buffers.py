@@ -5,10 +5,11 @@ from __future__ import annotations
 import sys
 
 from cubind._support.blocks import address_of, ffi
+from cubind._support.foreign import host_layout_of, require_unmasked
 from cubind._support.kinds import mismatch
 from cubind._typing import Any
 
-_EXPECTED = "a buffer or a HostPointer"
+_EXPECTED = "a buffer, a tensor in host memory or a HostPointer"
 _BYTES = ffi.typeof("char[]")
 
 
@@ -18,6 +19,8 @@ def export(buffer: Any, where: str) -> tuple[Any, int, int, bool]:
     if numpy and isinstance(buffer, numpy.ndarray):
         # Not through memoryview, which has no format for dates or bfloat16.
         source, flags = None, buffer.flags
+        if type(buffer) is not numpy.ndarray:
+            require_unmasked(buffer, where)
         contiguous, readonly, objects = (
             flags.c_contiguous,
             not flags.writeable,
@@ -29,7 +32,7 @@ def export(buffer: Any, where: str) -> tuple[Any, int, int, bool]:
         try:
             view = memoryview(buffer)
         except TypeError:
-            raise mismatch(where, _EXPECTED, buffer) from None
+            return _export_tensor(buffer, where)
         source = view
         contiguous, readonly, objects = view.c_contiguous, view.readonly, False
         if view.format != "B":
@@ -47,3 +50,29 @@ def export(buffer: Any, where: str) -> tuple[Any, int, int, bool]:
     exported = ffi.from_buffer(_BYTES, buffer)
     # No export of a memoryview is kept: in a reference cycle that crashes Python before 3.13.
     return exported if source is None else source, address_of(exported), len(exported), readonly
+
+
+def _export_tensor(tensor: Any, where: str) -> tuple[Any, int, int, bool]:
+    layout = host_layout_of(tensor, where)
+    if layout is None:
+        raise mismatch(where, _EXPECTED, tensor) from None
+    if not layout.contiguous():
+        raise ValueError(f"{where} must be C-contiguous") from None
+    return layout.source, layout.address, layout.span(), layout.readonly
+
+
+def has_padding(dtype: Any) -> bool:
+    """Return whether some bytes of a NumPy record belong to none of its fields."""
+    record = dtype.base  # of an array field, this is the type of its items
+    if not record.names:
+        return False
+    fields = [record[name] for name in record.names]
+    return sum(f.itemsize for f in fields) < record.itemsize or any(map(has_padding, fields))
+
+
+def skips_fields(array: Any) -> bool:
+    """Return whether this is a NumPy view such as `a[["x", "z"]]`, with other fields inside it."""
+    if not getattr(getattr(array, "dtype", None), "names", None):
+        return False
+    whole = getattr(getattr(array, "base", None), "dtype", array.dtype)
+    return bool(whole.names) and whole != array.dtype and has_padding(array.dtype)

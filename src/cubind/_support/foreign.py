@@ -7,10 +7,11 @@ import sys
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial
 
+from cubind._support.blocks import ffi, pointer_to
 from cubind._support.text import bytes_at
 from cubind._typing import Any, NamedTuple, Protocol
 
-DLPACK_CUDA, _DLPACK_PINNED, _DLPACK_MANAGED = _DLPACK_DEVICES = 2, 3, 13
+DLPACK_CPU, DLPACK_CUDA, DLPACK_PINNED, DLPACK_MANAGED = 1, 2, 3, 13
 DLPACK_TYPES = {
     **{f"i{size}": (0, 8 * size) for size in (1, 2, 4, 8)},
     **{f"u{size}": (1, 8 * size) for size in (1, 2, 4, 8)},
@@ -29,7 +30,7 @@ DLPACK_TYPES = {
 }
 """DLPack's code and number of bits, by typestr."""
 _DLPACK_TYPESTRS = {(*code, 1): typestr for typestr, code in DLPACK_TYPES.items()}
-_DLPACK_READ_ONLY = 1
+_DLPACK_READ_ONLY, _DLPACK_IS_COPIED = 1, 2
 _DLPACK_NO_SYNCHRONIZATION, _LEGACY_STREAM = -1, 1
 _VERSIONED_HEAD = struct.Struct("IIPPQ")  # major, minor, context, deleter, flags
 DLPACK_TENSOR = struct.Struct("PiiiBBHPPQ")
@@ -110,6 +111,27 @@ def layout_of(array: Any, where: str) -> Layout | None:
     return _reader(cls)(array, where)
 
 
+def host_layout_of(array: Any, where: str) -> Layout | None:
+    """Describe a NumPy array or a tensor in host memory, or return None for anything else."""
+    numpy = sys.modules.get("numpy")
+    if not (numpy and isinstance(array, numpy.ndarray)):
+        return _from_dlpack(array, (DLPACK_CPU, DLPACK_PINNED), where)
+    if array.dtype.hasobject:
+        raise TypeError(f"{where} holds Python objects, whose bytes mean nothing to CUDA")
+    require_unmasked(array, where)
+    address, readonly = array.__array_interface__["data"]
+    typestr = typestr_of(array.dtype)
+    return Layout(address, array.shape, array.strides, array.itemsize, typestr, readonly, array)
+
+
+def require_unmasked(array: Any, where: str) -> None:
+    """CUDA would see the values under a mask, and not the mask."""
+    masks = sys.modules.get("numpy.ma")
+    if masks and isinstance(array, masks.MaskedArray):
+        if masks.flatten_mask(array.mask).any() if array.dtype.names else array.mask.any():
+            raise ValueError(f"{where} has masked elements: pass its filled() values")
+
+
 @lru_cache(256)
 def _reader(cls: type) -> Callable[[Any, str], Layout | None]:
     if hasattr(cls, "_as_layout"):  # one of cubind.gpu, whose protocols would order streams
@@ -130,7 +152,9 @@ def _from_tensor(
     element = elements.get(tensor.dtype)
     if element and tensor.is_cuda and tensor.layout is strided and tensor.is_contiguous():
         if not (tensor.is_conj() or tensor.is_neg()) and (address := tensor.data_ptr()):
-            return _new(Layout, (address, tuple(tensor.shape), None, *element, False, tensor, None))
+            fields = address, tuple(tensor.shape), None, *element, False, tensor, None
+            _require_storage(tensor, tensor.nbytes, where)
+            return _new(Layout, fields)
     if layout := _from_interface(tensor, where):
         elements[tensor.dtype] = layout.itemsize, layout.typestr
     return layout
@@ -143,14 +167,34 @@ def _element(typestr: str) -> tuple[int, str]:
     return itemsize, typestr if order == ">" and itemsize > 1 else code
 
 
-def _from_interface(array: Any, where: str) -> Layout | None:
+def _require_storage(tensor: Any, span: int, where: str) -> None:
+    """PyTorch lets a tensor's storage shrink under it, as sharded training does to save memory."""
+    needed = tensor.storage_offset() * tensor.itemsize + span
+    if (have := tensor.untyped_storage().nbytes()) < needed and span:
+        raise ValueError(f"{where} needs {needed} bytes, but its storage was resized to {have}")
+
+
+def _require_resolved(array: Any, where: str) -> None:
     if hasattr(array, "is_conj") and (array.is_conj() or array.is_neg()):
         raise ValueError(f"{where} is conjugated or negated in name only: resolve it first")
+
+
+def _backed(array: Any, layout: Layout, where: str) -> Layout:
+    """Return the layout, unless the array lacks the memory that its shape claims."""
+    if hasattr(array, "untyped_storage"):
+        _require_storage(array, layout.span(), where)
+    if not layout.address and layout.span():
+        raise ValueError(f"{where} has shape {tuple(layout.shape)}, but no memory")
+    return layout
+
+
+def _from_interface(array: Any, where: str) -> Layout | None:
+    _require_resolved(array, where)
     try:
         interface = array.__cuda_array_interface__
     except (AttributeError, KeyError, RuntimeError, TypeError):
         # PyTorch raises for float8 and for tensors that need gradients.
-        return _from_dlpack(array, where)
+        return _from_dlpack(array, (DLPACK_CUDA, DLPACK_MANAGED), where)
     if interface.get("mask") is not None:
         raise ValueError(f"{where} is a masked array")
     address, readonly = interface["data"]
@@ -160,7 +204,8 @@ def _from_interface(array: Any, where: str) -> Layout | None:
         typestr = name if name in DLPACK_TYPES else typestr
     shape, strides = interface["shape"], interface.get("strides")
     readonly, stream = bool(readonly), interface.get("stream")
-    return _new(Layout, (address or 0, shape, strides, itemsize, typestr, readonly, array, stream))
+    fields = address or 0, shape, strides, itemsize, typestr, readonly, array, stream
+    return _backed(array, _new(Layout, fields), where)
 
 
 @cache
@@ -188,21 +233,36 @@ def tensor_in(capsule: object, where: str) -> tuple[int, int]:
     return at + _VERSIONED_HEAD.size, flags
 
 
+def mark_as_copied(capsule: object) -> None:
+    """Set the flag that says so. A capsule from before DLPack 1.0 has no flags."""
+    get_name, get_pointer = _capsule_functions()
+    if (name := get_name(capsule)) == b"dltensor_versioned":
+        head = ffi.buffer(pointer_to(get_pointer(capsule, name)), _VERSIONED_HEAD.size)
+        *fields, flags = _VERSIONED_HEAD.unpack(head)
+        _VERSIONED_HEAD.pack_into(head, 0, *fields, flags | _DLPACK_IS_COPIED)
+
+
+def dlpack_device(array: Any) -> int | None:
+    """Return the kind of device that holds an array, or None if it does not speak DLPack."""
+    return int(array.__dlpack_device__()[0]) if hasattr(array, "__dlpack__") else None
+
+
 def capsule_of(array: Any, stream: int) -> object:
     """Export an array, which makes `stream` wait until it is ready."""
     if getattr(array, "requires_grad", False):
         array = array.detach()
-    # Pinned memory is the host's to its producer, which then takes no stream.
-    given = None if array.__dlpack_device__()[0] == _DLPACK_PINNED else stream
+    # A producer takes no stream for host memory, pinned or not.
+    given = None if dlpack_device(array) in (DLPACK_CPU, DLPACK_PINNED) else stream
     try:
         return array.__dlpack__(stream=given, max_version=(1, 0))
     except TypeError:  # a producer from before DLPack 1.0
         return array.__dlpack__(stream=given)
 
 
-def _from_dlpack(array: Any, where: str) -> Layout | None:
-    if not hasattr(array, "__dlpack__") or array.__dlpack_device__()[0] not in _DLPACK_DEVICES:
+def _from_dlpack(array: Any, devices: tuple[int, ...], where: str) -> Layout | None:
+    if dlpack_device(array) not in devices:
         return None
+    _require_resolved(array, where)
     # JAX takes -1 for a stream's address, and does not flag its arrays as read-only here.
     jax = type(array).__module__.startswith("jax")
     # The capsule stays unconsumed, so its own destructor lets the array go.
@@ -219,4 +279,5 @@ def _from_dlpack(array: Any, where: str) -> Layout | None:
         strides = [n * itemsize for n in struct.unpack(f"{ndim}q", bytes_at(strides_at, 8 * ndim))]
     typestr = _DLPACK_TYPESTRS.get((code, bits, lanes), f"V{itemsize}")
     readonly = jax or bool(flags & _DLPACK_READ_ONLY)
-    return Layout(data + offset, shape, strides, itemsize, typestr, readonly, capsule)
+    layout = Layout(data + offset, shape, strides, itemsize, typestr, readonly, capsule)
+    return _backed(array, layout, where)

@@ -14,9 +14,31 @@ from cubind._typing import TYPE_CHECKING, Any, ClassVar, Self
 
 if TYPE_CHECKING:
     from cubind._support.arguments import Arguments, Parameters
+    from cubind._support.resources import Resource
     from cubind._support.signatures import Parameter
 
-_INVALID_CONTEXT = 201
+_INVALID_CONTEXT, _INVALID_HANDLE = 201, 400
+_KERNEL_QUERY, _FUNCTION_QUERY = "cuKernelGetParamInfo", "cuFuncGetParamInfo"
+
+
+def argument_list(values: Any, where: str) -> tuple[Any, ...]:
+    """Accept a launch's arguments, which are the values themselves and not C's table of them."""
+    if type(values) is not list and type(values) is not tuple and _is_address_table(values):
+        raise TypeError(
+            f"{where} must be the arguments themselves, as in (pointer, numpy.int32(n)), "
+            "not a table of their addresses"
+        )
+    return tuple(sequence(values, where))
+
+
+def _is_address_table(values: Any) -> bool:
+    if isinstance(values, int):
+        return True
+    try:
+        view = memoryview(values)
+    except (TypeError, ValueError):
+        return False
+    return view.itemsize == 8 and view.format.lstrip("@=<>!") in tuple("PqQlLnN")
 
 
 def _parameters(sizes: Sequence[int], types: Sequence[Parameter] | None = None) -> Parameters:
@@ -25,13 +47,29 @@ def _parameters(sizes: Sequence[int], types: Sequence[Parameter] | None = None) 
     return Parameters(sizes, types)
 
 
+def _parameter_sizes(query: str, address: int) -> tuple[int, list[int]]:
+    """Ask for each parameter in turn. Return the status that ended the list, and the sizes."""
+    sizes: list[int] = []
+    offset, size = ffi.new(UINT64.cell), ffi.new(UINT64.cell)
+    ask = getattr(cuda.lib, query)
+    if ask(address, 0, offset, size) == _INVALID_CONTEXT:
+        # The runtime makes a context current only when one of its own calls needs that.
+        runtime = sys.modules.get("cubind.runtime._library")
+        if runtime and runtime._library.loaded:
+            sys.modules["cubind.runtime"].cudaFree(None)
+    while not (status := ask(address, len(sizes), offset, size)):
+        sizes.append(size[0])
+    return status, sizes
+
+
 class Launchable(Handle):
     """A handle that can be launched."""
 
     __slots__ = ("_parameters",)
 
     _parameters: Parameters
-    _parameter_query: ClassVar[str]
+    _parameter_queries: ClassVar[tuple[str, str]]
+    """C casts kernels and functions to each other, so the second is tried if the first fails."""
 
     def with_signature(self, signature: str) -> Self:
         """Return the same kernel with its parameter types, such as "float *, float, int".
@@ -61,18 +99,12 @@ class Launchable(Handle):
             return self._parameters
         except AttributeError:
             pass
-        sizes: list[int] = []
-        offset, size = ffi.new(UINT64.cell), ffi.new(UINT64.cell)
-        ask = getattr(cuda.lib, self._parameter_query)
-        if ask(self._address, 0, offset, size) == _INVALID_CONTEXT:
-            # The runtime makes a context current only when one of its own calls needs that.
-            runtime = sys.modules.get("cubind.runtime._library")
-            if runtime and runtime._library.loaded:
-                sys.modules["cubind.runtime"].cudaFree(None)
-        while not (status := ask(self._address, len(sizes), offset, size)):
-            sizes.append(size[0])
+        query, other = self._parameter_queries
+        status, sizes = _parameter_sizes(query, self._address)
+        if status == _INVALID_HANDLE:
+            status, sizes = _parameter_sizes(other, self._address)
         if status != INVALID_VALUE:
-            raise cuda.library.error(status, self._parameter_query)
+            raise cuda.library.error(status, query)
         self._parameters = _parameters(sizes)
         return self._parameters
 
@@ -82,7 +114,7 @@ class Launchable(Handle):
                 nothing = _parameters(()).allocate()
                 nothing.cdata = NULL
                 return nothing
-            arguments = () if arguments is None else tuple(sequence(arguments, where))
+            arguments = () if arguments is None else argument_list(arguments, where)
         try:
             pack = self._parameters.pack
         except AttributeError:
@@ -93,13 +125,21 @@ class Launchable(Handle):
 class Kernel(Launchable):
     __slots__ = ()
 
-    _parameter_query = "cuKernelGetParamInfo"
+    _parameter_queries = _KERNEL_QUERY, _FUNCTION_QUERY
 
 
 class Function(Launchable):
     __slots__ = ()
 
-    _parameter_query = "cuFuncGetParamInfo"
+    _parameter_queries = _FUNCTION_QUERY, _KERNEL_QUERY
+
+    @classmethod
+    def _find(cls, address: int, owner: Resource | None) -> Resource:
+        """A kernel that was cast to a function still belongs to its library."""
+        for kernel_class in Kernel.__subclasses__():
+            if resource := kernel_class._lookup(address):
+                return resource
+        return super()._find(address, owner)
 
     @classmethod
     def _accept_launchable(cls, value: Any, where: str, nullable: bool = False) -> Launchable:

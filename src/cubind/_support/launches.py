@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from cubind._support.arrays import ABSENT
 from cubind._support.blocks import Block
 from cubind._support.fields import Field, Read, Written
-from cubind._support.kernels import Kernel, Launchable
-from cubind._support.kinds import Kind, sequence
+from cubind._support.kernels import Kernel, Launchable, argument_list
+from cubind._support.kinds import Kind
 from cubind._support.memory import host
 from cubind._support.numbers import UINT64
 from cubind._support.pointers import HostPointer
@@ -115,7 +115,7 @@ class ArgumentsField(Field[Read, Written]):
         return pending and pending.values
 
     def store(self, struct: Record, value: Any) -> None:
-        values = None if value is None else sequence(value, self.where)
+        values = None if value is None else argument_list(value, self.where)
         struct._block.clear(struct._offset + self.offset, UINT64.size)
         if values is not None:
             referred = [thing for item in values for thing in getattr(item, "referred", ())]

@@ -5,12 +5,20 @@ from __future__ import annotations
 import os
 import struct
 
-from cubind._support.foreign import SupportsCudaArray, SupportsDLPack, layout_of
+from cubind._support import spaces
+from cubind._support.buffers import skips_fields
+from cubind._support.foreign import (
+    Layout,
+    SupportsCudaArray,
+    SupportsDLPack,
+    host_layout_of,
+    layout_of,
+)
 from cubind._support.handles import Handle, HandleKind
 from cubind._support.kinds import mismatch
 from cubind._support.numbers import UINT64
 from cubind._support.pointers import ArrayPointer, CUdeviceptr, HostPointer, Pointer, Registration
-from cubind._support.resources import NOTHING, PYTHON_OBJECT, UNKNOWN, Resource
+from cubind._support.resources import NOTHING, PYTHON_OBJECT, UNKNOWN, Resource, Untracked
 from cubind._support.text import bytes_at, encode
 from cubind._typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
@@ -18,16 +26,16 @@ if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
     from numpy import ndarray
 
-    HostMemory: TypeAlias = Pointer | ReadableBuffer | ndarray[Any, Any]
+    HostMemory: TypeAlias = Pointer | ReadableBuffer | ndarray[Any, Any] | SupportsDLPack
 else:
     HostMemory = Any
 
-DeviceMemory: TypeAlias = CUdeviceptr | int | SupportsCudaArray | SupportsDLPack
+DeviceMemory: TypeAlias = Pointer | int | SupportsCudaArray | SupportsDLPack
 
 _P = TypeVar("_P", bound=Pointer)
 
 _new = object.__new__
-_DEVICE = "device memory (a CUdeviceptr, an address or a device array)"
+_DEVICE = "device memory (a CUdeviceptr, an address, a device array or pinned memory)"
 
 
 def device(
@@ -35,6 +43,8 @@ def device(
 ) -> CUdeviceptr:
     """Accept device memory. `strided` allows gaps, where the call is told the pitch."""
     pointer = _device_or_none(value, where, nullable, strided)
+    if pointer is None:
+        pointer = _pinned_or_none(value, where, writable, strided)
     if pointer is None:
         raise mismatch(where, _DEVICE, value)
     return _usable(pointer, where, writable)
@@ -46,11 +56,57 @@ def host(
     """Accept memory that the host can read."""
     if value is None and nullable:
         return HostPointer._null
+    if type(value) is int:
+        return _host_address(UINT64.accept(value, where), where)
     if not isinstance(value, Pointer):
+        if writable:
+            _require_all_fields(value, where)
         return _usable(HostPointer(value, where), where, writable)
     if not (isinstance(value, HostPointer) or value._live(where)._resource.host_visible):
-        raise TypeError(f"{where} must be host memory, not device memory")
+        if not spaces.is_host_memory(value._address):
+            raise TypeError(f"{where} must be host memory, not device memory")
     return _usable(value, where, writable)
+
+
+def _host_address(address: int, where: str) -> Pointer:
+    """A bare number is taken for host memory only where CUDA knows it as such."""
+    if known := Registration._containing(address) or HostPointer._containing(address):
+        return HostPointer._wrap(address, known)
+    if not spaces.is_host_memory(address):
+        raise TypeError(
+            f"{where} must be host memory, and CUDA has pinned none at {address:#x}. "
+            "For other memory, pass the buffer, or HostPointer.from_address(address, nbytes)"
+        )
+    return HostPointer._borrow(address)
+
+
+def _require_all_fields(array: Any, where: str) -> None:
+    if skips_fields(array):
+        raise ValueError(f"{where} is written to, which would overwrite the fields that it skips")
+
+
+class _Missing(CUdeviceptr, shares_registry=True):
+    """NULL, in any memory space, for a call that may turn out to touch no memory."""
+
+    __slots__ = ()
+
+    def _require(self, nbytes: int, where: str) -> None:
+        if nbytes:
+            raise TypeError(
+                f"{where} must be memory, not None, since the call needs {nbytes} bytes"
+            )
+
+    def _whole(self, where: str) -> int:
+        raise TypeError(f"{where} is needed, since the memory is None")
+
+
+_MISSING = _Missing._wrap(0, Untracked(True))
+_MISSING._nbytes, _MISSING._resource.host_visible = 0, True
+
+
+def unless_empty(value: Any) -> Any:
+    """Let None through a conversion, for the check of the extent to refuse unless that is zero."""
+    return _MISSING if value is None else value
 
 
 def for_release(cls: type[_P], value: Any, where: str) -> _P:
@@ -72,14 +128,39 @@ def _device_or_none(value: Any, where: str, nullable: bool, strided: bool) -> CU
     if isinstance(value, Pointer):
         if not strided and isinstance(value, ArrayPointer) and value._gaps:
             raise ValueError(f"{where} must be C-contiguous, but has strides {value._gaps}")
-        return value if isinstance(value, CUdeviceptr) else None
+        return value._plain() if isinstance(value, CUdeviceptr) else None
     if value is None:
         return CUdeviceptr._null if nullable else None
     if type(value) is int:
         return CUdeviceptr._borrow(UINT64.accept(value, where))
     layout = layout_of(value, where)
+    return None if layout is None else _array_pointer(layout, where, strided)
+
+
+def _pinned_or_none(value: Any, where: str, writable: bool, strided: bool) -> CUdeviceptr | None:
+    """Convert host memory that a device can reach, because it is pinned or managed."""
+    if isinstance(value, HostPointer):
+        address = spaces.device_address(value._live(where)._address, value.nbytes or 0)
+        if address is None:
+            return None
+        pointer = CUdeviceptr._wrap(address, value._resource)
+        pointer._nbytes, pointer._source = value._nbytes, value._source
+        pointer._readonly = value._readonly
+        return pointer
+    if isinstance(value, bytes | bytearray | memoryview):
+        return _pinned_or_none(HostPointer(value, where), where, writable, strided)
+    layout = host_layout_of(value, where)
     if layout is None:
         return None
+    address = spaces.device_address(layout.address, layout.span())
+    if address is None:
+        return None
+    if writable:
+        _require_all_fields(value, where)
+    return _array_pointer(layout._replace(address=address), where, strided)
+
+
+def _array_pointer(layout: Layout, where: str, strided: bool) -> ArrayPointer:
     address, _, strides, _, typestr, readonly, source, _ = layout
     if strides and not layout.contiguous():
         if not strided:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 import struct
 
@@ -75,6 +76,21 @@ class Float(Number):
         return number
 
 
+class _BrainFloat(Number):
+    """bfloat16, the upper half of a float. `accept` gives its bits."""
+
+    def accept(self, value: Any, where: str) -> int:
+        number = FLOAT64.accept(value, where)
+        if math.isfinite(number):
+            # Going through a float would round twice. Keep eight bits, or fewer of a subnormal.
+            unit = 2.0 ** max(math.frexp(number)[1] - 8, -133)
+            steps = round(number / unit)
+            if abs(steps) * unit >= 2.0**128:
+                raise OverflowError(f"{where} is too large for a bfloat16: {value}")
+            number = math.copysign(steps * unit, number)
+        return int.from_bytes(struct.pack("<f", number)[2:], "little")
+
+
 class Boolean(Number):
     """A truth value held in an integer."""
 
@@ -124,5 +140,6 @@ INT32 = Integer("int32_t", "i")
 UINT32 = Integer("uint32_t", "I")
 INT64 = Integer("int64_t", "q")
 UINT64 = Integer("uint64_t", "Q")
+BFLOAT16 = _BrainFloat("uint16_t", "H")
 FLOAT32 = Float("float", "f")
 FLOAT64 = Float("double", "d")

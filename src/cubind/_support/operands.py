@@ -10,8 +10,9 @@ from cubind._support import numbers
 from cubind._support.foreign import spell, typestr_of
 from cubind._support.handles import Handle
 from cubind._support.kinds import mismatch
-from cubind._support.memory import device, host, origin
+from cubind._support.memory import device, host
 from cubind._support.pointers import CUdeviceptr, HostPointer, Pointer
+from cubind._support.spaces import device_address
 from cubind._support.structs import Record
 from cubind._typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -36,6 +37,7 @@ NUMBERS: dict[str | None, numbers.Number] = {
     "f8": numbers.FLOAT64,
 }
 _INTEGERS = {f"{sign}{size}" for sign in "iu" for size in (1, 2, 4, 8)}
+_CHARACTER = "S1"
 _WIDER = {"f2": ("f4", "f8"), "f4": ("f8",), "c8": ("c16",)}
 _COMPLEX = {"c8": numbers.FLOAT32, "c16": numbers.FLOAT64}
 _PAIRS = {("f4", 2): "c8", ("f8", 2): "c16"}  # cuComplex is a float2
@@ -53,13 +55,17 @@ def choose(value: Any, size: int, parameter: Parameter | None, where: str) -> St
     """Decide from an argument's type alone, since the answer is reused for others of that type."""
     step = _choose(value, size, parameter, where)
     if step is None:
-        raise mismatch(where, f"of type {parameter.text if parameter else 'pointer'}", value)
+        expected = f"of type {parameter.text}" if parameter else f"a value of {size} bytes"
+        raise mismatch(where, expected, value)
     _require_size(struct.calcsize("=" + step.code), size, value, where)
     return step
 
 
 def _choose(value: Any, size: int, parameter: Parameter | None, where: str) -> Step | None:
     scalar = parameter.scalar if parameter else None
+    # NumPy's float64 and complex128 are Python numbers too, and much arithmetic yields them.
+    if scalar and isinstance(value, float | complex):
+        return _python_number(value, parameter, where)
     if given := _scalar_type(value):
         return _typed_number(value, given, size, parameter)
     if isinstance(value, int | float | complex):
@@ -74,7 +80,7 @@ def _choose(value: Any, size: int, parameter: Parameter | None, where: str) -> S
         return Step("Q", handle=True)
     if isinstance(value, Handle) and not isinstance(value, Pointer):
         return None if parameter and parameter.pointer else Step(value._storage.code, handle=True)
-    if scalar:  # an array's address is no size_t
+    if scalar or size != 8:  # an array's address is no size_t, and fits nothing of another size
         return None
     return Step("Q", _memory(parameter if parameter and parameter.pointer else None))
 
@@ -82,6 +88,8 @@ def _choose(value: Any, size: int, parameter: Parameter | None, where: str) -> S
 def _typed_number(value: Any, given: str, size: int, parameter: Parameter | None) -> Step | None:
     """A scalar that has a C type of its own is widened or range-checked, but never rounded."""
     expected = given
+    if given == _CHARACTER:  # a byte, of whichever sign the parameter has
+        return _raw(1) if parameter is None or parameter.scalar in ("i1", "u1") else None
     if parameter and parameter.pointer:
         expected = "u8"
         if given != expected:
@@ -130,6 +138,8 @@ def _scalar_type(value: Any) -> str | None:
     numpy, ctypes = sys.modules.get("numpy"), sys.modules.get("ctypes")
     if numpy and isinstance(value, numpy.generic):
         return None if isinstance(value, numpy.flexible) else typestr_of(value.dtype)
+    if ctypes and isinstance(value, ctypes.c_char):
+        return _CHARACTER
     if ctypes and isinstance(value, ctypes._SimpleCData) and value._type_ in "?bhilqBHILQPfd":
         code = value._type_
         kind = "b" if code == "?" else "f" if code in "fd" else "i" if code.islower() else "u"
@@ -141,6 +151,8 @@ def _is_aggregate(value: Any, parameter: Parameter | None) -> bool:
     numpy, ctypes = sys.modules.get("numpy"), sys.modules.get("ctypes")
     if numpy and isinstance(value, numpy.void | numpy.ndarray):
         return isinstance(value, numpy.void) or not (parameter is None or parameter.pointer)
+    if ctypes and isinstance(value, ctypes.Array):
+        return not (parameter is None or parameter.pointer)
     return bool(ctypes and isinstance(value, ctypes.Structure | ctypes.Union))
 
 
@@ -155,13 +167,7 @@ def _ctypes_value(value: Any, things: list[Any], where: str) -> Any:
 
 
 def _bfloat16(value: Any, things: list[Any], where: str) -> int:
-    import math
-
-    number = numbers.FLOAT32.accept(value, where)
-    if math.isfinite(number):  # round once, to eight bits or to the smallest subnormal
-        unit = 2.0 ** max(math.frexp(number)[1] - 8, -133)
-        number = numbers.FLOAT32.accept(math.copysign(round(number / unit) * unit, number), where)
-    return int.from_bytes(struct.pack("<f", number)[2:], "little")
+    return numbers.BFLOAT16.accept(value, where)
 
 
 def _complex(typestr: str) -> Step:
@@ -197,7 +203,7 @@ def _memory(parameter: Parameter | None) -> Converter:
     def convert(value: Any, things: list[Any], where: str) -> int:
         if isinstance(value, HostPointer):
             pointer = host(value, where, writable)
-            if pointer._source is not None and origin(pointer) is None:
+            if pointer._source is not None and device_address(pointer._address, 0) is None:
                 raise TypeError(
                     f"{where} is pageable host memory: pin it, or copy it to the device"
                 )

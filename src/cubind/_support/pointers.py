@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from cubind._support import spaces
 from cubind._support.blocks import ffi, pointer_to
 from cubind._support.buffers import export
 from cubind._support.disposal import Release
@@ -46,14 +47,19 @@ class Pointer(Handle):
         """Return `size` bytes from `offset`, by default to the end. They keep the memory alive."""
         where = f"{type(self).__name__}.view"
         resource = self._live(where)._resource
-        if not (resource.host_visible or isinstance(self, HostPointer)):
-            raise TypeError(f"{where}: the host cannot read device memory; copy it instead")
         offset = _size(offset, f"{where}(offset)")
-        if size is None and self._nbytes == UNKNOWN:
+        room, readonly = self._nbytes, self._readonly
+        if resource.mappings is not None:
+            end, writable = _host_mapping(resource, self._address + offset, where)
+            room, readonly = min(room, end - self._address), not writable
+        elif not (resource.host_visible or isinstance(self, HostPointer)):
+            if not spaces.is_host_memory(self._address):
+                raise TypeError(f"{where}: the host cannot read device memory; copy it instead")
+        if size is None and room == UNKNOWN:
             raise ValueError(f"{where} needs a size, since the extent of this memory is not known")
-        size = max(self._nbytes - offset, 0) if size is None else _size(size, f"{where}(size)")
-        if offset + size > min(self._nbytes, UNKNOWN - self._address):
-            raise ValueError(f"{where}: {size} bytes at {offset} do not fit in {self._nbytes}")
+        size = max(room - offset, 0) if size is None else _size(size, f"{where}(size)")
+        if offset + size > min(room, UNKNOWN - self._address):
+            raise ValueError(f"{where}: {size} bytes at {offset} do not fit in {room}")
         viewed, token = resource.root, object()
         if viewed.views is None and viewed.address:
             viewed.views = set()
@@ -66,10 +72,14 @@ class Pointer(Handle):
 
         start = ffi.gc(pointer_to(self._address + offset), dropped)
         view = memoryview(ffi.buffer(start, size))
-        return view.toreadonly() if self._readonly else view
+        return view.toreadonly() if readonly else view
 
     def _details(self) -> str:
         return "" if self._nbytes == UNKNOWN else f"{self._nbytes} bytes, "
+
+    def _plain(self) -> Self:
+        """Return a pointer whose truth and equality are its address's, as an array's are not."""
+        return self
 
     def _part(self, offset: int, nbytes: int) -> Self:
         part = _new(type(self))
@@ -160,6 +170,21 @@ class Pointer(Handle):
                 else:
                     lane.use(pointer)
         return pointer
+
+
+def _host_mapping(reservation: Resource, address: int, where: str) -> tuple[int, bool]:
+    """Return how far from `address` the host has the same access, and whether it may write."""
+    sizes, access = reservation.mappings or {}, reservation.host_access or {}
+    end = next((start for start in access if 0 <= address - start < sizes[start]), None)
+    if end is None:
+        raise TypeError(
+            f"{where}: the host has no access to this address. Map memory that was created on "
+            "the host, and give the host access with cuMemSetAccess"
+        )
+    writable = access[end]
+    while access.get(end) is writable:
+        end += sizes[end]
+    return end, writable
 
 
 def _size(value: Any, where: str) -> int:

@@ -37,6 +37,8 @@ class Resource:
     """A stream's own lane."""
     mappings: dict[int, int] | None = None
     """In an address reservation, the size of each mapping by its address."""
+    host_access: dict[int, bool] | None = None
+    """The mappings that the host may read, by their address, and whether it may write too."""
     joined: ref[Handle] | None = None
     """The latest owner that added a counted reference."""
     graph_epoch = 0

@@ -43,6 +43,22 @@ def stream_waited(stream: Handle) -> None:
         disposal.tidy(stream._resource.timeline.resolve())
 
 
+def shareable(memory: Pointer, where: str) -> None:
+    """CUDA refuses these with a bare "invalid argument"."""
+    resource = memory._resource
+    if resource.home:
+        raise ValueError(
+            f"{where} cannot share memory from a stream-ordered pool, which a gpu.Array's is too. "
+            "Copy it to memory from cuMemAlloc, or share a pool with cuMemPoolExportPointer"
+        )
+    if resource.mappings is not None:
+        raise ValueError(
+            f"{where} cannot share mapped memory: export it with cuMemExportToShareableHandle"
+        )
+    if resource.host_visible:
+        raise ValueError(f"{where} cannot share pinned or managed memory")
+
+
 def exported(handle: Handle) -> None:
     """Another process can now use it."""
     handle._resource.escape()
@@ -148,7 +164,7 @@ def device_view(mapped: Pointer, buffer: Pointer) -> None:
 
 def reserved(reservation: Pointer) -> None:
     if reservation:
-        reservation._resource.mappings = {}
+        reservation._resource.mappings, reservation._resource.host_access = {}, {}
 
 
 def _reservations(start: Pointer, nbytes: int) -> Iterator[Resource]:
@@ -169,8 +185,43 @@ def mapped(start: Pointer, nbytes: int) -> None:
         pinned.add(reservation)
 
 
+def _mappings_in(reservation: Resource, start: Pointer, nbytes: int) -> list[int]:
+    return [at for at in reservation.mappings or () if 0 <= at - start._address < nbytes]
+
+
+def _refuse_if_mappings_viewed(start: Pointer, nbytes: int, where: str) -> None:
+    """The host must not lose access to memory under a view."""
+    for reservation in _reservations(start, nbytes):
+        if any(0 <= at - start._address < nbytes for at in reservation.host_access or ()):
+            reservation.refuse_if_viewed(where)
+
+
+@contextmanager
+def setting_access(start: Pointer, nbytes: int, given: Block, where: str) -> Iterator[None]:
+    """Note the host's own access, which `view` needs."""
+    from cubind import driver as cu
+
+    on_host = cu.CU_MEM_LOCATION_TYPE_HOST, cu.CU_MEM_LOCATION_TYPE_HOST_NUMA
+    descriptions = [
+        cu.CUmemAccessDesc._kind.load(given, index * cu.CUmemAccessDesc._size)
+        for index in range(given.count)
+    ]
+    flags = [each.flags for each in descriptions if each.location.type in on_host]
+    writable = cu.CU_MEM_ACCESS_FLAGS_PROT_READWRITE in flags[-1:]
+    if flags and not writable:
+        _refuse_if_mappings_viewed(start, nbytes, where)
+    yield
+    for reservation in _reservations(start, nbytes) if flags else ():
+        assert reservation.host_access is not None
+        for address in _mappings_in(reservation, start, nbytes):
+            reservation.host_access[address] = writable
+            if flags[-1] == cu.CU_MEM_ACCESS_FLAGS_PROT_NONE:
+                del reservation.host_access[address]
+
+
 @contextmanager
 def unmapping(start: Pointer, nbytes: int, where: str) -> Iterator[None]:
+    _refuse_if_mappings_viewed(start, nbytes, where)
     reservations = list(_reservations(start, nbytes))
     for resource in (start._resource, *reservations):
         for lane in resource.used_by():
@@ -181,6 +232,7 @@ def unmapping(start: Pointer, nbytes: int, where: str) -> Iterator[None]:
         if address not in mappings:
             address = min((at for at in mappings if at > address), default=address)
         while address in mappings and address < start._address + nbytes:
+            (reservation.host_access or {}).pop(address, None)
             address += mappings.pop(address)
         if not mappings and not reservation.escaped:
             pinned.discard(reservation)

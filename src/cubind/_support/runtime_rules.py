@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from cubind._support import contexts, disposal, rules
+from cubind._support import contexts, disposal, rules, spaces
 from cubind._support.callbacks import Callback
 from cubind._support.extents import element_size
 from cubind._support.handles import Handle
-from cubind._support.memory import origin, span
+from cubind._support.memory import span
 from cubind._support.pointers import CUdeviceptr, HostPointer, Pointer
 from cubind._support.resources import NOTHING, Resource
 from cubind._support.shared import refuse_if_viewed
@@ -29,11 +29,11 @@ _KINDS = (
 
 def copy_direction(dst: Pointer | None, src: Pointer | None, kind: int, where: str) -> None:
     """Check each side against the kind of copy. None stands for an array or a symbol."""
-    if spaces := _SIDES.get(kind):
-        if dst is not None and not _can_be(dst, spaces[0]):
-            raise _wrong_space(where, "dst", spaces[0], kind)
-        if src is not None and not _can_be(src, spaces[1]):
-            raise _wrong_space(where, "src", spaces[1], kind)
+    if sides := _SIDES.get(kind):
+        if dst is not None and not _can_be(dst, sides[0]):
+            raise _wrong_space(where, "dst", sides[0], kind)
+        if src is not None and not _can_be(src, sides[1]):
+            raise _wrong_space(where, "src", sides[1], kind)
 
 
 def _wrong_space(where: str, side: str, space: str, kind: int) -> TypeError:
@@ -42,8 +42,10 @@ def _wrong_space(where: str, side: str, space: str, kind: int) -> TypeError:
 
 def _can_be(pointer: Pointer, space: str) -> bool:
     if isinstance(pointer, HostPointer):
-        return space == "host" or origin(pointer) is not None  # the device can reach pinned memory
-    return space == "device" or pointer._resource is NOTHING or pointer._resource.host_visible
+        return space == "host" or spaces.device_address(pointer._address, 0) is not None
+    if space == "device" or pointer._resource is NOTHING or pointer._resource.host_visible:
+        return True
+    return spaces.is_host_memory(pointer._address)
 
 
 def _require_box(pitched: Any, extent: Any, item: int, at: Any, written: bool, where: str) -> None:

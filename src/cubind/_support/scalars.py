@@ -21,6 +21,7 @@ _REALS: dict[str, numbers.Number] = {
     **{f"i{size}": getattr(numbers, f"INT{8 * size}") for size in (1, 2, 4, 8)},
     **{f"u{size}": getattr(numbers, f"UINT{8 * size}") for size in (1, 2, 4, 8)},
     "f2": numbers.Float("uint16_t", "e"),
+    "bfloat16": numbers.BFLOAT16,
     "f4": numbers.FLOAT32,
     "f8": numbers.FLOAT64,
 }
@@ -41,22 +42,10 @@ def _pack(value: Any, element: str, where: str) -> bytes:
             raise mismatch(where, "a number", value)
         part = f"f{item_size(element) // 2}"
         return _pack(value.real, part, where) + _pack(value.imag, part, where)
-    if element == "bfloat16":
-        return _pack_bfloat16(value, where)
     if element not in _REALS:
         raise TypeError(f"{where}: a Python number cannot be given as {spell(element)}")
     kind = _REALS[element]
     return struct.pack(f"={kind.code}", kind.accept(value, where))
-
-
-def _pack_bfloat16(value: Any, where: str) -> bytes:
-    """Keep the upper half of a float, rounded to even."""
-    (bits,) = struct.unpack("=I", _pack(value, "f4", where))
-    if bits >> 23 & 0xFF != 0xFF:
-        bits += 0x7FFF + (bits >> 16 & 1)
-        if bits >> 23 & 0xFF == 0xFF:
-            raise OverflowError(f"{where} is too large for a bfloat16: {value}")
-    return struct.pack("=H", bits >> 16)
 
 
 def _unpack(data: bytes, element: str) -> Any:

@@ -31,7 +31,7 @@ class SupportsStream(Protocol):
     def __cuda_stream__(self) -> tuple[int, int]: ...
 
 
-def _stream_context(address: int) -> Context | None:
+def stream_context(address: int) -> Context | None:
     status, context = query(cuda.lib.cuStreamGetCtx, address)
     return None if status else context_at(context)
 
@@ -82,7 +82,7 @@ class _ForeignLane(Lane):
             if self._latest:
                 self.marks.append((self._latest, self._take_held()))
             self._identity, self._latest = identity, None
-            self.context = _stream_context(self.address)
+            self.context = stream_context(self.address)
         if self.context:
             event = self._latest or Event(self.context)
             self._latest = None if self._record(event) else event
@@ -213,13 +213,13 @@ class Stream(Handle):
 
     @classmethod
     def _context_of(cls, address: int) -> Context | None:
-        return _stream_context(address)
+        return stream_context(address)
 
     @classmethod
     def _own(cls, address: int, *ownership: Any, **more: Any) -> Self:
         stream = super()._own(address, *ownership, **more)
         if address:
-            stream._resource.timeline = _OwnLane(address, _stream_context(address))
+            stream._resource.timeline = _OwnLane(address, stream_context(address))
         return stream
 
     @classmethod

@@ -11,21 +11,30 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, overload
 import numpy as np
 
 from cubind import driver as cu
-from cubind._support import Pointer
-from cubind._support.foreign import DLPACK_CUDA, Layout, typestr_of
+from cubind._support import Handle, Pointer
+from cubind._support.buffers import has_padding, skips_fields
+from cubind._support.foreign import (
+    DLPACK_CUDA,
+    Layout,
+    host_layout_of,
+    require_unmasked,
+    typestr_of,
+)
 from cubind._support.pointers import ArrayPointer
-from cubind.gpu import copies, shapes
+from cubind.gpu import copies, fills, ordering, shapes, values
+from cubind.gpu.handles import made_by
 from cubind.gpu.ordering import UNUSED, Access, History
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike, NDArray
 
+    from cubind._support.foreign import SupportsDLPack
     from cubind._support.resources import Resource
     from cubind.gpu.device import Device
     from cubind.gpu.shapes import Shape, ShapeLike
     from cubind.gpu.streams import StreamLike
 
-_Out = TypeVar("_Out", bound=np.ndarray[Any, Any])
+_Out = TypeVar("_Out", bound="np.ndarray[Any, Any] | SupportsDLPack")
 
 _new = object.__new__
 
@@ -68,8 +77,8 @@ class Array(ArrayPointer, shares_registry=True):
     _rows: Sequence[Array]
     """What a table of pointers points to."""
 
-    def __init__(self) -> None:
-        raise TypeError("an Array comes from a device's to_device, empty or zeros")
+    def __init__(self, *arguments: object) -> None:
+        raise made_by(self, "Device.to_device, empty or zeros", "CUdeviceptr")
 
     @property
     def _module(self) -> Resource | None:
@@ -130,6 +139,12 @@ class Array(ArrayPointer, shares_registry=True):
         pointer: cu.CUdeviceptr = self._live("Array.pointer")._part(0, self._nbytes)
         return pointer
 
+    def _plain(self) -> Any:
+        plain = ArrayPointer._wrap(self._address, self._resource)
+        plain._nbytes, plain._readonly, plain._source = self._nbytes, self._readonly, self
+        plain._typestr, plain._described = self._typestr, self._as_layout()
+        return plain
+
     def _part(self, offset: int, nbytes: int) -> Any:
         part = cu.CUdeviceptr._wrap(self._address + offset, self._resource)
         part._nbytes = nbytes
@@ -142,6 +157,19 @@ class Array(ArrayPointer, shares_registry=True):
 
     def __int__(self) -> NoReturn:
         raise TypeError("an Array is no number: use to_host(), or int(array.pointer)")
+
+    def _refuse_value(self, *other: object) -> NoReturn:
+        raise TypeError("an Array's values are on the device: read them with to_host()")
+
+    __bool__ = __float__ = __complex__ = __contains__ = _refuse_value
+    __lt__ = __le__ = __gt__ = __ge__ = _refuse_value
+
+    def __eq__(self, other: object) -> bool:
+        if other is None or (isinstance(other, Handle) and not isinstance(other, Array)):
+            return NotImplemented  # a pointer does compare addresses
+        self._refuse_value()
+
+    __hash__ = object.__hash__
 
     def __array__(self, *arguments: object, **keywords: object) -> NoReturn:
         raise TypeError("an Array is on the device: copy it with to_host()")
@@ -184,6 +212,10 @@ class Array(ArrayPointer, shares_registry=True):
             raise ValueError(f"this view is not aligned for {dtype} elements")
         return self._view(0, shape, None, dtype)
 
+    def view(self, dtype: DTypeLike) -> Array:  # type: ignore[override]
+        """NumPy's name for `reinterpret`."""
+        return self.reinterpret(dtype)
+
     def _require_contiguous(self, method: str) -> None:
         if self._gaps:
             raise ValueError(f"Array.{method} needs a C-contiguous array, not strides {self._gaps}")
@@ -198,16 +230,23 @@ class Array(ArrayPointer, shares_registry=True):
         It waits for the copy, unless it is given both a stream and a pinned or managed `out`.
         """
         where = "Array.to_host"
+        host: NDArray[Any] | None
         if out is None:
-            out = np.empty(self._shape, self._dtype)
-        elif not isinstance(out, np.ndarray) or not out.flags.writeable:
-            raise TypeError(f"{where}(out) must be a writable NumPy array")
+            out = host = np.empty(self._shape, self._dtype)
         else:
-            self._require_like(out.shape, out.dtype, f"{where}(out)")
-            if (pinned := locate(out)) is not None:
+            host = out if isinstance(out, np.ndarray) else _host_tensor(out, f"{where}(out)")
+            if host is None or not host.flags.writeable:
+                raise TypeError(f"{where}(out) must be a writable NumPy array or host tensor")
+            require_unmasked(host, f"{where}(out)")
+            self._require_like(host.shape, host.dtype, f"{where}(out)")
+            if (pinned := locate(host, written=True)) is not None:
                 copies.between(pinned, self, stream, where)
                 return out
-        copies.download(out, self._live(where), stream, where)
+            _await_host_access(host, writes=True)
+            if host.dtype.names and has_padding(host.dtype):
+                host[...] = self.to_host(stream=stream)  # NumPy writes only the fields
+                return out
+        copies.download(host, self._live(where), stream, where)
         return out
 
     def copy_from(self, source: Any, stream: StreamLike = None) -> None:
@@ -215,7 +254,8 @@ class Array(ArrayPointer, shares_registry=True):
 
         With a stream, a pinned or managed source must stay unchanged until that has got here.
         """
-        self._live("Array.copy_from")._fill(read(source, self._dtype), stream, "Array.copy_from")
+        where = "Array.copy_from"
+        self._live(where)._fill(read(source, self._dtype, f"{where}(source)"), stream, where)
 
     def _fill(self, source: Array | Layout | NDArray[Any], stream: StreamLike, where: str) -> None:
         if isinstance(source, Layout):
@@ -228,6 +268,12 @@ class Array(ArrayPointer, shares_registry=True):
         self._require_like(source.shape, source.dtype, f"{where}(source)")
         if isinstance(source, Array):
             copies.between(self, source, stream, where)
+        else:
+            self._upload(source, stream, where)
+
+    def _upload(self, source: NDArray[Any], stream: StreamLike, where: str) -> None:
+        if fills.repeated_axes(source):
+            fills.broadcast(self, source, stream, where)
         else:
             copies.upload(self, source, stream, where)
 
@@ -290,38 +336,86 @@ def over(device: Device, memory: Pointer, shape: Shape, dtype: np.dtype[Any]) ->
 class Backing:
     """The base of NumPy arrays in pinned or managed memory."""
 
-    def __init__(self, device: Device, memory: Pointer) -> None:
+    def __init__(self, device: Device, memory: Pointer, dtype: np.dtype[Any]) -> None:
+        self.dtype = dtype
         self.view = memory.view()  # while it exists, the memory cannot be freed
         self.array = over(device, memory, (len(self.view),), np.dtype(np.uint8))
         self.__array_interface__ = np.frombuffer(self.view, np.uint8).__array_interface__
 
 
-def locate(host: NDArray[Any]) -> Array | None:
-    """Return the device's view of a pinned or managed NumPy array."""
+def _backing(host: NDArray[Any]) -> Backing | None:
     base: Any = host.base
-    while isinstance(base, np.ndarray):
-        base = base.base
-    if type(base) is not Backing or not (host.flags.c_contiguous or min(host.strides) > 0):
+    while base is not None and type(base) is not Backing:
+        # NumPy's stride tricks put an object of their own between two arrays.
+        base = getattr(base, "base", None)
+    return base
+
+
+def locate(host: NDArray[Any], written: bool = False) -> Array | None:
+    """Return the device's view of a pinned or managed NumPy array, if it can have one.
+
+    A view that is to be `written` must not have other fields between its own.
+    """
+    base = _backing(host)
+    if base is None or not (host.flags.c_contiguous or min(host.strides) > 0):
         return None
+    if written and host.dtype.names:
+        if skips_fields(host) or (host.dtype != base.dtype and has_padding(host.dtype)):
+            return None
     offset = host.__array_interface__["data"][0] - base.array._address
     view = base.array._view(offset, host.shape, host.strides, host.dtype)
     view._readonly = not host.flags.writeable
     return view
 
 
-def read(source: Any, dtype: np.dtype[Any] | None) -> Array | Layout | NDArray[Any]:
+def _await_host_access(host: NDArray[Any], writes: bool) -> None:
+    """Before cubind itself touches a pinned or managed array, let the work on it finish."""
+    if base := _backing(host):
+        with base.array._device as device:
+            ordering.before(device, device.default_stream, [(base.array, writes)])
+            device.default_stream.record().synchronize()
+
+
+class _Borrowed:
+    """Shows NumPy the memory of a tensor, of any element type."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.source = layout.source
+        self.__array_interface__ = {
+            "version": 3,
+            "data": (layout.address, layout.readonly),
+            "shape": tuple(layout.shape),
+            "strides": layout.strides and tuple(layout.strides),
+            "typestr": f"|V{layout.itemsize}",
+        }
+
+
+def _host_tensor(tensor: Any, where: str) -> NDArray[Any] | None:
+    """Return a NumPy array over another library's tensor in host memory."""
+    layout = host_layout_of(tensor, where)
+    if layout is None:
+        return None
+    if not layout.span():
+        return np.empty(layout.shape, layout.typestr)
+    return np.asarray(_Borrowed(layout)).view(layout.typestr)
+
+
+def read(source: Any, dtype: np.dtype[Any] | None, where: str) -> Array | Layout | NDArray[Any]:
     """Sort the source of a copy. Python numbers and lists become elements of type `dtype`."""
     if isinstance(source, np.ndarray):
-        pinned = None if source.base is None else locate(source)
-        return source if pinned is None else pinned
+        require_unmasked(source, where)
+        host = np.asarray(source)
+        if host.base is not None:
+            if (pinned := locate(host)) is not None:
+                return pinned
+            _await_host_access(host, writes=False)
+        return host
     if isinstance(source, Array):
-        return source._live("the source of a copy")
-    if (layout := copies.foreign(source)) is not None:
+        return source._live(where)
+    if (layout := copies.foreign(source, where)) is not None:
         return layout
-    if dtype is None or hasattr(source, "dtype"):
-        return np.asarray(source)
-    if dtype.kind in "biuf" and (found := np.asarray(source)).size:
-        if found.dtype.kind not in ("biuf" if dtype.kind == "f" else "biu"):
-            raise TypeError(f"{found.dtype} values cannot be stored as {dtype} without loss")
-    with np.errstate(over="raise"):
-        return np.asarray(source, dtype)
+    if (tensor := _host_tensor(source, where)) is not None:
+        return tensor
+    if hasattr(source, "dtype") and not isinstance(source, float | complex):
+        dtype = None  # it has a type of its own, which has to be the array's
+    return values.as_array(source, dtype, where)

@@ -10,9 +10,11 @@ from importlib.util import source_hash  # loading hashlib takes longer than a hi
 from typing import Any
 
 Stamp = bytes | tuple[int, int] | None
-"""What a file was like: a hash of its content, its size and time, or None if it did not exist."""
+"""A hash of a file's content and place, or its size and time, or None if it did not exist."""
 
 _DEFAULT_MEBIBYTES = 512
+_SUFFIX = ".cubind-kernel"
+"""It marks the files that are the cache's to delete, in a folder that may hold others."""
 _DIGEST_SIZE = len(source_hash(b""))
 
 
@@ -33,14 +35,16 @@ def _spelled(key: object) -> bytes:
 
 
 def _path(spelled: bytes) -> str:
-    return os.path.join(folder(), source_hash(spelled).hex())
+    return os.path.join(folder(), source_hash(spelled).hex() + _SUFFIX)
 
 
 def stamp(path: str, by_content: bool) -> Stamp:
     try:
         if by_content:
             with open(path, "rb") as file:
-                return source_hash(file.read())
+                # Where a link leads decides which files lie beside it.
+                places = os.path.realpath(path), os.path.realpath(os.path.dirname(path))
+                return source_hash(ascii(places).encode() + file.read())
         status = os.stat(path)
     except OSError:
         return None
@@ -81,7 +85,7 @@ def store(key: object, files: dict[str, Stamp], value: Any) -> None:
         return
     with suppress(OSError):  # a cache that cannot be written only costs time
         os.makedirs(folder(), mode=0o700, exist_ok=True)
-        descriptor, temporary = mkstemp(dir=folder())
+        descriptor, temporary = mkstemp(_SUFFIX, dir=folder())
         with open(descriptor, "wb") as file:
             file.write(source_hash(data) + data)
         os.replace(temporary, _path(spelled))
@@ -93,6 +97,8 @@ def _evict() -> None:
     entries = []
     with suppress(OSError), os.scandir(folder()) as found:
         for entry in found:
+            if not entry.name.endswith(_SUFFIX):
+                continue
             with suppress(OSError):
                 entries.append((entry.stat().st_mtime_ns, entry.stat().st_size, entry.path))
     room = _limit()

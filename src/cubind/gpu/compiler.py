@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from tempfile import TemporaryDirectory
 
 from cubind import nvrtc
 from cubind._support.signatures import Parameter, parse, parse_one
@@ -63,8 +65,19 @@ def _run(handle: nvrtc.nvrtcProgram, names: Sequence[str], options: list[str]) -
     return [nvrtc.nvrtcGetLoweredName(handle, name) for name in names]
 
 
-def compile_program(program: Program) -> Compiled:
-    options = _options(program)
+def compile_for_cache(program: Program) -> tuple[Compiled, dict[str, Stamp] | None]:
+    """Also return the files that the result depends on, or None if those cannot be known."""
+    files = dependencies(program)
+    if files is None or any("device-time-trace" in option for option in program.options):
+        return compile_program(program), None
+    with TemporaryDirectory() as folder:
+        trace = os.path.join(folder, "trace")
+        compiled = compile_program(program, [f"--fdevice-time-trace={trace}"])
+        return compiled, files if includes.all_known(f"{trace}.json", files) else None
+
+
+def compile_program(program: Program, more_options: Sequence[str] = ()) -> Compiled:
+    options = [*_options(program), *more_options]
     virtual = any(re.match(r"\s*(-arch|--gpu-architecture)?[= ]?compute_", at) for at in options)
     with nvrtc.nvrtcCreateProgram(program.source, program.name) as handle:
         symbols = _run(handle, program.names, options)

@@ -9,26 +9,40 @@ import numpy as np
 
 from cubind import driver as cu
 from cubind._support import device as device_memory
-from cubind._support.foreign import Layout, layout_of
+from cubind._support import spaces
+from cubind._support.foreign import (
+    DLPACK_MANAGED,
+    DLPACK_PINNED,
+    Layout,
+    dlpack_device,
+    host_layout_of,
+    layout_of,
+)
 from cubind._support.library import TRACE
 from cubind.gpu import ordering, shapes
 from cubind.gpu.handles import check
+from cubind.gpu.producers import context_of
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    from cubind._support.contexts import Context
     from cubind.gpu.array import Array
     from cubind.gpu.streams import StreamLike
 
 STAGED_BYTES = 32 << 20
 """From this size on, copying through pinned buffers on several threads beats the driver."""
 
+_LARGEST_SNAPSHOT = 1 << 20
+"""Up to this size, copying a source on the host is better than waiting for its stream."""
 _LARGEST_PITCH = (1 << 31) - 1
 
 
-def foreign(source: Any) -> Layout | None:
-    """Describe another library's device array."""
-    layout = layout_of(source, "the source of a copy")
+def foreign(source: Any, where: str) -> Layout | None:
+    """Describe another library's array in device memory, or its tensor in pinned memory."""
+    layout = layout_of(source, where)
+    if layout is None and dlpack_device(source) == DLPACK_PINNED:
+        layout = host_layout_of(source, where)
     return layout and layout._replace(source=source)
 
 
@@ -62,15 +76,26 @@ def upload(target: Array, source: NDArray[Any], stream: StreamLike, where: str) 
         if not target._nbytes or _staged(target, source, queue, True):
             return
         if target._gaps:
-            _boxes(target._as_layout(), _host_layout(source), queue)
+            boxes(target._as_layout(), _host_layout(source), queue)
             queue._resource.timeline.use(target, cu.HostPointer(source))
             cu.cuStreamSynchronize(queue)
         elif stream is None:
             cu.cuMemcpyHtoD(target, source)
         else:
-            cu.cuMemcpyHtoDAsync(target, source, None, queue)
+            _upload_on(queue, target, source)
         if target._module and stream is None:
             device.default_stream.record().synchronize()  # any stream's kernels may read it next
+
+
+def _upload_on(queue: cu.CUstream, target: Array, source: NDArray[Any]) -> None:
+    """CUDA may read even a pageable source after its call has returned, so do not let it."""
+    if spaces.device_address(_host_layout(source).address, source.nbytes) is not None:
+        cu.cuMemcpyHtoDAsync(target, source, None, queue)  # another library has pinned it
+    elif source.nbytes <= _LARGEST_SNAPSHOT:
+        cu.cuMemcpyHtoDAsync(target, source.copy(), None, queue)
+    else:
+        cu.cuMemcpyHtoDAsync(target, source, None, queue)
+        cu.cuStreamSynchronize(queue)
 
 
 def download(out: NDArray[Any], source: Array, stream: StreamLike, where: str) -> None:
@@ -83,7 +108,7 @@ def download(out: NDArray[Any], source: Array, stream: StreamLike, where: str) -
         if not source._nbytes or _staged(source, target, queue, False):
             pass
         elif source._gaps:
-            _boxes(_host_layout(target), source._as_layout(), queue)
+            boxes(_host_layout(target), source._as_layout(), queue)
             queue._resource.timeline.use(source, cu.HostPointer(target))
             cu.cuStreamSynchronize(queue)
         elif stream is None:
@@ -116,14 +141,15 @@ def between(target: Array, source: Array | Layout, stream: StreamLike, where: st
     target._live(where)
     if not target._nbytes:
         return
-    device, on_host = target._device, target._resource.host_visible
+    device, to_host = target._device, target._resource.host_visible
     if isinstance(source, Layout):
         layout, used = source, source.source
         pointer = device_memory(used, f"{where}(source)", strided=True)
+        from_host = dlpack_device(used) in (DLPACK_PINNED, DLPACK_MANAGED)
     else:
         layout, used, pointer = source._live(where)._as_layout(), source, source
-        device = source._device if on_host else device
-        on_host = on_host or source._resource.host_visible
+        device = source._device if to_host else device
+        from_host = source._resource.host_visible
     if layout.address < target._address + target._nbytes:
         if target._address < layout.address + pointer._nbytes:  # CUDA leaves overlaps undefined
             spare = device.empty(target._shape, target._dtype, stream)
@@ -132,15 +158,25 @@ def between(target: Array, source: Array | Layout, stream: StreamLike, where: st
             return
     with device:
         queue = device._stream(stream, where)
-        producers = ordering.before(device, queue, [(used, False), (target, True)])
-        if target._gaps or not layout.contiguous():
-            _boxes(target._as_layout(), layout, queue)
+        home = None if from_host else _context_of(source)
+        peers = None
+        if home and home is not device._bookkeeping and not to_host:
+            peers = cu.CUcontext(device._context), cu.CUcontext(home.address)
+        producers = ordering.before(device, queue, [(used, False), (target, True)], home)
+        if peers or target._gaps or not layout.contiguous():
+            boxes(target._as_layout(), layout, queue, peers)
             queue._resource.timeline.use(target, pointer)
         else:
             cu.cuMemcpyAsync(target, pointer, target._nbytes, queue)
         ordering.after(device, queue, producers)
-        if stream is None and (on_host or target._module):
+        if stream is None and (to_host or from_host or target._module):
             cu.cuStreamSynchronize(queue)
+
+
+def _context_of(source: Array | Layout) -> Context | None:
+    if isinstance(source, Layout):
+        return context_of(source.address)
+    return source._device._bookkeeping
 
 
 def _host_layout(array: NDArray[Any]) -> Layout:
@@ -175,7 +211,16 @@ def plan(target: Layout, source: Layout) -> tuple[int, list[tuple[int, int, int]
     return width, axes, 1 + layered
 
 
-def _boxes(target: Layout, source: Layout, queue: cu.CUstream) -> None:
+def boxes(
+    target: Layout,
+    source: Layout,
+    queue: cu.CUstream,
+    peers: tuple[cu.CUcontext, cu.CUcontext] | None = None,
+) -> None:
+    """Queue a copy as few boxes as CUDA can take. `peers` are the two sides' contexts.
+
+    Only the peer functions can copy between pools that have no access to each other's devices.
+    """
     width, axes, taken = plan(target, source)
     height, into, out_of = axes[0] if taken else (1, 0, 0)
     depth, layer_into, layer_out_of = axes[1] if taken > 1 else (1, height * into, height * out_of)
@@ -184,19 +229,27 @@ def _boxes(target: Layout, source: Layout, queue: cu.CUstream) -> None:
         to = target.address + sum(at * axis[1] for at, axis in steps)
         start = source.address + sum(at * axis[2] for at, axis in steps)
         if not taken:
-            cu.cuMemcpyAsync(to, start, width, queue)
+            if peers:
+                cu.cuMemcpyPeerAsync(to, peers[0], start, peers[1], width, queue)
+            else:
+                cu.cuMemcpyAsync(to, start, width, queue)
             continue
-        box = cu.CUDA_MEMCPY3D(
-            srcMemoryType=cu.CU_MEMORYTYPE_UNIFIED,
-            srcDevice=start,
-            srcPitch=out_of,
-            srcHeight=layer_out_of // out_of,
-            dstMemoryType=cu.CU_MEMORYTYPE_UNIFIED,
-            dstDevice=to,
-            dstPitch=into,
-            dstHeight=layer_into // into,
-            WidthInBytes=width,
-            Height=height,
-            Depth=depth,
-        )
-        cu.cuMemcpy3DAsync(box, queue)
+        space = cu.CU_MEMORYTYPE_DEVICE if peers else cu.CU_MEMORYTYPE_UNIFIED
+        box: dict[str, Any] = {
+            "srcMemoryType": space,
+            "srcDevice": start,
+            "srcPitch": out_of,
+            "srcHeight": layer_out_of // out_of,
+            "dstMemoryType": space,
+            "dstDevice": to,
+            "dstPitch": into,
+            "dstHeight": layer_into // into,
+            "WidthInBytes": width,
+            "Height": height,
+            "Depth": depth,
+        }
+        if peers:
+            peer_box = cu.CUDA_MEMCPY3D_PEER(dstContext=peers[0], srcContext=peers[1], **box)
+            cu.cuMemcpy3DPeerAsync(peer_box, queue)
+        else:
+            cu.cuMemcpy3DAsync(cu.CUDA_MEMCPY3D(**box), queue)

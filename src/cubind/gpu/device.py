@@ -14,13 +14,13 @@ from cubind import driver as cu
 from cubind._support import INT32, NULL, Pointer, cuda, disposal, keep
 from cubind._support.foreign import Layout
 from cubind._support.kinds import mismatch, sequence
-from cubind._support.resources import RELEASED
+from cubind._support.resources import RELEASED, Resource
 from cubind.errors import LibraryNotFoundError
-from cubind.gpu import copies, ordering, shapes
+from cubind.gpu import ordering, shapes
 from cubind.gpu.array import Array, Backing, element_type, over, place, read
 from cubind.gpu.bounce import Bounce
 from cubind.gpu.module import Module
-from cubind.gpu.pool import Pool
+from cubind.gpu.pool import NO_MEMORY, Pool
 from cubind.gpu.program import Program
 from cubind.gpu.streams import Stream
 
@@ -217,7 +217,9 @@ class Device:
         """Allocate an array, in stream order, and leave its contents as they happen to be."""
         shape, dtype, nbytes = _measure(shape, dtype, "Device.empty")
         if not nbytes:
-            return over(self, cu.CUdeviceptr._null, shape, dtype)
+            array = place(self, Resource(cu.CUdeviceptr, 0, NO_MEMORY), 0, shape, dtype, 0)
+            array._owns = NO_MEMORY, ()
+            return array
         queue = self._stream(stream, "Device.empty")
         if (pool := self._pool) is None:
             with self:
@@ -241,11 +243,11 @@ class Device:
 
     def to_device(self, source: Any, stream: StreamLike = None) -> Array:
         """Copy a NumPy array, a device array, or whatever NumPy makes an array of."""
-        found = read(source, None)
+        found = read(source, None, "Device.to_device(source)")
         dtype = found.typestr if isinstance(found, Layout) else found.dtype
         array = self.empty(found.shape, dtype, stream)
         if isinstance(found, np.ndarray):
-            copies.upload(array, found, stream, "Device.to_device")
+            array._upload(found, stream, "Device.to_device")
         else:
             array._fill(found, stream, "Device.to_device")
         return array
@@ -287,7 +289,7 @@ class Device:
     ) -> NDArray[Any]:
         shape, dtype, nbytes = _measure(shape, dtype, f"Device.{method}")
         with self:
-            backing = Backing(self, allocate(max(nbytes, 1)))
+            backing = Backing(self, allocate(max(nbytes, 1)), dtype)
         return np.ndarray(shape, dtype, np.asarray(backing))
 
 

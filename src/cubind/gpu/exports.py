@@ -10,7 +10,13 @@ import numpy as np
 
 from cubind import driver as cu
 from cubind._support.blocks import ffi, pointer_to
-from cubind._support.foreign import DLPACK_CUDA, DLPACK_TENSOR, DLPACK_TYPES, tensor_in
+from cubind._support.foreign import (
+    DLPACK_CUDA,
+    DLPACK_TENSOR,
+    DLPACK_TYPES,
+    mark_as_copied,
+    tensor_in,
+)
 from cubind._support.streams import LEGACY
 from cubind.gpu import ordering
 
@@ -88,6 +94,8 @@ def capsule(
         struct.pack_into(f"{array.ndim}q", strides, 0, *steps)
     place = array._address if array._nbytes else 0, DLPACK_CUDA, array.device.ordinal
     DLPACK_TENSOR.pack_into(tensor, 0, *place, array.ndim, *code, 1, shape_at, strides_at, 0)
+    if copy:
+        mark_as_copied(exported)
     _count_as_view(array, loan)
     return exported
 

@@ -16,6 +16,14 @@ def adopt(cls: type[_H], handle: Handle) -> _H:
     return adopted
 
 
+def made_by(given: Handle, method: str, handle: str) -> TypeError:
+    """Explain that an object of this layer needs more than an address."""
+    return TypeError(
+        f"a gpu.{type(given).__name__} comes from {method}. "
+        f"To borrow an address, use cubind.driver.{handle}(address)"
+    )
+
+
 def check(status: int, function: str) -> None:
     """Raise for the status of a bare symbol."""
     if status:

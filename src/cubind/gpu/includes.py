@@ -1,19 +1,32 @@
-"""Find CUDA's headers, and every file that a compilation may read. NVRTC does not list them."""
+"""Find CUDA's headers, and every file that a compilation may read.
+
+A search of the text finds what may be included, and where a new file would take its place.
+NVRTC's time trace then confirms that the search missed nothing that was really read.
+"""
 
 from __future__ import annotations
 
+import json
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from typing import TextIO
 
 from cubind.gpu.cache import Stamp, stamp
 
-_GAP = r"(?:[ \t]|/\*.*?\*/)*"
+_SPLICE = re.compile(r"\\[ \t]*\r?\n")
+_GAP = r"(?:[^\S\n]|/\*(?:[^*]|\*(?!/))*+\*/)*+"
 _INCLUDE = re.compile(
-    rf"(?:#{_GAP}(?:include(?:_next)?|embed)\b|__has_include(?:_next)?{_GAP}\(){_GAP}"
+    rf"(?:(?:#|%:){_GAP}(?:include(?:_next)?|embed)\b|__has_include(?:_next)?{_GAP}\(){_GAP}"
     r"""(?:"([^"\n]+)"|<([^>\n]+)>|(\w))"""
 )
+_READ_HEADER = "Processing Header File"
+
+
+def _open(path: str) -> TextIO:
+    """Bytes that are not UTF-8 survive as they do in Python's file names."""
+    return open(path, encoding="utf-8", errors="surrogateescape")
 
 
 def toolkit_folders(nvrtc_path: str) -> list[str]:
@@ -50,7 +63,7 @@ def dependencies(
     visited, pending = set(), [(source, os.path.dirname(name), True)]
     while pending:
         text, here, is_own = pending.pop()
-        for quoted, bracketed, macro in _INCLUDE.findall(text.replace("\\\n", "")):
+        for quoted, bracketed, macro in _INCLUDE.findall(_SPLICE.sub("", text)):
             if macro and is_own:
                 return None
             places = [(here, is_own), ("", True)] if quoted else []
@@ -62,8 +75,25 @@ def dependencies(
                 found = stamp(path, by_content) if os.path.isfile(path) else None
                 if found or by_content:
                     files[path] = found
-                if found and (real := os.path.realpath(path)) not in visited:
+                if not found:
+                    continue
+                # Links to one file from two folders include different neighbours.
+                beside = os.path.dirname(path)
+                if (real := (os.path.realpath(path), os.path.realpath(beside))) not in visited:
                     visited.add(real)
-                    with suppress(OSError), open(path, encoding="latin-1") as file:
-                        pending.append((file.read(), os.path.dirname(path), by_content))
+                    with suppress(OSError), _open(path) as file:
+                        pending.append((file.read(), beside, by_content))
     return files
+
+
+def all_known(trace: str, files: Iterable[str]) -> bool:
+    """Return whether `files` has every header that NVRTC's time trace names."""
+    try:
+        with _open(trace) as file:
+            events = json.load(file)["traceEvents"]
+    except (OSError, ValueError):
+        return False
+    headers = [event["args"]["detail"] for event in events if event.get("name") == _READ_HEADER]
+    # Those that are no files are built into NVRTC.
+    read = {os.path.realpath(header) for header in headers if os.path.isfile(header)}
+    return read <= set(map(os.path.realpath, files))

@@ -11,7 +11,7 @@ from cubind._support import UINT32, UINT64
 from cubind._support.resources import RELEASED
 from cubind._support.signatures import Parameter, parse
 from cubind.gpu import shapes
-from cubind.gpu.handles import adopt
+from cubind.gpu.handles import adopt, made_by
 from cubind.gpu.launch import Launch
 from cubind.gpu.shortcut import Launcher, Signature
 
@@ -53,6 +53,9 @@ class Kernel(cu.CUfunction, shares_registry=True):
     """The shared bytes that `over` was last given, and the block size for them."""
     _launchers: dict[Any, tuple[Any, Launcher, Resource]]
     _last: tuple[Any, Launcher, Resource]
+
+    def __init__(self, *arguments: object) -> None:
+        raise made_by(self, "Module.kernel", "CUfunction")
 
     @classmethod
     def _found(

@@ -10,7 +10,7 @@ import numpy as np
 
 from cubind import driver as cu
 from cubind._support import NULL, Handle, cuda
-from cubind._support.foreign import layout_of
+from cubind._support.foreign import layout_of, require_unmasked
 from cubind._support.structs import Record
 from cubind.driver._library import _library
 from cubind.gpu import ordering
@@ -154,7 +154,8 @@ class Launch:
             elif sort is np.void:
                 signature.accepted[index].add(value.dtype)
             elif sort is Record:
-                uses += [(array, True) for array in value._targets() if isinstance(array, Array)]
+                sources = (getattr(target, "_source", None) for target in value._targets())
+                uses += [(array, True) for array in sources if isinstance(array, Array)]
         return uses
 
     def _require_device(self, ordinal: int | None, index: int) -> None:
@@ -170,6 +171,7 @@ class Launch:
 
 def _reachable(value: Any) -> Any:
     if isinstance(value, np.ndarray) and (pinned := locate(value)) is not None:
+        require_unmasked(value, "a kernel's argument")
         return pinned
     return value
 

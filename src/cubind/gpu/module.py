@@ -9,7 +9,7 @@ import numpy as np
 from cubind import driver as cu
 from cubind._support.signatures import Parameter, parse, parse_one
 from cubind.gpu.array import Array, element_type, over
-from cubind.gpu.handles import adopt
+from cubind.gpu.handles import adopt, made_by
 from cubind.gpu.kernel import Kernel
 
 if TYPE_CHECKING:
@@ -31,6 +31,9 @@ class Module(cu.CUmodule, shares_registry=True):
     _entries: list[Entry] | None
     _instances: dict[str, Module]
     _variables: dict[str, Array]
+
+    def __init__(self, *arguments: object) -> None:
+        raise made_by(self, "Device.compile or Device.load", "CUmodule")
 
     @classmethod
     def _loaded(cls, device: Device, handle: cu.CUmodule) -> Self:

@@ -11,10 +11,10 @@ from threading import RLock
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from cubind._support import Handle, cuda
-from cubind._support.contexts import Event
+from cubind._support.contexts import Context, Event
 from cubind._support.graphs import capture_of
 from cubind._support.lanes import Lane
-from cubind._support.streams import LEGACY, PER_THREAD
+from cubind._support.streams import LEGACY, PER_THREAD, stream_context
 from cubind.gpu.handles import check
 from cubind.gpu.producers import streams_of
 
@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 
 Use = tuple[Any, bool]
 """An array, ours or another library's, and whether it is written."""
+
+Queue = tuple[Context, int]
+"""A stream's address with its context, without which a default stream is ambiguous."""
 
 _ACCESSES_KEPT = 64
 
@@ -100,38 +103,52 @@ def capturing(stream: Handle) -> int | None:
     return None
 
 
-def before(device: Device, stream: Handle, uses: Iterable[Use]) -> Iterable[int]:
+def before(
+    device: Device, stream: Handle, uses: Iterable[Use], home: Context | None = None
+) -> list[Queue]:
     """Order the next work on `stream`. Return the other libraries' streams, for `after`.
 
-    The device's context must be current.
+    The device's context must be current. `home` is the context of the other libraries' arrays,
+    if that is another.
     """
     if (capture := capturing(stream)) is not None:
         captured.get(capture, []).extend(uses)  # each launch of the graph orders these
-        return ()
+        return []
     lane, foreign = stream._resource.timeline.resolve(), []
     for array, writes in uses:
         if isinstance(array, Handle):
             _order(array, lane, writes)  # type: ignore[arg-type]
         else:
             foreign.append(array)
-    return follow(device, lane, foreign) if foreign else ()
+    return follow(device, lane, foreign, home) if foreign else []
 
 
-def follow(device: Device, lane: Lane, arrays: list[Any]) -> Iterable[int]:
+def follow(
+    device: Device, lane: Lane, arrays: list[Any], home: Context | None = None
+) -> list[Queue]:
     """The part of `before` that concerns other libraries' arrays, outside a capture."""
-    producers = streams_of(arrays, device.ordinal, lane.address)
-    producers.discard(lane.address)
+    here = device._bookkeeping
+    ours = _queue(lane.address, here)
+    streams = streams_of(arrays, device.ordinal, lane.address)
+    producers = {_queue(address, home or here) for address in streams} - {ours}
     if lane is device._default._resource.timeline:
-        producers.discard(LEGACY)  # the two are in order anyway
+        producers.discard((here, LEGACY))  # the two are in order anyway
     for producer in producers:
-        _join(device, lane.address, producer)
-    return producers
+        _join(here, ours, producer)
+    return list(producers)
 
 
-def after(device: Device, stream: Handle, producers: Iterable[int]) -> None:
+def after(device: Device, stream: Handle, producers: Iterable[Queue]) -> None:
     """Make the streams that produced the arrays wait for the work that was just queued."""
     for producer in producers:
-        _join(device, producer, stream._address)
+        _join(device._bookkeeping, producer, _queue(stream._address, device._bookkeeping))
+
+
+def _queue(address: int, context: Context) -> Queue:
+    """`context` is the one that a default stream's handle refers to."""
+    if address <= PER_THREAD:
+        return context, address
+    return stream_context(address) or context, address
 
 
 def _order(array: Array, lane: Lane, writes: bool) -> None:
@@ -154,13 +171,22 @@ def _order(array: Array, lane: Lane, writes: bool) -> None:
 def _wait(device: Device, lane: Lane, earlier: Lane) -> None:
     if earlier in (device.default_stream._resource.timeline, device._bookkeeping.legacy):
         # These two follow each other, and other libraries, so they are never known to be idle.
-        _join(device, lane.address, earlier.address)
+        _join(None, (lane.context, lane.address), (device._bookkeeping, earlier.address))
     else:
         for event in earlier.events():
             check(cuda.lib.cuStreamWaitEvent(lane.address, event.address, 0), "cuStreamWaitEvent")
 
 
-def _join(device: Device, waiting: int, earlier: int) -> None:
-    event = Event(device._bookkeeping)
-    check(cuda.lib.cuEventRecord(event.address, earlier), "cuEventRecord")
-    check(cuda.lib.cuStreamWaitEvent(waiting, event.address, 0), "cuStreamWaitEvent")
+def _join(current: Context | None, waiting: tuple[Context | None, int], earlier: Queue) -> None:
+    """An event has to be from the context of the stream that records it."""
+    (context, address), event = earlier, Event(earlier[0])
+    check(_call(current, context, cuda.lib.cuEventRecord, event.address, address), "cuEventRecord")
+    context_of_waiting, address = waiting
+    wait = cuda.lib.cuStreamWaitEvent
+    check(_call(current, context_of_waiting, wait, address, event.address, 0), "cuStreamWaitEvent")
+
+
+def _call(current: Context | None, context: Context | None, function: Any, *arguments: int) -> int:
+    if context is None or context is current:
+        return int(function(*arguments))
+    return context.call(function, *arguments)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from typing import TYPE_CHECKING
 
 from cubind import driver as cu
-from cubind._support import Release, disposal
+from cubind._support import Handle, Release, disposal
 from cubind._support.lanes import deferred
 from cubind._support.resources import Resource
 from cubind._support.state import relaxed_capture
@@ -23,6 +23,19 @@ _SHARE_KEPT = 4
 _SPARE_MEBIBYTES = 64
 """Each spare block counts as at least one, which also bounds their number."""
 _LARGEST_SPARE = 32 << 20
+
+
+class _NoMemory(Release):
+    """An empty array is closed like any other, but has nothing to give back."""
+
+    def collected(self, resource: Resource) -> None:
+        pass
+
+    def close(self, handle: Handle, arguments: tuple[int, ...]) -> None:
+        handle._resource.vanish()
+
+
+NO_MEMORY = _NoMemory(_library, "close", "")
 
 
 class Pool(Release):

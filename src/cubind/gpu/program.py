@@ -14,6 +14,7 @@ _SEARCH_VARIABLES = (
 )
 _READERS = (
     "compiler.py",
+    "includes.py",
     "mangling.py",
     "program.py",
     os.path.join("..", "_support", "signatures.py"),
@@ -45,8 +46,7 @@ class Program(NamedTuple):
             return Compiled(*stored)
         from cubind.gpu import compiler
 
-        files = compiler.dependencies(self)
-        compiled = compiler.compile_program(self)
+        compiled, files = compiler.compile_for_cache(self)
         if files is not None:
             cache.store(key, files, tuple(compiled))
         return compiled

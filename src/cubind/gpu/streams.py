@@ -11,7 +11,7 @@ from cubind._support import SupportsStream
 from cubind._support.resources import RELEASED
 from cubind.errors import CudaError, ReleasedError
 from cubind.gpu import ordering
-from cubind.gpu.handles import adopt, check
+from cubind.gpu.handles import adopt, check, made_by
 
 if TYPE_CHECKING:
     from cubind.gpu.device import Device
@@ -25,6 +25,9 @@ class Event(cu.CUevent, shares_registry=True):
     __slots__ = ("device",)
 
     device: Device
+
+    def __init__(self, *arguments: object) -> None:
+        raise made_by(self, "Stream.record", "CUevent")
 
     def query(self) -> bool:
         """Return whether the stream has reached this point."""
@@ -49,6 +52,9 @@ class Stream(cu.CUstream, shares_registry=True):
     __slots__ = ("device",)
 
     device: Device
+
+    def __init__(self, *arguments: object) -> None:
+        raise made_by(self, "Device.stream", "CUstream")
 
     @classmethod
     def _create(cls, device: Device, flags: int, priority: int = 0) -> Self:
@@ -80,8 +86,12 @@ class Stream(cu.CUstream, shares_registry=True):
         with self.device:
             if not isinstance(other, cu.CUevent):
                 stream = self.device._stream(other, "Stream.wait(other)")
-                other = cu.cuEventCreate(cu.CU_EVENT_DISABLE_TIMING)
-                cu.cuEventRecord(other, stream)
+                cu.cuCtxPushCurrent(cu.cuStreamGetCtx(stream))  # the event has to be from there
+                try:
+                    other = cu.cuEventCreate(cu.CU_EVENT_DISABLE_TIMING)
+                    cu.cuEventRecord(other, stream)
+                finally:
+                    cu.cuCtxPopCurrent()
             cu.cuStreamWaitEvent(self, other)
 
     def callback(self, function: Callable[[], object]) -> None:
@@ -141,6 +151,9 @@ class Graph(cu.CUgraphExec, shares_registry=True):
     """The graph that this executable was instantiated from."""
     _stream: Stream
     _uses: list[ordering.Use]
+
+    def __init__(self, *arguments: object) -> None:
+        raise made_by(self, "Stream.capture", "CUgraphExec")
 
     def _complete(self, stream: Stream, definition: cu.CUgraph, uses: list[ordering.Use]) -> None:
         executable = cu.cuGraphInstantiate(definition)

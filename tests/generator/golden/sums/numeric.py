@@ -42,7 +42,7 @@ def sumsScale(
     context: sumsContext,
     n: int,
     alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | _s.HostPointer,
+    x: _s.DeviceMemory | None,
     step: int,
 ) -> None:
     """sumsStatus sumsScale(sumsContext context, int n, const float *alpha, float *x, int step)
@@ -62,7 +62,9 @@ def sumsScale(
     _device_mode = _math_rules.device_mode(context)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "sumsScale(x)", "f4", (step,), writable=True)
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "sumsScale(x)", "f4", (step,), writable=True
+        )
     _settings.require_parts(context, "sumsScale(context)")
     _lane = _settings.bound_lane(context, "sumsScale(context)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:

@@ -40,7 +40,9 @@ def toyReshape(shape: Sequence[int], strides: Sequence[int]) -> None:
     rank = _len(c_shape)
     if _len(c_strides) != rank - 1:
         raise _s.wrong_length(_len(c_strides), rank - 1, "toyReshape(strides)")
-    _status = _lib.toyReshape(rank, c_shape.tobytes() or _s.NULL, c_strides.tobytes() or _s.NULL)
+    _status = _lib.toyReshape(
+        rank, c_shape.tobytes() or _s.NO_ITEMS, c_strides.tobytes() or _s.NO_ITEMS
+    )
     if _status:
         raise _library.error(_status, "toyReshape")
 

@@ -28,7 +28,7 @@ def toyGetParts(box: toyBox) -> list[toyPart]:
     _status = _lib.toyGetParts(box._address, _s.NULL, c_count)
     if _status:
         raise _library.error(_status, "toyGetParts")
-    c_parts = _s.output_array(_toyGetParts_parts, c_count[0])
+    c_parts = _s.output_array(_toyGetParts_parts, c_count[0], nullable=True)
     _status = _lib.toyGetParts(box._address, c_parts.cdata, c_count)
     if _status:
         raise _library.error(_status, "toyGetParts")

@@ -14,8 +14,8 @@ __all__ = ["toyFill", "toyUpload"]
 
 
 def toyUpload(
-    target: _s.DeviceMemory,
-    source: _s.HostMemory,
+    target: _s.DeviceMemory | None,
+    source: _s.HostMemory | None,
     bytes: int | None = None,
     stream: toyStream | int | _s.SupportsStream | None = None,
 ) -> None:
@@ -27,9 +27,9 @@ def toyUpload(
     stream: toyStream or None, queues the work, default None.
     """
     if _type(target) is not _s.DevicePointer or not target._resource.live:
-        target = _s.device(target, "toyUpload(target)", writable=True)
+        target = _s.device(_s.unless_empty(target), "toyUpload(target)", writable=True)
     if _type(source) is not _s.HostPointer or not source._resource.live:
-        source = _s.host(source, "toyUpload(source)")
+        source = _s.host(_s.unless_empty(source), "toyUpload(source)")
     if _type(stream) is not toyStream or not stream._resource.live:
         stream = (
             toyStream._null if stream is None else toyStream._accept(stream, "toyUpload(stream)")
@@ -52,7 +52,7 @@ def toyUpload(
         _lane.dirty = True
 
 
-def toyFill(target: _s.DeviceMemory, pitch: int, width: int, height: int) -> None:
+def toyFill(target: _s.DeviceMemory | None, pitch: int, width: int, height: int) -> None:
     """toyStatus toyFill(toyPointer target, size_t pitch, size_t width, size_t height)
 
     target: device memory, written, must hold a box of width width, height height, pitch pitch.
@@ -61,7 +61,7 @@ def toyFill(target: _s.DeviceMemory, pitch: int, width: int, height: int) -> Non
     height: uint64.
     """
     if _type(target) is not _s.DevicePointer or not target._resource.live:
-        target = _s.device(target, "toyFill(target)", writable=True, strided=True)
+        target = _s.device(_s.unless_empty(target), "toyFill(target)", writable=True, strided=True)
     if _type(pitch) is not int or not 0 <= pitch < 0x20000000:
         pitch = _s.UINT64.accept(pitch, "toyFill(pitch)")
     if _type(width) is not int or not 0 <= width < 0x20000000:
