@@ -2,6 +2,7 @@ import gc
 
 import pytest
 
+from tests.lifetimes.computer import Computer
 from tests.lifetimes.harness import simulated
 
 
@@ -17,4 +18,10 @@ def quick_collections():
 @pytest.fixture
 def driver():
     with simulated() as simulation:
+        yield simulation
+
+
+@pytest.fixture
+def computer():
+    with simulated(Computer) as simulation:
         yield simulation

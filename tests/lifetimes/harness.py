@@ -9,7 +9,8 @@ from textwrap import dedent
 from unittest.mock import patch
 
 from cubind import driver as cu
-from cubind._support import contexts, disposal, graphs, lanes, resources
+from cubind import gpu
+from cubind._support import Handle, contexts, disposal, graphs, lanes, resources
 from cubind._support.state import cuda
 from cubind.driver._library import _library
 from tests.gpu.children import run_script
@@ -19,34 +20,34 @@ ROOT = Path(__file__).parents[2]
 OWNED = "device", "ordered", "pinned", "stream", "module", "graph", "physical"
 
 
-def install(stack):
+def install(stack, kind=Driver):
     """Return a new driver, whose primary context is current. `stack` takes it out again."""
-    driver = Driver()
+    driver = kind()
     symbols = {symbol: partial(driver.dispatch, symbol) for symbol in _library.symbols}
     stack.enter_context(patch.dict(vars(_library.lib), symbols))
     stack.enter_context(patch.object(_library, "loaded", ("simulated", None)))
     stack.enter_context(patch.multiple(cuda, lib=_library.lib, library=_library))
     for table in (contexts.known, lanes.holding, graphs.captures, graphs.given):
         stack.enter_context(patch.dict(table, clear=True))
-    stack.callback(_forget_pinned, set(resources.pinned))
+    stack.enter_context(patch.dict(gpu.Device._known, clear=True))
+    stack.callback(_forget, {*resources.pinned, *Handle._all_resources()})
     cu.cuCtxSetCurrent(cu.cuDevicePrimaryCtxRetain(0))
     return driver
 
 
-def _forget_pinned(earlier):
-    for resource in resources.pinned - earlier:
+def _forget(earlier):
+    """Nothing that one simulation made may be released into the next."""
+    for resource in {*resources.pinned, *Handle._all_resources()} - earlier:
         resource.vanish()
-    for context in list(contexts.known.values()):
-        for resource in context.resources():
-            resource.vanish()
     disposal.ready.clear()
+    disposal.caches.clear()
 
 
 @contextmanager
-def simulated():
+def simulated(kind=Driver):
     """Afterwards there must have been no misuse."""
     with ExitStack() as stack:
-        driver = install(stack)
+        driver = install(stack, kind)
         try:
             yield driver
         finally:
@@ -59,7 +60,7 @@ def settle(driver):
     for _ in range(4):
         gc.collect()
         driver.finish()
-        disposal.tidy_all()
+        disposal.empty_caches()
     driver.finish()
 
 

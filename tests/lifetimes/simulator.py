@@ -1,172 +1,33 @@
-"""A simulated driver that records every misuse, and whose streams advance only when told to.
+"""A simulated driver with two devices, which records every misuse."""
 
-It is stricter than CUDA: no release waits for queued work, and addresses are reused at once.
-"""
-
-import threading
-import weakref
-from collections import defaultdict, deque
-from dataclasses import dataclass, field
 from functools import partial
-from itertools import count
 
-import cffi
+from cubind import driver as cu
+from tests.lifetimes.machine import (
+    INVALID_VALUE,
+    NOT_READY,
+    Machine,
+    Thing,
+    ffi,
+    identities,
+)
 
-ffi = cffi.FFI()
-
-INVALID_VALUE, NO_CONTEXT, NOT_READY, DESTROYED, NOT_PERMITTED = 1, 201, 600, 709, 800
-_GLOBAL, _RELAXED = 0, 2
-_identities = count(1 << 32)  # as in CUDA, never reused within a process
-
-
-@dataclass(eq=False)
-class Thing:
-    kind: str
-    address: int
-    context: "Thing | None"
-    identity: int
-    alive: bool = True
-    references: int = 1
-    queue: deque = field(default_factory=deque)
-    """A stream's work, or a graph's."""
-    capture: "Thing | None" = None
-    detail: object = None
-
-
-@dataclass(eq=False)
-class Work:
-    uses: list
-    action: object = None
-    stream: Thing | None = None
-    done: bool = False
-
-
-class Refused(Exception):
-    """Carries the status that a simulated function returns."""
-
-
-class _Thread(threading.local):
-    mode = _GLOBAL
-    in_callback = False
-
-    def __init__(self):
-        self.stack = []
-
-
-class Machine:
-    """The state behind the simulated functions."""
-
-    def __init__(self):
-        self.things, self.faults, self.calls, self.failures = {}, [], [], {}
-        self.streams, self.captures = [], set()
-        self.thread, self.lock = _Thread(), threading.RLock()
-        self._buffers = {}
-        self._addresses, self._freed = count(1 << 44, 1 << 32), defaultdict(list)
-
-    def dispatch(self, symbol, *arguments):
-        name = symbol.partition("_")[0]
-        with self.lock:
-            self.calls.append(name)
-            if self.thread.in_callback:
-                return NOT_PERMITTED
-            if name in self.failures:
-                return self.failures.pop(name)
-            try:
-                return getattr(self, name, lambda *_: 0)(*arguments) or 0
-            except Refused as refusal:
-                return refusal.args[0]
-
-    def fault(self, message):
-        self.faults.append(message)
-        raise Refused(INVALID_VALUE)
-
-    def live(self, *kinds):
-        return [thing for thing in list(self.things.values()) if thing.kind in kinds]
-
-    def create(self, kind, cell, context=None, address=None, detail=None):
-        freed = self._freed[kind]
-        address = address or (freed.pop() if freed else next(self._addresses))
-        thing = Thing(kind, address, context, next(_identities), detail=detail)
-        self.things[address], cell[0] = thing, address
-        return thing
-
-    def find(self, address, *kinds):
-        thing = self.things.get(address)
-        if thing is None or thing.kind not in kinds:
-            self.fault(f"{address:#x} is no live {kinds[0]}")
-        return thing
-
-    def destroy(self, thing):
-        thing.alive = False
-        del self.things[thing.address]
-        self._freed[thing.kind].append(thing.address)
-
-    def current(self):
-        if not self.thread.stack:
-            raise Refused(NO_CONTEXT)
-        return self.context_at(self.thread.stack[-1])
-
-    def context_at(self, address):
-        if address not in self.things:
-            raise Refused(DESTROYED)
-        return self.things[address]
-
-    def stream(self, address):
-        return self.find(address, "stream") if address > 2 else self.current().detail
-
-    def unsafe(self):
-        if self.captures and self.thread.mode != _RELAXED:
-            self.fault("a capture was invalidated")
-
-    def watch(self, array):
-        """Have work that touches this NumPy array check that it still exists."""
-        thing = Thing("array", array.ctypes.data, None, 0)
-        weakref.finalize(array, setattr, thing, "alive", False)
-        self._buffers[thing.address] = thing
-        return array
-
-    def memory(self, address):
-        for thing in self.live("device", "ordered", "pinned"):
-            if 0 <= address - thing.address < len(thing.detail):
-                return [thing]
-        return [self._buffers[address]] if address in self._buffers else []
-
-    def submit(self, address, uses, action=None):
-        stream = self.stream(address)
-        work = Work(uses, action, stream)
-        (stream.capture or stream).queue.append(work)
-        return work
-
-    def step(self, stream):
-        work = stream.queue.popleft()
-        self.faults += [f"work used a released {used.kind}" for used in work.uses if not used.alive]
-        if work.action:
-            work.action()
-        work.done = True
-
-    def reach(self, work):
-        while work and not work.done and work.stream.queue:
-            self.step(work.stream)
-
-    def finish(self):
-        """Run all the queued work, without telling the bindings."""
-        with self.lock:
-            for stream in list(self.streams):
-                while stream.queue:
-                    self.step(stream)
-
-    def call_back(self, signature, function, *arguments):
-        self.thread.in_callback = True
-        try:
-            return ffi.cast(signature, function)(*arguments)
-        finally:
-            self.thread.in_callback = False
+DEVICES = 2
+_NON_BLOCKING = 1
 
 
 class Driver(Machine):
     """One method for each function. Any other succeeds and does nothing."""
 
-    primary = None
+    def __init__(self):
+        super().__init__()
+        self.primaries = {}
+
+    def cuDeviceGetCount(self, cell):
+        cell[0] = DEVICES
+
+    def cuDeviceGet(self, cell, ordinal):
+        cell[0] = ordinal
 
     def cuGetErrorString(self, status, cell):
         return INVALID_VALUE
@@ -178,9 +39,11 @@ class Driver(Machine):
     def cuCtxCreate(self, cell, *_):
         self.thread.stack.append(self._new_context(cell).address)
 
-    def _new_context(self, cell, address=None):
+    def _new_context(self, cell, address=None, device=0):
         context = self.create("context", cell, address=address)
-        context.detail = self._new_stream(Thing("stream", 1, context, next(_identities)))
+        context.device = device
+        legacy = Thing("stream", 1, context, next(identities), device=device)
+        context.detail = self._new_stream(legacy)
         return context
 
     def cuCtxDestroy(self, address):
@@ -189,20 +52,23 @@ class Driver(Machine):
         for thing in [*self.things.values()]:
             if thing is context or thing.context is context:
                 self.destroy(thing)
-        if self.thread.stack[-1:] == [address] and context is not self.primary:
+        if self.thread.stack[-1:] == [address] and context not in self.primaries.values():
             self.thread.stack.pop()
 
+    def _active(self, device):
+        return device in self.primaries and self.primaries[device].alive
+
     def cuDevicePrimaryCtxRetain(self, cell, device):
-        if not (self.primary and self.primary.alive):
-            self.primary = self._new_context(cell, 1 << 43)
-        cell[0] = self.primary.address
+        if not self._active(device):
+            self.primaries[device] = self._new_context(cell, (1 << 43) + (device << 32), device)
+        cell[0] = self.primaries[device].address
 
     def cuDevicePrimaryCtxGetState(self, device, flags, active):
-        active[0] = bool(self.primary and self.primary.alive)
+        active[0] = self._active(device)
 
     def cuDevicePrimaryCtxReset(self, device):
-        self.cuCtxDestroy(self.primary.address)
-        self._freed["context"].remove(self.primary.address)
+        self.cuCtxDestroy(self.primaries[device].address)
+        self._freed["context"].remove(self.primaries[device].address)
 
     def cuCtxGetId(self, address, cell):
         cell[0] = (self.context_at(address) if address else self.current()).identity
@@ -217,7 +83,12 @@ class Driver(Machine):
         self.thread.stack.append(self.find(address, "context").address)
 
     def cuCtxPopCurrent(self, cell):
-        cell[0] = self.thread.stack.pop()
+        popped = self.thread.stack.pop()
+        if cell:
+            cell[0] = popped
+
+    def cuCtxGetDevice(self, cell):
+        cell[0] = self.current().device
 
     def cuCtxSynchronize(self):
         self.finish()
@@ -229,8 +100,8 @@ class Driver(Machine):
         self.create("device", cell, self.current(), detail=range(size))
 
     def cuMemAllocAsync(self, cell, size, stream):
-        self.stream(stream)
-        self.create("ordered", cell, detail=range(size))
+        device = self.stream(stream).device
+        self.create("ordered", cell, detail=range(size)).device = device
 
     def cuMemAllocHost(self, cell, size):
         data = ffi.new("char[]", size)
@@ -258,6 +129,29 @@ class Driver(Machine):
         self.unsafe()
         self.destroy(self.find(address, "pinned"))
 
+    def cuPointerGetAttribute(self, cell, attribute, address):
+        found = [thing for thing in self.memory(address) if thing.kind != "array"]
+        if not found:
+            return INVALID_VALUE
+        cell[0] = self._pointer_attributes(found[0], address).get(attribute, 0)
+
+    def cuPointerGetAttributes(self, count, attributes, cells, address):
+        for index in range(count):
+            cell = ffi.cast("uint64_t **", cells)[index]
+            self.cuPointerGetAttribute(cell, ffi.cast("uint32_t *", attributes)[index], address)
+
+    def _pointer_attributes(self, memory, address):
+        space = cu.CU_MEMORYTYPE_HOST if memory.kind == "pinned" else cu.CU_MEMORYTYPE_DEVICE
+        return {
+            cu.CU_POINTER_ATTRIBUTE_CONTEXT: memory.context.address if memory.context else 0,
+            cu.CU_POINTER_ATTRIBUTE_MEMORY_TYPE: space,
+            cu.CU_POINTER_ATTRIBUTE_DEVICE_POINTER: address,
+            cu.CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL: memory.device,
+        }
+
+    def cuMemHostAlloc(self, cell, size, flags):
+        self.cuMemAllocHost(cell, size)
+
     def cuMemHostGetDevicePointer(self, cell, address, flags):
         cell[0] = address
 
@@ -283,7 +177,11 @@ class Driver(Machine):
         self.submit(stream, self.memory(target) or self.fault("a memset of no memory"))
 
     def cuStreamCreate(self, cell, flags):
-        self._new_stream(self.create("stream", cell, self.current()))
+        stream = self._new_stream(self.create("stream", cell, self.current()))
+        stream.blocking = not flags & _NON_BLOCKING
+
+    def cuStreamCreateWithPriority(self, cell, flags, priority):
+        self.cuStreamCreate(cell, flags)
 
     def cuStreamDestroy(self, address):
         self.destroy(self.find(address, "stream"))
@@ -305,7 +203,7 @@ class Driver(Machine):
         self.reach(self.submit(address, []))
 
     def cuStreamWaitEvent(self, stream, event, flags):
-        self.submit(stream, [], partial(self.reach, self.find(event, "event").detail))
+        self.submit(stream, [], after=filter(None, [self.find(event, "event").detail]))
 
     def cuEventCreate(self, cell, flags):
         self.create("event", cell, self.current())

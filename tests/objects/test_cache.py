@@ -147,3 +147,82 @@ print([name for name in ("cubind.nvrtc", "cuda.pathfinder") if name in sys.modul
 """
     runs = [subprocess.check_output([sys.executable, "-c", code], text=True) for _ in range(2)]
     assert runs == ["['cubind.nvrtc', 'cuda.pathfinder']\n", "[]\n"]
+
+
+def test_only_the_cache_s_own_files_are_evicted(cache_folder, monkeypatch):
+    cache_folder.mkdir(parents=True)
+    theirs = [cache_folder / name for name in ("mine.cu", "0123456789abcdef", "tmpabcdefgh")]
+    for path in theirs:
+        path.write_bytes(bytes(2 << 20))
+    monkeypatch.setenv("CUBIND_CACHE_MB", "1")
+    PLAIN.compile()
+    assert all(path.exists() for path in theirs)
+    assert len(list(cache_folder.iterdir())) == len(theirs) + 1
+
+
+def images_as_it_changes(program, header):
+    images = []
+    for value in (1, 1, 2):
+        header.write_text(f"#define VALUE {value}\n")
+        images.append(program.compile().image)
+    return images
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "cached"),
+    [
+        ('#include "größe.h"', "größe.h", True),
+        ('%:include "v.h"', "v.h", True),
+        ('#inc\\\r\nlude \\\r\n"v.h"\r', "v.h", True),
+        ('#include /* over\ntwo lines */ "v.h"', "v.h", True),
+        ('# /* a\nb */ include "v.h"', "v.h", True),
+        ('??=include "v.h"', "v.h", False),
+    ],
+)
+@pytest.mark.parametrize("nested", [False, True])
+def test_every_spelling_of_an_include_is_followed(tmp_path, compiles, text, name, cached, nested):
+    if nested:
+        (tmp_path / "outer.h").write_bytes(f"{text}\n".encode())
+        text = '#include "outer.h"'
+    program = Program(f"{text}\n{KERNEL}", str(tmp_path / "k.cu"), ("--std=c++14",), 90)
+    first, same, changed = images_as_it_changes(program, tmp_path / name)
+    assert first == same != changed
+    assert len(compiles) == (2 if cached else 3)
+
+
+@pytest.fixture
+def linked(tmp_path):
+    """Two folders have links to one header, which includes its neighbour."""
+    (tmp_path / "shared.h").write_text('#include "config.h"\n')
+    for folder in ("a", "b"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "shared.h").symlink_to(tmp_path / "shared.h")
+        (tmp_path / folder / "config.h").write_text("")
+    return tmp_path
+
+
+@pytest.mark.parametrize("folder", ["a", "b"])
+def test_a_header_behind_two_links_has_two_neighbours(linked, folder):
+    source = f'#include "a/shared.h"\n#include "b/shared.h"\n{KERNEL}'
+    program = Program(source, str(linked / "k.cu"), (), 90)
+    first, same, changed = images_as_it_changes(program, linked / folder / "config.h")
+    assert first == same != changed
+
+
+def test_a_link_that_comes_to_lead_elsewhere_is_noticed(linked):
+    (linked / "a/config.h").write_text("#undef VALUE\n#define VALUE 1\n")
+    (linked / "b/config.h").write_text("#undef VALUE\n#define VALUE 2\n")
+    source = f'#include "a/shared.h"\n#include "chosen/shared.h"\n{KERNEL}'
+    images = []
+    for folder in ("a", "b"):
+        (linked / "chosen").unlink(missing_ok=True)
+        (linked / "chosen").symlink_to(folder)
+        images.append(Program(source, str(linked / "k.cu"), (), 90).compile().image)
+    assert images[0] != images[1]
+
+
+def test_the_toolkit_s_headers_do_not_keep_a_program_out_of_the_cache(compiles):
+    headers = "cuda_fp16.h", "cooperative_groups.h", "cuda/std/complex", "cub/block/block_scan.cuh"
+    program = PLAIN._replace(source="".join(f"#include <{h}>\n" for h in headers) + KERNEL)
+    assert program.compile() == program.compile()
+    assert len(compiles) == 1
