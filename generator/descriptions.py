@@ -83,6 +83,7 @@ def _role(role: model.Role) -> list[str]:
             parts += [f"laid out as {_ask(role.layout)}"] if role.layout else []
             parts += [f"must hold {_ask(role.shape)} elements"] if role.shape else []
             parts += [f"must hold {_extent(role.extent)}"] if role.extent else []
+            parts += [f"taken in steps of {role.steps[0]}"] if role.increment else []
             return parts + [f"may have gaps of {' and '.join(role.steps)}"] * bool(role.steps)
         case model.Batch():
             return [f"sequence of {_ask(role.length)} arrays, each", *_role(role.item)]

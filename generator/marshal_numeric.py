@@ -32,6 +32,7 @@ def _conversion(rules: Rules, role: model.Typed, value: str, where: str, element
         writable=role.memory.writable,
         nullable=role.nullable,
         layout=role.layout and rules.ask(role.layout),
+        increment=role.increment,
     )
 
 

@@ -280,6 +280,8 @@ class Typed:
     layout: Hook | None = None
     """Gives the check of an array's strides, where a plan or a descriptor holds them."""
     extent: Extent = ()
+    increment: bool = False
+    """The first of `steps` leads from one element to the next."""
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,8 @@ def typed(values: Values, site: Site, ctype: ctree.CType, siblings: Iterable[str
         shape=ask(site, "shape", siblings),
         steps=tuple(site["steps"]),
         extent=values.extent(site, siblings),
-        layout=ask(site, "layout", siblings) if memory.space != "host" else None,
+        layout=ask(site, "layout", siblings),
+        increment=bool(site["steps"]) and site["increment"],
     )
 
 

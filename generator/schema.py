@@ -131,6 +131,7 @@ class Entry(Model):
     shape: Ask | None = None
     layout: Ask | None = None
     steps: list[Name] = []
+    increment: bool = False
     scalar: Literal["in", "out", "inout"] | None = None
     on_device: Ask | None = None
     batch: Name | Ask | None = None

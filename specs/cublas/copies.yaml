@@ -1,8 +1,8 @@
 shorthands:
-  source_vector: {shape: {vector_bytes: [n, incx, elemSize]}, steps: [incx]}
-  target_vector: {shape: {vector_bytes: [n, incy, elemSize]}, steps: [incy], access: write}
-  source_matrix: {shape: {matrix_bytes: [rows, cols, lda, elemSize]}, steps: [lda]}
-  target_matrix: {shape: {matrix_bytes: [rows, cols, ldb, elemSize]}, steps: [ldb], access: write}
+  source_vector: {shape: {vector_bytes: [n, incx, elemSize]}, layout: {copied_vector: [n, incx, elemSize]}}
+  target_vector: {shape: {vector_bytes: [n, incy, elemSize]}, layout: {copied_vector: [n, incy, elemSize]}, access: write}
+  source_matrix: {shape: {matrix_bytes: [rows, cols, lda, elemSize]}, layout: {copied_matrix: [rows, cols, lda, elemSize]}}
+  target_matrix: {shape: {matrix_bytes: [rows, cols, ldb, elemSize]}, layout: {copied_matrix: [rows, cols, ldb, elemSize]}, access: write}
 
 functions:
   cublasSetVector{,_64}:

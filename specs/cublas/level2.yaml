@@ -21,6 +21,6 @@ functions:
   cublas{S,D,C,Z}gemvStridedBatched{,_64}:
     <<: *gemv
     A: {memory: device, shape: {strided_matrices: [0, m, n, lda, strideA, batchCount]}, steps: [lda, strideA]}
-    x: {memory: device, shape: {strided_vectors: [trans, n, m, incx, stridex, batchCount]}, steps: [incx, stridex]}
-    y: {memory: device, shape: {strided_vectors: [trans, m, n, incy, stridey, batchCount]}, steps: [incy, stridey], access: write}
+    x: {memory: device, shape: {strided_vectors: [trans, n, m, incx, stridex, batchCount]}, steps: [incx, stridex], increment: true}
+    y: {memory: device, shape: {strided_vectors: [trans, m, n, incy, stridey, batchCount]}, steps: [incy, stridey], increment: true, access: write}
     before: {strides_go_forward: [batchCount, A, strideA, x, stridex, y, stridey]}

@@ -6,8 +6,8 @@ shorthands:
   answer_amid: {<<: *factor, scalar: out}   # other parameters follow it
   gemm_factor: {<<: *factor, element: {gemm_scale: [computeType, Ctype]}}
 
-  x: &x {memory: device, shape: {vector: [n, incx]}, steps: [incx]}
-  y: &y {memory: device, shape: {vector: [n, incy]}, steps: [incy]}
+  x: &x {memory: device, shape: {vector: [n, incx]}, steps: [incx], increment: true}
+  y: &y {memory: device, shape: {vector: [n, incy]}, steps: [incy], increment: true}
   x_out: {<<: *x, access: write}
   y_out: {<<: *y, access: write}
   x_ex: {<<: *x, element: {data_type: [xType]}}

@@ -87,6 +87,43 @@ def test_gaps_pass_only_if_the_call_is_told_of_them(shape, strides, steps, nbyte
             elements.typed_device(given, "x", "f4", (1, 7))
 
 
+def accepts(view, steps, increment):
+    given = device_array(shape=view.shape, strides=view.strides)
+    try:
+        elements.typed_device(given, "x", "f4", steps, increment=increment)
+    except ValueError:
+        return False
+    return True
+
+
+GRID = np.zeros((6, 8, 10), "f4")
+
+
+@pytest.mark.parametrize(
+    ("view", "steps", "increment", "accepted"),
+    [
+        (GRID[0, 0, ::2], [4], True, True),
+        (GRID[0, 0, ::2], [-4], True, True),
+        (GRID[0, 0, ::2], [3], True, False),
+        (GRID[0, 0, ::2], [4], False, False),
+        (GRID[0, :, ::2], [4], True, True),
+        (GRID[0, :, :8:2], [4], True, False),
+        (GRID[0, :4, :4], [11], True, True),
+        (GRID[0, :6, :3], [11], True, False),
+        (GRID[0, :, :3], [20], False, True),
+        (GRID[0, :, :3], [15], False, False),
+        (GRID[0, ::2, ::2], [20], False, False),
+        (GRID[:, :4, :3], [20, 160], False, True),
+        (GRID[:, :, :3], [3, 80], False, False),
+        (GRID[:, :4, :3], [10, 120], False, False),
+        (GRID[:, 0, ::2], [4, 160], True, True),
+        (GRID[0, :, ::2], [4, 11], True, False),
+    ],
+)
+def test_a_longer_step_passes_if_it_lands_on_the_view(view, steps, increment, accepted):
+    assert accepts(view, steps, increment) is accepted
+
+
 def test_a_view_from_cubind_gpu_is_judged_by_its_own_strides():
     whole = over(None, CUdeviceptr(1 << 40), (8,), np.dtype("f4"))
     assert elements.typed_device(whole[::2], "x", "f4", (2,)).size == 4

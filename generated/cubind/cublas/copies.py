@@ -44,10 +44,11 @@ def cublasSetVector(
 
     n: int32.
     elemSize: int32.
-    x: host memory, must hold vector_bytes(n, incx, elemSize) elements, may have gaps of incx.
+    x: host memory, laid out as copied_vector(n, incx, elemSize), must hold vector_bytes(n, incx,
+        elemSize) elements.
     incx: int32.
-    devicePtr: device memory, written, must hold vector_bytes(n, incy, elemSize) elements, may
-        have gaps of incy.
+    devicePtr: device memory, written, laid out as copied_vector(n, incy, elemSize), must hold
+        vector_bytes(n, incy, elemSize) elements.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -60,9 +61,15 @@ def cublasSetVector(
         incx = _s.INT32.accept(incx, "cublasSetVector(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasSetVector(incy)")
-    c_x = _elements.typed_host(x, "cublasSetVector(x)", None, (incx,))
+    c_x = _elements.typed_host(
+        x, "cublasSetVector(x)", None, layout=_cublas_rules.copied_vector(n, incx, elemSize)
+    )
     c_devicePtr = _elements.typed_device(
-        devicePtr, "cublasSetVector(devicePtr)", None, (incy,), writable=True
+        devicePtr,
+        "cublasSetVector(devicePtr)",
+        None,
+        writable=True,
+        layout=_cublas_rules.copied_vector(n, incy, elemSize),
     )
     if (_needed := _cublas_rules.vector_bytes(n, incx, elemSize)) > c_x._nbytes:
         c_x._require(_needed, "cublasSetVector(x)")
@@ -87,10 +94,11 @@ def cublasSetVector_64(
 
     n: int64.
     elemSize: int64.
-    x: host memory, must hold vector_bytes(n, incx, elemSize) elements, may have gaps of incx.
+    x: host memory, laid out as copied_vector(n, incx, elemSize), must hold vector_bytes(n, incx,
+        elemSize) elements.
     incx: int64.
-    devicePtr: device memory, written, must hold vector_bytes(n, incy, elemSize) elements, may
-        have gaps of incy.
+    devicePtr: device memory, written, laid out as copied_vector(n, incy, elemSize), must hold
+        vector_bytes(n, incy, elemSize) elements.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -103,9 +111,15 @@ def cublasSetVector_64(
         incx = _s.INT64.accept(incx, "cublasSetVector_64(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasSetVector_64(incy)")
-    c_x = _elements.typed_host(x, "cublasSetVector_64(x)", None, (incx,))
+    c_x = _elements.typed_host(
+        x, "cublasSetVector_64(x)", None, layout=_cublas_rules.copied_vector(n, incx, elemSize)
+    )
     c_devicePtr = _elements.typed_device(
-        devicePtr, "cublasSetVector_64(devicePtr)", None, (incy,), writable=True
+        devicePtr,
+        "cublasSetVector_64(devicePtr)",
+        None,
+        writable=True,
+        layout=_cublas_rules.copied_vector(n, incy, elemSize),
     )
     if (_needed := _cublas_rules.vector_bytes(n, incx, elemSize)) > c_x._nbytes:
         c_x._require(_needed, "cublasSetVector_64(x)")
@@ -130,10 +144,11 @@ def cublasGetVector(
 
     n: int32.
     elemSize: int32.
-    x: device memory, must hold vector_bytes(n, incx, elemSize) elements, may have gaps of incx.
+    x: device memory, laid out as copied_vector(n, incx, elemSize), must hold vector_bytes(n,
+        incx, elemSize) elements.
     incx: int32.
-    y: host memory, written, must hold vector_bytes(n, incy, elemSize) elements, may have gaps of
-        incy.
+    y: host memory, written, laid out as copied_vector(n, incy, elemSize), must hold
+        vector_bytes(n, incy, elemSize) elements.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -146,8 +161,16 @@ def cublasGetVector(
         incx = _s.INT32.accept(incx, "cublasGetVector(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasGetVector(incy)")
-    c_x = _elements.typed_device(x, "cublasGetVector(x)", None, (incx,))
-    c_y = _elements.typed_host(y, "cublasGetVector(y)", None, (incy,), writable=True)
+    c_x = _elements.typed_device(
+        x, "cublasGetVector(x)", None, layout=_cublas_rules.copied_vector(n, incx, elemSize)
+    )
+    c_y = _elements.typed_host(
+        y,
+        "cublasGetVector(y)",
+        None,
+        writable=True,
+        layout=_cublas_rules.copied_vector(n, incy, elemSize),
+    )
     if (_needed := _cublas_rules.vector_bytes(n, incx, elemSize)) > c_x._nbytes:
         c_x._require(_needed, "cublasGetVector(x)")
     if (_needed := _cublas_rules.vector_bytes(n, incy, elemSize)) > c_y._nbytes:
@@ -170,10 +193,11 @@ def cublasGetVector_64(
 
     n: int64.
     elemSize: int64.
-    x: device memory, must hold vector_bytes(n, incx, elemSize) elements, may have gaps of incx.
+    x: device memory, laid out as copied_vector(n, incx, elemSize), must hold vector_bytes(n,
+        incx, elemSize) elements.
     incx: int64.
-    y: host memory, written, must hold vector_bytes(n, incy, elemSize) elements, may have gaps of
-        incy.
+    y: host memory, written, laid out as copied_vector(n, incy, elemSize), must hold
+        vector_bytes(n, incy, elemSize) elements.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -186,8 +210,16 @@ def cublasGetVector_64(
         incx = _s.INT64.accept(incx, "cublasGetVector_64(incx)")
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasGetVector_64(incy)")
-    c_x = _elements.typed_device(x, "cublasGetVector_64(x)", None, (incx,))
-    c_y = _elements.typed_host(y, "cublasGetVector_64(y)", None, (incy,), writable=True)
+    c_x = _elements.typed_device(
+        x, "cublasGetVector_64(x)", None, layout=_cublas_rules.copied_vector(n, incx, elemSize)
+    )
+    c_y = _elements.typed_host(
+        y,
+        "cublasGetVector_64(y)",
+        None,
+        writable=True,
+        layout=_cublas_rules.copied_vector(n, incy, elemSize),
+    )
     if (_needed := _cublas_rules.vector_bytes(n, incx, elemSize)) > c_x._nbytes:
         c_x._require(_needed, "cublasGetVector_64(x)")
     if (_needed := _cublas_rules.vector_bytes(n, incy, elemSize)) > c_y._nbytes:
@@ -212,11 +244,11 @@ def cublasSetMatrix(
     rows: int32.
     cols: int32.
     elemSize: int32.
-    A: host memory, must hold matrix_bytes(rows, cols, lda, elemSize) elements, may have gaps of
-        lda.
+    A: host memory, laid out as copied_matrix(rows, cols, lda, elemSize), must hold
+        matrix_bytes(rows, cols, lda, elemSize) elements.
     lda: int32.
-    B: device memory, written, must hold matrix_bytes(rows, cols, ldb, elemSize) elements, may
-        have gaps of ldb.
+    B: device memory, written, laid out as copied_matrix(rows, cols, ldb, elemSize), must hold
+        matrix_bytes(rows, cols, ldb, elemSize) elements.
     ldb: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -231,8 +263,16 @@ def cublasSetMatrix(
         lda = _s.INT32.accept(lda, "cublasSetMatrix(lda)")
     if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
         ldb = _s.INT32.accept(ldb, "cublasSetMatrix(ldb)")
-    c_A = _elements.typed_host(A, "cublasSetMatrix(A)", None, (lda,))
-    c_B = _elements.typed_device(B, "cublasSetMatrix(B)", None, (ldb,), writable=True)
+    c_A = _elements.typed_host(
+        A, "cublasSetMatrix(A)", None, layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize)
+    )
+    c_B = _elements.typed_device(
+        B,
+        "cublasSetMatrix(B)",
+        None,
+        writable=True,
+        layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize),
+    )
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, lda, elemSize)) > c_A._nbytes:
         c_A._require(_needed, "cublasSetMatrix(A)")
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize)) > c_B._nbytes:
@@ -258,11 +298,11 @@ def cublasSetMatrix_64(
     rows: int64.
     cols: int64.
     elemSize: int64.
-    A: host memory, must hold matrix_bytes(rows, cols, lda, elemSize) elements, may have gaps of
-        lda.
+    A: host memory, laid out as copied_matrix(rows, cols, lda, elemSize), must hold
+        matrix_bytes(rows, cols, lda, elemSize) elements.
     lda: int64.
-    B: device memory, written, must hold matrix_bytes(rows, cols, ldb, elemSize) elements, may
-        have gaps of ldb.
+    B: device memory, written, laid out as copied_matrix(rows, cols, ldb, elemSize), must hold
+        matrix_bytes(rows, cols, ldb, elemSize) elements.
     ldb: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -277,8 +317,19 @@ def cublasSetMatrix_64(
         lda = _s.INT64.accept(lda, "cublasSetMatrix_64(lda)")
     if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
         ldb = _s.INT64.accept(ldb, "cublasSetMatrix_64(ldb)")
-    c_A = _elements.typed_host(A, "cublasSetMatrix_64(A)", None, (lda,))
-    c_B = _elements.typed_device(B, "cublasSetMatrix_64(B)", None, (ldb,), writable=True)
+    c_A = _elements.typed_host(
+        A,
+        "cublasSetMatrix_64(A)",
+        None,
+        layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize),
+    )
+    c_B = _elements.typed_device(
+        B,
+        "cublasSetMatrix_64(B)",
+        None,
+        writable=True,
+        layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize),
+    )
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, lda, elemSize)) > c_A._nbytes:
         c_A._require(_needed, "cublasSetMatrix_64(A)")
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize)) > c_B._nbytes:
@@ -304,11 +355,11 @@ def cublasGetMatrix(
     rows: int32.
     cols: int32.
     elemSize: int32.
-    A: device memory, must hold matrix_bytes(rows, cols, lda, elemSize) elements, may have gaps of
-        lda.
+    A: device memory, laid out as copied_matrix(rows, cols, lda, elemSize), must hold
+        matrix_bytes(rows, cols, lda, elemSize) elements.
     lda: int32.
-    B: host memory, written, must hold matrix_bytes(rows, cols, ldb, elemSize) elements, may have
-        gaps of ldb.
+    B: host memory, written, laid out as copied_matrix(rows, cols, ldb, elemSize), must hold
+        matrix_bytes(rows, cols, ldb, elemSize) elements.
     ldb: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -323,8 +374,16 @@ def cublasGetMatrix(
         lda = _s.INT32.accept(lda, "cublasGetMatrix(lda)")
     if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
         ldb = _s.INT32.accept(ldb, "cublasGetMatrix(ldb)")
-    c_A = _elements.typed_device(A, "cublasGetMatrix(A)", None, (lda,))
-    c_B = _elements.typed_host(B, "cublasGetMatrix(B)", None, (ldb,), writable=True)
+    c_A = _elements.typed_device(
+        A, "cublasGetMatrix(A)", None, layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize)
+    )
+    c_B = _elements.typed_host(
+        B,
+        "cublasGetMatrix(B)",
+        None,
+        writable=True,
+        layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize),
+    )
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, lda, elemSize)) > c_A._nbytes:
         c_A._require(_needed, "cublasGetMatrix(A)")
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize)) > c_B._nbytes:
@@ -349,11 +408,11 @@ def cublasGetMatrix_64(
     rows: int64.
     cols: int64.
     elemSize: int64.
-    A: device memory, must hold matrix_bytes(rows, cols, lda, elemSize) elements, may have gaps of
-        lda.
+    A: device memory, laid out as copied_matrix(rows, cols, lda, elemSize), must hold
+        matrix_bytes(rows, cols, lda, elemSize) elements.
     lda: int64.
-    B: host memory, written, must hold matrix_bytes(rows, cols, ldb, elemSize) elements, may have
-        gaps of ldb.
+    B: host memory, written, laid out as copied_matrix(rows, cols, ldb, elemSize), must hold
+        matrix_bytes(rows, cols, ldb, elemSize) elements.
     ldb: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -368,8 +427,19 @@ def cublasGetMatrix_64(
         lda = _s.INT64.accept(lda, "cublasGetMatrix_64(lda)")
     if _type(ldb) is not int or not 0 <= ldb < 0x20000000:
         ldb = _s.INT64.accept(ldb, "cublasGetMatrix_64(ldb)")
-    c_A = _elements.typed_device(A, "cublasGetMatrix_64(A)", None, (lda,))
-    c_B = _elements.typed_host(B, "cublasGetMatrix_64(B)", None, (ldb,), writable=True)
+    c_A = _elements.typed_device(
+        A,
+        "cublasGetMatrix_64(A)",
+        None,
+        layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize),
+    )
+    c_B = _elements.typed_host(
+        B,
+        "cublasGetMatrix_64(B)",
+        None,
+        writable=True,
+        layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize),
+    )
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, lda, elemSize)) > c_A._nbytes:
         c_A._require(_needed, "cublasGetMatrix_64(A)")
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize)) > c_B._nbytes:
@@ -393,11 +463,11 @@ def cublasSetVectorAsync(
 
     n: int32.
     elemSize: int32.
-    hostPtr: host memory, must hold vector_bytes(n, incx, elemSize) elements, may have gaps of
-        incx.
+    hostPtr: host memory, laid out as copied_vector(n, incx, elemSize), must hold vector_bytes(n,
+        incx, elemSize) elements.
     incx: int32.
-    devicePtr: device memory, written, must hold vector_bytes(n, incy, elemSize) elements, may
-        have gaps of incy.
+    devicePtr: device memory, written, laid out as copied_vector(n, incy, elemSize), must hold
+        vector_bytes(n, incy, elemSize) elements.
     incy: int32.
     stream: cudaStream_t or None, queues the work, default None.
 
@@ -417,9 +487,18 @@ def cublasSetVectorAsync(
             if stream is None
             else cudaStream_t._accept(stream, "cublasSetVectorAsync(stream)")
         )
-    c_hostPtr = _elements.typed_host(hostPtr, "cublasSetVectorAsync(hostPtr)", None, (incx,))
+    c_hostPtr = _elements.typed_host(
+        hostPtr,
+        "cublasSetVectorAsync(hostPtr)",
+        None,
+        layout=_cublas_rules.copied_vector(n, incx, elemSize),
+    )
     c_devicePtr = _elements.typed_device(
-        devicePtr, "cublasSetVectorAsync(devicePtr)", None, (incy,), writable=True
+        devicePtr,
+        "cublasSetVectorAsync(devicePtr)",
+        None,
+        writable=True,
+        layout=_cublas_rules.copied_vector(n, incy, elemSize),
     )
     if (_needed := _cublas_rules.vector_bytes(n, incx, elemSize)) > c_hostPtr._nbytes:
         c_hostPtr._require(_needed, "cublasSetVectorAsync(hostPtr)")
@@ -455,11 +534,11 @@ def cublasSetVectorAsync_64(
 
     n: int64.
     elemSize: int64.
-    hostPtr: host memory, must hold vector_bytes(n, incx, elemSize) elements, may have gaps of
-        incx.
+    hostPtr: host memory, laid out as copied_vector(n, incx, elemSize), must hold vector_bytes(n,
+        incx, elemSize) elements.
     incx: int64.
-    devicePtr: device memory, written, must hold vector_bytes(n, incy, elemSize) elements, may
-        have gaps of incy.
+    devicePtr: device memory, written, laid out as copied_vector(n, incy, elemSize), must hold
+        vector_bytes(n, incy, elemSize) elements.
     incy: int64.
     stream: cudaStream_t or None, queues the work, default None.
 
@@ -479,9 +558,18 @@ def cublasSetVectorAsync_64(
             if stream is None
             else cudaStream_t._accept(stream, "cublasSetVectorAsync_64(stream)")
         )
-    c_hostPtr = _elements.typed_host(hostPtr, "cublasSetVectorAsync_64(hostPtr)", None, (incx,))
+    c_hostPtr = _elements.typed_host(
+        hostPtr,
+        "cublasSetVectorAsync_64(hostPtr)",
+        None,
+        layout=_cublas_rules.copied_vector(n, incx, elemSize),
+    )
     c_devicePtr = _elements.typed_device(
-        devicePtr, "cublasSetVectorAsync_64(devicePtr)", None, (incy,), writable=True
+        devicePtr,
+        "cublasSetVectorAsync_64(devicePtr)",
+        None,
+        writable=True,
+        layout=_cublas_rules.copied_vector(n, incy, elemSize),
     )
     if (_needed := _cublas_rules.vector_bytes(n, incx, elemSize)) > c_hostPtr._nbytes:
         c_hostPtr._require(_needed, "cublasSetVectorAsync_64(hostPtr)")
@@ -517,11 +605,11 @@ def cublasGetVectorAsync(
 
     n: int32.
     elemSize: int32.
-    devicePtr: device memory, must hold vector_bytes(n, incx, elemSize) elements, may have gaps of
-        incx.
+    devicePtr: device memory, laid out as copied_vector(n, incx, elemSize), must hold
+        vector_bytes(n, incx, elemSize) elements.
     incx: int32.
-    hostPtr: host memory, written, must hold vector_bytes(n, incy, elemSize) elements, may have
-        gaps of incy.
+    hostPtr: host memory, written, laid out as copied_vector(n, incy, elemSize), must hold
+        vector_bytes(n, incy, elemSize) elements.
     incy: int32.
     stream: cudaStream_t or None, queues the work, default None.
 
@@ -542,10 +630,17 @@ def cublasGetVectorAsync(
             else cudaStream_t._accept(stream, "cublasGetVectorAsync(stream)")
         )
     c_devicePtr = _elements.typed_device(
-        devicePtr, "cublasGetVectorAsync(devicePtr)", None, (incx,)
+        devicePtr,
+        "cublasGetVectorAsync(devicePtr)",
+        None,
+        layout=_cublas_rules.copied_vector(n, incx, elemSize),
     )
     c_hostPtr = _elements.typed_host(
-        hostPtr, "cublasGetVectorAsync(hostPtr)", None, (incy,), writable=True
+        hostPtr,
+        "cublasGetVectorAsync(hostPtr)",
+        None,
+        writable=True,
+        layout=_cublas_rules.copied_vector(n, incy, elemSize),
     )
     if (_needed := _cublas_rules.vector_bytes(n, incx, elemSize)) > c_devicePtr._nbytes:
         c_devicePtr._require(_needed, "cublasGetVectorAsync(devicePtr)")
@@ -581,11 +676,11 @@ def cublasGetVectorAsync_64(
 
     n: int64.
     elemSize: int64.
-    devicePtr: device memory, must hold vector_bytes(n, incx, elemSize) elements, may have gaps of
-        incx.
+    devicePtr: device memory, laid out as copied_vector(n, incx, elemSize), must hold
+        vector_bytes(n, incx, elemSize) elements.
     incx: int64.
-    hostPtr: host memory, written, must hold vector_bytes(n, incy, elemSize) elements, may have
-        gaps of incy.
+    hostPtr: host memory, written, laid out as copied_vector(n, incy, elemSize), must hold
+        vector_bytes(n, incy, elemSize) elements.
     incy: int64.
     stream: cudaStream_t or None, queues the work, default None.
 
@@ -606,10 +701,17 @@ def cublasGetVectorAsync_64(
             else cudaStream_t._accept(stream, "cublasGetVectorAsync_64(stream)")
         )
     c_devicePtr = _elements.typed_device(
-        devicePtr, "cublasGetVectorAsync_64(devicePtr)", None, (incx,)
+        devicePtr,
+        "cublasGetVectorAsync_64(devicePtr)",
+        None,
+        layout=_cublas_rules.copied_vector(n, incx, elemSize),
     )
     c_hostPtr = _elements.typed_host(
-        hostPtr, "cublasGetVectorAsync_64(hostPtr)", None, (incy,), writable=True
+        hostPtr,
+        "cublasGetVectorAsync_64(hostPtr)",
+        None,
+        writable=True,
+        layout=_cublas_rules.copied_vector(n, incy, elemSize),
     )
     if (_needed := _cublas_rules.vector_bytes(n, incx, elemSize)) > c_devicePtr._nbytes:
         c_devicePtr._require(_needed, "cublasGetVectorAsync_64(devicePtr)")
@@ -647,11 +749,11 @@ def cublasSetMatrixAsync(
     rows: int32.
     cols: int32.
     elemSize: int32.
-    A: host memory, must hold matrix_bytes(rows, cols, lda, elemSize) elements, may have gaps of
-        lda.
+    A: host memory, laid out as copied_matrix(rows, cols, lda, elemSize), must hold
+        matrix_bytes(rows, cols, lda, elemSize) elements.
     lda: int32.
-    B: device memory, written, must hold matrix_bytes(rows, cols, ldb, elemSize) elements, may
-        have gaps of ldb.
+    B: device memory, written, laid out as copied_matrix(rows, cols, ldb, elemSize), must hold
+        matrix_bytes(rows, cols, ldb, elemSize) elements.
     ldb: int32.
     stream: cudaStream_t or None, queues the work, default None.
 
@@ -673,8 +775,19 @@ def cublasSetMatrixAsync(
             if stream is None
             else cudaStream_t._accept(stream, "cublasSetMatrixAsync(stream)")
         )
-    c_A = _elements.typed_host(A, "cublasSetMatrixAsync(A)", None, (lda,))
-    c_B = _elements.typed_device(B, "cublasSetMatrixAsync(B)", None, (ldb,), writable=True)
+    c_A = _elements.typed_host(
+        A,
+        "cublasSetMatrixAsync(A)",
+        None,
+        layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize),
+    )
+    c_B = _elements.typed_device(
+        B,
+        "cublasSetMatrixAsync(B)",
+        None,
+        writable=True,
+        layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize),
+    )
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, lda, elemSize)) > c_A._nbytes:
         c_A._require(_needed, "cublasSetMatrixAsync(A)")
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize)) > c_B._nbytes:
@@ -707,11 +820,11 @@ def cublasSetMatrixAsync_64(
     rows: int64.
     cols: int64.
     elemSize: int64.
-    A: host memory, must hold matrix_bytes(rows, cols, lda, elemSize) elements, may have gaps of
-        lda.
+    A: host memory, laid out as copied_matrix(rows, cols, lda, elemSize), must hold
+        matrix_bytes(rows, cols, lda, elemSize) elements.
     lda: int64.
-    B: device memory, written, must hold matrix_bytes(rows, cols, ldb, elemSize) elements, may
-        have gaps of ldb.
+    B: device memory, written, laid out as copied_matrix(rows, cols, ldb, elemSize), must hold
+        matrix_bytes(rows, cols, ldb, elemSize) elements.
     ldb: int64.
     stream: cudaStream_t or None, queues the work, default None.
 
@@ -733,8 +846,19 @@ def cublasSetMatrixAsync_64(
             if stream is None
             else cudaStream_t._accept(stream, "cublasSetMatrixAsync_64(stream)")
         )
-    c_A = _elements.typed_host(A, "cublasSetMatrixAsync_64(A)", None, (lda,))
-    c_B = _elements.typed_device(B, "cublasSetMatrixAsync_64(B)", None, (ldb,), writable=True)
+    c_A = _elements.typed_host(
+        A,
+        "cublasSetMatrixAsync_64(A)",
+        None,
+        layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize),
+    )
+    c_B = _elements.typed_device(
+        B,
+        "cublasSetMatrixAsync_64(B)",
+        None,
+        writable=True,
+        layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize),
+    )
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, lda, elemSize)) > c_A._nbytes:
         c_A._require(_needed, "cublasSetMatrixAsync_64(A)")
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize)) > c_B._nbytes:
@@ -767,11 +891,11 @@ def cublasGetMatrixAsync(
     rows: int32.
     cols: int32.
     elemSize: int32.
-    A: device memory, must hold matrix_bytes(rows, cols, lda, elemSize) elements, may have gaps of
-        lda.
+    A: device memory, laid out as copied_matrix(rows, cols, lda, elemSize), must hold
+        matrix_bytes(rows, cols, lda, elemSize) elements.
     lda: int32.
-    B: host memory, written, must hold matrix_bytes(rows, cols, ldb, elemSize) elements, may have
-        gaps of ldb.
+    B: host memory, written, laid out as copied_matrix(rows, cols, ldb, elemSize), must hold
+        matrix_bytes(rows, cols, ldb, elemSize) elements.
     ldb: int32.
     stream: cudaStream_t or None, queues the work, default None.
 
@@ -793,8 +917,19 @@ def cublasGetMatrixAsync(
             if stream is None
             else cudaStream_t._accept(stream, "cublasGetMatrixAsync(stream)")
         )
-    c_A = _elements.typed_device(A, "cublasGetMatrixAsync(A)", None, (lda,))
-    c_B = _elements.typed_host(B, "cublasGetMatrixAsync(B)", None, (ldb,), writable=True)
+    c_A = _elements.typed_device(
+        A,
+        "cublasGetMatrixAsync(A)",
+        None,
+        layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize),
+    )
+    c_B = _elements.typed_host(
+        B,
+        "cublasGetMatrixAsync(B)",
+        None,
+        writable=True,
+        layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize),
+    )
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, lda, elemSize)) > c_A._nbytes:
         c_A._require(_needed, "cublasGetMatrixAsync(A)")
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize)) > c_B._nbytes:
@@ -827,11 +962,11 @@ def cublasGetMatrixAsync_64(
     rows: int64.
     cols: int64.
     elemSize: int64.
-    A: device memory, must hold matrix_bytes(rows, cols, lda, elemSize) elements, may have gaps of
-        lda.
+    A: device memory, laid out as copied_matrix(rows, cols, lda, elemSize), must hold
+        matrix_bytes(rows, cols, lda, elemSize) elements.
     lda: int64.
-    B: host memory, written, must hold matrix_bytes(rows, cols, ldb, elemSize) elements, may have
-        gaps of ldb.
+    B: host memory, written, laid out as copied_matrix(rows, cols, ldb, elemSize), must hold
+        matrix_bytes(rows, cols, ldb, elemSize) elements.
     ldb: int64.
     stream: cudaStream_t or None, queues the work, default None.
 
@@ -853,8 +988,19 @@ def cublasGetMatrixAsync_64(
             if stream is None
             else cudaStream_t._accept(stream, "cublasGetMatrixAsync_64(stream)")
         )
-    c_A = _elements.typed_device(A, "cublasGetMatrixAsync_64(A)", None, (lda,))
-    c_B = _elements.typed_host(B, "cublasGetMatrixAsync_64(B)", None, (ldb,), writable=True)
+    c_A = _elements.typed_device(
+        A,
+        "cublasGetMatrixAsync_64(A)",
+        None,
+        layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize),
+    )
+    c_B = _elements.typed_host(
+        B,
+        "cublasGetMatrixAsync_64(B)",
+        None,
+        writable=True,
+        layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize),
+    )
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, lda, elemSize)) > c_A._nbytes:
         c_A._require(_needed, "cublasGetMatrixAsync_64(A)")
     if (_needed := _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize)) > c_B._nbytes:

@@ -1004,8 +1004,8 @@ def cublasSdgmm(
     n: int32.
     A: device memory, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of f4, must hold op_vector(mode, m, n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of f4, must hold op_vector(mode, m, n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int32.
     C: device memory, written, of f4, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
     ldc: int32.
@@ -1031,7 +1031,7 @@ def cublasSdgmm(
         c_A = _elements.typed_device(A, "cublasSdgmm(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSdgmm(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasSdgmm(x)", "f4", (incx,), increment=True)
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
         c_C = _elements.typed_device(C, "cublasSdgmm(C)", "f4", (ldc,), writable=True)
@@ -1081,8 +1081,8 @@ def cublasSdgmm_64(
     n: int64.
     A: device memory, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of f4, must hold op_vector(mode, m, n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of f4, must hold op_vector(mode, m, n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int64.
     C: device memory, written, of f4, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
     ldc: int64.
@@ -1108,7 +1108,7 @@ def cublasSdgmm_64(
         c_A = _elements.typed_device(A, "cublasSdgmm_64(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSdgmm_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasSdgmm_64(x)", "f4", (incx,), increment=True)
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
         c_C = _elements.typed_device(C, "cublasSdgmm_64(C)", "f4", (ldc,), writable=True)
@@ -1158,8 +1158,8 @@ def cublasDdgmm(
     n: int32.
     A: device memory, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of f8, must hold op_vector(mode, m, n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of f8, must hold op_vector(mode, m, n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int32.
     C: device memory, written, of f8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
     ldc: int32.
@@ -1185,7 +1185,7 @@ def cublasDdgmm(
         c_A = _elements.typed_device(A, "cublasDdgmm(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDdgmm(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDdgmm(x)", "f8", (incx,), increment=True)
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
         c_C = _elements.typed_device(C, "cublasDdgmm(C)", "f8", (ldc,), writable=True)
@@ -1235,8 +1235,8 @@ def cublasDdgmm_64(
     n: int64.
     A: device memory, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of f8, must hold op_vector(mode, m, n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of f8, must hold op_vector(mode, m, n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int64.
     C: device memory, written, of f8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
     ldc: int64.
@@ -1262,7 +1262,7 @@ def cublasDdgmm_64(
         c_A = _elements.typed_device(A, "cublasDdgmm_64(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDdgmm_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDdgmm_64(x)", "f8", (incx,), increment=True)
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
         c_C = _elements.typed_device(C, "cublasDdgmm_64(C)", "f8", (ldc,), writable=True)
@@ -1312,8 +1312,8 @@ def cublasCdgmm(
     n: int32.
     A: device memory, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of c8, must hold op_vector(mode, m, n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of c8, must hold op_vector(mode, m, n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int32.
     C: device memory, written, of c8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
     ldc: int32.
@@ -1339,7 +1339,7 @@ def cublasCdgmm(
         c_A = _elements.typed_device(A, "cublasCdgmm(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCdgmm(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasCdgmm(x)", "c8", (incx,), increment=True)
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
         c_C = _elements.typed_device(C, "cublasCdgmm(C)", "c8", (ldc,), writable=True)
@@ -1390,8 +1390,8 @@ def cublasCdgmm_64(
     n: int64.
     A: device memory, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of c8, must hold op_vector(mode, m, n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of c8, must hold op_vector(mode, m, n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int64.
     C: device memory, written, of c8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
     ldc: int64.
@@ -1417,7 +1417,7 @@ def cublasCdgmm_64(
         c_A = _elements.typed_device(A, "cublasCdgmm_64(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCdgmm_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasCdgmm_64(x)", "c8", (incx,), increment=True)
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
         c_C = _elements.typed_device(C, "cublasCdgmm_64(C)", "c8", (ldc,), writable=True)
@@ -1468,8 +1468,8 @@ def cublasZdgmm(
     n: int32.
     A: device memory, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of c16, must hold op_vector(mode, m, n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of c16, must hold op_vector(mode, m, n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int32.
     C: device memory, written, of c16, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
     ldc: int32.
@@ -1495,7 +1495,7 @@ def cublasZdgmm(
         c_A = _elements.typed_device(A, "cublasZdgmm(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZdgmm(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZdgmm(x)", "c16", (incx,), increment=True)
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
         c_C = _elements.typed_device(C, "cublasZdgmm(C)", "c16", (ldc,), writable=True)
@@ -1546,8 +1546,8 @@ def cublasZdgmm_64(
     n: int64.
     A: device memory, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of c16, must hold op_vector(mode, m, n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of c16, must hold op_vector(mode, m, n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int64.
     C: device memory, written, of c16, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
     ldc: int64.
@@ -1573,7 +1573,7 @@ def cublasZdgmm_64(
         c_A = _elements.typed_device(A, "cublasZdgmm_64(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZdgmm_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZdgmm_64(x)", "c16", (incx,), increment=True)
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
         c_C = _elements.typed_device(C, "cublasZdgmm_64(C)", "c16", (ldc,), writable=True)

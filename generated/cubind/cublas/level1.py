@@ -276,8 +276,8 @@ def cublasNrm2Ex(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int32.
     result: result, 1 of data_type(resultType), device memory if device_mode(handle).
@@ -301,7 +301,7 @@ def cublasNrm2Ex(
             executionType, "cublasNrm2Ex(executionType)", _s.UINT32
         )
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasNrm2Ex(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(x, "cublasNrm2Ex(x)", c_x_element, (incx,), increment=True)
     c_result_element = _math_rules.data_type(resultType)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasNrm2Ex(handle)")
@@ -335,8 +335,8 @@ def cublasNrm2Ex_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int64.
     result: result, 1 of data_type(resultType), device memory if device_mode(handle).
@@ -360,7 +360,7 @@ def cublasNrm2Ex_64(
             executionType, "cublasNrm2Ex_64(executionType)", _s.UINT32
         )
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasNrm2Ex_64(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(x, "cublasNrm2Ex_64(x)", c_x_element, (incx,), increment=True)
     c_result_element = _math_rules.data_type(resultType)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasNrm2Ex_64(handle)")
@@ -391,7 +391,8 @@ def cublasSnrm2(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of f4, device memory if device_mode(handle), default None.
 
@@ -405,7 +406,7 @@ def cublasSnrm2(
         incx = _s.INT32.accept(incx, "cublasSnrm2(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSnrm2(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasSnrm2(x)", "f4", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSnrm2(handle)")
     _lane = _settings.bound_lane(handle, "cublasSnrm2(handle)")
@@ -434,7 +435,8 @@ def cublasSnrm2_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of f4, device memory if device_mode(handle), default None.
 
@@ -448,7 +450,7 @@ def cublasSnrm2_64(
         incx = _s.INT64.accept(incx, "cublasSnrm2_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSnrm2_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasSnrm2_64(x)", "f4", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSnrm2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSnrm2_64(handle)")
@@ -477,7 +479,8 @@ def cublasDnrm2(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of f8, device memory if device_mode(handle), default None.
 
@@ -491,7 +494,7 @@ def cublasDnrm2(
         incx = _s.INT32.accept(incx, "cublasDnrm2(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDnrm2(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDnrm2(x)", "f8", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDnrm2(handle)")
     _lane = _settings.bound_lane(handle, "cublasDnrm2(handle)")
@@ -520,7 +523,8 @@ def cublasDnrm2_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of f8, device memory if device_mode(handle), default None.
 
@@ -534,7 +538,7 @@ def cublasDnrm2_64(
         incx = _s.INT64.accept(incx, "cublasDnrm2_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDnrm2_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDnrm2_64(x)", "f8", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDnrm2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDnrm2_64(handle)")
@@ -563,7 +567,8 @@ def cublasScnrm2(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of f4, device memory if device_mode(handle), default None.
 
@@ -577,7 +582,7 @@ def cublasScnrm2(
         incx = _s.INT32.accept(incx, "cublasScnrm2(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasScnrm2(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasScnrm2(x)", "c8", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasScnrm2(handle)")
     _lane = _settings.bound_lane(handle, "cublasScnrm2(handle)")
@@ -606,7 +611,8 @@ def cublasScnrm2_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of f4, device memory if device_mode(handle), default None.
 
@@ -620,7 +626,7 @@ def cublasScnrm2_64(
         incx = _s.INT64.accept(incx, "cublasScnrm2_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasScnrm2_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasScnrm2_64(x)", "c8", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasScnrm2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasScnrm2_64(handle)")
@@ -649,7 +655,8 @@ def cublasDznrm2(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of f8, device memory if device_mode(handle), default None.
 
@@ -663,7 +670,7 @@ def cublasDznrm2(
         incx = _s.INT32.accept(incx, "cublasDznrm2(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDznrm2(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasDznrm2(x)", "c16", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDznrm2(handle)")
     _lane = _settings.bound_lane(handle, "cublasDznrm2(handle)")
@@ -692,7 +699,8 @@ def cublasDznrm2_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of f8, device memory if device_mode(handle), default None.
 
@@ -706,7 +714,7 @@ def cublasDznrm2_64(
         incx = _s.INT64.accept(incx, "cublasDznrm2_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDznrm2_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasDznrm2_64(x)", "c16", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDznrm2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDznrm2_64(handle)")
@@ -742,12 +750,12 @@ def cublasDotEx(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int32.
-    y: device memory, of data_type(yType), must hold vector(n, incy) elements, may have gaps of
-        incy.
+    y: device memory, of data_type(yType), must hold vector(n, incy) elements, taken in steps of
+        incy, may have gaps of incy.
     yType: cudaDataType.
     incy: int32.
     result: result, 1 of data_type(resultType), device memory if device_mode(handle).
@@ -773,9 +781,9 @@ def cublasDotEx(
     if _type(executionType) is not cudaDataType:
         executionType = cudaDataType._accept(executionType, "cublasDotEx(executionType)", _s.UINT32)
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasDotEx(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(x, "cublasDotEx(x)", c_x_element, (incx,), increment=True)
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(y, "cublasDotEx(y)", c_y_element, (incy,))
+    c_y = _elements.typed_device(y, "cublasDotEx(y)", c_y_element, (incy,), increment=True)
     c_result_element = _math_rules.data_type(resultType)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDotEx(handle)")
@@ -823,12 +831,12 @@ def cublasDotEx_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int64.
-    y: device memory, of data_type(yType), must hold vector(n, incy) elements, may have gaps of
-        incy.
+    y: device memory, of data_type(yType), must hold vector(n, incy) elements, taken in steps of
+        incy, may have gaps of incy.
     yType: cudaDataType.
     incy: int64.
     result: result, 1 of data_type(resultType), device memory if device_mode(handle).
@@ -856,9 +864,9 @@ def cublasDotEx_64(
             executionType, "cublasDotEx_64(executionType)", _s.UINT32
         )
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasDotEx_64(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(x, "cublasDotEx_64(x)", c_x_element, (incx,), increment=True)
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(y, "cublasDotEx_64(y)", c_y_element, (incy,))
+    c_y = _elements.typed_device(y, "cublasDotEx_64(y)", c_y_element, (incy,), increment=True)
     c_result_element = _math_rules.data_type(resultType)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDotEx_64(handle)")
@@ -908,12 +916,12 @@ def cublasDotcEx(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int32.
-    y: device memory, of data_type(yType), must hold vector(n, incy) elements, may have gaps of
-        incy.
+    y: device memory, of data_type(yType), must hold vector(n, incy) elements, taken in steps of
+        incy, may have gaps of incy.
     yType: cudaDataType.
     incy: int32.
     result: result, 1 of data_type(resultType), device memory if device_mode(handle).
@@ -941,9 +949,9 @@ def cublasDotcEx(
             executionType, "cublasDotcEx(executionType)", _s.UINT32
         )
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasDotcEx(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(x, "cublasDotcEx(x)", c_x_element, (incx,), increment=True)
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(y, "cublasDotcEx(y)", c_y_element, (incy,))
+    c_y = _elements.typed_device(y, "cublasDotcEx(y)", c_y_element, (incy,), increment=True)
     c_result_element = _math_rules.data_type(resultType)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDotcEx(handle)")
@@ -993,12 +1001,12 @@ def cublasDotcEx_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int64.
-    y: device memory, of data_type(yType), must hold vector(n, incy) elements, may have gaps of
-        incy.
+    y: device memory, of data_type(yType), must hold vector(n, incy) elements, taken in steps of
+        incy, may have gaps of incy.
     yType: cudaDataType.
     incy: int64.
     result: result, 1 of data_type(resultType), device memory if device_mode(handle).
@@ -1026,9 +1034,9 @@ def cublasDotcEx_64(
             executionType, "cublasDotcEx_64(executionType)", _s.UINT32
         )
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasDotcEx_64(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(x, "cublasDotcEx_64(x)", c_x_element, (incx,), increment=True)
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(y, "cublasDotcEx_64(y)", c_y_element, (incy,))
+    c_y = _elements.typed_device(y, "cublasDotcEx_64(y)", c_y_element, (incy,), increment=True)
     c_result_element = _math_rules.data_type(resultType)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDotcEx_64(handle)")
@@ -1073,9 +1081,11 @@ def cublasSdot(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f4, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     result: result, 1 of f4, device memory if device_mode(handle), default None.
 
@@ -1091,10 +1101,10 @@ def cublasSdot(
         incy = _s.INT32.accept(incy, "cublasSdot(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSdot(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasSdot(x)", "f4", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasSdot(y)", "f4", (incy,))
+        c_y = _elements.typed_device(y, "cublasSdot(y)", "f4", (incy,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSdot(handle)")
     _lane = _settings.bound_lane(handle, "cublasSdot(handle)")
@@ -1129,9 +1139,11 @@ def cublasSdot_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f4, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     result: result, 1 of f4, device memory if device_mode(handle), default None.
 
@@ -1147,10 +1159,10 @@ def cublasSdot_64(
         incy = _s.INT64.accept(incy, "cublasSdot_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSdot_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasSdot_64(x)", "f4", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasSdot_64(y)", "f4", (incy,))
+        c_y = _elements.typed_device(y, "cublasSdot_64(y)", "f4", (incy,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSdot_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSdot_64(handle)")
@@ -1185,9 +1197,11 @@ def cublasDdot(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     result: result, 1 of f8, device memory if device_mode(handle), default None.
 
@@ -1203,10 +1217,10 @@ def cublasDdot(
         incy = _s.INT32.accept(incy, "cublasDdot(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDdot(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDdot(x)", "f8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasDdot(y)", "f8", (incy,))
+        c_y = _elements.typed_device(y, "cublasDdot(y)", "f8", (incy,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDdot(handle)")
     _lane = _settings.bound_lane(handle, "cublasDdot(handle)")
@@ -1241,9 +1255,11 @@ def cublasDdot_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     result: result, 1 of f8, device memory if device_mode(handle), default None.
 
@@ -1259,10 +1275,10 @@ def cublasDdot_64(
         incy = _s.INT64.accept(incy, "cublasDdot_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDdot_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDdot_64(x)", "f8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasDdot_64(y)", "f8", (incy,))
+        c_y = _elements.typed_device(y, "cublasDdot_64(y)", "f8", (incy,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDdot_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDdot_64(handle)")
@@ -1297,9 +1313,11 @@ def cublasCdotu(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     result: result, 1 of c8, device memory if device_mode(handle), default None.
 
@@ -1315,10 +1333,10 @@ def cublasCdotu(
         incy = _s.INT32.accept(incy, "cublasCdotu(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCdotu(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasCdotu(x)", "c8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasCdotu(y)", "c8", (incy,))
+        c_y = _elements.typed_device(y, "cublasCdotu(y)", "c8", (incy,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCdotu(handle)")
     _lane = _settings.bound_lane(handle, "cublasCdotu(handle)")
@@ -1353,9 +1371,11 @@ def cublasCdotu_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     result: result, 1 of c8, device memory if device_mode(handle), default None.
 
@@ -1371,10 +1391,10 @@ def cublasCdotu_64(
         incy = _s.INT64.accept(incy, "cublasCdotu_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCdotu_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasCdotu_64(x)", "c8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasCdotu_64(y)", "c8", (incy,))
+        c_y = _elements.typed_device(y, "cublasCdotu_64(y)", "c8", (incy,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCdotu_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCdotu_64(handle)")
@@ -1409,9 +1429,11 @@ def cublasCdotc(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     result: result, 1 of c8, device memory if device_mode(handle), default None.
 
@@ -1427,10 +1449,10 @@ def cublasCdotc(
         incy = _s.INT32.accept(incy, "cublasCdotc(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCdotc(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasCdotc(x)", "c8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasCdotc(y)", "c8", (incy,))
+        c_y = _elements.typed_device(y, "cublasCdotc(y)", "c8", (incy,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCdotc(handle)")
     _lane = _settings.bound_lane(handle, "cublasCdotc(handle)")
@@ -1465,9 +1487,11 @@ def cublasCdotc_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     result: result, 1 of c8, device memory if device_mode(handle), default None.
 
@@ -1483,10 +1507,10 @@ def cublasCdotc_64(
         incy = _s.INT64.accept(incy, "cublasCdotc_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCdotc_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasCdotc_64(x)", "c8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasCdotc_64(y)", "c8", (incy,))
+        c_y = _elements.typed_device(y, "cublasCdotc_64(y)", "c8", (incy,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCdotc_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCdotc_64(handle)")
@@ -1521,9 +1545,11 @@ def cublasZdotu(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     result: result, 1 of c16, device memory if device_mode(handle), default None.
 
@@ -1539,10 +1565,10 @@ def cublasZdotu(
         incy = _s.INT32.accept(incy, "cublasZdotu(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZdotu(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZdotu(x)", "c16", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasZdotu(y)", "c16", (incy,))
+        c_y = _elements.typed_device(y, "cublasZdotu(y)", "c16", (incy,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZdotu(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdotu(handle)")
@@ -1577,9 +1603,11 @@ def cublasZdotu_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     result: result, 1 of c16, device memory if device_mode(handle), default None.
 
@@ -1595,10 +1623,10 @@ def cublasZdotu_64(
         incy = _s.INT64.accept(incy, "cublasZdotu_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZdotu_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZdotu_64(x)", "c16", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasZdotu_64(y)", "c16", (incy,))
+        c_y = _elements.typed_device(y, "cublasZdotu_64(y)", "c16", (incy,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZdotu_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdotu_64(handle)")
@@ -1633,9 +1661,11 @@ def cublasZdotc(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     result: result, 1 of c16, device memory if device_mode(handle), default None.
 
@@ -1651,10 +1681,10 @@ def cublasZdotc(
         incy = _s.INT32.accept(incy, "cublasZdotc(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZdotc(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZdotc(x)", "c16", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasZdotc(y)", "c16", (incy,))
+        c_y = _elements.typed_device(y, "cublasZdotc(y)", "c16", (incy,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZdotc(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdotc(handle)")
@@ -1689,9 +1719,11 @@ def cublasZdotc_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     result: result, 1 of c16, device memory if device_mode(handle), default None.
 
@@ -1707,10 +1739,10 @@ def cublasZdotc_64(
         incy = _s.INT64.accept(incy, "cublasZdotc_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZdotc_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZdotc_64(x)", "c16", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasZdotc_64(y)", "c16", (incy,))
+        c_y = _elements.typed_device(y, "cublasZdotc_64(y)", "c16", (incy,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZdotc_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdotc_64(handle)")
@@ -1748,8 +1780,8 @@ def cublasScalEx(
     n: int32.
     alpha: input, 1 of data_type(alphaType), device memory if device_mode(handle).
     alphaType: cudaDataType.
-    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, may have
-        gaps of incx.
+    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, taken in
+        steps of incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int32.
     executionType: cudaDataType.
@@ -1773,7 +1805,9 @@ def cublasScalEx(
     c_alpha_element = _math_rules.data_type(alphaType)
     _device_mode = _math_rules.device_mode(handle)
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasScalEx(x)", c_x_element, (incx,), writable=True)
+    c_x = _elements.typed_device(
+        x, "cublasScalEx(x)", c_x_element, (incx,), writable=True, increment=True
+    )
     _settings.require_parts(handle, "cublasScalEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasScalEx(handle)")
     c_alpha, c_alpha_memory = _elements.scalar(
@@ -1812,8 +1846,8 @@ def cublasScalEx_64(
     n: int64.
     alpha: input, 1 of data_type(alphaType), device memory if device_mode(handle).
     alphaType: cudaDataType.
-    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, may have
-        gaps of incx.
+    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, taken in
+        steps of incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int64.
     executionType: cudaDataType.
@@ -1837,7 +1871,9 @@ def cublasScalEx_64(
     c_alpha_element = _math_rules.data_type(alphaType)
     _device_mode = _math_rules.device_mode(handle)
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasScalEx_64(x)", c_x_element, (incx,), writable=True)
+    c_x = _elements.typed_device(
+        x, "cublasScalEx_64(x)", c_x_element, (incx,), writable=True, increment=True
+    )
     _settings.require_parts(handle, "cublasScalEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasScalEx_64(handle)")
     c_alpha, c_alpha_memory = _elements.scalar(
@@ -1871,7 +1907,8 @@ def cublasSscal(
     handle: cublasHandle_t, queues the work.
     n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1885,7 +1922,9 @@ def cublasSscal(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasSscal(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasSscal(x)", "f4", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasSscal(handle)")
     _lane = _settings.bound_lane(handle, "cublasSscal(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1921,7 +1960,8 @@ def cublasSscal_64(
     handle: cublasHandle_t, queues the work.
     n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1935,7 +1975,9 @@ def cublasSscal_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasSscal_64(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasSscal_64(x)", "f4", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasSscal_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSscal_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1973,7 +2015,8 @@ def cublasDscal(
     handle: cublasHandle_t, queues the work.
     n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1987,7 +2030,9 @@ def cublasDscal(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDscal(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasDscal(x)", "f8", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasDscal(handle)")
     _lane = _settings.bound_lane(handle, "cublasDscal(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2023,7 +2068,8 @@ def cublasDscal_64(
     handle: cublasHandle_t, queues the work.
     n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2037,7 +2083,9 @@ def cublasDscal_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDscal_64(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasDscal_64(x)", "f8", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasDscal_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDscal_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2075,7 +2123,8 @@ def cublasCscal(
     handle: cublasHandle_t, queues the work.
     n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2089,7 +2138,9 @@ def cublasCscal(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCscal(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasCscal(x)", "c8", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasCscal(handle)")
     _lane = _settings.bound_lane(handle, "cublasCscal(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2125,7 +2176,8 @@ def cublasCscal_64(
     handle: cublasHandle_t, queues the work.
     n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2139,7 +2191,9 @@ def cublasCscal_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCscal_64(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasCscal_64(x)", "c8", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasCscal_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCscal_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2177,7 +2231,8 @@ def cublasCsscal(
     handle: cublasHandle_t, queues the work.
     n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2191,7 +2246,9 @@ def cublasCsscal(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCsscal(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasCsscal(x)", "c8", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasCsscal(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsscal(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2227,7 +2284,8 @@ def cublasCsscal_64(
     handle: cublasHandle_t, queues the work.
     n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2241,7 +2299,9 @@ def cublasCsscal_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCsscal_64(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasCsscal_64(x)", "c8", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasCsscal_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsscal_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2279,7 +2339,8 @@ def cublasZscal(
     handle: cublasHandle_t, queues the work.
     n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2293,7 +2354,9 @@ def cublasZscal(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZscal(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasZscal(x)", "c16", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZscal(handle)")
     _lane = _settings.bound_lane(handle, "cublasZscal(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2329,7 +2392,8 @@ def cublasZscal_64(
     handle: cublasHandle_t, queues the work.
     n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2343,7 +2407,9 @@ def cublasZscal_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZscal_64(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasZscal_64(x)", "c16", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZscal_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZscal_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2381,7 +2447,8 @@ def cublasZdscal(
     handle: cublasHandle_t, queues the work.
     n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2395,7 +2462,9 @@ def cublasZdscal(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZdscal(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasZdscal(x)", "c16", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZdscal(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdscal(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2431,7 +2500,8 @@ def cublasZdscal_64(
     handle: cublasHandle_t, queues the work.
     n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2445,7 +2515,9 @@ def cublasZdscal_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZdscal_64(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasZdscal_64(x)", "c16", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZdscal_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdscal_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2491,12 +2563,12 @@ def cublasAxpyEx(
     n: int32.
     alpha: input, 1 of data_type(alphaType), device memory if device_mode(handle).
     alphaType: cudaDataType.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int32.
-    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     yType: cudaDataType.
     incy: int32.
     executiontype: cudaDataType.
@@ -2524,9 +2596,11 @@ def cublasAxpyEx(
     c_alpha_element = _math_rules.data_type(alphaType)
     _device_mode = _math_rules.device_mode(handle)
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasAxpyEx(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(x, "cublasAxpyEx(x)", c_x_element, (incx,), increment=True)
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(y, "cublasAxpyEx(y)", c_y_element, (incy,), writable=True)
+    c_y = _elements.typed_device(
+        y, "cublasAxpyEx(y)", c_y_element, (incy,), writable=True, increment=True
+    )
     _settings.require_parts(handle, "cublasAxpyEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasAxpyEx(handle)")
     c_alpha, c_alpha_memory = _elements.scalar(
@@ -2585,12 +2659,12 @@ def cublasAxpyEx_64(
     n: int64.
     alpha: input, 1 of data_type(alphaType), device memory if device_mode(handle).
     alphaType: cudaDataType.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int64.
-    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     yType: cudaDataType.
     incy: int64.
     executiontype: cudaDataType.
@@ -2618,9 +2692,11 @@ def cublasAxpyEx_64(
     c_alpha_element = _math_rules.data_type(alphaType)
     _device_mode = _math_rules.device_mode(handle)
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasAxpyEx_64(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(x, "cublasAxpyEx_64(x)", c_x_element, (incx,), increment=True)
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(y, "cublasAxpyEx_64(y)", c_y_element, (incy,), writable=True)
+    c_y = _elements.typed_device(
+        y, "cublasAxpyEx_64(y)", c_y_element, (incy,), writable=True, increment=True
+    )
     _settings.require_parts(handle, "cublasAxpyEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasAxpyEx_64(handle)")
     c_alpha, c_alpha_memory = _elements.scalar(
@@ -2673,9 +2749,11 @@ def cublasSaxpy(
     handle: cublasHandle_t, queues the work.
     n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2691,10 +2769,12 @@ def cublasSaxpy(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSaxpy(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasSaxpy(x)", "f4", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSaxpy(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasSaxpy(y)", "f4", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasSaxpy(handle)")
     _lane = _settings.bound_lane(handle, "cublasSaxpy(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2741,9 +2821,11 @@ def cublasSaxpy_64(
     handle: cublasHandle_t, queues the work.
     n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2759,10 +2841,12 @@ def cublasSaxpy_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSaxpy_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasSaxpy_64(x)", "f4", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSaxpy_64(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasSaxpy_64(y)", "f4", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasSaxpy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSaxpy_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2811,9 +2895,11 @@ def cublasDaxpy(
     handle: cublasHandle_t, queues the work.
     n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2829,10 +2915,12 @@ def cublasDaxpy(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDaxpy(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDaxpy(x)", "f8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDaxpy(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasDaxpy(y)", "f8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasDaxpy(handle)")
     _lane = _settings.bound_lane(handle, "cublasDaxpy(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2879,9 +2967,11 @@ def cublasDaxpy_64(
     handle: cublasHandle_t, queues the work.
     n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2897,10 +2987,12 @@ def cublasDaxpy_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDaxpy_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDaxpy_64(x)", "f8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDaxpy_64(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasDaxpy_64(y)", "f8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasDaxpy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDaxpy_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2949,9 +3041,11 @@ def cublasCaxpy(
     handle: cublasHandle_t, queues the work.
     n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2967,10 +3061,12 @@ def cublasCaxpy(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCaxpy(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasCaxpy(x)", "c8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCaxpy(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasCaxpy(y)", "c8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasCaxpy(handle)")
     _lane = _settings.bound_lane(handle, "cublasCaxpy(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -3017,9 +3113,11 @@ def cublasCaxpy_64(
     handle: cublasHandle_t, queues the work.
     n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3035,10 +3133,12 @@ def cublasCaxpy_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCaxpy_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasCaxpy_64(x)", "c8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCaxpy_64(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasCaxpy_64(y)", "c8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasCaxpy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCaxpy_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -3087,9 +3187,11 @@ def cublasZaxpy(
     handle: cublasHandle_t, queues the work.
     n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3105,10 +3207,12 @@ def cublasZaxpy(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZaxpy(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZaxpy(x)", "c16", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZaxpy(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasZaxpy(y)", "c16", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZaxpy(handle)")
     _lane = _settings.bound_lane(handle, "cublasZaxpy(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -3155,9 +3259,11 @@ def cublasZaxpy_64(
     handle: cublasHandle_t, queues the work.
     n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3173,10 +3279,12 @@ def cublasZaxpy_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZaxpy_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZaxpy_64(x)", "c16", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZaxpy_64(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasZaxpy_64(y)", "c16", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZaxpy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZaxpy_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -3225,12 +3333,12 @@ def cublasCopyEx(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int32.
-    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     yType: cudaDataType.
     incy: int32.
 
@@ -3249,9 +3357,11 @@ def cublasCopyEx(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasCopyEx(incy)")
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasCopyEx(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(x, "cublasCopyEx(x)", c_x_element, (incx,), increment=True)
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(y, "cublasCopyEx(y)", c_y_element, (incy,), writable=True)
+    c_y = _elements.typed_device(
+        y, "cublasCopyEx(y)", c_y_element, (incy,), writable=True, increment=True
+    )
     _settings.require_parts(handle, "cublasCopyEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasCopyEx(handle)")
     if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
@@ -3289,12 +3399,12 @@ def cublasCopyEx_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int64.
-    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     yType: cudaDataType.
     incy: int64.
 
@@ -3313,9 +3423,11 @@ def cublasCopyEx_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasCopyEx_64(incy)")
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasCopyEx_64(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(x, "cublasCopyEx_64(x)", c_x_element, (incx,), increment=True)
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(y, "cublasCopyEx_64(y)", c_y_element, (incy,), writable=True)
+    c_y = _elements.typed_device(
+        y, "cublasCopyEx_64(y)", c_y_element, (incy,), writable=True, increment=True
+    )
     _settings.require_parts(handle, "cublasCopyEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCopyEx_64(handle)")
     if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
@@ -3351,9 +3463,11 @@ def cublasScopy(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3368,10 +3482,12 @@ def cublasScopy(
         incy = _s.INT32.accept(incy, "cublasScopy(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasScopy(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasScopy(x)", "f4", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasScopy(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasScopy(y)", "f4", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasScopy(handle)")
     _lane = _settings.bound_lane(handle, "cublasScopy(handle)")
     if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
@@ -3408,9 +3524,11 @@ def cublasScopy_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3425,10 +3543,12 @@ def cublasScopy_64(
         incy = _s.INT64.accept(incy, "cublasScopy_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasScopy_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasScopy_64(x)", "f4", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasScopy_64(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasScopy_64(y)", "f4", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasScopy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasScopy_64(handle)")
     if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
@@ -3465,9 +3585,11 @@ def cublasDcopy(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3482,10 +3604,12 @@ def cublasDcopy(
         incy = _s.INT32.accept(incy, "cublasDcopy(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDcopy(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDcopy(x)", "f8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDcopy(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasDcopy(y)", "f8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasDcopy(handle)")
     _lane = _settings.bound_lane(handle, "cublasDcopy(handle)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
@@ -3522,9 +3646,11 @@ def cublasDcopy_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3539,10 +3665,12 @@ def cublasDcopy_64(
         incy = _s.INT64.accept(incy, "cublasDcopy_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDcopy_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDcopy_64(x)", "f8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDcopy_64(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasDcopy_64(y)", "f8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasDcopy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDcopy_64(handle)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
@@ -3579,9 +3707,11 @@ def cublasCcopy(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3596,10 +3726,12 @@ def cublasCcopy(
         incy = _s.INT32.accept(incy, "cublasCcopy(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCcopy(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasCcopy(x)", "c8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCcopy(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasCcopy(y)", "c8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasCcopy(handle)")
     _lane = _settings.bound_lane(handle, "cublasCcopy(handle)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
@@ -3636,9 +3768,11 @@ def cublasCcopy_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3653,10 +3787,12 @@ def cublasCcopy_64(
         incy = _s.INT64.accept(incy, "cublasCcopy_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCcopy_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasCcopy_64(x)", "c8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCcopy_64(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasCcopy_64(y)", "c8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasCcopy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCcopy_64(handle)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
@@ -3693,9 +3829,11 @@ def cublasZcopy(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3710,10 +3848,12 @@ def cublasZcopy(
         incy = _s.INT32.accept(incy, "cublasZcopy(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZcopy(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZcopy(x)", "c16", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZcopy(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasZcopy(y)", "c16", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZcopy(handle)")
     _lane = _settings.bound_lane(handle, "cublasZcopy(handle)")
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
@@ -3750,9 +3890,11 @@ def cublasZcopy_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3767,10 +3909,12 @@ def cublasZcopy_64(
         incy = _s.INT64.accept(incy, "cublasZcopy_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZcopy_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZcopy_64(x)", "c16", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZcopy_64(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasZcopy_64(y)", "c16", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZcopy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZcopy_64(handle)")
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
@@ -3807,9 +3951,11 @@ def cublasSswap(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3824,10 +3970,14 @@ def cublasSswap(
         incy = _s.INT32.accept(incy, "cublasSswap(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasSswap(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasSswap(x)", "f4", (incx,), writable=True, increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSswap(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasSswap(y)", "f4", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasSswap(handle)")
     _lane = _settings.bound_lane(handle, "cublasSswap(handle)")
     if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
@@ -3864,9 +4014,11 @@ def cublasSswap_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3881,10 +4033,14 @@ def cublasSswap_64(
         incy = _s.INT64.accept(incy, "cublasSswap_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasSswap_64(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasSswap_64(x)", "f4", (incx,), writable=True, increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSswap_64(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasSswap_64(y)", "f4", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasSswap_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSswap_64(handle)")
     if (_needed := _math_rules.vector(n, incx) * 4) > c_x._nbytes:
@@ -3921,9 +4077,11 @@ def cublasDswap(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3938,10 +4096,14 @@ def cublasDswap(
         incy = _s.INT32.accept(incy, "cublasDswap(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDswap(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasDswap(x)", "f8", (incx,), writable=True, increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDswap(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasDswap(y)", "f8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasDswap(handle)")
     _lane = _settings.bound_lane(handle, "cublasDswap(handle)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
@@ -3978,9 +4140,11 @@ def cublasDswap_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3995,10 +4159,14 @@ def cublasDswap_64(
         incy = _s.INT64.accept(incy, "cublasDswap_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDswap_64(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasDswap_64(x)", "f8", (incx,), writable=True, increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDswap_64(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasDswap_64(y)", "f8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasDswap_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDswap_64(handle)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
@@ -4035,9 +4203,11 @@ def cublasCswap(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4052,10 +4222,14 @@ def cublasCswap(
         incy = _s.INT32.accept(incy, "cublasCswap(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCswap(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasCswap(x)", "c8", (incx,), writable=True, increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCswap(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasCswap(y)", "c8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasCswap(handle)")
     _lane = _settings.bound_lane(handle, "cublasCswap(handle)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
@@ -4092,9 +4266,11 @@ def cublasCswap_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4109,10 +4285,14 @@ def cublasCswap_64(
         incy = _s.INT64.accept(incy, "cublasCswap_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCswap_64(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasCswap_64(x)", "c8", (incx,), writable=True, increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCswap_64(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasCswap_64(y)", "c8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasCswap_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCswap_64(handle)")
     if (_needed := _math_rules.vector(n, incx) * 8) > c_x._nbytes:
@@ -4149,9 +4329,11 @@ def cublasZswap(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4166,10 +4348,14 @@ def cublasZswap(
         incy = _s.INT32.accept(incy, "cublasZswap(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZswap(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasZswap(x)", "c16", (incx,), writable=True, increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZswap(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasZswap(y)", "c16", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZswap(handle)")
     _lane = _settings.bound_lane(handle, "cublasZswap(handle)")
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
@@ -4206,9 +4392,11 @@ def cublasZswap_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4223,10 +4411,14 @@ def cublasZswap_64(
         incy = _s.INT64.accept(incy, "cublasZswap_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZswap_64(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasZswap_64(x)", "c16", (incx,), writable=True, increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZswap_64(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasZswap_64(y)", "c16", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZswap_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZswap_64(handle)")
     if (_needed := _math_rules.vector(n, incx) * 16) > c_x._nbytes:
@@ -4265,12 +4457,12 @@ def cublasSwapEx(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, may have
-        gaps of incx.
+    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, taken in
+        steps of incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int32.
-    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     yType: cudaDataType.
     incy: int32.
 
@@ -4289,9 +4481,13 @@ def cublasSwapEx(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasSwapEx(incy)")
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasSwapEx(x)", c_x_element, (incx,), writable=True)
+    c_x = _elements.typed_device(
+        x, "cublasSwapEx(x)", c_x_element, (incx,), writable=True, increment=True
+    )
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(y, "cublasSwapEx(y)", c_y_element, (incy,), writable=True)
+    c_y = _elements.typed_device(
+        y, "cublasSwapEx(y)", c_y_element, (incy,), writable=True, increment=True
+    )
     _settings.require_parts(handle, "cublasSwapEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasSwapEx(handle)")
     if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
@@ -4329,12 +4525,12 @@ def cublasSwapEx_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, may have
-        gaps of incx.
+    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, taken in
+        steps of incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int64.
-    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     yType: cudaDataType.
     incy: int64.
 
@@ -4353,9 +4549,13 @@ def cublasSwapEx_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasSwapEx_64(incy)")
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasSwapEx_64(x)", c_x_element, (incx,), writable=True)
+    c_x = _elements.typed_device(
+        x, "cublasSwapEx_64(x)", c_x_element, (incx,), writable=True, increment=True
+    )
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(y, "cublasSwapEx_64(y)", c_y_element, (incy,), writable=True)
+    c_y = _elements.typed_device(
+        y, "cublasSwapEx_64(y)", c_y_element, (incy,), writable=True, increment=True
+    )
     _settings.require_parts(handle, "cublasSwapEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSwapEx_64(handle)")
     if (_needed := _math_rules.vector(n, incx) * _elements.item_size(c_x_element)) > c_x._nbytes:
@@ -4390,7 +4590,8 @@ def cublasIsamax(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of i4, device memory if device_mode(handle), default None.
 
@@ -4404,7 +4605,7 @@ def cublasIsamax(
         incx = _s.INT32.accept(incx, "cublasIsamax(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIsamax(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasIsamax(x)", "f4", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIsamax(handle)")
     _lane = _settings.bound_lane(handle, "cublasIsamax(handle)")
@@ -4433,7 +4634,8 @@ def cublasIsamax_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of i8, device memory if device_mode(handle), default None.
 
@@ -4447,7 +4649,7 @@ def cublasIsamax_64(
         incx = _s.INT64.accept(incx, "cublasIsamax_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIsamax_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasIsamax_64(x)", "f4", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIsamax_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIsamax_64(handle)")
@@ -4476,7 +4678,8 @@ def cublasIdamax(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of i4, device memory if device_mode(handle), default None.
 
@@ -4490,7 +4693,7 @@ def cublasIdamax(
         incx = _s.INT32.accept(incx, "cublasIdamax(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIdamax(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasIdamax(x)", "f8", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIdamax(handle)")
     _lane = _settings.bound_lane(handle, "cublasIdamax(handle)")
@@ -4519,7 +4722,8 @@ def cublasIdamax_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of i8, device memory if device_mode(handle), default None.
 
@@ -4533,7 +4737,7 @@ def cublasIdamax_64(
         incx = _s.INT64.accept(incx, "cublasIdamax_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIdamax_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasIdamax_64(x)", "f8", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIdamax_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIdamax_64(handle)")
@@ -4562,7 +4766,8 @@ def cublasIcamax(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of i4, device memory if device_mode(handle), default None.
 
@@ -4576,7 +4781,7 @@ def cublasIcamax(
         incx = _s.INT32.accept(incx, "cublasIcamax(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIcamax(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasIcamax(x)", "c8", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIcamax(handle)")
     _lane = _settings.bound_lane(handle, "cublasIcamax(handle)")
@@ -4605,7 +4810,8 @@ def cublasIcamax_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of i8, device memory if device_mode(handle), default None.
 
@@ -4619,7 +4825,7 @@ def cublasIcamax_64(
         incx = _s.INT64.accept(incx, "cublasIcamax_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIcamax_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasIcamax_64(x)", "c8", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIcamax_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIcamax_64(handle)")
@@ -4648,7 +4854,8 @@ def cublasIzamax(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of i4, device memory if device_mode(handle), default None.
 
@@ -4662,7 +4869,7 @@ def cublasIzamax(
         incx = _s.INT32.accept(incx, "cublasIzamax(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIzamax(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasIzamax(x)", "c16", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIzamax(handle)")
     _lane = _settings.bound_lane(handle, "cublasIzamax(handle)")
@@ -4691,7 +4898,8 @@ def cublasIzamax_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of i8, device memory if device_mode(handle), default None.
 
@@ -4705,7 +4913,7 @@ def cublasIzamax_64(
         incx = _s.INT64.accept(incx, "cublasIzamax_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIzamax_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasIzamax_64(x)", "c16", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIzamax_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIzamax_64(handle)")
@@ -4735,8 +4943,8 @@ def cublasIamaxEx(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int32.
     result: result, 1 of i4, device memory if device_mode(handle), default None.
@@ -4752,7 +4960,7 @@ def cublasIamaxEx(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasIamaxEx(incx)")
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasIamaxEx(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(x, "cublasIamaxEx(x)", c_x_element, (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIamaxEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasIamaxEx(handle)")
@@ -4779,8 +4987,8 @@ def cublasIamaxEx_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int64.
     result: result, 1 of i8, device memory if device_mode(handle), default None.
@@ -4796,7 +5004,7 @@ def cublasIamaxEx_64(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasIamaxEx_64(incx)")
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasIamaxEx_64(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(x, "cublasIamaxEx_64(x)", c_x_element, (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIamaxEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIamaxEx_64(handle)")
@@ -4822,7 +5030,8 @@ def cublasIsamin(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of i4, device memory if device_mode(handle), default None.
 
@@ -4836,7 +5045,7 @@ def cublasIsamin(
         incx = _s.INT32.accept(incx, "cublasIsamin(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIsamin(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasIsamin(x)", "f4", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIsamin(handle)")
     _lane = _settings.bound_lane(handle, "cublasIsamin(handle)")
@@ -4865,7 +5074,8 @@ def cublasIsamin_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of i8, device memory if device_mode(handle), default None.
 
@@ -4879,7 +5089,7 @@ def cublasIsamin_64(
         incx = _s.INT64.accept(incx, "cublasIsamin_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIsamin_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasIsamin_64(x)", "f4", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIsamin_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIsamin_64(handle)")
@@ -4908,7 +5118,8 @@ def cublasIdamin(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of i4, device memory if device_mode(handle), default None.
 
@@ -4922,7 +5133,7 @@ def cublasIdamin(
         incx = _s.INT32.accept(incx, "cublasIdamin(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIdamin(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasIdamin(x)", "f8", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIdamin(handle)")
     _lane = _settings.bound_lane(handle, "cublasIdamin(handle)")
@@ -4951,7 +5162,8 @@ def cublasIdamin_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of i8, device memory if device_mode(handle), default None.
 
@@ -4965,7 +5177,7 @@ def cublasIdamin_64(
         incx = _s.INT64.accept(incx, "cublasIdamin_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIdamin_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasIdamin_64(x)", "f8", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIdamin_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIdamin_64(handle)")
@@ -4994,7 +5206,8 @@ def cublasIcamin(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of i4, device memory if device_mode(handle), default None.
 
@@ -5008,7 +5221,7 @@ def cublasIcamin(
         incx = _s.INT32.accept(incx, "cublasIcamin(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIcamin(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasIcamin(x)", "c8", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIcamin(handle)")
     _lane = _settings.bound_lane(handle, "cublasIcamin(handle)")
@@ -5037,7 +5250,8 @@ def cublasIcamin_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of i8, device memory if device_mode(handle), default None.
 
@@ -5051,7 +5265,7 @@ def cublasIcamin_64(
         incx = _s.INT64.accept(incx, "cublasIcamin_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIcamin_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasIcamin_64(x)", "c8", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIcamin_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIcamin_64(handle)")
@@ -5080,7 +5294,8 @@ def cublasIzamin(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of i4, device memory if device_mode(handle), default None.
 
@@ -5094,7 +5309,7 @@ def cublasIzamin(
         incx = _s.INT32.accept(incx, "cublasIzamin(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIzamin(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasIzamin(x)", "c16", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIzamin(handle)")
     _lane = _settings.bound_lane(handle, "cublasIzamin(handle)")
@@ -5123,7 +5338,8 @@ def cublasIzamin_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of i8, device memory if device_mode(handle), default None.
 
@@ -5137,7 +5353,7 @@ def cublasIzamin_64(
         incx = _s.INT64.accept(incx, "cublasIzamin_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasIzamin_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasIzamin_64(x)", "c16", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIzamin_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIzamin_64(handle)")
@@ -5167,8 +5383,8 @@ def cublasIaminEx(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int32.
     result: result, 1 of i4, device memory if device_mode(handle), default None.
@@ -5184,7 +5400,7 @@ def cublasIaminEx(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasIaminEx(incx)")
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasIaminEx(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(x, "cublasIaminEx(x)", c_x_element, (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIaminEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasIaminEx(handle)")
@@ -5211,8 +5427,8 @@ def cublasIaminEx_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int64.
     result: result, 1 of i8, device memory if device_mode(handle), default None.
@@ -5228,7 +5444,7 @@ def cublasIaminEx_64(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasIaminEx_64(incx)")
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasIaminEx_64(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(x, "cublasIaminEx_64(x)", c_x_element, (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIaminEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIaminEx_64(handle)")
@@ -5257,8 +5473,8 @@ def cublasAsumEx(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int32.
     result: result, 1 of data_type(resultType), device memory if device_mode(handle).
@@ -5282,7 +5498,7 @@ def cublasAsumEx(
             executiontype, "cublasAsumEx(executiontype)", _s.UINT32
         )
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasAsumEx(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(x, "cublasAsumEx(x)", c_x_element, (incx,), increment=True)
     c_result_element = _math_rules.data_type(resultType)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasAsumEx(handle)")
@@ -5316,8 +5532,8 @@ def cublasAsumEx_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int64.
     result: result, 1 of data_type(resultType), device memory if device_mode(handle).
@@ -5341,7 +5557,7 @@ def cublasAsumEx_64(
             executiontype, "cublasAsumEx_64(executiontype)", _s.UINT32
         )
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasAsumEx_64(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(x, "cublasAsumEx_64(x)", c_x_element, (incx,), increment=True)
     c_result_element = _math_rules.data_type(resultType)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasAsumEx_64(handle)")
@@ -5372,7 +5588,8 @@ def cublasSasum(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of f4, device memory if device_mode(handle), default None.
 
@@ -5386,7 +5603,7 @@ def cublasSasum(
         incx = _s.INT32.accept(incx, "cublasSasum(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSasum(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasSasum(x)", "f4", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSasum(handle)")
     _lane = _settings.bound_lane(handle, "cublasSasum(handle)")
@@ -5415,7 +5632,8 @@ def cublasSasum_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of f4, device memory if device_mode(handle), default None.
 
@@ -5429,7 +5647,7 @@ def cublasSasum_64(
         incx = _s.INT64.accept(incx, "cublasSasum_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSasum_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasSasum_64(x)", "f4", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSasum_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSasum_64(handle)")
@@ -5458,7 +5676,8 @@ def cublasDasum(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of f8, device memory if device_mode(handle), default None.
 
@@ -5472,7 +5691,7 @@ def cublasDasum(
         incx = _s.INT32.accept(incx, "cublasDasum(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDasum(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDasum(x)", "f8", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDasum(handle)")
     _lane = _settings.bound_lane(handle, "cublasDasum(handle)")
@@ -5501,7 +5720,8 @@ def cublasDasum_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of f8, device memory if device_mode(handle), default None.
 
@@ -5515,7 +5735,7 @@ def cublasDasum_64(
         incx = _s.INT64.accept(incx, "cublasDasum_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDasum_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDasum_64(x)", "f8", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDasum_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDasum_64(handle)")
@@ -5544,7 +5764,8 @@ def cublasScasum(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of f4, device memory if device_mode(handle), default None.
 
@@ -5558,7 +5779,7 @@ def cublasScasum(
         incx = _s.INT32.accept(incx, "cublasScasum(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasScasum(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasScasum(x)", "c8", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasScasum(handle)")
     _lane = _settings.bound_lane(handle, "cublasScasum(handle)")
@@ -5587,7 +5808,8 @@ def cublasScasum_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of f4, device memory if device_mode(handle), default None.
 
@@ -5601,7 +5823,7 @@ def cublasScasum_64(
         incx = _s.INT64.accept(incx, "cublasScasum_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasScasum_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasScasum_64(x)", "c8", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasScasum_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasScasum_64(handle)")
@@ -5630,7 +5852,8 @@ def cublasDzasum(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of f8, device memory if device_mode(handle), default None.
 
@@ -5644,7 +5867,7 @@ def cublasDzasum(
         incx = _s.INT32.accept(incx, "cublasDzasum(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDzasum(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasDzasum(x)", "c16", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDzasum(handle)")
     _lane = _settings.bound_lane(handle, "cublasDzasum(handle)")
@@ -5673,7 +5896,8 @@ def cublasDzasum_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of f8, device memory if device_mode(handle), default None.
 
@@ -5687,7 +5911,7 @@ def cublasDzasum_64(
         incx = _s.INT64.accept(incx, "cublasDzasum_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDzasum_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasDzasum_64(x)", "c16", (incx,), increment=True)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDzasum_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDzasum_64(handle)")
@@ -5719,9 +5943,11 @@ def cublasSrot(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
     c: input, 1 of f4, device memory if device_mode(handle).
     s: input, 1 of f4, device memory if device_mode(handle).
@@ -5738,10 +5964,14 @@ def cublasSrot(
         incy = _s.INT32.accept(incy, "cublasSrot(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasSrot(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasSrot(x)", "f4", (incx,), writable=True, increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSrot(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasSrot(y)", "f4", (incy,), writable=True, increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSrot(handle)")
     _lane = _settings.bound_lane(handle, "cublasSrot(handle)")
@@ -5795,9 +6025,11 @@ def cublasSrot_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
     c: input, 1 of f4, device memory if device_mode(handle).
     s: input, 1 of f4, device memory if device_mode(handle).
@@ -5814,10 +6046,14 @@ def cublasSrot_64(
         incy = _s.INT64.accept(incy, "cublasSrot_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasSrot_64(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasSrot_64(x)", "f4", (incx,), writable=True, increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSrot_64(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasSrot_64(y)", "f4", (incy,), writable=True, increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSrot_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSrot_64(handle)")
@@ -5871,9 +6107,11 @@ def cublasDrot(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
     c: input, 1 of f8, device memory if device_mode(handle).
     s: input, 1 of f8, device memory if device_mode(handle).
@@ -5890,10 +6128,14 @@ def cublasDrot(
         incy = _s.INT32.accept(incy, "cublasDrot(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDrot(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasDrot(x)", "f8", (incx,), writable=True, increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDrot(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasDrot(y)", "f8", (incy,), writable=True, increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDrot(handle)")
     _lane = _settings.bound_lane(handle, "cublasDrot(handle)")
@@ -5947,9 +6189,11 @@ def cublasDrot_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
     c: input, 1 of f8, device memory if device_mode(handle).
     s: input, 1 of f8, device memory if device_mode(handle).
@@ -5966,10 +6210,14 @@ def cublasDrot_64(
         incy = _s.INT64.accept(incy, "cublasDrot_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDrot_64(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasDrot_64(x)", "f8", (incx,), writable=True, increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDrot_64(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasDrot_64(y)", "f8", (incy,), writable=True, increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDrot_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDrot_64(handle)")
@@ -6023,9 +6271,11 @@ def cublasCrot(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
     c: input, 1 of f4, device memory if device_mode(handle).
     s: input, 1 of c8, device memory if device_mode(handle).
@@ -6042,10 +6292,14 @@ def cublasCrot(
         incy = _s.INT32.accept(incy, "cublasCrot(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCrot(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasCrot(x)", "c8", (incx,), writable=True, increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCrot(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasCrot(y)", "c8", (incy,), writable=True, increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCrot(handle)")
     _lane = _settings.bound_lane(handle, "cublasCrot(handle)")
@@ -6099,9 +6353,11 @@ def cublasCrot_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
     c: input, 1 of f4, device memory if device_mode(handle).
     s: input, 1 of c8, device memory if device_mode(handle).
@@ -6118,10 +6374,14 @@ def cublasCrot_64(
         incy = _s.INT64.accept(incy, "cublasCrot_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCrot_64(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasCrot_64(x)", "c8", (incx,), writable=True, increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCrot_64(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasCrot_64(y)", "c8", (incy,), writable=True, increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCrot_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCrot_64(handle)")
@@ -6175,9 +6435,11 @@ def cublasCsrot(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
     c: input, 1 of f4, device memory if device_mode(handle).
     s: input, 1 of f4, device memory if device_mode(handle).
@@ -6194,10 +6456,14 @@ def cublasCsrot(
         incy = _s.INT32.accept(incy, "cublasCsrot(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCsrot(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasCsrot(x)", "c8", (incx,), writable=True, increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCsrot(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasCsrot(y)", "c8", (incy,), writable=True, increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCsrot(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsrot(handle)")
@@ -6251,9 +6517,11 @@ def cublasCsrot_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
     c: input, 1 of f4, device memory if device_mode(handle).
     s: input, 1 of f4, device memory if device_mode(handle).
@@ -6270,10 +6538,14 @@ def cublasCsrot_64(
         incy = _s.INT64.accept(incy, "cublasCsrot_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCsrot_64(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasCsrot_64(x)", "c8", (incx,), writable=True, increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCsrot_64(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasCsrot_64(y)", "c8", (incy,), writable=True, increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCsrot_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsrot_64(handle)")
@@ -6327,9 +6599,11 @@ def cublasZrot(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
     c: input, 1 of f8, device memory if device_mode(handle).
     s: input, 1 of c16, device memory if device_mode(handle).
@@ -6346,10 +6620,14 @@ def cublasZrot(
         incy = _s.INT32.accept(incy, "cublasZrot(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZrot(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasZrot(x)", "c16", (incx,), writable=True, increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZrot(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasZrot(y)", "c16", (incy,), writable=True, increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZrot(handle)")
     _lane = _settings.bound_lane(handle, "cublasZrot(handle)")
@@ -6403,9 +6681,11 @@ def cublasZrot_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
     c: input, 1 of f8, device memory if device_mode(handle).
     s: input, 1 of c16, device memory if device_mode(handle).
@@ -6422,10 +6702,14 @@ def cublasZrot_64(
         incy = _s.INT64.accept(incy, "cublasZrot_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZrot_64(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasZrot_64(x)", "c16", (incx,), writable=True, increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZrot_64(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasZrot_64(y)", "c16", (incy,), writable=True, increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZrot_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZrot_64(handle)")
@@ -6479,9 +6763,11 @@ def cublasZdrot(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
     c: input, 1 of f8, device memory if device_mode(handle).
     s: input, 1 of f8, device memory if device_mode(handle).
@@ -6498,10 +6784,14 @@ def cublasZdrot(
         incy = _s.INT32.accept(incy, "cublasZdrot(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZdrot(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasZdrot(x)", "c16", (incx,), writable=True, increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZdrot(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasZdrot(y)", "c16", (incy,), writable=True, increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZdrot(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdrot(handle)")
@@ -6555,9 +6845,11 @@ def cublasZdrot_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
     c: input, 1 of f8, device memory if device_mode(handle).
     s: input, 1 of f8, device memory if device_mode(handle).
@@ -6574,10 +6866,14 @@ def cublasZdrot_64(
         incy = _s.INT64.accept(incy, "cublasZdrot_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZdrot_64(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasZdrot_64(x)", "c16", (incx,), writable=True, increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZdrot_64(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasZdrot_64(y)", "c16", (incy,), writable=True, increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZdrot_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdrot_64(handle)")
@@ -6636,12 +6932,12 @@ def cublasRotEx(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, may have
-        gaps of incx.
+    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, taken in
+        steps of incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int32.
-    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     yType: cudaDataType.
     incy: int32.
     c: input, 1 of data_type(csType), device memory if device_mode(handle).
@@ -6668,9 +6964,13 @@ def cublasRotEx(
     if _type(executiontype) is not cudaDataType:
         executiontype = cudaDataType._accept(executiontype, "cublasRotEx(executiontype)", _s.UINT32)
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasRotEx(x)", c_x_element, (incx,), writable=True)
+    c_x = _elements.typed_device(
+        x, "cublasRotEx(x)", c_x_element, (incx,), writable=True, increment=True
+    )
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(y, "cublasRotEx(y)", c_y_element, (incy,), writable=True)
+    c_y = _elements.typed_device(
+        y, "cublasRotEx(y)", c_y_element, (incy,), writable=True, increment=True
+    )
     c_c_element = _math_rules.data_type(csType)
     _device_mode = _math_rules.device_mode(handle)
     c_s_element = _math_rules.data_type(csType)
@@ -6733,12 +7033,12 @@ def cublasRotEx_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, may have
-        gaps of incx.
+    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, taken in
+        steps of incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int64.
-    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     yType: cudaDataType.
     incy: int64.
     c: input, 1 of data_type(csType), device memory if device_mode(handle).
@@ -6767,9 +7067,13 @@ def cublasRotEx_64(
             executiontype, "cublasRotEx_64(executiontype)", _s.UINT32
         )
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasRotEx_64(x)", c_x_element, (incx,), writable=True)
+    c_x = _elements.typed_device(
+        x, "cublasRotEx_64(x)", c_x_element, (incx,), writable=True, increment=True
+    )
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(y, "cublasRotEx_64(y)", c_y_element, (incy,), writable=True)
+    c_y = _elements.typed_device(
+        y, "cublasRotEx_64(y)", c_y_element, (incy,), writable=True, increment=True
+    )
     c_c_element = _math_rules.data_type(csType)
     _device_mode = _math_rules.device_mode(handle)
     c_s_element = _math_rules.data_type(csType)
@@ -7061,9 +7365,11 @@ def cublasSrotm(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
     param: input, 5 of f4, device memory if device_mode(handle).
 
@@ -7079,10 +7385,14 @@ def cublasSrotm(
         incy = _s.INT32.accept(incy, "cublasSrotm(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasSrotm(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasSrotm(x)", "f4", (incx,), writable=True, increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSrotm(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasSrotm(y)", "f4", (incy,), writable=True, increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSrotm(handle)")
     _lane = _settings.bound_lane(handle, "cublasSrotm(handle)")
@@ -7128,9 +7438,11 @@ def cublasSrotm_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
     param: input, 5 of f4, device memory if device_mode(handle).
 
@@ -7146,10 +7458,14 @@ def cublasSrotm_64(
         incy = _s.INT64.accept(incy, "cublasSrotm_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasSrotm_64(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasSrotm_64(x)", "f4", (incx,), writable=True, increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSrotm_64(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasSrotm_64(y)", "f4", (incy,), writable=True, increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSrotm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSrotm_64(handle)")
@@ -7195,9 +7511,11 @@ def cublasDrotm(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
     param: input, 5 of f8, device memory if device_mode(handle).
 
@@ -7213,10 +7531,14 @@ def cublasDrotm(
         incy = _s.INT32.accept(incy, "cublasDrotm(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDrotm(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasDrotm(x)", "f8", (incx,), writable=True, increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDrotm(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasDrotm(y)", "f8", (incy,), writable=True, increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDrotm(handle)")
     _lane = _settings.bound_lane(handle, "cublasDrotm(handle)")
@@ -7262,9 +7584,11 @@ def cublasDrotm_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
     param: input, 5 of f8, device memory if device_mode(handle).
 
@@ -7280,10 +7604,14 @@ def cublasDrotm_64(
         incy = _s.INT64.accept(incy, "cublasDrotm_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDrotm_64(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasDrotm_64(x)", "f8", (incx,), writable=True, increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDrotm_64(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasDrotm_64(y)", "f8", (incy,), writable=True, increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDrotm_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDrotm_64(handle)")
@@ -7334,12 +7662,12 @@ def cublasRotmEx(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, may have
-        gaps of incx.
+    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, taken in
+        steps of incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int32.
-    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     yType: cudaDataType.
     incy: int32.
     param: input, 5 of data_type(paramType), device memory if device_mode(handle).
@@ -7367,9 +7695,13 @@ def cublasRotmEx(
             executiontype, "cublasRotmEx(executiontype)", _s.UINT32
         )
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasRotmEx(x)", c_x_element, (incx,), writable=True)
+    c_x = _elements.typed_device(
+        x, "cublasRotmEx(x)", c_x_element, (incx,), writable=True, increment=True
+    )
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(y, "cublasRotmEx(y)", c_y_element, (incy,), writable=True)
+    c_y = _elements.typed_device(
+        y, "cublasRotmEx(y)", c_y_element, (incy,), writable=True, increment=True
+    )
     c_param_element = _math_rules.data_type(paramType)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasRotmEx(handle)")
@@ -7428,12 +7760,12 @@ def cublasRotmEx_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, may have
-        gaps of incx.
+    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, taken in
+        steps of incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int64.
-    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     yType: cudaDataType.
     incy: int64.
     param: input, 5 of data_type(paramType), device memory if device_mode(handle).
@@ -7461,9 +7793,13 @@ def cublasRotmEx_64(
             executiontype, "cublasRotmEx_64(executiontype)", _s.UINT32
         )
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(x, "cublasRotmEx_64(x)", c_x_element, (incx,), writable=True)
+    c_x = _elements.typed_device(
+        x, "cublasRotmEx_64(x)", c_x_element, (incx,), writable=True, increment=True
+    )
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(y, "cublasRotmEx_64(y)", c_y_element, (incy,), writable=True)
+    c_y = _elements.typed_device(
+        y, "cublasRotmEx_64(y)", c_y_element, (incy,), writable=True, increment=True
+    )
     c_param_element = _math_rules.data_type(paramType)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasRotmEx_64(handle)")

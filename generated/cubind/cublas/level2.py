@@ -349,12 +349,12 @@ def cublasSgemv(
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of f4, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of f4, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
-    y: device memory, written, of f4, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of f4, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -379,10 +379,12 @@ def cublasSgemv(
         c_A = _elements.typed_device(A, "cublasSgemv(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSgemv(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasSgemv(x)", "f4", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSgemv(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasSgemv(y)", "f4", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasSgemv(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -459,12 +461,12 @@ def cublasSgemv_64(
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of f4, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of f4, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
-    y: device memory, written, of f4, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of f4, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -489,10 +491,12 @@ def cublasSgemv_64(
         c_A = _elements.typed_device(A, "cublasSgemv_64(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSgemv_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasSgemv_64(x)", "f4", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSgemv_64(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasSgemv_64(y)", "f4", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasSgemv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -571,12 +575,12 @@ def cublasDgemv(
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of f8, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of f8, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int32.
     beta: input, 1 of f8, device memory if device_mode(handle).
-    y: device memory, written, of f8, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of f8, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -601,10 +605,12 @@ def cublasDgemv(
         c_A = _elements.typed_device(A, "cublasDgemv(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDgemv(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDgemv(x)", "f8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDgemv(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasDgemv(y)", "f8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasDgemv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgemv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -681,12 +687,12 @@ def cublasDgemv_64(
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of f8, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of f8, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
-    y: device memory, written, of f8, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of f8, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -711,10 +717,12 @@ def cublasDgemv_64(
         c_A = _elements.typed_device(A, "cublasDgemv_64(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDgemv_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDgemv_64(x)", "f8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDgemv_64(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasDgemv_64(y)", "f8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasDgemv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgemv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -793,12 +801,12 @@ def cublasCgemv(
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of c8, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of c8, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
-    y: device memory, written, of c8, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of c8, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -823,10 +831,12 @@ def cublasCgemv(
         c_A = _elements.typed_device(A, "cublasCgemv(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCgemv(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasCgemv(x)", "c8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCgemv(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasCgemv(y)", "c8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasCgemv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -903,12 +913,12 @@ def cublasCgemv_64(
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of c8, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of c8, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
-    y: device memory, written, of c8, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of c8, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -933,10 +943,12 @@ def cublasCgemv_64(
         c_A = _elements.typed_device(A, "cublasCgemv_64(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCgemv_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasCgemv_64(x)", "c8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCgemv_64(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasCgemv_64(y)", "c8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasCgemv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1015,12 +1027,12 @@ def cublasZgemv(
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of c16, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of c16, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int32.
     beta: input, 1 of c16, device memory if device_mode(handle).
-    y: device memory, written, of c16, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of c16, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1045,10 +1057,12 @@ def cublasZgemv(
         c_A = _elements.typed_device(A, "cublasZgemv(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZgemv(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZgemv(x)", "c16", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZgemv(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasZgemv(y)", "c16", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZgemv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1126,12 +1140,12 @@ def cublasZgemv_64(
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of c16, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of c16, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
-    y: device memory, written, of c16, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of c16, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1156,10 +1170,12 @@ def cublasZgemv_64(
         c_A = _elements.typed_device(A, "cublasZgemv_64(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZgemv_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZgemv_64(x)", "c16", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZgemv_64(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasZgemv_64(y)", "c16", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZgemv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1242,12 +1258,12 @@ def cublasSgbmv(
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold band_matrix(kl, ku, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of f4, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of f4, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
-    y: device memory, written, of f4, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of f4, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1276,10 +1292,12 @@ def cublasSgbmv(
         c_A = _elements.typed_device(A, "cublasSgbmv(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSgbmv(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasSgbmv(x)", "f4", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSgbmv(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasSgbmv(y)", "f4", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasSgbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgbmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1362,12 +1380,12 @@ def cublasSgbmv_64(
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold band_matrix(kl, ku, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of f4, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of f4, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
-    y: device memory, written, of f4, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of f4, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1396,10 +1414,12 @@ def cublasSgbmv_64(
         c_A = _elements.typed_device(A, "cublasSgbmv_64(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSgbmv_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasSgbmv_64(x)", "f4", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSgbmv_64(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasSgbmv_64(y)", "f4", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasSgbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgbmv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1484,12 +1504,12 @@ def cublasDgbmv(
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold band_matrix(kl, ku, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of f8, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of f8, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int32.
     beta: input, 1 of f8, device memory if device_mode(handle).
-    y: device memory, written, of f8, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of f8, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1518,10 +1538,12 @@ def cublasDgbmv(
         c_A = _elements.typed_device(A, "cublasDgbmv(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDgbmv(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDgbmv(x)", "f8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDgbmv(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasDgbmv(y)", "f8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasDgbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgbmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1604,12 +1626,12 @@ def cublasDgbmv_64(
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold band_matrix(kl, ku, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of f8, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of f8, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
-    y: device memory, written, of f8, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of f8, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1638,10 +1660,12 @@ def cublasDgbmv_64(
         c_A = _elements.typed_device(A, "cublasDgbmv_64(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDgbmv_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDgbmv_64(x)", "f8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDgbmv_64(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasDgbmv_64(y)", "f8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasDgbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgbmv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1726,12 +1750,12 @@ def cublasCgbmv(
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold band_matrix(kl, ku, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of c8, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of c8, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
-    y: device memory, written, of c8, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of c8, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1760,10 +1784,12 @@ def cublasCgbmv(
         c_A = _elements.typed_device(A, "cublasCgbmv(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCgbmv(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasCgbmv(x)", "c8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCgbmv(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasCgbmv(y)", "c8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasCgbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgbmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1846,12 +1872,12 @@ def cublasCgbmv_64(
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold band_matrix(kl, ku, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of c8, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of c8, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
-    y: device memory, written, of c8, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of c8, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1880,10 +1906,12 @@ def cublasCgbmv_64(
         c_A = _elements.typed_device(A, "cublasCgbmv_64(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCgbmv_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasCgbmv_64(x)", "c8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCgbmv_64(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasCgbmv_64(y)", "c8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasCgbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgbmv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -1969,12 +1997,12 @@ def cublasZgbmv(
     A: device memory, of c16, must hold band_matrix(kl, ku, n, lda) elements, may have gaps of
         lda.
     lda: int32.
-    x: device memory, of c16, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of c16, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int32.
     beta: input, 1 of c16, device memory if device_mode(handle).
-    y: device memory, written, of c16, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of c16, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2003,10 +2031,12 @@ def cublasZgbmv(
         c_A = _elements.typed_device(A, "cublasZgbmv(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZgbmv(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZgbmv(x)", "c16", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZgbmv(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasZgbmv(y)", "c16", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZgbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgbmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2091,12 +2121,12 @@ def cublasZgbmv_64(
     A: device memory, of c16, must hold band_matrix(kl, ku, n, lda) elements, may have gaps of
         lda.
     lda: int64.
-    x: device memory, of c16, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of c16, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
-    y: device memory, written, of c16, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of c16, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2125,10 +2155,12 @@ def cublasZgbmv_64(
         c_A = _elements.typed_device(A, "cublasZgbmv_64(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZgbmv_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZgbmv_64(x)", "c16", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZgbmv_64(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasZgbmv_64(y)", "c16", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZgbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgbmv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -2205,7 +2237,8 @@ def cublasStrmv(
     n: int32.
     A: device memory, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2229,7 +2262,9 @@ def cublasStrmv(
         c_A = _elements.typed_device(A, "cublasStrmv(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasStrmv(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasStrmv(x)", "f4", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasStrmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasStrmv(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
@@ -2277,7 +2312,8 @@ def cublasStrmv_64(
     n: int64.
     A: device memory, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2301,7 +2337,9 @@ def cublasStrmv_64(
         c_A = _elements.typed_device(A, "cublasStrmv_64(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasStrmv_64(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasStrmv_64(x)", "f4", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasStrmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasStrmv_64(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
@@ -2348,7 +2386,8 @@ def cublasDtrmv(
     n: int32.
     A: device memory, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2372,7 +2411,9 @@ def cublasDtrmv(
         c_A = _elements.typed_device(A, "cublasDtrmv(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDtrmv(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasDtrmv(x)", "f8", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasDtrmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtrmv(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -2420,7 +2461,8 @@ def cublasDtrmv_64(
     n: int64.
     A: device memory, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2444,7 +2486,9 @@ def cublasDtrmv_64(
         c_A = _elements.typed_device(A, "cublasDtrmv_64(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDtrmv_64(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasDtrmv_64(x)", "f8", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasDtrmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtrmv_64(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -2491,7 +2535,8 @@ def cublasCtrmv(
     n: int32.
     A: device memory, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2515,7 +2560,9 @@ def cublasCtrmv(
         c_A = _elements.typed_device(A, "cublasCtrmv(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCtrmv(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasCtrmv(x)", "c8", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasCtrmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtrmv(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -2563,7 +2610,8 @@ def cublasCtrmv_64(
     n: int64.
     A: device memory, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2587,7 +2635,9 @@ def cublasCtrmv_64(
         c_A = _elements.typed_device(A, "cublasCtrmv_64(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCtrmv_64(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasCtrmv_64(x)", "c8", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasCtrmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtrmv_64(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -2635,7 +2685,8 @@ def cublasZtrmv(
     n: int32.
     A: device memory, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2659,7 +2710,9 @@ def cublasZtrmv(
         c_A = _elements.typed_device(A, "cublasZtrmv(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZtrmv(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasZtrmv(x)", "c16", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZtrmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtrmv(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
@@ -2707,7 +2760,8 @@ def cublasZtrmv_64(
     n: int64.
     A: device memory, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2731,7 +2785,9 @@ def cublasZtrmv_64(
         c_A = _elements.typed_device(A, "cublasZtrmv_64(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZtrmv_64(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasZtrmv_64(x)", "c16", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZtrmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtrmv_64(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
@@ -2780,7 +2836,8 @@ def cublasStbmv(
     k: int32.
     A: device memory, of f4, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2806,7 +2863,9 @@ def cublasStbmv(
         c_A = _elements.typed_device(A, "cublasStbmv(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasStbmv(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasStbmv(x)", "f4", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasStbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasStbmv(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 4) > c_A._nbytes:
@@ -2856,7 +2915,8 @@ def cublasStbmv_64(
     k: int64.
     A: device memory, of f4, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2882,7 +2942,9 @@ def cublasStbmv_64(
         c_A = _elements.typed_device(A, "cublasStbmv_64(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasStbmv_64(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasStbmv_64(x)", "f4", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasStbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasStbmv_64(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 4) > c_A._nbytes:
@@ -2931,7 +2993,8 @@ def cublasDtbmv(
     k: int32.
     A: device memory, of f8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2957,7 +3020,9 @@ def cublasDtbmv(
         c_A = _elements.typed_device(A, "cublasDtbmv(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDtbmv(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasDtbmv(x)", "f8", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasDtbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtbmv(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
@@ -3007,7 +3072,8 @@ def cublasDtbmv_64(
     k: int64.
     A: device memory, of f8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3033,7 +3099,9 @@ def cublasDtbmv_64(
         c_A = _elements.typed_device(A, "cublasDtbmv_64(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDtbmv_64(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasDtbmv_64(x)", "f8", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasDtbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtbmv_64(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
@@ -3083,7 +3151,8 @@ def cublasCtbmv(
     k: int32.
     A: device memory, of c8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3109,7 +3178,9 @@ def cublasCtbmv(
         c_A = _elements.typed_device(A, "cublasCtbmv(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCtbmv(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasCtbmv(x)", "c8", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasCtbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtbmv(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
@@ -3159,7 +3230,8 @@ def cublasCtbmv_64(
     k: int64.
     A: device memory, of c8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3185,7 +3257,9 @@ def cublasCtbmv_64(
         c_A = _elements.typed_device(A, "cublasCtbmv_64(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCtbmv_64(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasCtbmv_64(x)", "c8", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasCtbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtbmv_64(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
@@ -3235,7 +3309,8 @@ def cublasZtbmv(
     k: int32.
     A: device memory, of c16, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3261,7 +3336,9 @@ def cublasZtbmv(
         c_A = _elements.typed_device(A, "cublasZtbmv(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZtbmv(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasZtbmv(x)", "c16", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZtbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtbmv(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 16) > c_A._nbytes:
@@ -3311,7 +3388,8 @@ def cublasZtbmv_64(
     k: int64.
     A: device memory, of c16, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3337,7 +3415,9 @@ def cublasZtbmv_64(
         c_A = _elements.typed_device(A, "cublasZtbmv_64(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZtbmv_64(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasZtbmv_64(x)", "c16", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZtbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtbmv_64(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 16) > c_A._nbytes:
@@ -3382,7 +3462,8 @@ def cublasStpmv(
     diag: cublasDiagType_t.
     n: int32.
     AP: device memory, of f4, must hold packed_triangle(n) elements.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3404,7 +3485,9 @@ def cublasStpmv(
         c_AP = _elements.typed_device(AP, "cublasStpmv(AP)", "f4")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasStpmv(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasStpmv(x)", "f4", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasStpmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasStpmv(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 4) > c_AP._nbytes:
@@ -3449,7 +3532,8 @@ def cublasStpmv_64(
     diag: cublasDiagType_t.
     n: int64.
     AP: device memory, of f4, must hold packed_triangle(n) elements.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3471,7 +3555,9 @@ def cublasStpmv_64(
         c_AP = _elements.typed_device(AP, "cublasStpmv_64(AP)", "f4")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasStpmv_64(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasStpmv_64(x)", "f4", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasStpmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasStpmv_64(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 4) > c_AP._nbytes:
@@ -3516,7 +3602,8 @@ def cublasDtpmv(
     diag: cublasDiagType_t.
     n: int32.
     AP: device memory, of f8, must hold packed_triangle(n) elements.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3538,7 +3625,9 @@ def cublasDtpmv(
         c_AP = _elements.typed_device(AP, "cublasDtpmv(AP)", "f8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDtpmv(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasDtpmv(x)", "f8", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasDtpmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtpmv(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -3583,7 +3672,8 @@ def cublasDtpmv_64(
     diag: cublasDiagType_t.
     n: int64.
     AP: device memory, of f8, must hold packed_triangle(n) elements.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3605,7 +3695,9 @@ def cublasDtpmv_64(
         c_AP = _elements.typed_device(AP, "cublasDtpmv_64(AP)", "f8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDtpmv_64(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasDtpmv_64(x)", "f8", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasDtpmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtpmv_64(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -3650,7 +3742,8 @@ def cublasCtpmv(
     diag: cublasDiagType_t.
     n: int32.
     AP: device memory, of c8, must hold packed_triangle(n) elements.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3672,7 +3765,9 @@ def cublasCtpmv(
         c_AP = _elements.typed_device(AP, "cublasCtpmv(AP)", "c8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCtpmv(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasCtpmv(x)", "c8", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasCtpmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtpmv(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -3717,7 +3812,8 @@ def cublasCtpmv_64(
     diag: cublasDiagType_t.
     n: int64.
     AP: device memory, of c8, must hold packed_triangle(n) elements.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3739,7 +3835,9 @@ def cublasCtpmv_64(
         c_AP = _elements.typed_device(AP, "cublasCtpmv_64(AP)", "c8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCtpmv_64(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasCtpmv_64(x)", "c8", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasCtpmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtpmv_64(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -3785,7 +3883,8 @@ def cublasZtpmv(
     diag: cublasDiagType_t.
     n: int32.
     AP: device memory, of c16, must hold packed_triangle(n) elements.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3807,7 +3906,9 @@ def cublasZtpmv(
         c_AP = _elements.typed_device(AP, "cublasZtpmv(AP)", "c16")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZtpmv(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasZtpmv(x)", "c16", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZtpmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtpmv(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 16) > c_AP._nbytes:
@@ -3853,7 +3954,8 @@ def cublasZtpmv_64(
     diag: cublasDiagType_t.
     n: int64.
     AP: device memory, of c16, must hold packed_triangle(n) elements.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3875,7 +3977,9 @@ def cublasZtpmv_64(
         c_AP = _elements.typed_device(AP, "cublasZtpmv_64(AP)", "c16")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZtpmv_64(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasZtpmv_64(x)", "c16", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZtpmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtpmv_64(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 16) > c_AP._nbytes:
@@ -3922,7 +4026,8 @@ def cublasStrsv(
     n: int32.
     A: device memory, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3946,7 +4051,9 @@ def cublasStrsv(
         c_A = _elements.typed_device(A, "cublasStrsv(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasStrsv(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasStrsv(x)", "f4", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasStrsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasStrsv(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
@@ -3994,7 +4101,8 @@ def cublasStrsv_64(
     n: int64.
     A: device memory, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4018,7 +4126,9 @@ def cublasStrsv_64(
         c_A = _elements.typed_device(A, "cublasStrsv_64(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasStrsv_64(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasStrsv_64(x)", "f4", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasStrsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasStrsv_64(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 4) > c_A._nbytes:
@@ -4065,7 +4175,8 @@ def cublasDtrsv(
     n: int32.
     A: device memory, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4089,7 +4200,9 @@ def cublasDtrsv(
         c_A = _elements.typed_device(A, "cublasDtrsv(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDtrsv(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasDtrsv(x)", "f8", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasDtrsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtrsv(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -4137,7 +4250,8 @@ def cublasDtrsv_64(
     n: int64.
     A: device memory, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4161,7 +4275,9 @@ def cublasDtrsv_64(
         c_A = _elements.typed_device(A, "cublasDtrsv_64(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDtrsv_64(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasDtrsv_64(x)", "f8", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasDtrsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtrsv_64(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -4208,7 +4324,8 @@ def cublasCtrsv(
     n: int32.
     A: device memory, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4232,7 +4349,9 @@ def cublasCtrsv(
         c_A = _elements.typed_device(A, "cublasCtrsv(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCtrsv(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasCtrsv(x)", "c8", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasCtrsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtrsv(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -4280,7 +4399,8 @@ def cublasCtrsv_64(
     n: int64.
     A: device memory, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4304,7 +4424,9 @@ def cublasCtrsv_64(
         c_A = _elements.typed_device(A, "cublasCtrsv_64(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCtrsv_64(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasCtrsv_64(x)", "c8", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasCtrsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtrsv_64(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 8) > c_A._nbytes:
@@ -4352,7 +4474,8 @@ def cublasZtrsv(
     n: int32.
     A: device memory, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4376,7 +4499,9 @@ def cublasZtrsv(
         c_A = _elements.typed_device(A, "cublasZtrsv(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZtrsv(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasZtrsv(x)", "c16", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZtrsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtrsv(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
@@ -4424,7 +4549,8 @@ def cublasZtrsv_64(
     n: int64.
     A: device memory, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4448,7 +4574,9 @@ def cublasZtrsv_64(
         c_A = _elements.typed_device(A, "cublasZtrsv_64(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZtrsv_64(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasZtrsv_64(x)", "c16", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZtrsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtrsv_64(handle)")
     if (_needed := _math_rules.matrix(n, n, lda) * 16) > c_A._nbytes:
@@ -4493,7 +4621,8 @@ def cublasStpsv(
     diag: cublasDiagType_t.
     n: int32.
     AP: device memory, of f4, must hold packed_triangle(n) elements.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4515,7 +4644,9 @@ def cublasStpsv(
         c_AP = _elements.typed_device(AP, "cublasStpsv(AP)", "f4")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasStpsv(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasStpsv(x)", "f4", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasStpsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasStpsv(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 4) > c_AP._nbytes:
@@ -4560,7 +4691,8 @@ def cublasStpsv_64(
     diag: cublasDiagType_t.
     n: int64.
     AP: device memory, of f4, must hold packed_triangle(n) elements.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4582,7 +4714,9 @@ def cublasStpsv_64(
         c_AP = _elements.typed_device(AP, "cublasStpsv_64(AP)", "f4")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasStpsv_64(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasStpsv_64(x)", "f4", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasStpsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasStpsv_64(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 4) > c_AP._nbytes:
@@ -4627,7 +4761,8 @@ def cublasDtpsv(
     diag: cublasDiagType_t.
     n: int32.
     AP: device memory, of f8, must hold packed_triangle(n) elements.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4649,7 +4784,9 @@ def cublasDtpsv(
         c_AP = _elements.typed_device(AP, "cublasDtpsv(AP)", "f8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDtpsv(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasDtpsv(x)", "f8", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasDtpsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtpsv(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -4694,7 +4831,8 @@ def cublasDtpsv_64(
     diag: cublasDiagType_t.
     n: int64.
     AP: device memory, of f8, must hold packed_triangle(n) elements.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4716,7 +4854,9 @@ def cublasDtpsv_64(
         c_AP = _elements.typed_device(AP, "cublasDtpsv_64(AP)", "f8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDtpsv_64(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasDtpsv_64(x)", "f8", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasDtpsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtpsv_64(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -4761,7 +4901,8 @@ def cublasCtpsv(
     diag: cublasDiagType_t.
     n: int32.
     AP: device memory, of c8, must hold packed_triangle(n) elements.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4783,7 +4924,9 @@ def cublasCtpsv(
         c_AP = _elements.typed_device(AP, "cublasCtpsv(AP)", "c8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCtpsv(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasCtpsv(x)", "c8", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasCtpsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtpsv(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -4828,7 +4971,8 @@ def cublasCtpsv_64(
     diag: cublasDiagType_t.
     n: int64.
     AP: device memory, of c8, must hold packed_triangle(n) elements.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4850,7 +4994,9 @@ def cublasCtpsv_64(
         c_AP = _elements.typed_device(AP, "cublasCtpsv_64(AP)", "c8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCtpsv_64(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasCtpsv_64(x)", "c8", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasCtpsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtpsv_64(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 8) > c_AP._nbytes:
@@ -4896,7 +5042,8 @@ def cublasZtpsv(
     diag: cublasDiagType_t.
     n: int32.
     AP: device memory, of c16, must hold packed_triangle(n) elements.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4918,7 +5065,9 @@ def cublasZtpsv(
         c_AP = _elements.typed_device(AP, "cublasZtpsv(AP)", "c16")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZtpsv(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasZtpsv(x)", "c16", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZtpsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtpsv(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 16) > c_AP._nbytes:
@@ -4964,7 +5113,8 @@ def cublasZtpsv_64(
     diag: cublasDiagType_t.
     n: int64.
     AP: device memory, of c16, must hold packed_triangle(n) elements.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4986,7 +5136,9 @@ def cublasZtpsv_64(
         c_AP = _elements.typed_device(AP, "cublasZtpsv_64(AP)", "c16")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZtpsv_64(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasZtpsv_64(x)", "c16", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZtpsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtpsv_64(handle)")
     if (_needed := _cublas_rules.packed_triangle(n) * 16) > c_AP._nbytes:
@@ -5035,7 +5187,8 @@ def cublasStbsv(
     k: int32.
     A: device memory, of f4, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5061,7 +5214,9 @@ def cublasStbsv(
         c_A = _elements.typed_device(A, "cublasStbsv(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasStbsv(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasStbsv(x)", "f4", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasStbsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasStbsv(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 4) > c_A._nbytes:
@@ -5111,7 +5266,8 @@ def cublasStbsv_64(
     k: int64.
     A: device memory, of f4, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5137,7 +5293,9 @@ def cublasStbsv_64(
         c_A = _elements.typed_device(A, "cublasStbsv_64(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasStbsv_64(x)", "f4", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasStbsv_64(x)", "f4", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasStbsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasStbsv_64(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 4) > c_A._nbytes:
@@ -5186,7 +5344,8 @@ def cublasDtbsv(
     k: int32.
     A: device memory, of f8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5212,7 +5371,9 @@ def cublasDtbsv(
         c_A = _elements.typed_device(A, "cublasDtbsv(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDtbsv(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasDtbsv(x)", "f8", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasDtbsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtbsv(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
@@ -5262,7 +5423,8 @@ def cublasDtbsv_64(
     k: int64.
     A: device memory, of f8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5288,7 +5450,9 @@ def cublasDtbsv_64(
         c_A = _elements.typed_device(A, "cublasDtbsv_64(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasDtbsv_64(x)", "f8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasDtbsv_64(x)", "f8", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasDtbsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtbsv_64(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
@@ -5338,7 +5502,8 @@ def cublasCtbsv(
     k: int32.
     A: device memory, of c8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5364,7 +5529,9 @@ def cublasCtbsv(
         c_A = _elements.typed_device(A, "cublasCtbsv(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCtbsv(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasCtbsv(x)", "c8", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasCtbsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtbsv(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
@@ -5414,7 +5581,8 @@ def cublasCtbsv_64(
     k: int64.
     A: device memory, of c8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5440,7 +5608,9 @@ def cublasCtbsv_64(
         c_A = _elements.typed_device(A, "cublasCtbsv_64(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasCtbsv_64(x)", "c8", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasCtbsv_64(x)", "c8", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasCtbsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtbsv_64(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 8) > c_A._nbytes:
@@ -5490,7 +5660,8 @@ def cublasZtbsv(
     k: int32.
     A: device memory, of c16, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5516,7 +5687,9 @@ def cublasZtbsv(
         c_A = _elements.typed_device(A, "cublasZtbsv(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZtbsv(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasZtbsv(x)", "c16", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZtbsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtbsv(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 16) > c_A._nbytes:
@@ -5566,7 +5739,8 @@ def cublasZtbsv_64(
     k: int64.
     A: device memory, of c16, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5592,7 +5766,9 @@ def cublasZtbsv_64(
         c_A = _elements.typed_device(A, "cublasZtbsv_64(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "cublasZtbsv_64(x)", "c16", (incx,), writable=True)
+        c_x = _elements.typed_device(
+            x, "cublasZtbsv_64(x)", "c16", (incx,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZtbsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtbsv_64(handle)")
     if (_needed := _cublas_rules.band_matrix(k, 0, n, lda) * 16) > c_A._nbytes:
@@ -5641,10 +5817,12 @@ def cublasSsymv(
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5667,10 +5845,12 @@ def cublasSsymv(
         c_A = _elements.typed_device(A, "cublasSsymv(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSsymv(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasSsymv(x)", "f4", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSsymv(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasSsymv(y)", "f4", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasSsymv(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsymv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -5744,10 +5924,12 @@ def cublasSsymv_64(
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5770,10 +5952,12 @@ def cublasSsymv_64(
         c_A = _elements.typed_device(A, "cublasSsymv_64(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSsymv_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasSsymv_64(x)", "f4", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSsymv_64(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasSsymv_64(y)", "f4", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasSsymv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsymv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -5849,10 +6033,12 @@ def cublasDsymv(
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     beta: input, 1 of f8, device memory if device_mode(handle).
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5875,10 +6061,12 @@ def cublasDsymv(
         c_A = _elements.typed_device(A, "cublasDsymv(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDsymv(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDsymv(x)", "f8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDsymv(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasDsymv(y)", "f8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasDsymv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsymv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -5952,10 +6140,12 @@ def cublasDsymv_64(
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5978,10 +6168,12 @@ def cublasDsymv_64(
         c_A = _elements.typed_device(A, "cublasDsymv_64(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDsymv_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDsymv_64(x)", "f8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDsymv_64(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasDsymv_64(y)", "f8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasDsymv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsymv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -6057,10 +6249,12 @@ def cublasCsymv(
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -6083,10 +6277,12 @@ def cublasCsymv(
         c_A = _elements.typed_device(A, "cublasCsymv(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCsymv(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasCsymv(x)", "c8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCsymv(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasCsymv(y)", "c8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasCsymv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsymv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -6160,10 +6356,12 @@ def cublasCsymv_64(
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -6186,10 +6384,12 @@ def cublasCsymv_64(
         c_A = _elements.typed_device(A, "cublasCsymv_64(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCsymv_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasCsymv_64(x)", "c8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasCsymv_64(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasCsymv_64(y)", "c8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasCsymv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsymv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -6265,10 +6465,12 @@ def cublasZsymv(
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     beta: input, 1 of c16, device memory if device_mode(handle).
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -6291,10 +6493,12 @@ def cublasZsymv(
         c_A = _elements.typed_device(A, "cublasZsymv(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZsymv(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZsymv(x)", "c16", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZsymv(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasZsymv(y)", "c16", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZsymv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsymv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -6368,10 +6572,12 @@ def cublasZsymv_64(
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -6394,10 +6600,12 @@ def cublasZsymv_64(
         c_A = _elements.typed_device(A, "cublasZsymv_64(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZsymv_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZsymv_64(x)", "c16", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZsymv_64(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasZsymv_64(y)", "c16", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZsymv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsymv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -6473,10 +6681,12 @@ def cublasChemv(
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -6499,10 +6709,12 @@ def cublasChemv(
         c_A = _elements.typed_device(A, "cublasChemv(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasChemv(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasChemv(x)", "c8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasChemv(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasChemv(y)", "c8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasChemv(handle)")
     _lane = _settings.bound_lane(handle, "cublasChemv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -6576,10 +6788,12 @@ def cublasChemv_64(
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -6602,10 +6816,12 @@ def cublasChemv_64(
         c_A = _elements.typed_device(A, "cublasChemv_64(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasChemv_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasChemv_64(x)", "c8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasChemv_64(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasChemv_64(y)", "c8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasChemv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasChemv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -6681,10 +6897,12 @@ def cublasZhemv(
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     beta: input, 1 of c16, device memory if device_mode(handle).
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -6707,10 +6925,12 @@ def cublasZhemv(
         c_A = _elements.typed_device(A, "cublasZhemv(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZhemv(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZhemv(x)", "c16", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZhemv(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasZhemv(y)", "c16", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZhemv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhemv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -6784,10 +7004,12 @@ def cublasZhemv_64(
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -6810,10 +7032,12 @@ def cublasZhemv_64(
         c_A = _elements.typed_device(A, "cublasZhemv_64(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZhemv_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZhemv_64(x)", "c16", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZhemv_64(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasZhemv_64(y)", "c16", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZhemv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhemv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -6891,10 +7115,12 @@ def cublasSsbmv(
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -6919,10 +7145,12 @@ def cublasSsbmv(
         c_A = _elements.typed_device(A, "cublasSsbmv(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSsbmv(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasSsbmv(x)", "f4", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSsbmv(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasSsbmv(y)", "f4", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasSsbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsbmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -6999,10 +7227,12 @@ def cublasSsbmv_64(
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -7027,10 +7257,12 @@ def cublasSsbmv_64(
         c_A = _elements.typed_device(A, "cublasSsbmv_64(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSsbmv_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasSsbmv_64(x)", "f4", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSsbmv_64(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasSsbmv_64(y)", "f4", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasSsbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsbmv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -7109,10 +7341,12 @@ def cublasDsbmv(
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     beta: input, 1 of f8, device memory if device_mode(handle).
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -7137,10 +7371,12 @@ def cublasDsbmv(
         c_A = _elements.typed_device(A, "cublasDsbmv(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDsbmv(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDsbmv(x)", "f8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDsbmv(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasDsbmv(y)", "f8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasDsbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsbmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -7217,10 +7453,12 @@ def cublasDsbmv_64(
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -7245,10 +7483,12 @@ def cublasDsbmv_64(
         c_A = _elements.typed_device(A, "cublasDsbmv_64(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDsbmv_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDsbmv_64(x)", "f8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDsbmv_64(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasDsbmv_64(y)", "f8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasDsbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsbmv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -7327,10 +7567,12 @@ def cublasChbmv(
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -7355,10 +7597,12 @@ def cublasChbmv(
         c_A = _elements.typed_device(A, "cublasChbmv(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasChbmv(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasChbmv(x)", "c8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasChbmv(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasChbmv(y)", "c8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasChbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasChbmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -7435,10 +7679,12 @@ def cublasChbmv_64(
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -7463,10 +7709,12 @@ def cublasChbmv_64(
         c_A = _elements.typed_device(A, "cublasChbmv_64(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasChbmv_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasChbmv_64(x)", "c8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasChbmv_64(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasChbmv_64(y)", "c8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasChbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasChbmv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -7545,10 +7793,12 @@ def cublasZhbmv(
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     beta: input, 1 of c16, device memory if device_mode(handle).
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -7573,10 +7823,12 @@ def cublasZhbmv(
         c_A = _elements.typed_device(A, "cublasZhbmv(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZhbmv(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZhbmv(x)", "c16", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZhbmv(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasZhbmv(y)", "c16", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZhbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhbmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -7654,10 +7906,12 @@ def cublasZhbmv_64(
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -7682,10 +7936,12 @@ def cublasZhbmv_64(
         c_A = _elements.typed_device(A, "cublasZhbmv_64(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZhbmv_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZhbmv_64(x)", "c16", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZhbmv_64(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasZhbmv_64(y)", "c16", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZhbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhbmv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -7759,10 +8015,12 @@ def cublasSspmv(
     n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     AP: device memory, of f4, must hold packed_triangle(n) elements.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -7783,10 +8041,12 @@ def cublasSspmv(
         c_AP = _elements.typed_device(AP, "cublasSspmv(AP)", "f4")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSspmv(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasSspmv(x)", "f4", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSspmv(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasSspmv(y)", "f4", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasSspmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasSspmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -7857,10 +8117,12 @@ def cublasSspmv_64(
     n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     AP: device memory, of f4, must hold packed_triangle(n) elements.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -7881,10 +8143,12 @@ def cublasSspmv_64(
         c_AP = _elements.typed_device(AP, "cublasSspmv_64(AP)", "f4")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSspmv_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasSspmv_64(x)", "f4", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasSspmv_64(y)", "f4", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasSspmv_64(y)", "f4", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasSspmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSspmv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -7957,10 +8221,12 @@ def cublasDspmv(
     n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     AP: device memory, of f8, must hold packed_triangle(n) elements.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     beta: input, 1 of f8, device memory if device_mode(handle).
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -7981,10 +8247,12 @@ def cublasDspmv(
         c_AP = _elements.typed_device(AP, "cublasDspmv(AP)", "f8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDspmv(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDspmv(x)", "f8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDspmv(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasDspmv(y)", "f8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasDspmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDspmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -8055,10 +8323,12 @@ def cublasDspmv_64(
     n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     AP: device memory, of f8, must hold packed_triangle(n) elements.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -8079,10 +8349,12 @@ def cublasDspmv_64(
         c_AP = _elements.typed_device(AP, "cublasDspmv_64(AP)", "f8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDspmv_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDspmv_64(x)", "f8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasDspmv_64(y)", "f8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasDspmv_64(y)", "f8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasDspmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDspmv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -8155,10 +8427,12 @@ def cublasChpmv(
     n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     AP: device memory, of c8, must hold packed_triangle(n) elements.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -8179,10 +8453,12 @@ def cublasChpmv(
         c_AP = _elements.typed_device(AP, "cublasChpmv(AP)", "c8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasChpmv(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasChpmv(x)", "c8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasChpmv(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasChpmv(y)", "c8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasChpmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasChpmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -8253,10 +8529,12 @@ def cublasChpmv_64(
     n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     AP: device memory, of c8, must hold packed_triangle(n) elements.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -8277,10 +8555,12 @@ def cublasChpmv_64(
         c_AP = _elements.typed_device(AP, "cublasChpmv_64(AP)", "c8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasChpmv_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasChpmv_64(x)", "c8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasChpmv_64(y)", "c8", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasChpmv_64(y)", "c8", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasChpmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasChpmv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -8353,10 +8633,12 @@ def cublasZhpmv(
     n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     AP: device memory, of c16, must hold packed_triangle(n) elements.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     beta: input, 1 of c16, device memory if device_mode(handle).
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -8377,10 +8659,12 @@ def cublasZhpmv(
         c_AP = _elements.typed_device(AP, "cublasZhpmv(AP)", "c16")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZhpmv(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZhpmv(x)", "c16", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZhpmv(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasZhpmv(y)", "c16", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZhpmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhpmv(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -8451,10 +8735,12 @@ def cublasZhpmv_64(
     n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     AP: device memory, of c16, must hold packed_triangle(n) elements.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -8475,10 +8761,12 @@ def cublasZhpmv_64(
         c_AP = _elements.typed_device(AP, "cublasZhpmv_64(AP)", "c16")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZhpmv_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZhpmv_64(x)", "c16", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
-        c_y = _elements.typed_device(y, "cublasZhpmv_64(y)", "c16", (incy,), writable=True)
+        c_y = _elements.typed_device(
+            y, "cublasZhpmv_64(y)", "c16", (incy,), writable=True, increment=True
+        )
     _settings.require_parts(handle, "cublasZhpmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhpmv_64(handle)")
     if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
@@ -8549,9 +8837,11 @@ def cublasSger(
     m: int32.
     n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of f4, must hold vector(m, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(m, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f4, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     A: device memory, written, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -8573,10 +8863,10 @@ def cublasSger(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSger(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasSger(x)", "f4", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasSger(y)", "f4", (incy,))
+        c_y = _elements.typed_device(y, "cublasSger(y)", "f4", (incy,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasSger(A)", "f4", (lda,), writable=True)
@@ -8633,9 +8923,11 @@ def cublasSger_64(
     m: int64.
     n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of f4, must hold vector(m, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(m, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f4, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     A: device memory, written, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -8657,10 +8949,10 @@ def cublasSger_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSger_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasSger_64(x)", "f4", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasSger_64(y)", "f4", (incy,))
+        c_y = _elements.typed_device(y, "cublasSger_64(y)", "f4", (incy,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasSger_64(A)", "f4", (lda,), writable=True)
@@ -8719,9 +9011,11 @@ def cublasDger(
     m: int32.
     n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of f8, must hold vector(m, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(m, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     A: device memory, written, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -8743,10 +9037,10 @@ def cublasDger(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDger(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDger(x)", "f8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasDger(y)", "f8", (incy,))
+        c_y = _elements.typed_device(y, "cublasDger(y)", "f8", (incy,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasDger(A)", "f8", (lda,), writable=True)
@@ -8803,9 +9097,11 @@ def cublasDger_64(
     m: int64.
     n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of f8, must hold vector(m, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(m, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     A: device memory, written, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -8827,10 +9123,10 @@ def cublasDger_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDger_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDger_64(x)", "f8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasDger_64(y)", "f8", (incy,))
+        c_y = _elements.typed_device(y, "cublasDger_64(y)", "f8", (incy,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasDger_64(A)", "f8", (lda,), writable=True)
@@ -8889,9 +9185,11 @@ def cublasCgeru(
     m: int32.
     n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(m, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(m, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     A: device memory, written, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -8913,10 +9211,10 @@ def cublasCgeru(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCgeru(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasCgeru(x)", "c8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasCgeru(y)", "c8", (incy,))
+        c_y = _elements.typed_device(y, "cublasCgeru(y)", "c8", (incy,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasCgeru(A)", "c8", (lda,), writable=True)
@@ -8974,9 +9272,11 @@ def cublasCgeru_64(
     m: int64.
     n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(m, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(m, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     A: device memory, written, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -8998,10 +9298,10 @@ def cublasCgeru_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCgeru_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasCgeru_64(x)", "c8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasCgeru_64(y)", "c8", (incy,))
+        c_y = _elements.typed_device(y, "cublasCgeru_64(y)", "c8", (incy,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasCgeru_64(A)", "c8", (lda,), writable=True)
@@ -9060,9 +9360,11 @@ def cublasCgerc(
     m: int32.
     n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(m, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(m, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     A: device memory, written, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -9084,10 +9386,10 @@ def cublasCgerc(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCgerc(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasCgerc(x)", "c8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasCgerc(y)", "c8", (incy,))
+        c_y = _elements.typed_device(y, "cublasCgerc(y)", "c8", (incy,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasCgerc(A)", "c8", (lda,), writable=True)
@@ -9145,9 +9447,11 @@ def cublasCgerc_64(
     m: int64.
     n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(m, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(m, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     A: device memory, written, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -9169,10 +9473,10 @@ def cublasCgerc_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCgerc_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasCgerc_64(x)", "c8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasCgerc_64(y)", "c8", (incy,))
+        c_y = _elements.typed_device(y, "cublasCgerc_64(y)", "c8", (incy,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasCgerc_64(A)", "c8", (lda,), writable=True)
@@ -9232,9 +9536,11 @@ def cublasZgeru(
     m: int32.
     n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(m, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(m, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     A: device memory, written, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -9256,10 +9562,10 @@ def cublasZgeru(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZgeru(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZgeru(x)", "c16", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasZgeru(y)", "c16", (incy,))
+        c_y = _elements.typed_device(y, "cublasZgeru(y)", "c16", (incy,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasZgeru(A)", "c16", (lda,), writable=True)
@@ -9317,9 +9623,11 @@ def cublasZgeru_64(
     m: int64.
     n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(m, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(m, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     A: device memory, written, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -9341,10 +9649,10 @@ def cublasZgeru_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZgeru_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZgeru_64(x)", "c16", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasZgeru_64(y)", "c16", (incy,))
+        c_y = _elements.typed_device(y, "cublasZgeru_64(y)", "c16", (incy,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasZgeru_64(A)", "c16", (lda,), writable=True)
@@ -9404,9 +9712,11 @@ def cublasZgerc(
     m: int32.
     n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(m, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(m, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     A: device memory, written, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -9428,10 +9738,10 @@ def cublasZgerc(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZgerc(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZgerc(x)", "c16", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasZgerc(y)", "c16", (incy,))
+        c_y = _elements.typed_device(y, "cublasZgerc(y)", "c16", (incy,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasZgerc(A)", "c16", (lda,), writable=True)
@@ -9489,9 +9799,11 @@ def cublasZgerc_64(
     m: int64.
     n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(m, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(m, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     A: device memory, written, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -9513,10 +9825,10 @@ def cublasZgerc_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZgerc_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZgerc_64(x)", "c16", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasZgerc_64(y)", "c16", (incy,))
+        c_y = _elements.typed_device(y, "cublasZgerc_64(y)", "c16", (incy,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasZgerc_64(A)", "c16", (lda,), writable=True)
@@ -9573,7 +9885,8 @@ def cublasSsyr(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -9593,7 +9906,7 @@ def cublasSsyr(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSsyr(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasSsyr(x)", "f4", (incx,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasSsyr(A)", "f4", (lda,), writable=True)
@@ -9645,7 +9958,8 @@ def cublasSsyr_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -9665,7 +9979,7 @@ def cublasSsyr_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSsyr_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasSsyr_64(x)", "f4", (incx,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasSsyr_64(A)", "f4", (lda,), writable=True)
@@ -9719,7 +10033,8 @@ def cublasDsyr(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -9739,7 +10054,7 @@ def cublasDsyr(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDsyr(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDsyr(x)", "f8", (incx,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasDsyr(A)", "f8", (lda,), writable=True)
@@ -9791,7 +10106,8 @@ def cublasDsyr_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -9811,7 +10127,7 @@ def cublasDsyr_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDsyr_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDsyr_64(x)", "f8", (incx,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasDsyr_64(A)", "f8", (lda,), writable=True)
@@ -9865,7 +10181,8 @@ def cublasCsyr(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -9885,7 +10202,7 @@ def cublasCsyr(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCsyr(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasCsyr(x)", "c8", (incx,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasCsyr(A)", "c8", (lda,), writable=True)
@@ -9937,7 +10254,8 @@ def cublasCsyr_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -9957,7 +10275,7 @@ def cublasCsyr_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCsyr_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasCsyr_64(x)", "c8", (incx,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasCsyr_64(A)", "c8", (lda,), writable=True)
@@ -10011,7 +10329,8 @@ def cublasZsyr(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -10031,7 +10350,7 @@ def cublasZsyr(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZsyr(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZsyr(x)", "c16", (incx,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasZsyr(A)", "c16", (lda,), writable=True)
@@ -10084,7 +10403,8 @@ def cublasZsyr_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -10104,7 +10424,7 @@ def cublasZsyr_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZsyr_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZsyr_64(x)", "c16", (incx,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasZsyr_64(A)", "c16", (lda,), writable=True)
@@ -10158,7 +10478,8 @@ def cublasCher(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -10178,7 +10499,7 @@ def cublasCher(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCher(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasCher(x)", "c8", (incx,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasCher(A)", "c8", (lda,), writable=True)
@@ -10230,7 +10551,8 @@ def cublasCher_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -10250,7 +10572,7 @@ def cublasCher_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCher_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasCher_64(x)", "c8", (incx,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasCher_64(A)", "c8", (lda,), writable=True)
@@ -10304,7 +10626,8 @@ def cublasZher(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -10324,7 +10647,7 @@ def cublasZher(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZher(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZher(x)", "c16", (incx,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasZher(A)", "c16", (lda,), writable=True)
@@ -10376,7 +10699,8 @@ def cublasZher_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -10396,7 +10720,7 @@ def cublasZher_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZher_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZher_64(x)", "c16", (incx,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasZher_64(A)", "c16", (lda,), writable=True)
@@ -10449,7 +10773,8 @@ def cublasSspr(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     AP: device memory, written, of f4, must hold packed_triangle(n) elements.
 
@@ -10466,7 +10791,7 @@ def cublasSspr(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSspr(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasSspr(x)", "f4", (incx,), increment=True)
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(AP, "cublasSspr(AP)", "f4", writable=True)
@@ -10517,7 +10842,8 @@ def cublasSspr_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     AP: device memory, written, of f4, must hold packed_triangle(n) elements.
 
@@ -10534,7 +10860,7 @@ def cublasSspr_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSspr_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasSspr_64(x)", "f4", (incx,), increment=True)
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(AP, "cublasSspr_64(AP)", "f4", writable=True)
@@ -10587,7 +10913,8 @@ def cublasDspr(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     AP: device memory, written, of f8, must hold packed_triangle(n) elements.
 
@@ -10604,7 +10931,7 @@ def cublasDspr(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDspr(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDspr(x)", "f8", (incx,), increment=True)
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(AP, "cublasDspr(AP)", "f8", writable=True)
@@ -10655,7 +10982,8 @@ def cublasDspr_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     AP: device memory, written, of f8, must hold packed_triangle(n) elements.
 
@@ -10672,7 +11000,7 @@ def cublasDspr_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDspr_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDspr_64(x)", "f8", (incx,), increment=True)
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(AP, "cublasDspr_64(AP)", "f8", writable=True)
@@ -10725,7 +11053,8 @@ def cublasChpr(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     AP: device memory, written, of c8, must hold packed_triangle(n) elements.
 
@@ -10742,7 +11071,7 @@ def cublasChpr(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasChpr(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasChpr(x)", "c8", (incx,), increment=True)
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(AP, "cublasChpr(AP)", "c8", writable=True)
@@ -10793,7 +11122,8 @@ def cublasChpr_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     AP: device memory, written, of c8, must hold packed_triangle(n) elements.
 
@@ -10810,7 +11140,7 @@ def cublasChpr_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasChpr_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasChpr_64(x)", "c8", (incx,), increment=True)
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(AP, "cublasChpr_64(AP)", "c8", writable=True)
@@ -10863,7 +11193,8 @@ def cublasZhpr(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     AP: device memory, written, of c16, must hold packed_triangle(n) elements.
 
@@ -10880,7 +11211,7 @@ def cublasZhpr(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZhpr(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZhpr(x)", "c16", (incx,), increment=True)
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(AP, "cublasZhpr(AP)", "c16", writable=True)
@@ -10931,7 +11262,8 @@ def cublasZhpr_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     AP: device memory, written, of c16, must hold packed_triangle(n) elements.
 
@@ -10948,7 +11280,7 @@ def cublasZhpr_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZhpr_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZhpr_64(x)", "c16", (incx,), increment=True)
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(AP, "cublasZhpr_64(AP)", "c16", writable=True)
@@ -11004,9 +11336,11 @@ def cublasSsyr2(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f4, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -11028,10 +11362,10 @@ def cublasSsyr2(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSsyr2(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasSsyr2(x)", "f4", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasSsyr2(y)", "f4", (incy,))
+        c_y = _elements.typed_device(y, "cublasSsyr2(y)", "f4", (incy,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasSsyr2(A)", "f4", (lda,), writable=True)
@@ -11089,9 +11423,11 @@ def cublasSsyr2_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f4, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -11113,10 +11449,10 @@ def cublasSsyr2_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSsyr2_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasSsyr2_64(x)", "f4", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasSsyr2_64(y)", "f4", (incy,))
+        c_y = _elements.typed_device(y, "cublasSsyr2_64(y)", "f4", (incy,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasSsyr2_64(A)", "f4", (lda,), writable=True)
@@ -11175,9 +11511,11 @@ def cublasDsyr2(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -11199,10 +11537,10 @@ def cublasDsyr2(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDsyr2(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDsyr2(x)", "f8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasDsyr2(y)", "f8", (incy,))
+        c_y = _elements.typed_device(y, "cublasDsyr2(y)", "f8", (incy,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasDsyr2(A)", "f8", (lda,), writable=True)
@@ -11260,9 +11598,11 @@ def cublasDsyr2_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -11284,10 +11624,10 @@ def cublasDsyr2_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDsyr2_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDsyr2_64(x)", "f8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasDsyr2_64(y)", "f8", (incy,))
+        c_y = _elements.typed_device(y, "cublasDsyr2_64(y)", "f8", (incy,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasDsyr2_64(A)", "f8", (lda,), writable=True)
@@ -11347,9 +11687,11 @@ def cublasCsyr2(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -11371,10 +11713,10 @@ def cublasCsyr2(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCsyr2(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasCsyr2(x)", "c8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasCsyr2(y)", "c8", (incy,))
+        c_y = _elements.typed_device(y, "cublasCsyr2(y)", "c8", (incy,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasCsyr2(A)", "c8", (lda,), writable=True)
@@ -11432,9 +11774,11 @@ def cublasCsyr2_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -11456,10 +11800,10 @@ def cublasCsyr2_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCsyr2_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasCsyr2_64(x)", "c8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasCsyr2_64(y)", "c8", (incy,))
+        c_y = _elements.typed_device(y, "cublasCsyr2_64(y)", "c8", (incy,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasCsyr2_64(A)", "c8", (lda,), writable=True)
@@ -11519,9 +11863,11 @@ def cublasZsyr2(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -11543,10 +11889,10 @@ def cublasZsyr2(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZsyr2(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZsyr2(x)", "c16", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasZsyr2(y)", "c16", (incy,))
+        c_y = _elements.typed_device(y, "cublasZsyr2(y)", "c16", (incy,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasZsyr2(A)", "c16", (lda,), writable=True)
@@ -11604,9 +11950,11 @@ def cublasZsyr2_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -11628,10 +11976,10 @@ def cublasZsyr2_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZsyr2_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZsyr2_64(x)", "c16", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasZsyr2_64(y)", "c16", (incy,))
+        c_y = _elements.typed_device(y, "cublasZsyr2_64(y)", "c16", (incy,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasZsyr2_64(A)", "c16", (lda,), writable=True)
@@ -11691,9 +12039,11 @@ def cublasCher2(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -11715,10 +12065,10 @@ def cublasCher2(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCher2(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasCher2(x)", "c8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasCher2(y)", "c8", (incy,))
+        c_y = _elements.typed_device(y, "cublasCher2(y)", "c8", (incy,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasCher2(A)", "c8", (lda,), writable=True)
@@ -11776,9 +12126,11 @@ def cublasCher2_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -11800,10 +12152,10 @@ def cublasCher2_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCher2_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasCher2_64(x)", "c8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasCher2_64(y)", "c8", (incy,))
+        c_y = _elements.typed_device(y, "cublasCher2_64(y)", "c8", (incy,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasCher2_64(A)", "c8", (lda,), writable=True)
@@ -11863,9 +12215,11 @@ def cublasZher2(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -11887,10 +12241,10 @@ def cublasZher2(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZher2(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZher2(x)", "c16", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasZher2(y)", "c16", (incy,))
+        c_y = _elements.typed_device(y, "cublasZher2(y)", "c16", (incy,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasZher2(A)", "c16", (lda,), writable=True)
@@ -11948,9 +12302,11 @@ def cublasZher2_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -11972,10 +12328,10 @@ def cublasZher2_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZher2_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZher2_64(x)", "c16", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasZher2_64(y)", "c16", (incy,))
+        c_y = _elements.typed_device(y, "cublasZher2_64(y)", "c16", (incy,), increment=True)
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(A, "cublasZher2_64(A)", "c16", (lda,), writable=True)
@@ -12033,9 +12389,11 @@ def cublasSspr2(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f4, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     AP: device memory, written, of f4, must hold packed_triangle(n) elements.
 
@@ -12054,10 +12412,10 @@ def cublasSspr2(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSspr2(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasSspr2(x)", "f4", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasSspr2(y)", "f4", (incy,))
+        c_y = _elements.typed_device(y, "cublasSspr2(y)", "f4", (incy,), increment=True)
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(AP, "cublasSspr2(AP)", "f4", writable=True)
@@ -12113,9 +12471,11 @@ def cublasSspr2_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f4, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     AP: device memory, written, of f4, must hold packed_triangle(n) elements.
 
@@ -12134,10 +12494,10 @@ def cublasSspr2_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSspr2_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(x, "cublasSspr2_64(x)", "f4", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasSspr2_64(y)", "f4", (incy,))
+        c_y = _elements.typed_device(y, "cublasSspr2_64(y)", "f4", (incy,), increment=True)
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(AP, "cublasSspr2_64(AP)", "f4", writable=True)
@@ -12195,9 +12555,11 @@ def cublasDspr2(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     AP: device memory, written, of f8, must hold packed_triangle(n) elements.
 
@@ -12216,10 +12578,10 @@ def cublasDspr2(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDspr2(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDspr2(x)", "f8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasDspr2(y)", "f8", (incy,))
+        c_y = _elements.typed_device(y, "cublasDspr2(y)", "f8", (incy,), increment=True)
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(AP, "cublasDspr2(AP)", "f8", writable=True)
@@ -12275,9 +12637,11 @@ def cublasDspr2_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     AP: device memory, written, of f8, must hold packed_triangle(n) elements.
 
@@ -12296,10 +12660,10 @@ def cublasDspr2_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDspr2_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(x, "cublasDspr2_64(x)", "f8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasDspr2_64(y)", "f8", (incy,))
+        c_y = _elements.typed_device(y, "cublasDspr2_64(y)", "f8", (incy,), increment=True)
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(AP, "cublasDspr2_64(AP)", "f8", writable=True)
@@ -12358,9 +12722,11 @@ def cublasChpr2(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     AP: device memory, written, of c8, must hold packed_triangle(n) elements.
 
@@ -12379,10 +12745,10 @@ def cublasChpr2(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasChpr2(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasChpr2(x)", "c8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasChpr2(y)", "c8", (incy,))
+        c_y = _elements.typed_device(y, "cublasChpr2(y)", "c8", (incy,), increment=True)
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(AP, "cublasChpr2(AP)", "c8", writable=True)
@@ -12439,9 +12805,11 @@ def cublasChpr2_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     AP: device memory, written, of c8, must hold packed_triangle(n) elements.
 
@@ -12460,10 +12828,10 @@ def cublasChpr2_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasChpr2_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(x, "cublasChpr2_64(x)", "c8", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasChpr2_64(y)", "c8", (incy,))
+        c_y = _elements.typed_device(y, "cublasChpr2_64(y)", "c8", (incy,), increment=True)
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(AP, "cublasChpr2_64(AP)", "c8", writable=True)
@@ -12522,9 +12890,11 @@ def cublasZhpr2(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     AP: device memory, written, of c16, must hold packed_triangle(n) elements.
 
@@ -12543,10 +12913,10 @@ def cublasZhpr2(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZhpr2(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZhpr2(x)", "c16", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasZhpr2(y)", "c16", (incy,))
+        c_y = _elements.typed_device(y, "cublasZhpr2(y)", "c16", (incy,), increment=True)
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(AP, "cublasZhpr2(AP)", "c16", writable=True)
@@ -12603,9 +12973,11 @@ def cublasZhpr2_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     AP: device memory, written, of c16, must hold packed_triangle(n) elements.
 
@@ -12624,10 +12996,10 @@ def cublasZhpr2_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZhpr2_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(x, "cublasZhpr2_64(x)", "c16", (incx,), increment=True)
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(y, "cublasZhpr2_64(y)", "c16", (incy,))
+        c_y = _elements.typed_device(y, "cublasZhpr2_64(y)", "c16", (incy,), increment=True)
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(AP, "cublasZhpr2_64(AP)", "c16", writable=True)
@@ -12694,11 +13066,11 @@ def cublasSgemvBatched(
         elements, may have gaps of lda.
     lda: int32.
     xarray: sequence of batchCount arrays, each, device memory, of f4, must hold op_vector(trans,
-        n, m, incx) elements, may have gaps of incx.
+        n, m, incx) elements, taken in steps of incx, may have gaps of incx.
     incx: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
     yarray: sequence of batchCount arrays, each, device memory, written, of f4, must hold
-        op_vector(trans, m, n, incy) elements, may have gaps of incy.
+        op_vector(trans, m, n, incy) elements, taken in steps of incy, may have gaps of incy.
     incy: int32.
     batchCount: follows from Aarray.
 
@@ -12727,12 +13099,14 @@ def cublasSgemvBatched(
     c_xarray = _elements.Batch(
         xarray,
         "cublasSgemvBatched(xarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (incx,)),
+        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (incx,), increment=True),
     )
     c_yarray = _elements.Batch(
         yarray,
         "cublasSgemvBatched(yarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (incy,), writable=True),
+        lambda _item, _where: _elements.typed_device(
+            _item, _where, "f4", (incy,), writable=True, increment=True
+        ),
     )
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasSgemvBatched(handle)")
@@ -12806,11 +13180,11 @@ def cublasSgemvBatched_64(
         elements, may have gaps of lda.
     lda: int64.
     xarray: sequence of batchCount arrays, each, device memory, of f4, must hold op_vector(trans,
-        n, m, incx) elements, may have gaps of incx.
+        n, m, incx) elements, taken in steps of incx, may have gaps of incx.
     incx: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
     yarray: sequence of batchCount arrays, each, device memory, written, of f4, must hold
-        op_vector(trans, m, n, incy) elements, may have gaps of incy.
+        op_vector(trans, m, n, incy) elements, taken in steps of incy, may have gaps of incy.
     incy: int64.
     batchCount: follows from Aarray.
 
@@ -12839,12 +13213,14 @@ def cublasSgemvBatched_64(
     c_xarray = _elements.Batch(
         xarray,
         "cublasSgemvBatched_64(xarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (incx,)),
+        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (incx,), increment=True),
     )
     c_yarray = _elements.Batch(
         yarray,
         "cublasSgemvBatched_64(yarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (incy,), writable=True),
+        lambda _item, _where: _elements.typed_device(
+            _item, _where, "f4", (incy,), writable=True, increment=True
+        ),
     )
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasSgemvBatched_64(handle)")
@@ -12917,11 +13293,11 @@ def cublasDgemvBatched(
         elements, may have gaps of lda.
     lda: int32.
     xarray: sequence of batchCount arrays, each, device memory, of f8, must hold op_vector(trans,
-        n, m, incx) elements, may have gaps of incx.
+        n, m, incx) elements, taken in steps of incx, may have gaps of incx.
     incx: int32.
     beta: input, 1 of f8, device memory if device_mode(handle).
     yarray: sequence of batchCount arrays, each, device memory, written, of f8, must hold
-        op_vector(trans, m, n, incy) elements, may have gaps of incy.
+        op_vector(trans, m, n, incy) elements, taken in steps of incy, may have gaps of incy.
     incy: int32.
     batchCount: follows from Aarray.
 
@@ -12950,12 +13326,14 @@ def cublasDgemvBatched(
     c_xarray = _elements.Batch(
         xarray,
         "cublasDgemvBatched(xarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (incx,)),
+        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (incx,), increment=True),
     )
     c_yarray = _elements.Batch(
         yarray,
         "cublasDgemvBatched(yarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (incy,), writable=True),
+        lambda _item, _where: _elements.typed_device(
+            _item, _where, "f8", (incy,), writable=True, increment=True
+        ),
     )
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasDgemvBatched(handle)")
@@ -13029,11 +13407,11 @@ def cublasDgemvBatched_64(
         elements, may have gaps of lda.
     lda: int64.
     xarray: sequence of batchCount arrays, each, device memory, of f8, must hold op_vector(trans,
-        n, m, incx) elements, may have gaps of incx.
+        n, m, incx) elements, taken in steps of incx, may have gaps of incx.
     incx: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
     yarray: sequence of batchCount arrays, each, device memory, written, of f8, must hold
-        op_vector(trans, m, n, incy) elements, may have gaps of incy.
+        op_vector(trans, m, n, incy) elements, taken in steps of incy, may have gaps of incy.
     incy: int64.
     batchCount: follows from Aarray.
 
@@ -13062,12 +13440,14 @@ def cublasDgemvBatched_64(
     c_xarray = _elements.Batch(
         xarray,
         "cublasDgemvBatched_64(xarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (incx,)),
+        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (incx,), increment=True),
     )
     c_yarray = _elements.Batch(
         yarray,
         "cublasDgemvBatched_64(yarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (incy,), writable=True),
+        lambda _item, _where: _elements.typed_device(
+            _item, _where, "f8", (incy,), writable=True, increment=True
+        ),
     )
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasDgemvBatched_64(handle)")
@@ -13141,11 +13521,11 @@ def cublasCgemvBatched(
         elements, may have gaps of lda.
     lda: int32.
     xarray: sequence of batchCount arrays, each, device memory, of c8, must hold op_vector(trans,
-        n, m, incx) elements, may have gaps of incx.
+        n, m, incx) elements, taken in steps of incx, may have gaps of incx.
     incx: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
     yarray: sequence of batchCount arrays, each, device memory, written, of c8, must hold
-        op_vector(trans, m, n, incy) elements, may have gaps of incy.
+        op_vector(trans, m, n, incy) elements, taken in steps of incy, may have gaps of incy.
     incy: int32.
     batchCount: follows from Aarray.
 
@@ -13174,12 +13554,14 @@ def cublasCgemvBatched(
     c_xarray = _elements.Batch(
         xarray,
         "cublasCgemvBatched(xarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (incx,)),
+        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (incx,), increment=True),
     )
     c_yarray = _elements.Batch(
         yarray,
         "cublasCgemvBatched(yarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (incy,), writable=True),
+        lambda _item, _where: _elements.typed_device(
+            _item, _where, "c8", (incy,), writable=True, increment=True
+        ),
     )
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasCgemvBatched(handle)")
@@ -13253,11 +13635,11 @@ def cublasCgemvBatched_64(
         elements, may have gaps of lda.
     lda: int64.
     xarray: sequence of batchCount arrays, each, device memory, of c8, must hold op_vector(trans,
-        n, m, incx) elements, may have gaps of incx.
+        n, m, incx) elements, taken in steps of incx, may have gaps of incx.
     incx: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     yarray: sequence of batchCount arrays, each, device memory, written, of c8, must hold
-        op_vector(trans, m, n, incy) elements, may have gaps of incy.
+        op_vector(trans, m, n, incy) elements, taken in steps of incy, may have gaps of incy.
     incy: int64.
     batchCount: follows from Aarray.
 
@@ -13286,12 +13668,14 @@ def cublasCgemvBatched_64(
     c_xarray = _elements.Batch(
         xarray,
         "cublasCgemvBatched_64(xarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (incx,)),
+        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (incx,), increment=True),
     )
     c_yarray = _elements.Batch(
         yarray,
         "cublasCgemvBatched_64(yarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (incy,), writable=True),
+        lambda _item, _where: _elements.typed_device(
+            _item, _where, "c8", (incy,), writable=True, increment=True
+        ),
     )
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasCgemvBatched_64(handle)")
@@ -13365,11 +13749,11 @@ def cublasZgemvBatched(
         lda) elements, may have gaps of lda.
     lda: int32.
     xarray: sequence of batchCount arrays, each, device memory, of c16, must hold op_vector(trans,
-        n, m, incx) elements, may have gaps of incx.
+        n, m, incx) elements, taken in steps of incx, may have gaps of incx.
     incx: int32.
     beta: input, 1 of c16, device memory if device_mode(handle).
     yarray: sequence of batchCount arrays, each, device memory, written, of c16, must hold
-        op_vector(trans, m, n, incy) elements, may have gaps of incy.
+        op_vector(trans, m, n, incy) elements, taken in steps of incy, may have gaps of incy.
     incy: int32.
     batchCount: follows from Aarray.
 
@@ -13398,12 +13782,14 @@ def cublasZgemvBatched(
     c_xarray = _elements.Batch(
         xarray,
         "cublasZgemvBatched(xarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (incx,)),
+        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (incx,), increment=True),
     )
     c_yarray = _elements.Batch(
         yarray,
         "cublasZgemvBatched(yarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (incy,), writable=True),
+        lambda _item, _where: _elements.typed_device(
+            _item, _where, "c16", (incy,), writable=True, increment=True
+        ),
     )
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasZgemvBatched(handle)")
@@ -13477,11 +13863,11 @@ def cublasZgemvBatched_64(
         lda) elements, may have gaps of lda.
     lda: int64.
     xarray: sequence of batchCount arrays, each, device memory, of c16, must hold op_vector(trans,
-        n, m, incx) elements, may have gaps of incx.
+        n, m, incx) elements, taken in steps of incx, may have gaps of incx.
     incx: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
     yarray: sequence of batchCount arrays, each, device memory, written, of c16, must hold
-        op_vector(trans, m, n, incy) elements, may have gaps of incy.
+        op_vector(trans, m, n, incy) elements, taken in steps of incy, may have gaps of incy.
     incy: int64.
     batchCount: follows from Aarray.
 
@@ -13510,12 +13896,14 @@ def cublasZgemvBatched_64(
     c_xarray = _elements.Batch(
         xarray,
         "cublasZgemvBatched_64(xarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (incx,)),
+        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (incx,), increment=True),
     )
     c_yarray = _elements.Batch(
         yarray,
         "cublasZgemvBatched_64(yarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (incy,), writable=True),
+        lambda _item, _where: _elements.typed_device(
+            _item, _where, "c16", (incy,), writable=True, increment=True
+        ),
     )
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasZgemvBatched_64(handle)")
@@ -13594,12 +13982,12 @@ def cublasSgemvStridedBatched(
     lda: int32.
     strideA: int64.
     x: device memory, of f4, must hold strided_vectors(trans, n, m, incx, stridex, batchCount)
-        elements, may have gaps of incx and stridex.
+        elements, taken in steps of incx, may have gaps of incx and stridex.
     incx: int32.
     stridex: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
     y: device memory, written, of f4, must hold strided_vectors(trans, m, n, incy, stridey,
-        batchCount) elements, may have gaps of incy and stridey.
+        batchCount) elements, taken in steps of incy, may have gaps of incy and stridey.
     incy: int32.
     stridey: int64.
     batchCount: int32.
@@ -13634,11 +14022,13 @@ def cublasSgemvStridedBatched(
         c_A = _elements.typed_device(A, "cublasSgemvStridedBatched(A)", "f4", (lda, strideA))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSgemvStridedBatched(x)", "f4", (incx, stridex))
+        c_x = _elements.typed_device(
+            x, "cublasSgemvStridedBatched(x)", "f4", (incx, stridex), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            y, "cublasSgemvStridedBatched(y)", "f4", (incy, stridey), writable=True
+            y, "cublasSgemvStridedBatched(y)", "f4", (incy, stridey), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasSgemvStridedBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemvStridedBatched(handle)")
@@ -13738,12 +14128,12 @@ def cublasSgemvStridedBatched_64(
     lda: int64.
     strideA: int64.
     x: device memory, of f4, must hold strided_vectors(trans, n, m, incx, stridex, batchCount)
-        elements, may have gaps of incx and stridex.
+        elements, taken in steps of incx, may have gaps of incx and stridex.
     incx: int64.
     stridex: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
     y: device memory, written, of f4, must hold strided_vectors(trans, m, n, incy, stridey,
-        batchCount) elements, may have gaps of incy and stridey.
+        batchCount) elements, taken in steps of incy, may have gaps of incy and stridey.
     incy: int64.
     stridey: int64.
     batchCount: int64.
@@ -13778,11 +14168,18 @@ def cublasSgemvStridedBatched_64(
         c_A = _elements.typed_device(A, "cublasSgemvStridedBatched_64(A)", "f4", (lda, strideA))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasSgemvStridedBatched_64(x)", "f4", (incx, stridex))
+        c_x = _elements.typed_device(
+            x, "cublasSgemvStridedBatched_64(x)", "f4", (incx, stridex), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            y, "cublasSgemvStridedBatched_64(y)", "f4", (incy, stridey), writable=True
+            y,
+            "cublasSgemvStridedBatched_64(y)",
+            "f4",
+            (incy, stridey),
+            writable=True,
+            increment=True,
         )
     _settings.require_parts(handle, "cublasSgemvStridedBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemvStridedBatched_64(handle)")
@@ -13882,12 +14279,12 @@ def cublasDgemvStridedBatched(
     lda: int32.
     strideA: int64.
     x: device memory, of f8, must hold strided_vectors(trans, n, m, incx, stridex, batchCount)
-        elements, may have gaps of incx and stridex.
+        elements, taken in steps of incx, may have gaps of incx and stridex.
     incx: int32.
     stridex: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
     y: device memory, written, of f8, must hold strided_vectors(trans, m, n, incy, stridey,
-        batchCount) elements, may have gaps of incy and stridey.
+        batchCount) elements, taken in steps of incy, may have gaps of incy and stridey.
     incy: int32.
     stridey: int64.
     batchCount: int32.
@@ -13922,11 +14319,13 @@ def cublasDgemvStridedBatched(
         c_A = _elements.typed_device(A, "cublasDgemvStridedBatched(A)", "f8", (lda, strideA))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDgemvStridedBatched(x)", "f8", (incx, stridex))
+        c_x = _elements.typed_device(
+            x, "cublasDgemvStridedBatched(x)", "f8", (incx, stridex), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            y, "cublasDgemvStridedBatched(y)", "f8", (incy, stridey), writable=True
+            y, "cublasDgemvStridedBatched(y)", "f8", (incy, stridey), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasDgemvStridedBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgemvStridedBatched(handle)")
@@ -14026,12 +14425,12 @@ def cublasDgemvStridedBatched_64(
     lda: int64.
     strideA: int64.
     x: device memory, of f8, must hold strided_vectors(trans, n, m, incx, stridex, batchCount)
-        elements, may have gaps of incx and stridex.
+        elements, taken in steps of incx, may have gaps of incx and stridex.
     incx: int64.
     stridex: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
     y: device memory, written, of f8, must hold strided_vectors(trans, m, n, incy, stridey,
-        batchCount) elements, may have gaps of incy and stridey.
+        batchCount) elements, taken in steps of incy, may have gaps of incy and stridey.
     incy: int64.
     stridey: int64.
     batchCount: int64.
@@ -14066,11 +14465,18 @@ def cublasDgemvStridedBatched_64(
         c_A = _elements.typed_device(A, "cublasDgemvStridedBatched_64(A)", "f8", (lda, strideA))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasDgemvStridedBatched_64(x)", "f8", (incx, stridex))
+        c_x = _elements.typed_device(
+            x, "cublasDgemvStridedBatched_64(x)", "f8", (incx, stridex), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            y, "cublasDgemvStridedBatched_64(y)", "f8", (incy, stridey), writable=True
+            y,
+            "cublasDgemvStridedBatched_64(y)",
+            "f8",
+            (incy, stridey),
+            writable=True,
+            increment=True,
         )
     _settings.require_parts(handle, "cublasDgemvStridedBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgemvStridedBatched_64(handle)")
@@ -14170,12 +14576,12 @@ def cublasCgemvStridedBatched(
     lda: int32.
     strideA: int64.
     x: device memory, of c8, must hold strided_vectors(trans, n, m, incx, stridex, batchCount)
-        elements, may have gaps of incx and stridex.
+        elements, taken in steps of incx, may have gaps of incx and stridex.
     incx: int32.
     stridex: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     y: device memory, written, of c8, must hold strided_vectors(trans, m, n, incy, stridey,
-        batchCount) elements, may have gaps of incy and stridey.
+        batchCount) elements, taken in steps of incy, may have gaps of incy and stridey.
     incy: int32.
     stridey: int64.
     batchCount: int32.
@@ -14210,11 +14616,13 @@ def cublasCgemvStridedBatched(
         c_A = _elements.typed_device(A, "cublasCgemvStridedBatched(A)", "c8", (lda, strideA))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCgemvStridedBatched(x)", "c8", (incx, stridex))
+        c_x = _elements.typed_device(
+            x, "cublasCgemvStridedBatched(x)", "c8", (incx, stridex), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            y, "cublasCgemvStridedBatched(y)", "c8", (incy, stridey), writable=True
+            y, "cublasCgemvStridedBatched(y)", "c8", (incy, stridey), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasCgemvStridedBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemvStridedBatched(handle)")
@@ -14314,12 +14722,12 @@ def cublasCgemvStridedBatched_64(
     lda: int64.
     strideA: int64.
     x: device memory, of c8, must hold strided_vectors(trans, n, m, incx, stridex, batchCount)
-        elements, may have gaps of incx and stridex.
+        elements, taken in steps of incx, may have gaps of incx and stridex.
     incx: int64.
     stridex: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     y: device memory, written, of c8, must hold strided_vectors(trans, m, n, incy, stridey,
-        batchCount) elements, may have gaps of incy and stridey.
+        batchCount) elements, taken in steps of incy, may have gaps of incy and stridey.
     incy: int64.
     stridey: int64.
     batchCount: int64.
@@ -14354,11 +14762,18 @@ def cublasCgemvStridedBatched_64(
         c_A = _elements.typed_device(A, "cublasCgemvStridedBatched_64(A)", "c8", (lda, strideA))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasCgemvStridedBatched_64(x)", "c8", (incx, stridex))
+        c_x = _elements.typed_device(
+            x, "cublasCgemvStridedBatched_64(x)", "c8", (incx, stridex), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            y, "cublasCgemvStridedBatched_64(y)", "c8", (incy, stridey), writable=True
+            y,
+            "cublasCgemvStridedBatched_64(y)",
+            "c8",
+            (incy, stridey),
+            writable=True,
+            increment=True,
         )
     _settings.require_parts(handle, "cublasCgemvStridedBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemvStridedBatched_64(handle)")
@@ -14458,12 +14873,12 @@ def cublasZgemvStridedBatched(
     lda: int32.
     strideA: int64.
     x: device memory, of c16, must hold strided_vectors(trans, n, m, incx, stridex, batchCount)
-        elements, may have gaps of incx and stridex.
+        elements, taken in steps of incx, may have gaps of incx and stridex.
     incx: int32.
     stridex: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
     y: device memory, written, of c16, must hold strided_vectors(trans, m, n, incy, stridey,
-        batchCount) elements, may have gaps of incy and stridey.
+        batchCount) elements, taken in steps of incy, may have gaps of incy and stridey.
     incy: int32.
     stridey: int64.
     batchCount: int32.
@@ -14498,11 +14913,13 @@ def cublasZgemvStridedBatched(
         c_A = _elements.typed_device(A, "cublasZgemvStridedBatched(A)", "c16", (lda, strideA))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZgemvStridedBatched(x)", "c16", (incx, stridex))
+        c_x = _elements.typed_device(
+            x, "cublasZgemvStridedBatched(x)", "c16", (incx, stridex), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            y, "cublasZgemvStridedBatched(y)", "c16", (incy, stridey), writable=True
+            y, "cublasZgemvStridedBatched(y)", "c16", (incy, stridey), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZgemvStridedBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemvStridedBatched(handle)")
@@ -14603,12 +15020,12 @@ def cublasZgemvStridedBatched_64(
     lda: int64.
     strideA: int64.
     x: device memory, of c16, must hold strided_vectors(trans, n, m, incx, stridex, batchCount)
-        elements, may have gaps of incx and stridex.
+        elements, taken in steps of incx, may have gaps of incx and stridex.
     incx: int64.
     stridex: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
     y: device memory, written, of c16, must hold strided_vectors(trans, m, n, incy, stridey,
-        batchCount) elements, may have gaps of incy and stridey.
+        batchCount) elements, taken in steps of incy, may have gaps of incy and stridey.
     incy: int64.
     stridey: int64.
     batchCount: int64.
@@ -14643,11 +15060,18 @@ def cublasZgemvStridedBatched_64(
         c_A = _elements.typed_device(A, "cublasZgemvStridedBatched_64(A)", "c16", (lda, strideA))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "cublasZgemvStridedBatched_64(x)", "c16", (incx, stridex))
+        c_x = _elements.typed_device(
+            x, "cublasZgemvStridedBatched_64(x)", "c16", (incx, stridex), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            y, "cublasZgemvStridedBatched_64(y)", "c16", (incy, stridey), writable=True
+            y,
+            "cublasZgemvStridedBatched_64(y)",
+            "c16",
+            (incy, stridey),
+            writable=True,
+            increment=True,
         )
     _settings.require_parts(handle, "cublasZgemvStridedBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemvStridedBatched_64(handle)")

@@ -6,14 +6,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache, partial
 from numbers import Complex
 
 from cubind._support.blocks import Block
 from cubind._support.callbacks import Callback
+from cubind._support.foreign import Layout
 from cubind._support.handles import Handle
 from cubind._support.math_rules import data_type, matrix, op_matrix, repeated, vector
 from cubind._support.numbers import UINT32
 from cubind._support.pointers import Pointer
+from cubind._support.typed_memory import LayoutCheck, stays_inside, untold_strides
 from cubind._typing import Any
 
 _SCALES = {
@@ -38,6 +41,27 @@ def vector_bytes(n: int, step: int, size: int) -> int:
 
 def matrix_bytes(rows: int, columns: int, ld: int, size: int) -> int:
     return matrix(rows, columns, ld) * size
+
+
+def _require_copied(rows: int, columns: int, ld: int, size: int, given: Layout, where: str) -> None:
+    """A copy that is invalid, or that passes the end of the array, is refused elsewhere."""
+    if min(rows, columns, ld, size) > 0 and matrix_bytes(rows, columns, ld, size) <= given.span():
+        if not stays_inside(given, size, (rows, size), (columns, ld * size)):
+            raise untold_strides(given, where)
+
+
+@lru_cache(256)  # Verdicts are remembered by the identity of the check.
+def _copy_check(rows: int, columns: int, ld: int, size: int) -> LayoutCheck:
+    return partial(_require_copied, rows, columns, ld, size)
+
+
+def copied_matrix(rows: int, columns: int, ld: int, size: int) -> LayoutCheck:
+    """A copy has its own size of element, which need not be that of the array."""
+    return _copy_check(rows, columns, ld, size)
+
+
+def copied_vector(n: int, step: int, size: int) -> LayoutCheck:
+    return _copy_check(1, n, abs(step), size)
 
 
 def op_vector(trans: int, plain: int, transposed: int, step: int) -> int:

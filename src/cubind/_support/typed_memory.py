@@ -6,6 +6,7 @@ a type that cannot be checked.
 
 from __future__ import annotations
 
+import sys
 from array import array
 from collections.abc import Callable, Sequence
 
@@ -73,12 +74,36 @@ def typed_host(
     steps: Steps | None = (),
     writable: bool = False,
     nullable: bool = False,
+    layout: LayoutCheck | None = None,
+    increment: bool = False,
 ) -> Pointer:
-    """Accept host memory in C or Fortran order."""
+    """Accept host memory in C or Fortran order, or a view whose gaps the call is told of."""
     dense = value.T if getattr(getattr(value, "flags", None), "f_contiguous", False) else value
+    if (steps or layout) and (view := _host_view(dense, where)):
+        if layout:
+            layout(view, where)
+        elif steps:
+            require_no_untold_gaps(steps, view, where, increment)
+        dense = view.source
     pointer = memory.host(dense, where, writable, nullable)
     require_element(getattr(pointer, "_typestr", None) or _element_of(value), element, where)
     return pointer
+
+
+def _host_view(value: Any, where: str) -> Layout | None:
+    """Describe a NumPy array that is not contiguous. Its `source` has all the bytes it spans."""
+    numpy = sys.modules.get("numpy")
+    if not (numpy and isinstance(value, numpy.ndarray)) or value.flags.c_contiguous:
+        return None
+    if value.dtype.hasobject or hasattr(value, "mask"):
+        return None  # These are no plain memory, so `memory.host` refuses them.
+    if any(stride < 0 for stride in value.squeeze().strides):
+        raise ValueError(f"{where} must not have a negative stride: {value.strides}")
+    typestr, readonly = typestr_of(value.dtype), not value.flags.writeable
+    address = value.ctypes.data
+    view = Layout(address, value.shape, value.strides, value.itemsize, typestr, readonly, None)
+    own_bytes = numpy.asarray(value)[..., None].view("u1")
+    return view._replace(source=numpy.lib.stride_tricks.as_strided(own_bytes, [view.span()], [1]))
 
 
 def typed_device(
@@ -89,10 +114,11 @@ def typed_device(
     writable: bool = False,
     nullable: bool = False,
     layout: LayoutCheck | None = None,
+    increment: bool = False,
 ) -> Pointer:
     """Accept memory that the device can reach, dense in any order of axes.
 
-    An array with gaps is accepted if they are among the `steps`, or if that is None. A `layout`
+    An array with gaps is accepted if the `steps` skip them, or if that is None. A `layout`
     judges every array's strides instead.
     """
     if layout is not None:
@@ -114,7 +140,7 @@ def typed_device(
     if type(pointer) is not CUdeviceptr:
         require_element(getattr(pointer, "_typestr", None), element, where)
         if steps is not None:
-            require_no_untold_gaps(steps, _layout(value, pointer), where)
+            require_no_untold_gaps(steps, _layout(value, pointer), where, increment)
     return pointer
 
 
@@ -141,17 +167,68 @@ def _judge(array: Any, pointer: Pointer, layout: LayoutCheck, where: str) -> Non
             fitting.add(key)
 
 
-def require_no_untold_gaps(steps: Steps, layout: Layout | None, where: str) -> None:
-    if layout is None or layout.strides is None or 0 in layout.shape:
+def _axes(layout: Layout) -> list[tuple[int, int]]:
+    """List the stride and the length of each axis with several elements, innermost first."""
+    if layout.strides is None or 0 in layout.shape:
+        return []
+    return sorted(axis for axis in zip(layout.strides, layout.shape, strict=True) if axis[1] > 1)
+
+
+def untold_strides(layout: Layout, where: str) -> ValueError:
+    strides = tuple(layout.strides or ())
+    return ValueError(f"{where} has strides {strides}, which the call is not told of")
+
+
+def stays_inside(layout: Layout, size: int, *walks: tuple[int, int]) -> bool:
+    """Whether a call touches only an array's own bytes.
+
+    It touches `size` bytes at a time, in nested loops that each have a count and a step in bytes.
+    """
+    runs = [(1, layout.span() if layout.strides is None else layout.itemsize)]
+    for stride, length in _axes(layout):
+        inner_stride, inner_length = runs[-1]
+        if stride == inner_stride * inner_length:
+            runs[-1] = inner_stride, inner_length * length
+        elif stride:
+            runs.append((stride, length))
+    reached = [size - 1] + [0] * (len(runs) - 1)
+    for count, step in walks:
+        for axis in reversed(range(len(runs))):
+            moved, step = divmod(step, runs[axis][0])
+            reached[axis] += moved * (count - 1)
+    return all(last < length for last, (_, length) in zip(reached, runs, strict=True))
+
+
+def require_no_untold_gaps(
+    steps: Steps, layout: Layout | None, where: str, increment: bool = False
+) -> None:
+    """Without `increment`, the call also reads neighbouring elements, as in a matrix's column."""
+    if layout is None:
         return
-    told, expected = {abs(step) * layout.itemsize for step in steps}, layout.itemsize
-    for stride, length in sorted(zip(layout.strides, layout.shape, strict=True)):
-        if length > 1:
-            if stride != expected and stride not in told:
-                raise ValueError(
-                    f"{where} has strides {tuple(layout.strides)}, which the call is not told of"
-                )
-            expected = stride * length or expected
+    axes, expected = _axes(layout), layout.itemsize
+    told = [abs(step) * layout.itemsize for step in steps]
+    for at, (stride, length) in enumerate(axes):
+        if stride != expected and stride not in told:
+            if increment and len(told) == 1:
+                skipped = _every_step_lands(layout, told[0])
+            elif expected == layout.itemsize:  # The gap is between one element and the next.
+                skipped = increment and all(_is_multiple(step, stride) for step in told)
+            else:  # A step as long as an outer stride moves along that axis instead.
+                along = [step for step in told if all(step < outer for outer, _ in axes[at + 1 :])]
+                skipped = any(_is_multiple(step, stride) for step in along)
+            if not skipped:
+                raise untold_strides(layout, where)
+        expected = stride * length or expected
+
+
+def _is_multiple(step: int, stride: int) -> bool:
+    return step >= stride > 0 and step % stride == 0
+
+
+def _every_step_lands(layout: Layout, step: int) -> bool:
+    """Whether a vector with this step finds an element each time, up to the end of the array."""
+    last = layout.span() - layout.itemsize
+    return 0 < step <= last and stays_inside(layout, layout.itemsize, (last // step + 1, step))
 
 
 def typed_either(
@@ -162,7 +239,8 @@ def typed_either(
     writable: bool = False,
     nullable: bool = False,
     layout: LayoutCheck | None = None,
+    increment: bool = False,
 ) -> Pointer:
     if isinstance(value, (CUdeviceptr, int)) or layout_of(value, where):
-        return typed_device(value, where, element, steps, writable, nullable, layout)
-    return typed_host(value, where, element, steps, writable, nullable)
+        return typed_device(value, where, element, steps, writable, nullable, layout, increment)
+    return typed_host(value, where, element, steps, writable, nullable, layout, increment)
