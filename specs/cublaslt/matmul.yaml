@@ -12,7 +12,7 @@ functions:
     stream: last_queue
     before:
       operands_given: [alpha, A, beta, C]
-      lt_vectors_fit: [computeDesc, alpha, beta, Adesc, Ddesc]
+      lt_operands_fit: [computeDesc, alpha, beta, Adesc, Cdesc, Ddesc]
 
   cublasLtMatmulDescCreate: {matmulDesc: {direction: out, release: cublasLtMatmulDescDestroy}}
   cublasLtMatmulDescInit_internal: {after: {lt_reinitialized: [matmulDesc]}}

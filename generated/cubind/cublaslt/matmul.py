@@ -665,7 +665,7 @@ def cublasLtMatmul(
     if (_needed := workspaceSizeInBytes) > c_workspace._nbytes:
         c_workspace._require(_needed, "cublasLtMatmul(workspace)")
     _cublas_rules.operands_given(alpha, c_A, beta, c_C, "cublasLtMatmul")
-    _cublaslt_rules.lt_vectors_fit(computeDesc, alpha, beta, Adesc, Ddesc, "cublasLtMatmul")
+    _cublaslt_rules.lt_operands_fit(computeDesc, alpha, beta, Adesc, Cdesc, Ddesc, "cublasLtMatmul")
     _status = _lib.cublasLtMatmul(
         lightHandle._address,
         computeDesc._address,
