@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import permutations
 
 from cubind._support.handles import Handle
 from cubind._support.layout_rules import Axes
@@ -19,13 +20,33 @@ def _lengths(kind: int, side: int, n: Sequence[int]) -> list[int]:
     return [*n[:-1], n[-1] // 2 + 1] if halved and n else list(n)
 
 
+class _Side(Axes):
+    """A batch of signals. `strides` start with the distance from one to the next."""
+
+    def __init__(
+        self, kind: int, side: int, batch: int, n: Sequence[int], strides: list[int] | None = None
+    ) -> None:
+        lengths = _lengths(kind, side, n)
+        super().__init__([batch, *lengths], strides)
+        self.mistaken: set[tuple[int, ...]] = set()
+        """The shapes of a signal with its axes in another order, which halving can disguise."""
+        if strides is None:
+            orders = {tuple(_lengths(kind, side, order)) for order in permutations(n)}
+            self.mistaken = {shape for shape in orders if 1 not in shape} - {tuple(lengths)}
+
+    def contradicts(self, dense: Axes) -> bool:
+        """The batch may be any axis of an array, as in a transform of a square matrix's columns."""
+        rank = len(self.shape) - 1
+        return self.swapped_in(dense) or dense.shape[-rank:] in self.mistaken
+
+
 def _made(plan: Handle, kind: int, sides: list[Axes]) -> None:
     remember(plan, "transform", _TRANSFORMS.get(kind))
     remember(plan, "sides", sides)
 
 
 def fft_planned(plan: Handle, kind: int, batch: int, *n: int) -> None:
-    _made(plan, kind, [Axes([batch, *_lengths(kind, side, n)]) for side in (0, 1)])
+    _made(plan, kind, [_Side(kind, side, batch, n) for side in (0, 1)])
 
 
 def fft_planned_many(
@@ -43,14 +64,14 @@ def fft_planned_many(
     if not inembed:  # cuFFT then ignores all the strides, and has refused an `onembed`
         fft_planned(plan, kind, batch, *n)
         return
-    sides = []
+    sides: list[Axes] = []
     for side, (embed, stride, distance) in enumerate(
         [(inembed, istride, idist), (onembed, ostride, odist)]
     ):
         strides = [stride]
         for length in reversed(embed[1:]):
             strides.insert(0, strides[0] * length)
-        sides.append(Axes([batch, *_lengths(kind, side, n)], [distance, *strides]))
+        sides.append(_Side(kind, side, batch, n, [distance, *strides]))
     _made(plan, kind, sides)
 
 
@@ -68,7 +89,7 @@ def fft_executing(plan: Handle, where: str) -> None:
     if transform and not where.endswith(transform):
         raise TypeError(f"{where}(plan) was made for CUFFT_{transform}")
     # Checked here, since the area may be given before the plan is made.
-    if transform and (area := setting(plan, "work_area")):
+    if area := setting(plan, "work_area"):
         needed = bindings_of(plan).cufftGetSize(plan)
         area._require(needed, f"the work area of {where}(plan)")
         remember(plan, "work_area", None)

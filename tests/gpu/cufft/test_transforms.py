@@ -1,6 +1,7 @@
 import gc
 
 import cupy as cp
+import cupy.cuda.cufft
 import numpy as np
 import pytest
 
@@ -89,6 +90,57 @@ def test_an_advanced_layout_takes_the_views_that_it_describes():
         cufft.cufftExecC2C(plan, whole[:, :4, :15:3], y, cufft.CUFFT_FORWARD)
     with pytest.raises(ValueError, match=r"needs 3112"):  # 8 * (2 * 160 + 3 * 20 + 4 * 2 + 1)
         cufft.cufftExecC2C(plan, whole.ravel()[:388], y, cufft.CUFFT_FORWARD)
+
+
+@pytest.mark.parametrize(
+    ("n", "batch", "shape"),
+    [
+        ([8, 16], 1, (16, 8)),
+        ([16], 8, (16, 8)),
+        ([4, 5, 6], 1, (6, 5, 4)),
+        ([8, 16], 6, (2, 3, 16, 8)),
+    ],
+)
+def test_an_array_whose_axes_are_in_another_order_is_refused(n, batch, shape):
+    plan, x = cufft.cufftPlanMany(n, None, 1, 0, None, 1, 0, C2C, batch), signal(shape)
+    given, y = cp.asarray(x), cp.zeros(x.size, "c8")
+    with pytest.raises(ValueError, match=r"\(idata\) .* but was described as"):
+        cufft.cufftExecC2C(plan, given, y, cufft.CUFFT_FORWARD)
+    with pytest.raises(ValueError, match=r"\(odata\) .* but was described as"):
+        cufft.cufftExecC2C(plan, y, given, cufft.CUFFT_FORWARD)
+    cufft.cufftExecC2C(plan, given.ravel(), y, cufft.CUFFT_FORWARD)
+    assert_close(y, np.fft.fftn(x.reshape(batch, *n), axes=range(-len(n), 0)).ravel())
+
+
+def test_padding_does_not_disguise_another_order_of_axes():
+    plan, turned = plan_for((8, 16), cufft.CUFFT_R2C), cp.zeros((16, 10), "f4")
+    with pytest.raises(ValueError, match="but was described as"):
+        cufft.cufftExecR2C(plan, turned, turned.view("c8"))
+    x, padded = signal((8, 16), "f4"), cp.zeros((8, 18), "f4")
+    padded[:, :16] = cp.asarray(x)
+    cufft.cufftExecR2C(plan, padded, padded.view("c8"))
+    assert_close(padded.view("c8"), np.fft.rfft2(x))
+
+
+def test_a_batch_may_have_several_axes_or_be_the_columns_of_a_square():
+    for plan, shape, axis in [
+        (cufft.cufftPlan1d(8, C2C, 6), (2, 3, 8), 2),
+        (cufft.cufftPlanMany([8], [8], 8, 1, [8], 8, 1, C2C, 8), (8, 8), 0),
+    ]:
+        x, y = signal(shape), cp.zeros(shape, "c8")
+        cufft.cufftExecC2C(plan, cp.asarray(x), y, cufft.CUFFT_FORWARD)
+        assert_close(y, np.fft.fft(x, axis=axis))
+
+
+def test_the_work_area_of_a_plan_that_other_code_made_is_measured():
+    other = cupy.cuda.cufft.Plan1d(AWKWARD, C2C, 1)
+    plan = cufft.cufftHandle(other.handle)
+    size = cufft.cufftGetSize(plan)
+    cufft.cufftSetWorkArea(plan, cp.empty(size, "u1")[:-8])
+    with pytest.raises(ValueError, match="the work area"):
+        assert_transforms(plan, (AWKWARD,))
+    cufft.cufftSetWorkArea(plan, cp.empty(size, "u1"))
+    assert_transforms(plan, (AWKWARD,))
 
 
 def test_without_embeddings_the_strides_are_ignored():
