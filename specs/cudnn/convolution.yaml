@@ -14,8 +14,10 @@ functions:
     {pad_h: out, pad_w: out, u: out, v: out, dilation_h: out, dilation_w: out, mode: out, computeType: out}
   cudnnGetConvolutionNdDescriptor:
     {arrayLengthRequested: {default: 6}, padA: axes, strideA: axes, dilationA: axes, mode: out, computeType: out}
-  cudnnGetConvolution{2d,Nd}ForwardOutputDim:
-    {n: out, c: out, h: out, w: out, tensorOuputDimA: {direction: out, length: nbDims}}
+  cudnnGetConvolution2dForwardOutputDim: {n: out, c: out, h: out, w: out}
+  cudnnGetConvolutionNdForwardOutputDim:
+    tensorOuputDimA: {direction: out, length: nbDims}
+    before: {dnn_room_for_two: [nbDims]}
   cudnnGetFoldedConvBackwardDataDescriptors:
     after: {dnn_changed: [foldedFilterDesc, paddedDiffDesc, foldedGradDesc]}
 

@@ -10,6 +10,7 @@ functions:
 
   cudnnSetFusedOpsConstParamPackAttribute:
     param: {selector: paramLabel, cases: fused_constants, direction: value}
+    after: {dnn_constant_set: [constPack, paramLabel, param]}
   cudnnGetFusedOpsConstParamPackAttribute:
     manual: it fills in a descriptor that the caller has made, and writes every other type of value
   cudnnSetFusedOpsVariantParamPackAttribute:
@@ -17,8 +18,8 @@ functions:
     after: {dnn_variant_set: [varPack, paramLabel, ptr]}
   cudnnGetFusedOpsVariantParamPackAttribute:
     ptr: {selector: paramLabel, cases: fused_variant_results, direction: out, owner: varPack}
-  cudnnMakeFusedOpsPlan: {workspaceSizeInBytes: out}
-  cudnnFusedOpsExecute: {handle: queue}
+  cudnnMakeFusedOpsPlan: {workspaceSizeInBytes: out, after: {dnn_fusion_planned: [plan, constPack, workspaceSizeInBytes]}}
+  cudnnFusedOpsExecute: {handle: queue, before: {dnn_variants_fit: [plan, varPack]}}
 
 tables:
   fused_constants:

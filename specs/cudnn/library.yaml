@@ -46,8 +46,8 @@ handles:
   cudnnSeqDataDescriptor_t: {base: Descriptor, waits: false}
   cudnnAttnDescriptor_t: {base: Descriptor, waits: false}
   cudnnFusedOpsVariantParamPack_t: {base: Descriptor, waits: false}
-  cudnnFusedOpsConstParamPack_t: {waits: false}
-  cudnnFusedOpsPlan_t: {waits: false}
+  cudnnFusedOpsConstParamPack_t: {base: Descriptor, waits: false}
+  cudnnFusedOpsPlan_t: {base: Descriptor, waits: false}
   cudnnConvolutionDescriptor_t: {waits: false}
   cudnnPoolingDescriptor_t: {waits: false}
   cudnnLRNDescriptor_t: {waits: false}

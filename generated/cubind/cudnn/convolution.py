@@ -854,6 +854,7 @@ def cudnnGetConvolutionNdForwardOutputDim(
     if _type(nbDims) is not int or not 0 <= nbDims < 0x20000000:
         nbDims = _s.INT32.accept(nbDims, "cudnnGetConvolutionNdForwardOutputDim(nbDims)")
     c_tensorOuputDimA = _s.output_array(_s.INT32, nbDims)
+    _cudnn_rules.dnn_room_for_two(nbDims, "cudnnGetConvolutionNdForwardOutputDim")
     _status = _lib.cudnnGetConvolutionNdForwardOutputDim(
         convDesc._address,
         inputTensorDesc._address,

@@ -589,6 +589,7 @@ def cudnnSetFusedOpsConstParamPackAttribute(
     )
     if _status:
         raise _library.error(_status, "cudnnSetFusedOpsConstParamPackAttribute")
+    _cudnn_rules.dnn_constant_set(constPack, paramLabel, param)
 
 
 _cudnnCreateFusedOpsVariantParamPack_cudnnDestroyFusedOpsVariantParamPack = _s.Release(
@@ -775,6 +776,7 @@ def cudnnMakeFusedOpsPlan(
     if _status:
         raise _library.error(_status, "cudnnMakeFusedOpsPlan")
     workspaceSizeInBytes = c_workspaceSizeInBytes[0]
+    _cudnn_rules.dnn_fusion_planned(plan, constPack, workspaceSizeInBytes)
     return workspaceSizeInBytes
 
 
@@ -799,7 +801,9 @@ def cudnnFusedOpsExecute(
         varPack = cudnnFusedOpsVariantParamPack_t._accept(varPack, "cudnnFusedOpsExecute(varPack)")
     _settings.require_parts(handle, "cudnnFusedOpsExecute(handle)")
     _lane = _settings.bound_lane(handle, "cudnnFusedOpsExecute(handle)")
+    _settings.require_parts(plan, "cudnnFusedOpsExecute(plan)")
     _settings.require_parts(varPack, "cudnnFusedOpsExecute(varPack)")
+    _cudnn_rules.dnn_variants_fit(plan, varPack, "cudnnFusedOpsExecute")
     _status = _lib.cudnnFusedOpsExecute(handle._address, plan._address, varPack._address)
     if _status:
         raise _library.error(_status, "cudnnFusedOpsExecute")

@@ -96,12 +96,12 @@ class cudnnFusedOpsVariantParamPack_t(_settings.Descriptor):
     _waits = False
 
 
-class cudnnFusedOpsConstParamPack_t(_s.Handle):
+class cudnnFusedOpsConstParamPack_t(_settings.Descriptor):
     __slots__ = ()
     _waits = False
 
 
-class cudnnFusedOpsPlan_t(_s.Handle):
+class cudnnFusedOpsPlan_t(_settings.Descriptor):
     __slots__ = ()
     _waits = False
 

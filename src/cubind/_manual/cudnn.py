@@ -9,6 +9,7 @@ from cubind import _support as _s
 from cubind import cudnn
 from cubind._manual.symbols import call
 from cubind._support.callbacks import Callback, CallbackType
+from cubind._support.cudnn_backend_rules import dnn_built_from
 from cubind._support.cudnn_rules import dnn_changed
 from cubind._support.handles import HandleKind
 from cubind._support.text import bytes_at
@@ -90,6 +91,7 @@ def cudnnBackendGetAttribute(
     room = block.count if room is None else room
     filled = list(arrayOfElements)[: min(get(room, block.cdata), room)]
     for target in filled:
+        dnn_built_from(target, "source", [descriptor])
         if target._resource not in descriptor._resource.holdings():  # a cycle would never end
             _s.keep(target, "source", descriptor, replaces=True)
     return filled

@@ -12,7 +12,7 @@ from cubind._support.layout_rules import Axes, row_major
 from cubind._support.pointers import Pointer
 from cubind._support.settings import bindings_of, may_be_stale, remember, setting
 from cubind._support.text import bytes_at
-from cubind._support.typed_memory import LayoutCheck
+from cubind._support.typed_memory import LayoutCheck, typed_device
 from cubind._typing import Any, NamedTuple
 
 _DATA_TYPES = {0: "f4", 1: "f8", 2: "f2", 3: "i1", 4: "i4", 6: "u1", 9: "bfloat16", 10: "i8"}
@@ -22,6 +22,18 @@ _VECTOR_TYPES = {5: "i1", 7: "u1", 8: "i1"}
 _NHWC = 1
 _PACKED_SEQUENCES = 1
 _FIRST_SCALAR_LABEL = 100
+_FUSED_ARRAYS = {
+    **{f"{name}DESC": [f"{name}DATA"] for name in ("X", "Y", "Z", "W", "DX", "DY", "DZ", "DW")},
+    "BN_EQSCALEBIAS_DESC": ["BN_EQSCALE", "BN_EQBIAS"],
+    "BN_Z_EQSCALEBIAS_DESC": ["BN_Z_EQSCALE", "BN_Z_EQBIAS"],
+    "BN_SCALEBIAS_MEANVAR_DESC": [
+        *("BN_SCALE", "BN_BIAS", "BN_DSCALE", "BN_DBIAS"),
+        *("BN_SAVED_MEAN", "BN_SAVED_INVSTD", "BN_RUNNING_MEAN", "BN_RUNNING_VAR"),
+    ],
+    "YSTATS_DESC": ["YSUM", "YSQSUM"],
+    "ACTIVATION_BITMASK_DESC": ["ACTIVATION_BITMASK"],
+}
+"""The arrays of a fused operation, by the constant that describes them."""
 
 
 class _Data(NamedTuple):
@@ -113,6 +125,12 @@ def dnn_columns(x: Handle, w: Handle, convolution: Handle) -> int:
     return dnn_product(n, *positions, *dims[1:])
 
 
+def dnn_room_for_two(count: int, where: str) -> None:
+    """cuDNN writes the batch size and the number of channels however few lengths are asked for."""
+    if count < 2:
+        raise ValueError(f"{where}(nbDims) must be at least 2, not {count}")
+
+
 def dnn_bias_bytes(w: Handle) -> int:
     return 4 * _length(w, 0)
 
@@ -178,7 +196,34 @@ def dnn_states_lent(descriptor: Handle, states: Pointer | None) -> None:
         dnn_within(given, states)
 
 
-def dnn_variant_set(pack: Handle, label: int, value: Any) -> None:
+def dnn_constant_set(pack: Handle, label: Any, value: Any) -> None:
+    """cuDNN copies a descriptor, so what it says now is what counts."""
+    if type(value).__name__ in _ASK:
+        remember(pack, "described", {**setting(pack, "described", {}), label.name: _data(value)})
+
+
+def dnn_fusion_planned(plan: Handle, constants: Handle, workspace_size: int) -> None:
+    remember(plan, "described", setting(constants, "described", {}))
+    remember(plan, "workspace size", workspace_size)
+
+
+def dnn_variant_set(pack: Handle, label: Any, value: Any) -> None:
     if label < _FIRST_SCALAR_LABEL:
         pointer = memory.device(value, "ptr", nullable=True, strided=True)
         keep(pack, label, pointer, replaces=True)
+        remember(pack, label.name, value if pointer else None)
+
+
+def dnn_variants_fit(plan: Handle, pack: Handle, where: str) -> None:
+    described = setting(plan, "described", {})
+    for descriptor, arrays in _FUSED_ARRAYS.items():
+        data = described.get(f"CUDNN_PARAM_{descriptor}", _UNTOLD)
+        for name in arrays:
+            if data.extent and (value := setting(pack, f"CUDNN_PTR_{name}")) is not None:
+                named = f"{where}(varPack): CUDNN_PTR_{name}"
+                pointer = typed_device(value, named, data.element, layout=data.layout)
+                pointer._require(data.extent * item_size(data.element), named)
+    if (workspace := setting(pack, "CUDNN_PTR_WORKSPACE")) is not None:
+        named = f"{where}(varPack): CUDNN_PTR_WORKSPACE"
+        pointer = typed_device(workspace, named, None, writable=True)
+        pointer._require(setting(plan, "workspace size", 0), named)

@@ -16,6 +16,7 @@ KINDS = {
     int: cudnn.CUDNN_TYPE_INT64,
     float: cudnn.CUDNN_TYPE_FLOAT,
     bool: cudnn.CUDNN_TYPE_BOOLEAN,
+    bytes: cudnn.CUDNN_TYPE_CHAR,
     cudnn.cudnnHandle_t: cudnn.CUDNN_TYPE_HANDLE,
     cudnn.cudnnBackendDescriptor_t: DESCRIPTOR,
     cudnn.cudnnDataType_t: cudnn.CUDNN_TYPE_DATA_TYPE,
@@ -45,9 +46,9 @@ def get(descriptor, name, kind=cudnn.CUDNN_TYPE_INT64, **more):
     return cudnn.cudnnBackendGetAttribute(descriptor, attribute, kind, **more)
 
 
-def tensor(uid, like):
+def tensor(uid, like, data_type=None, **more):
     layout = {"DIMENSIONS": like.shape, "STRIDES": like.stride(), "BYTE_ALIGNMENT": 16}
-    return make("TENSOR", UNIQUE_ID=uid, DATA_TYPE=TYPES[like.dtype], **layout)
+    return make("TENSOR", UNIQUE_ID=uid, DATA_TYPE=data_type or TYPES[like.dtype], **layout, **more)
 
 
 def notes_of(config):
@@ -56,10 +57,13 @@ def notes_of(config):
 
 
 def convolution_plan(handle, x, w, y, note=None):
+    return plan_over(handle, {"X": tensor(1, x), "W": tensor(2, w), "Y": tensor(3, y)}, note)
+
+
+def plan_over(handle, tensors, note=None, compute=FLOAT):
     axes = dict.fromkeys(("PRE_PADDINGS", "POST_PADDINGS", "DILATIONS", "FILTER_STRIDES"), (1, 1))
     mode = cudnn.CUDNN_CROSS_CORRELATION
-    how = make("CONVOLUTION", COMP_TYPE=FLOAT, CONV_MODE=mode, SPATIAL_DIMS=2, **axes)
-    tensors = {"X": tensor(1, x), "W": tensor(2, w), "Y": tensor(3, y)}
+    how = make("CONVOLUTION", COMP_TYPE=compute, CONV_MODE=mode, SPATIAL_DIMS=2, **axes)
     operation = make("OPERATION_CONVOLUTION_FORWARD", CONV_DESC=how, ALPHA=2.0, BETA=0.0, **tensors)
     graph = make("OPERATIONGRAPH", HANDLE=handle, OPS=[operation])
     heuristic = make("ENGINEHEUR", OPERATION_GRAPH=graph, MODE=cudnn.CUDNN_HEUR_MODE_A)
@@ -133,6 +137,55 @@ def test_a_pack_is_checked_against_the_tensors_of_the_plan(handle, data):
         pack = pack_for(plan, memory, w, y)
     with pytest.raises(ReleasedError):
         cudnn.cudnnBackendExecute(handle, plan, pack)
+
+
+def test_a_pack_is_checked_after_the_tensors_descriptors_are_closed(handle, data):
+    x, w, y = data
+    tensors = {"X": tensor(1, x), "W": tensor(2, w), "Y": tensor(3, y)}
+    plan = plan_over(handle, tensors)
+    for descriptor in tensors.values():
+        descriptor.close()
+    with pytest.raises(TypeError, match="tensor 1 must hold float16, not float32"):
+        cudnn.cudnnBackendExecute(handle, plan, pack_for(plan, x.float(), w, y))
+    cudnn.cudnnBackendExecute(handle, plan, pack_for(plan, x, w, y))
+    assert_close(y, 2 * functional.conv2d(*exact(x, w), padding=1))
+
+
+def test_a_pack_is_checked_against_a_plan_that_was_read_from_json(handle, data):
+    x, w, y = data
+    original = convolution_plan(handle, *data)
+    text = get(original, "EXECUTION_PLAN_JSON_REPRESENTATION", cudnn.CUDNN_TYPE_CHAR)
+    plan = make("EXECUTION_PLAN", HANDLE=handle, JSON_REPRESENTATION=text)
+    for wrong, error, message in [
+        (x.float(), TypeError, "must hold float16, not float32"),
+        (x.contiguous(), ValueError, "was described as"),
+        (x.flatten()[:-1], ValueError, "has 8190 bytes, but the call needs 8192"),
+    ]:
+        with pytest.raises(error, match=f"tensor 1 .*{message}"):
+            cudnn.cudnnBackendExecute(handle, plan, pack_for(plan, wrong, w, y))
+    cudnn.cudnnBackendExecute(handle, plan, pack_for(plan, x, w, y))
+    assert_close(y, 2 * functional.conv2d(*exact(x, w), padding=1))
+
+
+@pytest.mark.parametrize("lanes", [4, 32])
+def test_a_vectorized_tensor_needs_room_for_every_lane(handle, lanes):
+    shapes = {
+        "X": (2, 64 // lanes, 8, 8),
+        "W": (64, 64 // lanes, 3, 3),
+        "Y": (2, 64 // lanes, 8, 8),
+    }
+    vectors = {"VECTOR_COUNT": lanes, "VECTORIZED_DIMENSION": 1}
+    tensors = {
+        name: tensor(uid, torch.empty(shape), cudnn.CUDNN_DATA_INT8, **vectors)
+        for uid, (name, shape) in enumerate(shapes.items(), 1)
+    }
+    plan = plan_over(handle, tensors, compute=cudnn.CUDNN_DATA_INT32)
+    x, w, y = (torch.zeros(64 * 64 * 9, dtype=torch.int8, device="cuda") for _ in range(3))
+    with pytest.raises(ValueError, match="tensor 3 has 8191 bytes, but the call needs 8192"):
+        cudnn.cudnnBackendExecute(handle, plan, pack_for(plan, x, w, y[:8191]))
+    cudnn.cudnnBackendExecute(handle, plan, pack_for(plan, x[:8192], w, y.fill_(7)[:8192]))
+    assert not y[:8192].any()
+    assert (y[8192:] == 7).all()
 
 
 def test_attributes_come_back_in_their_own_types(data):
