@@ -2,34 +2,35 @@
 # and nccl_queuing keeps the buffers from the call until that work is done.
 shorthands:
   last_stream: {default: null}
-  one_part: {memory: device, element: {nccl_type: [datatype]}, shape: {vector: [count]}, layout: {row_major: []}}
-  every_part: {memory: device, element: {nccl_type: [datatype]}, shape: {nccl_parts: [comm, count]}, layout: {row_major: []}}
-  root_part: {memory: device, nullable: true, element: {nccl_type: [datatype]}, shape: {nccl_at_root: [comm, root, count]}, layout: {row_major: []}}
-  root_parts: {memory: device, nullable: true, element: {nccl_type: [datatype]}, shape: {nccl_parts_at_root: [comm, root, count]}, layout: {row_major: []}}
+  one_part: {memory: device, element: {nccl_moved_type: [datatype]}, shape: {vector: [count]}, layout: {row_major: []}}
+  every_part: {memory: device, element: {nccl_moved_type: [datatype]}, shape: {nccl_parts: [comm, count]}, layout: {row_major: []}}
+  root_part: {memory: device, nullable: true, element: {nccl_moved_type: [datatype]}, shape: {nccl_at_root: [comm, root, count]}, layout: {row_major: []}}
+  root_parts: {memory: device, nullable: true, element: {nccl_moved_type: [datatype]}, shape: {nccl_parts_at_root: [comm, root, count]}, layout: {row_major: []}}
+  reduced: {memory: device, element: {nccl_type: [datatype]}, shape: {vector: [count]}, layout: {row_major: []}}
 
 functions:
   ncclAllReduce:
-    sendbuff: one_part
-    recvbuff: {like: one_part, access: write}
+    sendbuff: reduced
+    recvbuff: {like: reduced, access: write}
     stream: last_stream
     false_on: ncclInProgress
     around: {nccl_queuing: [comm, stream, sendbuff, recvbuff]}
   ncclAllReduceConfig:
-    sendbuff: one_part
-    recvbuff: {like: one_part, access: write}
+    sendbuff: reduced
+    recvbuff: {like: reduced, access: write}
     config: {direction: in, nullable: true, default: null}
     false_on: ncclInProgress
     around: {nccl_queuing: [comm, stream, sendbuff, recvbuff, config]}
   ncclReduce:
-    sendbuff: one_part
-    recvbuff: {like: root_part, access: write}
+    sendbuff: reduced
+    recvbuff: {like: root_part, access: write, element: {nccl_type: [datatype]}}
     stream: last_stream
     false_on: ncclInProgress
     before: {nccl_root_gives: [comm, root, count, recvbuff]}
     around: {nccl_queuing: [comm, stream, sendbuff, recvbuff]}
   ncclReduceConfig:
-    sendbuff: one_part
-    recvbuff: {like: root_part, access: write}
+    sendbuff: reduced
+    recvbuff: {like: root_part, access: write, element: {nccl_type: [datatype]}}
     config: {direction: in, nullable: true, default: null}
     false_on: ncclInProgress
     before: {nccl_root_gives: [comm, root, count, recvbuff]}
@@ -101,14 +102,14 @@ functions:
     false_on: ncclInProgress
     around: {nccl_queuing: [comm, stream, sendbuff, recvbuff, config]}
   ncclReduceScatter:
-    sendbuff: {like: one_part, shape: {nccl_parts: [comm, recvcount]}}
-    recvbuff: {like: one_part, access: write, shape: {vector: [recvcount]}}
+    sendbuff: {like: reduced, shape: {nccl_parts: [comm, recvcount]}}
+    recvbuff: {like: reduced, access: write, shape: {vector: [recvcount]}}
     stream: last_stream
     false_on: ncclInProgress
     around: {nccl_queuing: [comm, stream, sendbuff, recvbuff]}
   ncclReduceScatterConfig:
-    sendbuff: {like: one_part, shape: {nccl_parts: [comm, recvcount]}}
-    recvbuff: {like: one_part, access: write, shape: {vector: [recvcount]}}
+    sendbuff: {like: reduced, shape: {nccl_parts: [comm, recvcount]}}
+    recvbuff: {like: reduced, access: write, shape: {vector: [recvcount]}}
     config: {direction: in, nullable: true, default: null}
     false_on: ncclInProgress
     around: {nccl_queuing: [comm, stream, sendbuff, recvbuff, config]}

@@ -450,7 +450,7 @@ def ncclBcast(
     """ncclResult_t ncclBcast(void *buff, size_t count, ncclDataType_t datatype, int root, ncclComm_t
         comm, cudaStream_t stream)
 
-    buff: device memory, written, of nccl_type(datatype), laid out as row_major(), must hold
+    buff: device memory, written, of nccl_moved_type(datatype), laid out as row_major(), must hold
         vector(count) elements.
     count: uint64.
     datatype: ncclDataType_t.
@@ -475,7 +475,7 @@ def ncclBcast(
             if stream is None
             else cudaStream_t._accept(stream, "ncclBcast(stream)")
         )
-    c_buff_element = _nccl_rules.nccl_type(datatype)
+    c_buff_element = _nccl_rules.nccl_moved_type(datatype)
     c_buff = _elements.typed_device(
         buff, "ncclBcast(buff)", c_buff_element, writable=True, layout=_layout_rules.row_major()
     )
@@ -506,10 +506,10 @@ def ncclBroadcast(
     """ncclResult_t ncclBroadcast(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t
         datatype, int root, ncclComm_t comm, cudaStream_t stream)
 
-    sendbuff: device memory or None, of nccl_type(datatype), laid out as row_major(), must hold
-        nccl_at_root(comm, root, count) elements.
-    recvbuff: device memory, written, of nccl_type(datatype), laid out as row_major(), must hold
-        vector(count) elements.
+    sendbuff: device memory or None, of nccl_moved_type(datatype), laid out as row_major(), must
+        hold nccl_at_root(comm, root, count) elements.
+    recvbuff: device memory, written, of nccl_moved_type(datatype), laid out as row_major(), must
+        hold vector(count) elements.
     count: uint64.
     datatype: ncclDataType_t.
     root: int32.
@@ -533,7 +533,7 @@ def ncclBroadcast(
             if stream is None
             else cudaStream_t._accept(stream, "ncclBroadcast(stream)")
         )
-    c_sendbuff_element = _nccl_rules.nccl_type(datatype)
+    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_sendbuff = _elements.typed_device(
         sendbuff,
         "ncclBroadcast(sendbuff)",
@@ -541,7 +541,7 @@ def ncclBroadcast(
         nullable=True,
         layout=_layout_rules.row_major(),
     )
-    c_recvbuff_element = _nccl_rules.nccl_type(datatype)
+    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_recvbuff = _elements.typed_device(
         recvbuff,
         "ncclBroadcast(recvbuff)",
@@ -742,10 +742,10 @@ def ncclAllGather(
     """ncclResult_t ncclAllGather(const void *sendbuff, void *recvbuff, size_t sendcount,
         ncclDataType_t datatype, ncclComm_t comm, cudaStream_t stream)
 
-    sendbuff: device memory, of nccl_type(datatype), laid out as row_major(), must hold
+    sendbuff: device memory, of nccl_moved_type(datatype), laid out as row_major(), must hold
         vector(sendcount) elements.
-    recvbuff: device memory, written, of nccl_type(datatype), laid out as row_major(), must hold
-        nccl_parts(comm, sendcount) elements.
+    recvbuff: device memory, written, of nccl_moved_type(datatype), laid out as row_major(), must
+        hold nccl_parts(comm, sendcount) elements.
     sendcount: uint64.
     datatype: ncclDataType_t.
     comm: ncclComm_t.
@@ -766,11 +766,11 @@ def ncclAllGather(
             if stream is None
             else cudaStream_t._accept(stream, "ncclAllGather(stream)")
         )
-    c_sendbuff_element = _nccl_rules.nccl_type(datatype)
+    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_sendbuff = _elements.typed_device(
         sendbuff, "ncclAllGather(sendbuff)", c_sendbuff_element, layout=_layout_rules.row_major()
     )
-    c_recvbuff_element = _nccl_rules.nccl_type(datatype)
+    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_recvbuff = _elements.typed_device(
         recvbuff,
         "ncclAllGather(recvbuff)",
@@ -813,10 +813,10 @@ def ncclAlltoAll(
     """ncclResult_t ncclAlltoAll(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t
         datatype, ncclComm_t comm, cudaStream_t stream)
 
-    sendbuff: device memory, of nccl_type(datatype), laid out as row_major(), must hold
+    sendbuff: device memory, of nccl_moved_type(datatype), laid out as row_major(), must hold
         nccl_parts(comm, count) elements.
-    recvbuff: device memory, written, of nccl_type(datatype), laid out as row_major(), must hold
-        nccl_parts(comm, count) elements.
+    recvbuff: device memory, written, of nccl_moved_type(datatype), laid out as row_major(), must
+        hold nccl_parts(comm, count) elements.
     count: uint64.
     datatype: ncclDataType_t.
     comm: ncclComm_t.
@@ -837,11 +837,11 @@ def ncclAlltoAll(
             if stream is None
             else cudaStream_t._accept(stream, "ncclAlltoAll(stream)")
         )
-    c_sendbuff_element = _nccl_rules.nccl_type(datatype)
+    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_sendbuff = _elements.typed_device(
         sendbuff, "ncclAlltoAll(sendbuff)", c_sendbuff_element, layout=_layout_rules.row_major()
     )
-    c_recvbuff_element = _nccl_rules.nccl_type(datatype)
+    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_recvbuff = _elements.typed_device(
         recvbuff,
         "ncclAlltoAll(recvbuff)",
@@ -885,10 +885,10 @@ def ncclGather(
     """ncclResult_t ncclGather(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t
         datatype, int root, ncclComm_t comm, cudaStream_t stream)
 
-    sendbuff: device memory, of nccl_type(datatype), laid out as row_major(), must hold
+    sendbuff: device memory, of nccl_moved_type(datatype), laid out as row_major(), must hold
         vector(count) elements.
-    recvbuff: device memory, written or None, of nccl_type(datatype), laid out as row_major(),
-        must hold nccl_parts_at_root(comm, root, count) elements.
+    recvbuff: device memory, written or None, of nccl_moved_type(datatype), laid out as
+        row_major(), must hold nccl_parts_at_root(comm, root, count) elements.
     count: uint64.
     datatype: ncclDataType_t.
     root: int32.
@@ -912,11 +912,11 @@ def ncclGather(
             if stream is None
             else cudaStream_t._accept(stream, "ncclGather(stream)")
         )
-    c_sendbuff_element = _nccl_rules.nccl_type(datatype)
+    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_sendbuff = _elements.typed_device(
         sendbuff, "ncclGather(sendbuff)", c_sendbuff_element, layout=_layout_rules.row_major()
     )
-    c_recvbuff_element = _nccl_rules.nccl_type(datatype)
+    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_recvbuff = _elements.typed_device(
         recvbuff,
         "ncclGather(recvbuff)",
@@ -964,10 +964,10 @@ def ncclScatter(
     """ncclResult_t ncclScatter(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t
         datatype, int root, ncclComm_t comm, cudaStream_t stream)
 
-    sendbuff: device memory or None, of nccl_type(datatype), laid out as row_major(), must hold
-        nccl_parts_at_root(comm, root, count) elements.
-    recvbuff: device memory, written, of nccl_type(datatype), laid out as row_major(), must hold
-        vector(count) elements.
+    sendbuff: device memory or None, of nccl_moved_type(datatype), laid out as row_major(), must
+        hold nccl_parts_at_root(comm, root, count) elements.
+    recvbuff: device memory, written, of nccl_moved_type(datatype), laid out as row_major(), must
+        hold vector(count) elements.
     count: uint64.
     datatype: ncclDataType_t.
     root: int32.
@@ -991,7 +991,7 @@ def ncclScatter(
             if stream is None
             else cudaStream_t._accept(stream, "ncclScatter(stream)")
         )
-    c_sendbuff_element = _nccl_rules.nccl_type(datatype)
+    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_sendbuff = _elements.typed_device(
         sendbuff,
         "ncclScatter(sendbuff)",
@@ -999,7 +999,7 @@ def ncclScatter(
         nullable=True,
         layout=_layout_rules.row_major(),
     )
-    c_recvbuff_element = _nccl_rules.nccl_type(datatype)
+    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_recvbuff = _elements.typed_device(
         recvbuff,
         "ncclScatter(recvbuff)",
@@ -1138,10 +1138,10 @@ def ncclBroadcastConfig(
         ncclDataType_t datatype, int root, ncclComm_t comm, cudaStream_t stream, const
         ncclCollConfig_t *config)
 
-    sendbuff: device memory or None, of nccl_type(datatype), laid out as row_major(), must hold
-        nccl_at_root(comm, root, count) elements.
-    recvbuff: device memory, written, of nccl_type(datatype), laid out as row_major(), must hold
-        vector(count) elements.
+    sendbuff: device memory or None, of nccl_moved_type(datatype), laid out as row_major(), must
+        hold nccl_at_root(comm, root, count) elements.
+    recvbuff: device memory, written, of nccl_moved_type(datatype), laid out as row_major(), must
+        hold vector(count) elements.
     count: uint64.
     datatype: ncclDataType_t.
     root: int32.
@@ -1171,7 +1171,7 @@ def ncclBroadcastConfig(
         if _type(config) is not ncclCollConfig_t or config._guard:
             config = ncclCollConfig_t._accept(config, "ncclBroadcastConfig(config)")
         c_config = config._pass("ncclBroadcastConfig(config)")
-    c_sendbuff_element = _nccl_rules.nccl_type(datatype)
+    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_sendbuff = _elements.typed_device(
         sendbuff,
         "ncclBroadcastConfig(sendbuff)",
@@ -1179,7 +1179,7 @@ def ncclBroadcastConfig(
         nullable=True,
         layout=_layout_rules.row_major(),
     )
-    c_recvbuff_element = _nccl_rules.nccl_type(datatype)
+    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_recvbuff = _elements.typed_device(
         recvbuff,
         "ncclBroadcastConfig(recvbuff)",
@@ -1323,10 +1323,10 @@ def ncclAllGatherConfig(
         ncclDataType_t datatype, ncclComm_t comm, cudaStream_t stream, const ncclCollConfig_t
         *config)
 
-    sendbuff: device memory, of nccl_type(datatype), laid out as row_major(), must hold
+    sendbuff: device memory, of nccl_moved_type(datatype), laid out as row_major(), must hold
         vector(sendcount) elements.
-    recvbuff: device memory, written, of nccl_type(datatype), laid out as row_major(), must hold
-        nccl_parts(comm, sendcount) elements.
+    recvbuff: device memory, written, of nccl_moved_type(datatype), laid out as row_major(), must
+        hold nccl_parts(comm, sendcount) elements.
     sendcount: uint64.
     datatype: ncclDataType_t.
     comm: ncclComm_t.
@@ -1353,14 +1353,14 @@ def ncclAllGatherConfig(
         if _type(config) is not ncclCollConfig_t or config._guard:
             config = ncclCollConfig_t._accept(config, "ncclAllGatherConfig(config)")
         c_config = config._pass("ncclAllGatherConfig(config)")
-    c_sendbuff_element = _nccl_rules.nccl_type(datatype)
+    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_sendbuff = _elements.typed_device(
         sendbuff,
         "ncclAllGatherConfig(sendbuff)",
         c_sendbuff_element,
         layout=_layout_rules.row_major(),
     )
-    c_recvbuff_element = _nccl_rules.nccl_type(datatype)
+    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_recvbuff = _elements.typed_device(
         recvbuff,
         "ncclAllGatherConfig(recvbuff)",
@@ -1498,10 +1498,10 @@ def ncclAlltoAllConfig(
         ncclDataType_t datatype, ncclComm_t comm, cudaStream_t stream, const ncclCollConfig_t
         *config)
 
-    sendbuff: device memory, of nccl_type(datatype), laid out as row_major(), must hold
+    sendbuff: device memory, of nccl_moved_type(datatype), laid out as row_major(), must hold
         nccl_parts(comm, count) elements.
-    recvbuff: device memory, written, of nccl_type(datatype), laid out as row_major(), must hold
-        nccl_parts(comm, count) elements.
+    recvbuff: device memory, written, of nccl_moved_type(datatype), laid out as row_major(), must
+        hold nccl_parts(comm, count) elements.
     count: uint64.
     datatype: ncclDataType_t.
     comm: ncclComm_t.
@@ -1528,14 +1528,14 @@ def ncclAlltoAllConfig(
         if _type(config) is not ncclCollConfig_t or config._guard:
             config = ncclCollConfig_t._accept(config, "ncclAlltoAllConfig(config)")
         c_config = config._pass("ncclAlltoAllConfig(config)")
-    c_sendbuff_element = _nccl_rules.nccl_type(datatype)
+    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_sendbuff = _elements.typed_device(
         sendbuff,
         "ncclAlltoAllConfig(sendbuff)",
         c_sendbuff_element,
         layout=_layout_rules.row_major(),
     )
-    c_recvbuff_element = _nccl_rules.nccl_type(datatype)
+    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_recvbuff = _elements.typed_device(
         recvbuff,
         "ncclAlltoAllConfig(recvbuff)",
@@ -1584,10 +1584,10 @@ def ncclGatherConfig(
         ncclDataType_t datatype, int root, ncclComm_t comm, cudaStream_t stream, const
         ncclCollConfig_t *config)
 
-    sendbuff: device memory, of nccl_type(datatype), laid out as row_major(), must hold
+    sendbuff: device memory, of nccl_moved_type(datatype), laid out as row_major(), must hold
         vector(count) elements.
-    recvbuff: device memory, written or None, of nccl_type(datatype), laid out as row_major(),
-        must hold nccl_parts_at_root(comm, root, count) elements.
+    recvbuff: device memory, written or None, of nccl_moved_type(datatype), laid out as
+        row_major(), must hold nccl_parts_at_root(comm, root, count) elements.
     count: uint64.
     datatype: ncclDataType_t.
     root: int32.
@@ -1617,11 +1617,11 @@ def ncclGatherConfig(
         if _type(config) is not ncclCollConfig_t or config._guard:
             config = ncclCollConfig_t._accept(config, "ncclGatherConfig(config)")
         c_config = config._pass("ncclGatherConfig(config)")
-    c_sendbuff_element = _nccl_rules.nccl_type(datatype)
+    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_sendbuff = _elements.typed_device(
         sendbuff, "ncclGatherConfig(sendbuff)", c_sendbuff_element, layout=_layout_rules.row_major()
     )
-    c_recvbuff_element = _nccl_rules.nccl_type(datatype)
+    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_recvbuff = _elements.typed_device(
         recvbuff,
         "ncclGatherConfig(recvbuff)",
@@ -1672,10 +1672,10 @@ def ncclScatterConfig(
         ncclDataType_t datatype, int root, ncclComm_t comm, cudaStream_t stream, const
         ncclCollConfig_t *config)
 
-    sendbuff: device memory or None, of nccl_type(datatype), laid out as row_major(), must hold
-        nccl_parts_at_root(comm, root, count) elements.
-    recvbuff: device memory, written, of nccl_type(datatype), laid out as row_major(), must hold
-        vector(count) elements.
+    sendbuff: device memory or None, of nccl_moved_type(datatype), laid out as row_major(), must
+        hold nccl_parts_at_root(comm, root, count) elements.
+    recvbuff: device memory, written, of nccl_moved_type(datatype), laid out as row_major(), must
+        hold vector(count) elements.
     count: uint64.
     datatype: ncclDataType_t.
     root: int32.
@@ -1705,7 +1705,7 @@ def ncclScatterConfig(
         if _type(config) is not ncclCollConfig_t or config._guard:
             config = ncclCollConfig_t._accept(config, "ncclScatterConfig(config)")
         c_config = config._pass("ncclScatterConfig(config)")
-    c_sendbuff_element = _nccl_rules.nccl_type(datatype)
+    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_sendbuff = _elements.typed_device(
         sendbuff,
         "ncclScatterConfig(sendbuff)",
@@ -1713,7 +1713,7 @@ def ncclScatterConfig(
         nullable=True,
         layout=_layout_rules.row_major(),
     )
-    c_recvbuff_element = _nccl_rules.nccl_type(datatype)
+    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_recvbuff = _elements.typed_device(
         recvbuff,
         "ncclScatterConfig(recvbuff)",
@@ -1762,7 +1762,7 @@ def ncclSend(
     """ncclResult_t ncclSend(const void *sendbuff, size_t count, ncclDataType_t datatype, int peer,
         ncclComm_t comm, cudaStream_t stream)
 
-    sendbuff: device memory, of nccl_type(datatype), laid out as row_major(), must hold
+    sendbuff: device memory, of nccl_moved_type(datatype), laid out as row_major(), must hold
         vector(count) elements.
     count: uint64.
     datatype: ncclDataType_t.
@@ -1787,7 +1787,7 @@ def ncclSend(
             if stream is None
             else cudaStream_t._accept(stream, "ncclSend(stream)")
         )
-    c_sendbuff_element = _nccl_rules.nccl_type(datatype)
+    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_sendbuff = _elements.typed_device(
         sendbuff, "ncclSend(sendbuff)", c_sendbuff_element, layout=_layout_rules.row_major()
     )
@@ -1817,8 +1817,8 @@ def ncclRecv(
     """ncclResult_t ncclRecv(void *recvbuff, size_t count, ncclDataType_t datatype, int peer,
         ncclComm_t comm, cudaStream_t stream)
 
-    recvbuff: device memory, written, of nccl_type(datatype), laid out as row_major(), must hold
-        vector(count) elements.
+    recvbuff: device memory, written, of nccl_moved_type(datatype), laid out as row_major(), must
+        hold vector(count) elements.
     count: uint64.
     datatype: ncclDataType_t.
     peer: int32.
@@ -1842,7 +1842,7 @@ def ncclRecv(
             if stream is None
             else cudaStream_t._accept(stream, "ncclRecv(stream)")
         )
-    c_recvbuff_element = _nccl_rules.nccl_type(datatype)
+    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_recvbuff = _elements.typed_device(
         recvbuff,
         "ncclRecv(recvbuff)",
@@ -1882,7 +1882,7 @@ def ncclPutSignal(
         peer, ncclWindow_t peerWin, size_t peerWinOffset, int sigIdx, int ctx, unsigned int flags,
         ncclComm_t comm, cudaStream_t stream)
 
-    localbuff: device memory, of nccl_type(datatype), laid out as row_major(), must hold
+    localbuff: device memory, of nccl_moved_type(datatype), laid out as row_major(), must hold
         vector(count) elements.
     count: uint64.
     datatype: ncclDataType_t.
@@ -1922,7 +1922,7 @@ def ncclPutSignal(
             if stream is None
             else cudaStream_t._accept(stream, "ncclPutSignal(stream)")
         )
-    c_localbuff_element = _nccl_rules.nccl_type(datatype)
+    c_localbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_localbuff = _elements.typed_device(
         localbuff, "ncclPutSignal(localbuff)", c_localbuff_element, layout=_layout_rules.row_major()
     )

@@ -38,6 +38,12 @@ def nccl_type(member: int) -> str | None:
     return _DATA_TYPES_BY_MEMBER.get(member)
 
 
+def nccl_moved_type(member: int) -> str | None:
+    """Where NCCL only moves data, bytes can stand for any type."""
+    element = nccl_type(member)
+    return None if element in ("i1", "u1") else element
+
+
 def _asked(comm: Handle, getter: str) -> int:
     number: int | None = setting(comm, getter)
     if number is None or not comm._resource.references:  # other code may have remade it

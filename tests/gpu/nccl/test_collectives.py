@@ -77,6 +77,21 @@ def test_each_data_type_has_its_width(comm, name):
     assert y.tolist() == [1, 2, 3, 0]
 
 
+@pytest.mark.parametrize("datatype", [nccl.ncclChar, nccl.ncclUint8])
+@pytest.mark.parametrize("name", COLLECTIVES)
+def test_bytes_stand_for_any_type_unless_they_are_reduced(comm, name, datatype):
+    x, y = cp.arange(1, 9, dtype="f4"), cp.zeros(8, "f4")
+    function, rest = getattr(nccl, f"nccl{name}"), (datatype, *COLLECTIVES[name], comm)
+    if "Reduce" in name:
+        with pytest.raises(TypeError, match="int8, not float32"):
+            function(x, y, 24, *rest)
+    else:
+        function(x, y, 24, *rest)
+        assert y.tolist() == [1, 2, 3, 4, 5, 6, 0, 0]
+        with pytest.raises(ValueError, match="has 32 bytes, but the call needs 33"):
+            function(x, y, 33, *rest)
+
+
 def test_misuse_is_refused(comm):
     y = cp.zeros((2, 2), "f4")
     for x, error, message in [
