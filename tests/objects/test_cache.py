@@ -223,6 +223,7 @@ def test_a_link_that_comes_to_lead_elsewhere_is_noticed(linked):
 
 def test_the_toolkit_s_headers_do_not_keep_a_program_out_of_the_cache(compiles):
     headers = "cuda_fp16.h", "cooperative_groups.h", "cuda/std/complex", "cub/block/block_scan.cuh"
-    program = PLAIN._replace(source="".join(f"#include <{h}>\n" for h in headers) + KERNEL)
+    source = "".join(f"#include <{header}>\n" for header in headers) + "__global__ void k() {}"
+    program = Program(source, "source.cu", (), 90)
     assert program.compile() == program.compile()
     assert len(compiles) == 1

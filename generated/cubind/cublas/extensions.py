@@ -1020,8 +1020,8 @@ def cublasSdgmm(
     n: int32.
     A: device memory, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of f4, must hold op_vector(mode, m, n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of f4, must hold op_vector(mode, m, n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int32.
     C: device memory, written, of f4, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
     ldc: int32.
@@ -1047,7 +1047,9 @@ def cublasSdgmm(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasSdgmm(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSdgmm(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSdgmm(x)", "f4", (incx,), increment=True
+        )
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
         c_C = _elements.typed_device(
@@ -1099,8 +1101,8 @@ def cublasSdgmm_64(
     n: int64.
     A: device memory, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of f4, must hold op_vector(mode, m, n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of f4, must hold op_vector(mode, m, n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int64.
     C: device memory, written, of f4, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
     ldc: int64.
@@ -1126,7 +1128,9 @@ def cublasSdgmm_64(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasSdgmm_64(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSdgmm_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSdgmm_64(x)", "f4", (incx,), increment=True
+        )
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f4" or not c_C._resource.live or c_C._readonly:
         c_C = _elements.typed_device(
@@ -1178,8 +1182,8 @@ def cublasDdgmm(
     n: int32.
     A: device memory, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of f8, must hold op_vector(mode, m, n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of f8, must hold op_vector(mode, m, n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int32.
     C: device memory, written, of f8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
     ldc: int32.
@@ -1205,7 +1209,9 @@ def cublasDdgmm(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasDdgmm(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDdgmm(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDdgmm(x)", "f8", (incx,), increment=True
+        )
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
         c_C = _elements.typed_device(
@@ -1257,8 +1263,8 @@ def cublasDdgmm_64(
     n: int64.
     A: device memory, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of f8, must hold op_vector(mode, m, n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of f8, must hold op_vector(mode, m, n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int64.
     C: device memory, written, of f8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
     ldc: int64.
@@ -1284,7 +1290,9 @@ def cublasDdgmm_64(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasDdgmm_64(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDdgmm_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDdgmm_64(x)", "f8", (incx,), increment=True
+        )
     c_C: Any = C
     if getattr(c_C, "_element", None) != "f8" or not c_C._resource.live or c_C._readonly:
         c_C = _elements.typed_device(
@@ -1336,8 +1344,8 @@ def cublasCdgmm(
     n: int32.
     A: device memory, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of c8, must hold op_vector(mode, m, n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of c8, must hold op_vector(mode, m, n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int32.
     C: device memory, written, of c8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
     ldc: int32.
@@ -1363,7 +1371,9 @@ def cublasCdgmm(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasCdgmm(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCdgmm(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCdgmm(x)", "c8", (incx,), increment=True
+        )
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
         c_C = _elements.typed_device(
@@ -1416,8 +1426,8 @@ def cublasCdgmm_64(
     n: int64.
     A: device memory, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of c8, must hold op_vector(mode, m, n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of c8, must hold op_vector(mode, m, n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int64.
     C: device memory, written, of c8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
     ldc: int64.
@@ -1443,7 +1453,9 @@ def cublasCdgmm_64(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasCdgmm_64(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCdgmm_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCdgmm_64(x)", "c8", (incx,), increment=True
+        )
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c8" or not c_C._resource.live or c_C._readonly:
         c_C = _elements.typed_device(
@@ -1496,8 +1508,8 @@ def cublasZdgmm(
     n: int32.
     A: device memory, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of c16, must hold op_vector(mode, m, n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of c16, must hold op_vector(mode, m, n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int32.
     C: device memory, written, of c16, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
     ldc: int32.
@@ -1523,7 +1535,9 @@ def cublasZdgmm(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasZdgmm(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZdgmm(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZdgmm(x)", "c16", (incx,), increment=True
+        )
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
         c_C = _elements.typed_device(
@@ -1576,8 +1590,8 @@ def cublasZdgmm_64(
     n: int64.
     A: device memory, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of c16, must hold op_vector(mode, m, n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of c16, must hold op_vector(mode, m, n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int64.
     C: device memory, written, of c16, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
     ldc: int64.
@@ -1603,7 +1617,9 @@ def cublasZdgmm_64(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasZdgmm_64(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZdgmm_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZdgmm_64(x)", "c16", (incx,), increment=True
+        )
     c_C: Any = C
     if getattr(c_C, "_element", None) != "c16" or not c_C._resource.live or c_C._readonly:
         c_C = _elements.typed_device(

@@ -276,8 +276,8 @@ def cublasNrm2Ex(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int32.
     result: result, 1 of data_type(resultType), device memory if device_mode(handle).
@@ -301,7 +301,9 @@ def cublasNrm2Ex(
             executionType, "cublasNrm2Ex(executionType)", _s.UINT32
         )
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(_s.unless_empty(x), "cublasNrm2Ex(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(
+        _s.unless_empty(x), "cublasNrm2Ex(x)", c_x_element, (incx,), increment=True
+    )
     c_result_element = _math_rules.data_type(resultType)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasNrm2Ex(handle)")
@@ -335,8 +337,8 @@ def cublasNrm2Ex_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int64.
     result: result, 1 of data_type(resultType), device memory if device_mode(handle).
@@ -360,7 +362,9 @@ def cublasNrm2Ex_64(
             executionType, "cublasNrm2Ex_64(executionType)", _s.UINT32
         )
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(_s.unless_empty(x), "cublasNrm2Ex_64(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(
+        _s.unless_empty(x), "cublasNrm2Ex_64(x)", c_x_element, (incx,), increment=True
+    )
     c_result_element = _math_rules.data_type(resultType)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasNrm2Ex_64(handle)")
@@ -391,7 +395,8 @@ def cublasSnrm2(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of f4, device memory if device_mode(handle), default None.
 
@@ -405,7 +410,9 @@ def cublasSnrm2(
         incx = _s.INT32.accept(incx, "cublasSnrm2(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSnrm2(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSnrm2(x)", "f4", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSnrm2(handle)")
     _lane = _settings.bound_lane(handle, "cublasSnrm2(handle)")
@@ -434,7 +441,8 @@ def cublasSnrm2_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of f4, device memory if device_mode(handle), default None.
 
@@ -448,7 +456,9 @@ def cublasSnrm2_64(
         incx = _s.INT64.accept(incx, "cublasSnrm2_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSnrm2_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSnrm2_64(x)", "f4", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSnrm2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSnrm2_64(handle)")
@@ -477,7 +487,8 @@ def cublasDnrm2(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of f8, device memory if device_mode(handle), default None.
 
@@ -491,7 +502,9 @@ def cublasDnrm2(
         incx = _s.INT32.accept(incx, "cublasDnrm2(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDnrm2(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDnrm2(x)", "f8", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDnrm2(handle)")
     _lane = _settings.bound_lane(handle, "cublasDnrm2(handle)")
@@ -520,7 +533,8 @@ def cublasDnrm2_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of f8, device memory if device_mode(handle), default None.
 
@@ -534,7 +548,9 @@ def cublasDnrm2_64(
         incx = _s.INT64.accept(incx, "cublasDnrm2_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDnrm2_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDnrm2_64(x)", "f8", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDnrm2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDnrm2_64(handle)")
@@ -563,7 +579,8 @@ def cublasScnrm2(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of f4, device memory if device_mode(handle), default None.
 
@@ -577,7 +594,9 @@ def cublasScnrm2(
         incx = _s.INT32.accept(incx, "cublasScnrm2(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasScnrm2(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasScnrm2(x)", "c8", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasScnrm2(handle)")
     _lane = _settings.bound_lane(handle, "cublasScnrm2(handle)")
@@ -606,7 +625,8 @@ def cublasScnrm2_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of f4, device memory if device_mode(handle), default None.
 
@@ -620,7 +640,9 @@ def cublasScnrm2_64(
         incx = _s.INT64.accept(incx, "cublasScnrm2_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasScnrm2_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasScnrm2_64(x)", "c8", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasScnrm2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasScnrm2_64(handle)")
@@ -649,7 +671,8 @@ def cublasDznrm2(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of f8, device memory if device_mode(handle), default None.
 
@@ -663,7 +686,9 @@ def cublasDznrm2(
         incx = _s.INT32.accept(incx, "cublasDznrm2(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDznrm2(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDznrm2(x)", "c16", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDznrm2(handle)")
     _lane = _settings.bound_lane(handle, "cublasDznrm2(handle)")
@@ -692,7 +717,8 @@ def cublasDznrm2_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of f8, device memory if device_mode(handle), default None.
 
@@ -706,7 +732,9 @@ def cublasDznrm2_64(
         incx = _s.INT64.accept(incx, "cublasDznrm2_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDznrm2_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDznrm2_64(x)", "c16", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDznrm2_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDznrm2_64(handle)")
@@ -742,12 +770,12 @@ def cublasDotEx(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int32.
-    y: device memory, of data_type(yType), must hold vector(n, incy) elements, may have gaps of
-        incy.
+    y: device memory, of data_type(yType), must hold vector(n, incy) elements, taken in steps of
+        incy, may have gaps of incy.
     yType: cudaDataType.
     incy: int32.
     result: result, 1 of data_type(resultType), device memory if device_mode(handle).
@@ -773,9 +801,13 @@ def cublasDotEx(
     if _type(executionType) is not cudaDataType:
         executionType = cudaDataType._accept(executionType, "cublasDotEx(executionType)", _s.UINT32)
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(_s.unless_empty(x), "cublasDotEx(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(
+        _s.unless_empty(x), "cublasDotEx(x)", c_x_element, (incx,), increment=True
+    )
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(_s.unless_empty(y), "cublasDotEx(y)", c_y_element, (incy,))
+    c_y = _elements.typed_device(
+        _s.unless_empty(y), "cublasDotEx(y)", c_y_element, (incy,), increment=True
+    )
     c_result_element = _math_rules.data_type(resultType)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDotEx(handle)")
@@ -823,12 +855,12 @@ def cublasDotEx_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int64.
-    y: device memory, of data_type(yType), must hold vector(n, incy) elements, may have gaps of
-        incy.
+    y: device memory, of data_type(yType), must hold vector(n, incy) elements, taken in steps of
+        incy, may have gaps of incy.
     yType: cudaDataType.
     incy: int64.
     result: result, 1 of data_type(resultType), device memory if device_mode(handle).
@@ -856,9 +888,13 @@ def cublasDotEx_64(
             executionType, "cublasDotEx_64(executionType)", _s.UINT32
         )
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(_s.unless_empty(x), "cublasDotEx_64(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(
+        _s.unless_empty(x), "cublasDotEx_64(x)", c_x_element, (incx,), increment=True
+    )
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(_s.unless_empty(y), "cublasDotEx_64(y)", c_y_element, (incy,))
+    c_y = _elements.typed_device(
+        _s.unless_empty(y), "cublasDotEx_64(y)", c_y_element, (incy,), increment=True
+    )
     c_result_element = _math_rules.data_type(resultType)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDotEx_64(handle)")
@@ -908,12 +944,12 @@ def cublasDotcEx(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int32.
-    y: device memory, of data_type(yType), must hold vector(n, incy) elements, may have gaps of
-        incy.
+    y: device memory, of data_type(yType), must hold vector(n, incy) elements, taken in steps of
+        incy, may have gaps of incy.
     yType: cudaDataType.
     incy: int32.
     result: result, 1 of data_type(resultType), device memory if device_mode(handle).
@@ -941,9 +977,13 @@ def cublasDotcEx(
             executionType, "cublasDotcEx(executionType)", _s.UINT32
         )
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(_s.unless_empty(x), "cublasDotcEx(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(
+        _s.unless_empty(x), "cublasDotcEx(x)", c_x_element, (incx,), increment=True
+    )
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(_s.unless_empty(y), "cublasDotcEx(y)", c_y_element, (incy,))
+    c_y = _elements.typed_device(
+        _s.unless_empty(y), "cublasDotcEx(y)", c_y_element, (incy,), increment=True
+    )
     c_result_element = _math_rules.data_type(resultType)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDotcEx(handle)")
@@ -993,12 +1033,12 @@ def cublasDotcEx_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int64.
-    y: device memory, of data_type(yType), must hold vector(n, incy) elements, may have gaps of
-        incy.
+    y: device memory, of data_type(yType), must hold vector(n, incy) elements, taken in steps of
+        incy, may have gaps of incy.
     yType: cudaDataType.
     incy: int64.
     result: result, 1 of data_type(resultType), device memory if device_mode(handle).
@@ -1026,9 +1066,13 @@ def cublasDotcEx_64(
             executionType, "cublasDotcEx_64(executionType)", _s.UINT32
         )
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(_s.unless_empty(x), "cublasDotcEx_64(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(
+        _s.unless_empty(x), "cublasDotcEx_64(x)", c_x_element, (incx,), increment=True
+    )
     c_y_element = _math_rules.data_type(yType)
-    c_y = _elements.typed_device(_s.unless_empty(y), "cublasDotcEx_64(y)", c_y_element, (incy,))
+    c_y = _elements.typed_device(
+        _s.unless_empty(y), "cublasDotcEx_64(y)", c_y_element, (incy,), increment=True
+    )
     c_result_element = _math_rules.data_type(resultType)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDotcEx_64(handle)")
@@ -1073,9 +1117,11 @@ def cublasSdot(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f4, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     result: result, 1 of f4, device memory if device_mode(handle), default None.
 
@@ -1091,10 +1137,14 @@ def cublasSdot(
         incy = _s.INT32.accept(incy, "cublasSdot(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSdot(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSdot(x)", "f4", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasSdot(y)", "f4", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasSdot(y)", "f4", (incy,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSdot(handle)")
     _lane = _settings.bound_lane(handle, "cublasSdot(handle)")
@@ -1129,9 +1179,11 @@ def cublasSdot_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f4, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     result: result, 1 of f4, device memory if device_mode(handle), default None.
 
@@ -1147,10 +1199,14 @@ def cublasSdot_64(
         incy = _s.INT64.accept(incy, "cublasSdot_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSdot_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSdot_64(x)", "f4", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasSdot_64(y)", "f4", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasSdot_64(y)", "f4", (incy,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSdot_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSdot_64(handle)")
@@ -1185,9 +1241,11 @@ def cublasDdot(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     result: result, 1 of f8, device memory if device_mode(handle), default None.
 
@@ -1203,10 +1261,14 @@ def cublasDdot(
         incy = _s.INT32.accept(incy, "cublasDdot(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDdot(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDdot(x)", "f8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasDdot(y)", "f8", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasDdot(y)", "f8", (incy,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDdot(handle)")
     _lane = _settings.bound_lane(handle, "cublasDdot(handle)")
@@ -1241,9 +1303,11 @@ def cublasDdot_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     result: result, 1 of f8, device memory if device_mode(handle), default None.
 
@@ -1259,10 +1323,14 @@ def cublasDdot_64(
         incy = _s.INT64.accept(incy, "cublasDdot_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDdot_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDdot_64(x)", "f8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasDdot_64(y)", "f8", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasDdot_64(y)", "f8", (incy,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDdot_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDdot_64(handle)")
@@ -1297,9 +1365,11 @@ def cublasCdotu(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     result: result, 1 of c8, device memory if device_mode(handle), default None.
 
@@ -1315,10 +1385,14 @@ def cublasCdotu(
         incy = _s.INT32.accept(incy, "cublasCdotu(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCdotu(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCdotu(x)", "c8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasCdotu(y)", "c8", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasCdotu(y)", "c8", (incy,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCdotu(handle)")
     _lane = _settings.bound_lane(handle, "cublasCdotu(handle)")
@@ -1353,9 +1427,11 @@ def cublasCdotu_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     result: result, 1 of c8, device memory if device_mode(handle), default None.
 
@@ -1371,10 +1447,14 @@ def cublasCdotu_64(
         incy = _s.INT64.accept(incy, "cublasCdotu_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCdotu_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCdotu_64(x)", "c8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasCdotu_64(y)", "c8", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasCdotu_64(y)", "c8", (incy,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCdotu_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCdotu_64(handle)")
@@ -1409,9 +1489,11 @@ def cublasCdotc(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     result: result, 1 of c8, device memory if device_mode(handle), default None.
 
@@ -1427,10 +1509,14 @@ def cublasCdotc(
         incy = _s.INT32.accept(incy, "cublasCdotc(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCdotc(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCdotc(x)", "c8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasCdotc(y)", "c8", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasCdotc(y)", "c8", (incy,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCdotc(handle)")
     _lane = _settings.bound_lane(handle, "cublasCdotc(handle)")
@@ -1465,9 +1551,11 @@ def cublasCdotc_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     result: result, 1 of c8, device memory if device_mode(handle), default None.
 
@@ -1483,10 +1571,14 @@ def cublasCdotc_64(
         incy = _s.INT64.accept(incy, "cublasCdotc_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCdotc_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCdotc_64(x)", "c8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasCdotc_64(y)", "c8", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasCdotc_64(y)", "c8", (incy,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCdotc_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCdotc_64(handle)")
@@ -1521,9 +1613,11 @@ def cublasZdotu(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     result: result, 1 of c16, device memory if device_mode(handle), default None.
 
@@ -1539,10 +1633,14 @@ def cublasZdotu(
         incy = _s.INT32.accept(incy, "cublasZdotu(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZdotu(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZdotu(x)", "c16", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasZdotu(y)", "c16", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZdotu(y)", "c16", (incy,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZdotu(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdotu(handle)")
@@ -1577,9 +1675,11 @@ def cublasZdotu_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     result: result, 1 of c16, device memory if device_mode(handle), default None.
 
@@ -1595,10 +1695,14 @@ def cublasZdotu_64(
         incy = _s.INT64.accept(incy, "cublasZdotu_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZdotu_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZdotu_64(x)", "c16", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasZdotu_64(y)", "c16", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZdotu_64(y)", "c16", (incy,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZdotu_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdotu_64(handle)")
@@ -1633,9 +1737,11 @@ def cublasZdotc(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     result: result, 1 of c16, device memory if device_mode(handle), default None.
 
@@ -1651,10 +1757,14 @@ def cublasZdotc(
         incy = _s.INT32.accept(incy, "cublasZdotc(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZdotc(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZdotc(x)", "c16", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasZdotc(y)", "c16", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZdotc(y)", "c16", (incy,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZdotc(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdotc(handle)")
@@ -1689,9 +1799,11 @@ def cublasZdotc_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     result: result, 1 of c16, device memory if device_mode(handle), default None.
 
@@ -1707,10 +1819,14 @@ def cublasZdotc_64(
         incy = _s.INT64.accept(incy, "cublasZdotc_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZdotc_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZdotc_64(x)", "c16", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasZdotc_64(y)", "c16", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZdotc_64(y)", "c16", (incy,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZdotc_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdotc_64(handle)")
@@ -1748,8 +1864,8 @@ def cublasScalEx(
     n: int32.
     alpha: input, 1 of data_type(alphaType), device memory if device_mode(handle).
     alphaType: cudaDataType.
-    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, may have
-        gaps of incx.
+    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, taken in
+        steps of incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int32.
     executionType: cudaDataType.
@@ -1774,7 +1890,7 @@ def cublasScalEx(
     _device_mode = _math_rules.device_mode(handle)
     c_x_element = _math_rules.data_type(xType)
     c_x = _elements.typed_device(
-        _s.unless_empty(x), "cublasScalEx(x)", c_x_element, (incx,), writable=True
+        _s.unless_empty(x), "cublasScalEx(x)", c_x_element, (incx,), writable=True, increment=True
     )
     _settings.require_parts(handle, "cublasScalEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasScalEx(handle)")
@@ -1814,8 +1930,8 @@ def cublasScalEx_64(
     n: int64.
     alpha: input, 1 of data_type(alphaType), device memory if device_mode(handle).
     alphaType: cudaDataType.
-    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, may have
-        gaps of incx.
+    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, taken in
+        steps of incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int64.
     executionType: cudaDataType.
@@ -1840,7 +1956,12 @@ def cublasScalEx_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x_element = _math_rules.data_type(xType)
     c_x = _elements.typed_device(
-        _s.unless_empty(x), "cublasScalEx_64(x)", c_x_element, (incx,), writable=True
+        _s.unless_empty(x),
+        "cublasScalEx_64(x)",
+        c_x_element,
+        (incx,),
+        writable=True,
+        increment=True,
     )
     _settings.require_parts(handle, "cublasScalEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasScalEx_64(handle)")
@@ -1875,7 +1996,8 @@ def cublasSscal(
     handle: cublasHandle_t, queues the work.
     n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1890,7 +2012,7 @@ def cublasSscal(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSscal(x)", "f4", (incx,), writable=True
+            _s.unless_empty(x), "cublasSscal(x)", "f4", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasSscal(handle)")
     _lane = _settings.bound_lane(handle, "cublasSscal(handle)")
@@ -1927,7 +2049,8 @@ def cublasSscal_64(
     handle: cublasHandle_t, queues the work.
     n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1942,7 +2065,7 @@ def cublasSscal_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSscal_64(x)", "f4", (incx,), writable=True
+            _s.unless_empty(x), "cublasSscal_64(x)", "f4", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasSscal_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSscal_64(handle)")
@@ -1981,7 +2104,8 @@ def cublasDscal(
     handle: cublasHandle_t, queues the work.
     n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1996,7 +2120,7 @@ def cublasDscal(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDscal(x)", "f8", (incx,), writable=True
+            _s.unless_empty(x), "cublasDscal(x)", "f8", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasDscal(handle)")
     _lane = _settings.bound_lane(handle, "cublasDscal(handle)")
@@ -2033,7 +2157,8 @@ def cublasDscal_64(
     handle: cublasHandle_t, queues the work.
     n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2048,7 +2173,7 @@ def cublasDscal_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDscal_64(x)", "f8", (incx,), writable=True
+            _s.unless_empty(x), "cublasDscal_64(x)", "f8", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasDscal_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDscal_64(handle)")
@@ -2087,7 +2212,8 @@ def cublasCscal(
     handle: cublasHandle_t, queues the work.
     n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2102,7 +2228,7 @@ def cublasCscal(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCscal(x)", "c8", (incx,), writable=True
+            _s.unless_empty(x), "cublasCscal(x)", "c8", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasCscal(handle)")
     _lane = _settings.bound_lane(handle, "cublasCscal(handle)")
@@ -2139,7 +2265,8 @@ def cublasCscal_64(
     handle: cublasHandle_t, queues the work.
     n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2154,7 +2281,7 @@ def cublasCscal_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCscal_64(x)", "c8", (incx,), writable=True
+            _s.unless_empty(x), "cublasCscal_64(x)", "c8", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasCscal_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCscal_64(handle)")
@@ -2193,7 +2320,8 @@ def cublasCsscal(
     handle: cublasHandle_t, queues the work.
     n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2208,7 +2336,7 @@ def cublasCsscal(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCsscal(x)", "c8", (incx,), writable=True
+            _s.unless_empty(x), "cublasCsscal(x)", "c8", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasCsscal(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsscal(handle)")
@@ -2245,7 +2373,8 @@ def cublasCsscal_64(
     handle: cublasHandle_t, queues the work.
     n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2260,7 +2389,7 @@ def cublasCsscal_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCsscal_64(x)", "c8", (incx,), writable=True
+            _s.unless_empty(x), "cublasCsscal_64(x)", "c8", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasCsscal_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsscal_64(handle)")
@@ -2299,7 +2428,8 @@ def cublasZscal(
     handle: cublasHandle_t, queues the work.
     n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2314,7 +2444,7 @@ def cublasZscal(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZscal(x)", "c16", (incx,), writable=True
+            _s.unless_empty(x), "cublasZscal(x)", "c16", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZscal(handle)")
     _lane = _settings.bound_lane(handle, "cublasZscal(handle)")
@@ -2351,7 +2481,8 @@ def cublasZscal_64(
     handle: cublasHandle_t, queues the work.
     n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2366,7 +2497,7 @@ def cublasZscal_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZscal_64(x)", "c16", (incx,), writable=True
+            _s.unless_empty(x), "cublasZscal_64(x)", "c16", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZscal_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZscal_64(handle)")
@@ -2405,7 +2536,8 @@ def cublasZdscal(
     handle: cublasHandle_t, queues the work.
     n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2420,7 +2552,7 @@ def cublasZdscal(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZdscal(x)", "c16", (incx,), writable=True
+            _s.unless_empty(x), "cublasZdscal(x)", "c16", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZdscal(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdscal(handle)")
@@ -2457,7 +2589,8 @@ def cublasZdscal_64(
     handle: cublasHandle_t, queues the work.
     n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2472,7 +2605,7 @@ def cublasZdscal_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZdscal_64(x)", "c16", (incx,), writable=True
+            _s.unless_empty(x), "cublasZdscal_64(x)", "c16", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZdscal_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZdscal_64(handle)")
@@ -2519,12 +2652,12 @@ def cublasAxpyEx(
     n: int32.
     alpha: input, 1 of data_type(alphaType), device memory if device_mode(handle).
     alphaType: cudaDataType.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int32.
-    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     yType: cudaDataType.
     incy: int32.
     executiontype: cudaDataType.
@@ -2552,10 +2685,12 @@ def cublasAxpyEx(
     c_alpha_element = _math_rules.data_type(alphaType)
     _device_mode = _math_rules.device_mode(handle)
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(_s.unless_empty(x), "cublasAxpyEx(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(
+        _s.unless_empty(x), "cublasAxpyEx(x)", c_x_element, (incx,), increment=True
+    )
     c_y_element = _math_rules.data_type(yType)
     c_y = _elements.typed_device(
-        _s.unless_empty(y), "cublasAxpyEx(y)", c_y_element, (incy,), writable=True
+        _s.unless_empty(y), "cublasAxpyEx(y)", c_y_element, (incy,), writable=True, increment=True
     )
     _settings.require_parts(handle, "cublasAxpyEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasAxpyEx(handle)")
@@ -2615,12 +2750,12 @@ def cublasAxpyEx_64(
     n: int64.
     alpha: input, 1 of data_type(alphaType), device memory if device_mode(handle).
     alphaType: cudaDataType.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int64.
-    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     yType: cudaDataType.
     incy: int64.
     executiontype: cudaDataType.
@@ -2648,10 +2783,17 @@ def cublasAxpyEx_64(
     c_alpha_element = _math_rules.data_type(alphaType)
     _device_mode = _math_rules.device_mode(handle)
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(_s.unless_empty(x), "cublasAxpyEx_64(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(
+        _s.unless_empty(x), "cublasAxpyEx_64(x)", c_x_element, (incx,), increment=True
+    )
     c_y_element = _math_rules.data_type(yType)
     c_y = _elements.typed_device(
-        _s.unless_empty(y), "cublasAxpyEx_64(y)", c_y_element, (incy,), writable=True
+        _s.unless_empty(y),
+        "cublasAxpyEx_64(y)",
+        c_y_element,
+        (incy,),
+        writable=True,
+        increment=True,
     )
     _settings.require_parts(handle, "cublasAxpyEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasAxpyEx_64(handle)")
@@ -2705,9 +2847,11 @@ def cublasSaxpy(
     handle: cublasHandle_t, queues the work.
     n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2723,11 +2867,13 @@ def cublasSaxpy(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSaxpy(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSaxpy(x)", "f4", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSaxpy(y)", "f4", (incy,), writable=True
+            _s.unless_empty(y), "cublasSaxpy(y)", "f4", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasSaxpy(handle)")
     _lane = _settings.bound_lane(handle, "cublasSaxpy(handle)")
@@ -2775,9 +2921,11 @@ def cublasSaxpy_64(
     handle: cublasHandle_t, queues the work.
     n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2793,11 +2941,13 @@ def cublasSaxpy_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSaxpy_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSaxpy_64(x)", "f4", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSaxpy_64(y)", "f4", (incy,), writable=True
+            _s.unless_empty(y), "cublasSaxpy_64(y)", "f4", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasSaxpy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSaxpy_64(handle)")
@@ -2847,9 +2997,11 @@ def cublasDaxpy(
     handle: cublasHandle_t, queues the work.
     n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2865,11 +3017,13 @@ def cublasDaxpy(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDaxpy(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDaxpy(x)", "f8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDaxpy(y)", "f8", (incy,), writable=True
+            _s.unless_empty(y), "cublasDaxpy(y)", "f8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasDaxpy(handle)")
     _lane = _settings.bound_lane(handle, "cublasDaxpy(handle)")
@@ -2917,9 +3071,11 @@ def cublasDaxpy_64(
     handle: cublasHandle_t, queues the work.
     n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2935,11 +3091,13 @@ def cublasDaxpy_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDaxpy_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDaxpy_64(x)", "f8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDaxpy_64(y)", "f8", (incy,), writable=True
+            _s.unless_empty(y), "cublasDaxpy_64(y)", "f8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasDaxpy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDaxpy_64(handle)")
@@ -2989,9 +3147,11 @@ def cublasCaxpy(
     handle: cublasHandle_t, queues the work.
     n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3007,11 +3167,13 @@ def cublasCaxpy(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCaxpy(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCaxpy(x)", "c8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCaxpy(y)", "c8", (incy,), writable=True
+            _s.unless_empty(y), "cublasCaxpy(y)", "c8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasCaxpy(handle)")
     _lane = _settings.bound_lane(handle, "cublasCaxpy(handle)")
@@ -3059,9 +3221,11 @@ def cublasCaxpy_64(
     handle: cublasHandle_t, queues the work.
     n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3077,11 +3241,13 @@ def cublasCaxpy_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCaxpy_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCaxpy_64(x)", "c8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCaxpy_64(y)", "c8", (incy,), writable=True
+            _s.unless_empty(y), "cublasCaxpy_64(y)", "c8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasCaxpy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCaxpy_64(handle)")
@@ -3131,9 +3297,11 @@ def cublasZaxpy(
     handle: cublasHandle_t, queues the work.
     n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3149,11 +3317,13 @@ def cublasZaxpy(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZaxpy(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZaxpy(x)", "c16", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZaxpy(y)", "c16", (incy,), writable=True
+            _s.unless_empty(y), "cublasZaxpy(y)", "c16", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZaxpy(handle)")
     _lane = _settings.bound_lane(handle, "cublasZaxpy(handle)")
@@ -3201,9 +3371,11 @@ def cublasZaxpy_64(
     handle: cublasHandle_t, queues the work.
     n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3219,11 +3391,13 @@ def cublasZaxpy_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZaxpy_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZaxpy_64(x)", "c16", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZaxpy_64(y)", "c16", (incy,), writable=True
+            _s.unless_empty(y), "cublasZaxpy_64(y)", "c16", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZaxpy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZaxpy_64(handle)")
@@ -3273,12 +3447,12 @@ def cublasCopyEx(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int32.
-    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     yType: cudaDataType.
     incy: int32.
 
@@ -3297,10 +3471,12 @@ def cublasCopyEx(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT32.accept(incy, "cublasCopyEx(incy)")
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(_s.unless_empty(x), "cublasCopyEx(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(
+        _s.unless_empty(x), "cublasCopyEx(x)", c_x_element, (incx,), increment=True
+    )
     c_y_element = _math_rules.data_type(yType)
     c_y = _elements.typed_device(
-        _s.unless_empty(y), "cublasCopyEx(y)", c_y_element, (incy,), writable=True
+        _s.unless_empty(y), "cublasCopyEx(y)", c_y_element, (incy,), writable=True, increment=True
     )
     _settings.require_parts(handle, "cublasCopyEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasCopyEx(handle)")
@@ -3339,12 +3515,12 @@ def cublasCopyEx_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int64.
-    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     yType: cudaDataType.
     incy: int64.
 
@@ -3363,10 +3539,17 @@ def cublasCopyEx_64(
     if _type(incy) is not int or not 0 <= incy < 0x20000000:
         incy = _s.INT64.accept(incy, "cublasCopyEx_64(incy)")
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(_s.unless_empty(x), "cublasCopyEx_64(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(
+        _s.unless_empty(x), "cublasCopyEx_64(x)", c_x_element, (incx,), increment=True
+    )
     c_y_element = _math_rules.data_type(yType)
     c_y = _elements.typed_device(
-        _s.unless_empty(y), "cublasCopyEx_64(y)", c_y_element, (incy,), writable=True
+        _s.unless_empty(y),
+        "cublasCopyEx_64(y)",
+        c_y_element,
+        (incy,),
+        writable=True,
+        increment=True,
     )
     _settings.require_parts(handle, "cublasCopyEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCopyEx_64(handle)")
@@ -3403,9 +3586,11 @@ def cublasScopy(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3420,11 +3605,13 @@ def cublasScopy(
         incy = _s.INT32.accept(incy, "cublasScopy(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasScopy(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasScopy(x)", "f4", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasScopy(y)", "f4", (incy,), writable=True
+            _s.unless_empty(y), "cublasScopy(y)", "f4", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasScopy(handle)")
     _lane = _settings.bound_lane(handle, "cublasScopy(handle)")
@@ -3462,9 +3649,11 @@ def cublasScopy_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3479,11 +3668,13 @@ def cublasScopy_64(
         incy = _s.INT64.accept(incy, "cublasScopy_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasScopy_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasScopy_64(x)", "f4", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasScopy_64(y)", "f4", (incy,), writable=True
+            _s.unless_empty(y), "cublasScopy_64(y)", "f4", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasScopy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasScopy_64(handle)")
@@ -3521,9 +3712,11 @@ def cublasDcopy(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3538,11 +3731,13 @@ def cublasDcopy(
         incy = _s.INT32.accept(incy, "cublasDcopy(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDcopy(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDcopy(x)", "f8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDcopy(y)", "f8", (incy,), writable=True
+            _s.unless_empty(y), "cublasDcopy(y)", "f8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasDcopy(handle)")
     _lane = _settings.bound_lane(handle, "cublasDcopy(handle)")
@@ -3580,9 +3775,11 @@ def cublasDcopy_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3597,11 +3794,13 @@ def cublasDcopy_64(
         incy = _s.INT64.accept(incy, "cublasDcopy_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDcopy_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDcopy_64(x)", "f8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDcopy_64(y)", "f8", (incy,), writable=True
+            _s.unless_empty(y), "cublasDcopy_64(y)", "f8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasDcopy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDcopy_64(handle)")
@@ -3639,9 +3838,11 @@ def cublasCcopy(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3656,11 +3857,13 @@ def cublasCcopy(
         incy = _s.INT32.accept(incy, "cublasCcopy(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCcopy(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCcopy(x)", "c8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCcopy(y)", "c8", (incy,), writable=True
+            _s.unless_empty(y), "cublasCcopy(y)", "c8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasCcopy(handle)")
     _lane = _settings.bound_lane(handle, "cublasCcopy(handle)")
@@ -3698,9 +3901,11 @@ def cublasCcopy_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3715,11 +3920,13 @@ def cublasCcopy_64(
         incy = _s.INT64.accept(incy, "cublasCcopy_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCcopy_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCcopy_64(x)", "c8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCcopy_64(y)", "c8", (incy,), writable=True
+            _s.unless_empty(y), "cublasCcopy_64(y)", "c8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasCcopy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCcopy_64(handle)")
@@ -3757,9 +3964,11 @@ def cublasZcopy(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3774,11 +3983,13 @@ def cublasZcopy(
         incy = _s.INT32.accept(incy, "cublasZcopy(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZcopy(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZcopy(x)", "c16", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZcopy(y)", "c16", (incy,), writable=True
+            _s.unless_empty(y), "cublasZcopy(y)", "c16", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZcopy(handle)")
     _lane = _settings.bound_lane(handle, "cublasZcopy(handle)")
@@ -3816,9 +4027,11 @@ def cublasZcopy_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3833,11 +4046,13 @@ def cublasZcopy_64(
         incy = _s.INT64.accept(incy, "cublasZcopy_64(incy)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZcopy_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZcopy_64(x)", "c16", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZcopy_64(y)", "c16", (incy,), writable=True
+            _s.unless_empty(y), "cublasZcopy_64(y)", "c16", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZcopy_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZcopy_64(handle)")
@@ -3875,9 +4090,11 @@ def cublasSswap(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3893,12 +4110,12 @@ def cublasSswap(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSswap(x)", "f4", (incx,), writable=True
+            _s.unless_empty(x), "cublasSswap(x)", "f4", (incx,), writable=True, increment=True
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSswap(y)", "f4", (incy,), writable=True
+            _s.unless_empty(y), "cublasSswap(y)", "f4", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasSswap(handle)")
     _lane = _settings.bound_lane(handle, "cublasSswap(handle)")
@@ -3936,9 +4153,11 @@ def cublasSswap_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3954,12 +4173,12 @@ def cublasSswap_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSswap_64(x)", "f4", (incx,), writable=True
+            _s.unless_empty(x), "cublasSswap_64(x)", "f4", (incx,), writable=True, increment=True
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSswap_64(y)", "f4", (incy,), writable=True
+            _s.unless_empty(y), "cublasSswap_64(y)", "f4", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasSswap_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSswap_64(handle)")
@@ -3997,9 +4216,11 @@ def cublasDswap(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4015,12 +4236,12 @@ def cublasDswap(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDswap(x)", "f8", (incx,), writable=True
+            _s.unless_empty(x), "cublasDswap(x)", "f8", (incx,), writable=True, increment=True
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDswap(y)", "f8", (incy,), writable=True
+            _s.unless_empty(y), "cublasDswap(y)", "f8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasDswap(handle)")
     _lane = _settings.bound_lane(handle, "cublasDswap(handle)")
@@ -4058,9 +4279,11 @@ def cublasDswap_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4076,12 +4299,12 @@ def cublasDswap_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDswap_64(x)", "f8", (incx,), writable=True
+            _s.unless_empty(x), "cublasDswap_64(x)", "f8", (incx,), writable=True, increment=True
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDswap_64(y)", "f8", (incy,), writable=True
+            _s.unless_empty(y), "cublasDswap_64(y)", "f8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasDswap_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDswap_64(handle)")
@@ -4119,9 +4342,11 @@ def cublasCswap(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4137,12 +4362,12 @@ def cublasCswap(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCswap(x)", "c8", (incx,), writable=True
+            _s.unless_empty(x), "cublasCswap(x)", "c8", (incx,), writable=True, increment=True
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCswap(y)", "c8", (incy,), writable=True
+            _s.unless_empty(y), "cublasCswap(y)", "c8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasCswap(handle)")
     _lane = _settings.bound_lane(handle, "cublasCswap(handle)")
@@ -4180,9 +4405,11 @@ def cublasCswap_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4198,12 +4425,12 @@ def cublasCswap_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCswap_64(x)", "c8", (incx,), writable=True
+            _s.unless_empty(x), "cublasCswap_64(x)", "c8", (incx,), writable=True, increment=True
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCswap_64(y)", "c8", (incy,), writable=True
+            _s.unless_empty(y), "cublasCswap_64(y)", "c8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasCswap_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCswap_64(handle)")
@@ -4241,9 +4468,11 @@ def cublasZswap(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4259,12 +4488,12 @@ def cublasZswap(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZswap(x)", "c16", (incx,), writable=True
+            _s.unless_empty(x), "cublasZswap(x)", "c16", (incx,), writable=True, increment=True
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZswap(y)", "c16", (incy,), writable=True
+            _s.unless_empty(y), "cublasZswap(y)", "c16", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZswap(handle)")
     _lane = _settings.bound_lane(handle, "cublasZswap(handle)")
@@ -4302,9 +4531,11 @@ def cublasZswap_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4320,12 +4551,12 @@ def cublasZswap_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZswap_64(x)", "c16", (incx,), writable=True
+            _s.unless_empty(x), "cublasZswap_64(x)", "c16", (incx,), writable=True, increment=True
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZswap_64(y)", "c16", (incy,), writable=True
+            _s.unless_empty(y), "cublasZswap_64(y)", "c16", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZswap_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZswap_64(handle)")
@@ -4365,12 +4596,12 @@ def cublasSwapEx(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, may have
-        gaps of incx.
+    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, taken in
+        steps of incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int32.
-    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     yType: cudaDataType.
     incy: int32.
 
@@ -4390,11 +4621,11 @@ def cublasSwapEx(
         incy = _s.INT32.accept(incy, "cublasSwapEx(incy)")
     c_x_element = _math_rules.data_type(xType)
     c_x = _elements.typed_device(
-        _s.unless_empty(x), "cublasSwapEx(x)", c_x_element, (incx,), writable=True
+        _s.unless_empty(x), "cublasSwapEx(x)", c_x_element, (incx,), writable=True, increment=True
     )
     c_y_element = _math_rules.data_type(yType)
     c_y = _elements.typed_device(
-        _s.unless_empty(y), "cublasSwapEx(y)", c_y_element, (incy,), writable=True
+        _s.unless_empty(y), "cublasSwapEx(y)", c_y_element, (incy,), writable=True, increment=True
     )
     _settings.require_parts(handle, "cublasSwapEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasSwapEx(handle)")
@@ -4433,12 +4664,12 @@ def cublasSwapEx_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, may have
-        gaps of incx.
+    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, taken in
+        steps of incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int64.
-    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     yType: cudaDataType.
     incy: int64.
 
@@ -4458,11 +4689,21 @@ def cublasSwapEx_64(
         incy = _s.INT64.accept(incy, "cublasSwapEx_64(incy)")
     c_x_element = _math_rules.data_type(xType)
     c_x = _elements.typed_device(
-        _s.unless_empty(x), "cublasSwapEx_64(x)", c_x_element, (incx,), writable=True
+        _s.unless_empty(x),
+        "cublasSwapEx_64(x)",
+        c_x_element,
+        (incx,),
+        writable=True,
+        increment=True,
     )
     c_y_element = _math_rules.data_type(yType)
     c_y = _elements.typed_device(
-        _s.unless_empty(y), "cublasSwapEx_64(y)", c_y_element, (incy,), writable=True
+        _s.unless_empty(y),
+        "cublasSwapEx_64(y)",
+        c_y_element,
+        (incy,),
+        writable=True,
+        increment=True,
     )
     _settings.require_parts(handle, "cublasSwapEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSwapEx_64(handle)")
@@ -4498,7 +4739,8 @@ def cublasIsamax(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of i4, device memory if device_mode(handle), default None.
 
@@ -4512,7 +4754,9 @@ def cublasIsamax(
         incx = _s.INT32.accept(incx, "cublasIsamax(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIsamax(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasIsamax(x)", "f4", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIsamax(handle)")
     _lane = _settings.bound_lane(handle, "cublasIsamax(handle)")
@@ -4541,7 +4785,8 @@ def cublasIsamax_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of i8, device memory if device_mode(handle), default None.
 
@@ -4555,7 +4800,9 @@ def cublasIsamax_64(
         incx = _s.INT64.accept(incx, "cublasIsamax_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIsamax_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasIsamax_64(x)", "f4", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIsamax_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIsamax_64(handle)")
@@ -4584,7 +4831,8 @@ def cublasIdamax(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of i4, device memory if device_mode(handle), default None.
 
@@ -4598,7 +4846,9 @@ def cublasIdamax(
         incx = _s.INT32.accept(incx, "cublasIdamax(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIdamax(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasIdamax(x)", "f8", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIdamax(handle)")
     _lane = _settings.bound_lane(handle, "cublasIdamax(handle)")
@@ -4627,7 +4877,8 @@ def cublasIdamax_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of i8, device memory if device_mode(handle), default None.
 
@@ -4641,7 +4892,9 @@ def cublasIdamax_64(
         incx = _s.INT64.accept(incx, "cublasIdamax_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIdamax_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasIdamax_64(x)", "f8", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIdamax_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIdamax_64(handle)")
@@ -4670,7 +4923,8 @@ def cublasIcamax(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of i4, device memory if device_mode(handle), default None.
 
@@ -4684,7 +4938,9 @@ def cublasIcamax(
         incx = _s.INT32.accept(incx, "cublasIcamax(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIcamax(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasIcamax(x)", "c8", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIcamax(handle)")
     _lane = _settings.bound_lane(handle, "cublasIcamax(handle)")
@@ -4713,7 +4969,8 @@ def cublasIcamax_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of i8, device memory if device_mode(handle), default None.
 
@@ -4727,7 +4984,9 @@ def cublasIcamax_64(
         incx = _s.INT64.accept(incx, "cublasIcamax_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIcamax_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasIcamax_64(x)", "c8", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIcamax_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIcamax_64(handle)")
@@ -4756,7 +5015,8 @@ def cublasIzamax(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of i4, device memory if device_mode(handle), default None.
 
@@ -4770,7 +5030,9 @@ def cublasIzamax(
         incx = _s.INT32.accept(incx, "cublasIzamax(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIzamax(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasIzamax(x)", "c16", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIzamax(handle)")
     _lane = _settings.bound_lane(handle, "cublasIzamax(handle)")
@@ -4799,7 +5061,8 @@ def cublasIzamax_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of i8, device memory if device_mode(handle), default None.
 
@@ -4813,7 +5076,9 @@ def cublasIzamax_64(
         incx = _s.INT64.accept(incx, "cublasIzamax_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIzamax_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasIzamax_64(x)", "c16", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIzamax_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIzamax_64(handle)")
@@ -4843,8 +5108,8 @@ def cublasIamaxEx(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int32.
     result: result, 1 of i4, device memory if device_mode(handle), default None.
@@ -4860,7 +5125,9 @@ def cublasIamaxEx(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasIamaxEx(incx)")
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(_s.unless_empty(x), "cublasIamaxEx(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(
+        _s.unless_empty(x), "cublasIamaxEx(x)", c_x_element, (incx,), increment=True
+    )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIamaxEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasIamaxEx(handle)")
@@ -4887,8 +5154,8 @@ def cublasIamaxEx_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int64.
     result: result, 1 of i8, device memory if device_mode(handle), default None.
@@ -4904,7 +5171,9 @@ def cublasIamaxEx_64(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasIamaxEx_64(incx)")
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(_s.unless_empty(x), "cublasIamaxEx_64(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(
+        _s.unless_empty(x), "cublasIamaxEx_64(x)", c_x_element, (incx,), increment=True
+    )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIamaxEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIamaxEx_64(handle)")
@@ -4930,7 +5199,8 @@ def cublasIsamin(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of i4, device memory if device_mode(handle), default None.
 
@@ -4944,7 +5214,9 @@ def cublasIsamin(
         incx = _s.INT32.accept(incx, "cublasIsamin(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIsamin(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasIsamin(x)", "f4", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIsamin(handle)")
     _lane = _settings.bound_lane(handle, "cublasIsamin(handle)")
@@ -4973,7 +5245,8 @@ def cublasIsamin_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of i8, device memory if device_mode(handle), default None.
 
@@ -4987,7 +5260,9 @@ def cublasIsamin_64(
         incx = _s.INT64.accept(incx, "cublasIsamin_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIsamin_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasIsamin_64(x)", "f4", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIsamin_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIsamin_64(handle)")
@@ -5016,7 +5291,8 @@ def cublasIdamin(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of i4, device memory if device_mode(handle), default None.
 
@@ -5030,7 +5306,9 @@ def cublasIdamin(
         incx = _s.INT32.accept(incx, "cublasIdamin(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIdamin(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasIdamin(x)", "f8", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIdamin(handle)")
     _lane = _settings.bound_lane(handle, "cublasIdamin(handle)")
@@ -5059,7 +5337,8 @@ def cublasIdamin_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of i8, device memory if device_mode(handle), default None.
 
@@ -5073,7 +5352,9 @@ def cublasIdamin_64(
         incx = _s.INT64.accept(incx, "cublasIdamin_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIdamin_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasIdamin_64(x)", "f8", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIdamin_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIdamin_64(handle)")
@@ -5102,7 +5383,8 @@ def cublasIcamin(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of i4, device memory if device_mode(handle), default None.
 
@@ -5116,7 +5398,9 @@ def cublasIcamin(
         incx = _s.INT32.accept(incx, "cublasIcamin(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIcamin(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasIcamin(x)", "c8", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIcamin(handle)")
     _lane = _settings.bound_lane(handle, "cublasIcamin(handle)")
@@ -5145,7 +5429,8 @@ def cublasIcamin_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of i8, device memory if device_mode(handle), default None.
 
@@ -5159,7 +5444,9 @@ def cublasIcamin_64(
         incx = _s.INT64.accept(incx, "cublasIcamin_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIcamin_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasIcamin_64(x)", "c8", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIcamin_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIcamin_64(handle)")
@@ -5188,7 +5475,8 @@ def cublasIzamin(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of i4, device memory if device_mode(handle), default None.
 
@@ -5202,7 +5490,9 @@ def cublasIzamin(
         incx = _s.INT32.accept(incx, "cublasIzamin(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIzamin(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasIzamin(x)", "c16", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIzamin(handle)")
     _lane = _settings.bound_lane(handle, "cublasIzamin(handle)")
@@ -5231,7 +5521,8 @@ def cublasIzamin_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of i8, device memory if device_mode(handle), default None.
 
@@ -5245,7 +5536,9 @@ def cublasIzamin_64(
         incx = _s.INT64.accept(incx, "cublasIzamin_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasIzamin_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasIzamin_64(x)", "c16", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIzamin_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIzamin_64(handle)")
@@ -5275,8 +5568,8 @@ def cublasIaminEx(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int32.
     result: result, 1 of i4, device memory if device_mode(handle), default None.
@@ -5292,7 +5585,9 @@ def cublasIaminEx(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT32.accept(incx, "cublasIaminEx(incx)")
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(_s.unless_empty(x), "cublasIaminEx(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(
+        _s.unless_empty(x), "cublasIaminEx(x)", c_x_element, (incx,), increment=True
+    )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIaminEx(handle)")
     _lane = _settings.bound_lane(handle, "cublasIaminEx(handle)")
@@ -5319,8 +5614,8 @@ def cublasIaminEx_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int64.
     result: result, 1 of i8, device memory if device_mode(handle), default None.
@@ -5336,7 +5631,9 @@ def cublasIaminEx_64(
     if _type(incx) is not int or not 0 <= incx < 0x20000000:
         incx = _s.INT64.accept(incx, "cublasIaminEx_64(incx)")
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(_s.unless_empty(x), "cublasIaminEx_64(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(
+        _s.unless_empty(x), "cublasIaminEx_64(x)", c_x_element, (incx,), increment=True
+    )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasIaminEx_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasIaminEx_64(handle)")
@@ -5365,8 +5662,8 @@ def cublasAsumEx(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int32.
     result: result, 1 of data_type(resultType), device memory if device_mode(handle).
@@ -5390,7 +5687,9 @@ def cublasAsumEx(
             executiontype, "cublasAsumEx(executiontype)", _s.UINT32
         )
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(_s.unless_empty(x), "cublasAsumEx(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(
+        _s.unless_empty(x), "cublasAsumEx(x)", c_x_element, (incx,), increment=True
+    )
     c_result_element = _math_rules.data_type(resultType)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasAsumEx(handle)")
@@ -5424,8 +5723,8 @@ def cublasAsumEx_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of data_type(xType), must hold vector(n, incx) elements, may have gaps of
-        incx.
+    x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int64.
     result: result, 1 of data_type(resultType), device memory if device_mode(handle).
@@ -5449,7 +5748,9 @@ def cublasAsumEx_64(
             executiontype, "cublasAsumEx_64(executiontype)", _s.UINT32
         )
     c_x_element = _math_rules.data_type(xType)
-    c_x = _elements.typed_device(_s.unless_empty(x), "cublasAsumEx_64(x)", c_x_element, (incx,))
+    c_x = _elements.typed_device(
+        _s.unless_empty(x), "cublasAsumEx_64(x)", c_x_element, (incx,), increment=True
+    )
     c_result_element = _math_rules.data_type(resultType)
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasAsumEx_64(handle)")
@@ -5480,7 +5781,8 @@ def cublasSasum(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of f4, device memory if device_mode(handle), default None.
 
@@ -5494,7 +5796,9 @@ def cublasSasum(
         incx = _s.INT32.accept(incx, "cublasSasum(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSasum(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSasum(x)", "f4", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSasum(handle)")
     _lane = _settings.bound_lane(handle, "cublasSasum(handle)")
@@ -5523,7 +5827,8 @@ def cublasSasum_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of f4, device memory if device_mode(handle), default None.
 
@@ -5537,7 +5842,9 @@ def cublasSasum_64(
         incx = _s.INT64.accept(incx, "cublasSasum_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSasum_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSasum_64(x)", "f4", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSasum_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSasum_64(handle)")
@@ -5566,7 +5873,8 @@ def cublasDasum(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of f8, device memory if device_mode(handle), default None.
 
@@ -5580,7 +5888,9 @@ def cublasDasum(
         incx = _s.INT32.accept(incx, "cublasDasum(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDasum(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDasum(x)", "f8", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDasum(handle)")
     _lane = _settings.bound_lane(handle, "cublasDasum(handle)")
@@ -5609,7 +5919,8 @@ def cublasDasum_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of f8, device memory if device_mode(handle), default None.
 
@@ -5623,7 +5934,9 @@ def cublasDasum_64(
         incx = _s.INT64.accept(incx, "cublasDasum_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDasum_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDasum_64(x)", "f8", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDasum_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDasum_64(handle)")
@@ -5652,7 +5965,8 @@ def cublasScasum(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of f4, device memory if device_mode(handle), default None.
 
@@ -5666,7 +5980,9 @@ def cublasScasum(
         incx = _s.INT32.accept(incx, "cublasScasum(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasScasum(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasScasum(x)", "c8", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasScasum(handle)")
     _lane = _settings.bound_lane(handle, "cublasScasum(handle)")
@@ -5695,7 +6011,8 @@ def cublasScasum_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of f4, device memory if device_mode(handle), default None.
 
@@ -5709,7 +6026,9 @@ def cublasScasum_64(
         incx = _s.INT64.accept(incx, "cublasScasum_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasScasum_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasScasum_64(x)", "c8", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasScasum_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasScasum_64(handle)")
@@ -5738,7 +6057,8 @@ def cublasDzasum(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     result: result, 1 of f8, device memory if device_mode(handle), default None.
 
@@ -5752,7 +6072,9 @@ def cublasDzasum(
         incx = _s.INT32.accept(incx, "cublasDzasum(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDzasum(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDzasum(x)", "c16", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDzasum(handle)")
     _lane = _settings.bound_lane(handle, "cublasDzasum(handle)")
@@ -5781,7 +6103,8 @@ def cublasDzasum_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     result: result, 1 of f8, device memory if device_mode(handle), default None.
 
@@ -5795,7 +6118,9 @@ def cublasDzasum_64(
         incx = _s.INT64.accept(incx, "cublasDzasum_64(incx)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDzasum_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDzasum_64(x)", "c16", (incx,), increment=True
+        )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDzasum_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDzasum_64(handle)")
@@ -5827,9 +6152,11 @@ def cublasSrot(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
     c: input, 1 of f4, device memory if device_mode(handle).
     s: input, 1 of f4, device memory if device_mode(handle).
@@ -5847,12 +6174,12 @@ def cublasSrot(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSrot(x)", "f4", (incx,), writable=True
+            _s.unless_empty(x), "cublasSrot(x)", "f4", (incx,), writable=True, increment=True
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSrot(y)", "f4", (incy,), writable=True
+            _s.unless_empty(y), "cublasSrot(y)", "f4", (incy,), writable=True, increment=True
         )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSrot(handle)")
@@ -5907,9 +6234,11 @@ def cublasSrot_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
     c: input, 1 of f4, device memory if device_mode(handle).
     s: input, 1 of f4, device memory if device_mode(handle).
@@ -5927,12 +6256,12 @@ def cublasSrot_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSrot_64(x)", "f4", (incx,), writable=True
+            _s.unless_empty(x), "cublasSrot_64(x)", "f4", (incx,), writable=True, increment=True
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSrot_64(y)", "f4", (incy,), writable=True
+            _s.unless_empty(y), "cublasSrot_64(y)", "f4", (incy,), writable=True, increment=True
         )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSrot_64(handle)")
@@ -5987,9 +6316,11 @@ def cublasDrot(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
     c: input, 1 of f8, device memory if device_mode(handle).
     s: input, 1 of f8, device memory if device_mode(handle).
@@ -6007,12 +6338,12 @@ def cublasDrot(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDrot(x)", "f8", (incx,), writable=True
+            _s.unless_empty(x), "cublasDrot(x)", "f8", (incx,), writable=True, increment=True
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDrot(y)", "f8", (incy,), writable=True
+            _s.unless_empty(y), "cublasDrot(y)", "f8", (incy,), writable=True, increment=True
         )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDrot(handle)")
@@ -6067,9 +6398,11 @@ def cublasDrot_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
     c: input, 1 of f8, device memory if device_mode(handle).
     s: input, 1 of f8, device memory if device_mode(handle).
@@ -6087,12 +6420,12 @@ def cublasDrot_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDrot_64(x)", "f8", (incx,), writable=True
+            _s.unless_empty(x), "cublasDrot_64(x)", "f8", (incx,), writable=True, increment=True
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDrot_64(y)", "f8", (incy,), writable=True
+            _s.unless_empty(y), "cublasDrot_64(y)", "f8", (incy,), writable=True, increment=True
         )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDrot_64(handle)")
@@ -6147,9 +6480,11 @@ def cublasCrot(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
     c: input, 1 of f4, device memory if device_mode(handle).
     s: input, 1 of c8, device memory if device_mode(handle).
@@ -6167,12 +6502,12 @@ def cublasCrot(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCrot(x)", "c8", (incx,), writable=True
+            _s.unless_empty(x), "cublasCrot(x)", "c8", (incx,), writable=True, increment=True
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCrot(y)", "c8", (incy,), writable=True
+            _s.unless_empty(y), "cublasCrot(y)", "c8", (incy,), writable=True, increment=True
         )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCrot(handle)")
@@ -6227,9 +6562,11 @@ def cublasCrot_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
     c: input, 1 of f4, device memory if device_mode(handle).
     s: input, 1 of c8, device memory if device_mode(handle).
@@ -6247,12 +6584,12 @@ def cublasCrot_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCrot_64(x)", "c8", (incx,), writable=True
+            _s.unless_empty(x), "cublasCrot_64(x)", "c8", (incx,), writable=True, increment=True
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCrot_64(y)", "c8", (incy,), writable=True
+            _s.unless_empty(y), "cublasCrot_64(y)", "c8", (incy,), writable=True, increment=True
         )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCrot_64(handle)")
@@ -6307,9 +6644,11 @@ def cublasCsrot(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
     c: input, 1 of f4, device memory if device_mode(handle).
     s: input, 1 of f4, device memory if device_mode(handle).
@@ -6327,12 +6666,12 @@ def cublasCsrot(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCsrot(x)", "c8", (incx,), writable=True
+            _s.unless_empty(x), "cublasCsrot(x)", "c8", (incx,), writable=True, increment=True
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCsrot(y)", "c8", (incy,), writable=True
+            _s.unless_empty(y), "cublasCsrot(y)", "c8", (incy,), writable=True, increment=True
         )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCsrot(handle)")
@@ -6387,9 +6726,11 @@ def cublasCsrot_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
     c: input, 1 of f4, device memory if device_mode(handle).
     s: input, 1 of f4, device memory if device_mode(handle).
@@ -6407,12 +6748,12 @@ def cublasCsrot_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCsrot_64(x)", "c8", (incx,), writable=True
+            _s.unless_empty(x), "cublasCsrot_64(x)", "c8", (incx,), writable=True, increment=True
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCsrot_64(y)", "c8", (incy,), writable=True
+            _s.unless_empty(y), "cublasCsrot_64(y)", "c8", (incy,), writable=True, increment=True
         )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasCsrot_64(handle)")
@@ -6467,9 +6808,11 @@ def cublasZrot(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
     c: input, 1 of f8, device memory if device_mode(handle).
     s: input, 1 of c16, device memory if device_mode(handle).
@@ -6487,12 +6830,12 @@ def cublasZrot(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZrot(x)", "c16", (incx,), writable=True
+            _s.unless_empty(x), "cublasZrot(x)", "c16", (incx,), writable=True, increment=True
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZrot(y)", "c16", (incy,), writable=True
+            _s.unless_empty(y), "cublasZrot(y)", "c16", (incy,), writable=True, increment=True
         )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZrot(handle)")
@@ -6547,9 +6890,11 @@ def cublasZrot_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
     c: input, 1 of f8, device memory if device_mode(handle).
     s: input, 1 of c16, device memory if device_mode(handle).
@@ -6567,12 +6912,12 @@ def cublasZrot_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZrot_64(x)", "c16", (incx,), writable=True
+            _s.unless_empty(x), "cublasZrot_64(x)", "c16", (incx,), writable=True, increment=True
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZrot_64(y)", "c16", (incy,), writable=True
+            _s.unless_empty(y), "cublasZrot_64(y)", "c16", (incy,), writable=True, increment=True
         )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZrot_64(handle)")
@@ -6627,9 +6972,11 @@ def cublasZdrot(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
     c: input, 1 of f8, device memory if device_mode(handle).
     s: input, 1 of f8, device memory if device_mode(handle).
@@ -6647,12 +6994,12 @@ def cublasZdrot(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZdrot(x)", "c16", (incx,), writable=True
+            _s.unless_empty(x), "cublasZdrot(x)", "c16", (incx,), writable=True, increment=True
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZdrot(y)", "c16", (incy,), writable=True
+            _s.unless_empty(y), "cublasZdrot(y)", "c16", (incy,), writable=True, increment=True
         )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZdrot(handle)")
@@ -6707,9 +7054,11 @@ def cublasZdrot_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
     c: input, 1 of f8, device memory if device_mode(handle).
     s: input, 1 of f8, device memory if device_mode(handle).
@@ -6727,12 +7076,12 @@ def cublasZdrot_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZdrot_64(x)", "c16", (incx,), writable=True
+            _s.unless_empty(x), "cublasZdrot_64(x)", "c16", (incx,), writable=True, increment=True
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZdrot_64(y)", "c16", (incy,), writable=True
+            _s.unless_empty(y), "cublasZdrot_64(y)", "c16", (incy,), writable=True, increment=True
         )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasZdrot_64(handle)")
@@ -6792,12 +7141,12 @@ def cublasRotEx(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, may have
-        gaps of incx.
+    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, taken in
+        steps of incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int32.
-    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     yType: cudaDataType.
     incy: int32.
     c: input, 1 of data_type(csType), device memory if device_mode(handle).
@@ -6825,11 +7174,11 @@ def cublasRotEx(
         executiontype = cudaDataType._accept(executiontype, "cublasRotEx(executiontype)", _s.UINT32)
     c_x_element = _math_rules.data_type(xType)
     c_x = _elements.typed_device(
-        _s.unless_empty(x), "cublasRotEx(x)", c_x_element, (incx,), writable=True
+        _s.unless_empty(x), "cublasRotEx(x)", c_x_element, (incx,), writable=True, increment=True
     )
     c_y_element = _math_rules.data_type(yType)
     c_y = _elements.typed_device(
-        _s.unless_empty(y), "cublasRotEx(y)", c_y_element, (incy,), writable=True
+        _s.unless_empty(y), "cublasRotEx(y)", c_y_element, (incy,), writable=True, increment=True
     )
     c_c_element = _math_rules.data_type(csType)
     _device_mode = _math_rules.device_mode(handle)
@@ -6893,12 +7242,12 @@ def cublasRotEx_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, may have
-        gaps of incx.
+    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, taken in
+        steps of incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int64.
-    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     yType: cudaDataType.
     incy: int64.
     c: input, 1 of data_type(csType), device memory if device_mode(handle).
@@ -6928,11 +7277,11 @@ def cublasRotEx_64(
         )
     c_x_element = _math_rules.data_type(xType)
     c_x = _elements.typed_device(
-        _s.unless_empty(x), "cublasRotEx_64(x)", c_x_element, (incx,), writable=True
+        _s.unless_empty(x), "cublasRotEx_64(x)", c_x_element, (incx,), writable=True, increment=True
     )
     c_y_element = _math_rules.data_type(yType)
     c_y = _elements.typed_device(
-        _s.unless_empty(y), "cublasRotEx_64(y)", c_y_element, (incy,), writable=True
+        _s.unless_empty(y), "cublasRotEx_64(y)", c_y_element, (incy,), writable=True, increment=True
     )
     c_c_element = _math_rules.data_type(csType)
     _device_mode = _math_rules.device_mode(handle)
@@ -7225,9 +7574,11 @@ def cublasSrotm(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
     param: input, 5 of f4, device memory if device_mode(handle).
 
@@ -7244,12 +7595,12 @@ def cublasSrotm(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSrotm(x)", "f4", (incx,), writable=True
+            _s.unless_empty(x), "cublasSrotm(x)", "f4", (incx,), writable=True, increment=True
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSrotm(y)", "f4", (incy,), writable=True
+            _s.unless_empty(y), "cublasSrotm(y)", "f4", (incy,), writable=True, increment=True
         )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSrotm(handle)")
@@ -7296,9 +7647,11 @@ def cublasSrotm_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
     param: input, 5 of f4, device memory if device_mode(handle).
 
@@ -7315,12 +7668,12 @@ def cublasSrotm_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSrotm_64(x)", "f4", (incx,), writable=True
+            _s.unless_empty(x), "cublasSrotm_64(x)", "f4", (incx,), writable=True, increment=True
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSrotm_64(y)", "f4", (incy,), writable=True
+            _s.unless_empty(y), "cublasSrotm_64(y)", "f4", (incy,), writable=True, increment=True
         )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasSrotm_64(handle)")
@@ -7367,9 +7720,11 @@ def cublasDrotm(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
     param: input, 5 of f8, device memory if device_mode(handle).
 
@@ -7386,12 +7741,12 @@ def cublasDrotm(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDrotm(x)", "f8", (incx,), writable=True
+            _s.unless_empty(x), "cublasDrotm(x)", "f8", (incx,), writable=True, increment=True
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDrotm(y)", "f8", (incy,), writable=True
+            _s.unless_empty(y), "cublasDrotm(y)", "f8", (incy,), writable=True, increment=True
         )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDrotm(handle)")
@@ -7438,9 +7793,11 @@ def cublasDrotm_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
     param: input, 5 of f8, device memory if device_mode(handle).
 
@@ -7457,12 +7814,12 @@ def cublasDrotm_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDrotm_64(x)", "f8", (incx,), writable=True
+            _s.unless_empty(x), "cublasDrotm_64(x)", "f8", (incx,), writable=True, increment=True
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDrotm_64(y)", "f8", (incy,), writable=True
+            _s.unless_empty(y), "cublasDrotm_64(y)", "f8", (incy,), writable=True, increment=True
         )
     _device_mode = _math_rules.device_mode(handle)
     _settings.require_parts(handle, "cublasDrotm_64(handle)")
@@ -7514,12 +7871,12 @@ def cublasRotmEx(
 
     handle: cublasHandle_t, queues the work.
     n: int32.
-    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, may have
-        gaps of incx.
+    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, taken in
+        steps of incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int32.
-    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     yType: cudaDataType.
     incy: int32.
     param: input, 5 of data_type(paramType), device memory if device_mode(handle).
@@ -7548,11 +7905,11 @@ def cublasRotmEx(
         )
     c_x_element = _math_rules.data_type(xType)
     c_x = _elements.typed_device(
-        _s.unless_empty(x), "cublasRotmEx(x)", c_x_element, (incx,), writable=True
+        _s.unless_empty(x), "cublasRotmEx(x)", c_x_element, (incx,), writable=True, increment=True
     )
     c_y_element = _math_rules.data_type(yType)
     c_y = _elements.typed_device(
-        _s.unless_empty(y), "cublasRotmEx(y)", c_y_element, (incy,), writable=True
+        _s.unless_empty(y), "cublasRotmEx(y)", c_y_element, (incy,), writable=True, increment=True
     )
     c_param_element = _math_rules.data_type(paramType)
     _device_mode = _math_rules.device_mode(handle)
@@ -7612,12 +7969,12 @@ def cublasRotmEx_64(
 
     handle: cublasHandle_t, queues the work.
     n: int64.
-    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, may have
-        gaps of incx.
+    x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, taken in
+        steps of incx, may have gaps of incx.
     xType: cudaDataType.
     incx: int64.
-    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     yType: cudaDataType.
     incy: int64.
     param: input, 5 of data_type(paramType), device memory if device_mode(handle).
@@ -7646,11 +8003,21 @@ def cublasRotmEx_64(
         )
     c_x_element = _math_rules.data_type(xType)
     c_x = _elements.typed_device(
-        _s.unless_empty(x), "cublasRotmEx_64(x)", c_x_element, (incx,), writable=True
+        _s.unless_empty(x),
+        "cublasRotmEx_64(x)",
+        c_x_element,
+        (incx,),
+        writable=True,
+        increment=True,
     )
     c_y_element = _math_rules.data_type(yType)
     c_y = _elements.typed_device(
-        _s.unless_empty(y), "cublasRotmEx_64(y)", c_y_element, (incy,), writable=True
+        _s.unless_empty(y),
+        "cublasRotmEx_64(y)",
+        c_y_element,
+        (incy,),
+        writable=True,
+        increment=True,
     )
     c_param_element = _math_rules.data_type(paramType)
     _device_mode = _math_rules.device_mode(handle)

@@ -349,12 +349,12 @@ def cublasSgemv(
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of f4, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of f4, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
-    y: device memory, written, of f4, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of f4, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -379,11 +379,13 @@ def cublasSgemv(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasSgemv(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSgemv(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSgemv(x)", "f4", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSgemv(y)", "f4", (incy,), writable=True
+            _s.unless_empty(y), "cublasSgemv(y)", "f4", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasSgemv(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemv(handle)")
@@ -461,12 +463,12 @@ def cublasSgemv_64(
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of f4, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of f4, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
-    y: device memory, written, of f4, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of f4, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -491,11 +493,13 @@ def cublasSgemv_64(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasSgemv_64(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSgemv_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSgemv_64(x)", "f4", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSgemv_64(y)", "f4", (incy,), writable=True
+            _s.unless_empty(y), "cublasSgemv_64(y)", "f4", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasSgemv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemv_64(handle)")
@@ -575,12 +579,12 @@ def cublasDgemv(
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of f8, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of f8, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int32.
     beta: input, 1 of f8, device memory if device_mode(handle).
-    y: device memory, written, of f8, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of f8, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -605,11 +609,13 @@ def cublasDgemv(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasDgemv(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDgemv(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDgemv(x)", "f8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDgemv(y)", "f8", (incy,), writable=True
+            _s.unless_empty(y), "cublasDgemv(y)", "f8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasDgemv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgemv(handle)")
@@ -687,12 +693,12 @@ def cublasDgemv_64(
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of f8, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of f8, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
-    y: device memory, written, of f8, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of f8, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -717,11 +723,13 @@ def cublasDgemv_64(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasDgemv_64(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDgemv_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDgemv_64(x)", "f8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDgemv_64(y)", "f8", (incy,), writable=True
+            _s.unless_empty(y), "cublasDgemv_64(y)", "f8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasDgemv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgemv_64(handle)")
@@ -801,12 +809,12 @@ def cublasCgemv(
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of c8, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of c8, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
-    y: device memory, written, of c8, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of c8, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -831,11 +839,13 @@ def cublasCgemv(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasCgemv(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCgemv(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCgemv(x)", "c8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCgemv(y)", "c8", (incy,), writable=True
+            _s.unless_empty(y), "cublasCgemv(y)", "c8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasCgemv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemv(handle)")
@@ -913,12 +923,12 @@ def cublasCgemv_64(
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of c8, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of c8, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
-    y: device memory, written, of c8, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of c8, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -943,11 +953,13 @@ def cublasCgemv_64(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasCgemv_64(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCgemv_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCgemv_64(x)", "c8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCgemv_64(y)", "c8", (incy,), writable=True
+            _s.unless_empty(y), "cublasCgemv_64(y)", "c8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasCgemv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemv_64(handle)")
@@ -1027,12 +1039,12 @@ def cublasZgemv(
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of c16, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of c16, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int32.
     beta: input, 1 of c16, device memory if device_mode(handle).
-    y: device memory, written, of c16, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of c16, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1057,11 +1069,13 @@ def cublasZgemv(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasZgemv(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZgemv(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZgemv(x)", "c16", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZgemv(y)", "c16", (incy,), writable=True
+            _s.unless_empty(y), "cublasZgemv(y)", "c16", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZgemv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemv(handle)")
@@ -1140,12 +1154,12 @@ def cublasZgemv_64(
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of c16, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of c16, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
-    y: device memory, written, of c16, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of c16, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1170,11 +1184,13 @@ def cublasZgemv_64(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasZgemv_64(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZgemv_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZgemv_64(x)", "c16", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZgemv_64(y)", "c16", (incy,), writable=True
+            _s.unless_empty(y), "cublasZgemv_64(y)", "c16", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZgemv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemv_64(handle)")
@@ -1258,12 +1274,12 @@ def cublasSgbmv(
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold band_matrix(kl, ku, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of f4, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of f4, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
-    y: device memory, written, of f4, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of f4, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1292,11 +1308,13 @@ def cublasSgbmv(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasSgbmv(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSgbmv(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSgbmv(x)", "f4", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSgbmv(y)", "f4", (incy,), writable=True
+            _s.unless_empty(y), "cublasSgbmv(y)", "f4", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasSgbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgbmv(handle)")
@@ -1380,12 +1398,12 @@ def cublasSgbmv_64(
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold band_matrix(kl, ku, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of f4, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of f4, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
-    y: device memory, written, of f4, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of f4, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1414,11 +1432,13 @@ def cublasSgbmv_64(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasSgbmv_64(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSgbmv_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSgbmv_64(x)", "f4", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSgbmv_64(y)", "f4", (incy,), writable=True
+            _s.unless_empty(y), "cublasSgbmv_64(y)", "f4", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasSgbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgbmv_64(handle)")
@@ -1504,12 +1524,12 @@ def cublasDgbmv(
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold band_matrix(kl, ku, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of f8, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of f8, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int32.
     beta: input, 1 of f8, device memory if device_mode(handle).
-    y: device memory, written, of f8, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of f8, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1538,11 +1558,13 @@ def cublasDgbmv(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasDgbmv(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDgbmv(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDgbmv(x)", "f8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDgbmv(y)", "f8", (incy,), writable=True
+            _s.unless_empty(y), "cublasDgbmv(y)", "f8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasDgbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgbmv(handle)")
@@ -1626,12 +1648,12 @@ def cublasDgbmv_64(
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold band_matrix(kl, ku, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of f8, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of f8, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
-    y: device memory, written, of f8, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of f8, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1660,11 +1682,13 @@ def cublasDgbmv_64(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasDgbmv_64(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDgbmv_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDgbmv_64(x)", "f8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDgbmv_64(y)", "f8", (incy,), writable=True
+            _s.unless_empty(y), "cublasDgbmv_64(y)", "f8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasDgbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgbmv_64(handle)")
@@ -1750,12 +1774,12 @@ def cublasCgbmv(
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold band_matrix(kl, ku, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of c8, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of c8, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
-    y: device memory, written, of c8, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of c8, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1784,11 +1808,13 @@ def cublasCgbmv(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasCgbmv(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCgbmv(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCgbmv(x)", "c8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCgbmv(y)", "c8", (incy,), writable=True
+            _s.unless_empty(y), "cublasCgbmv(y)", "c8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasCgbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgbmv(handle)")
@@ -1872,12 +1898,12 @@ def cublasCgbmv_64(
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold band_matrix(kl, ku, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of c8, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of c8, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
-    y: device memory, written, of c8, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of c8, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1906,11 +1932,13 @@ def cublasCgbmv_64(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasCgbmv_64(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCgbmv_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCgbmv_64(x)", "c8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCgbmv_64(y)", "c8", (incy,), writable=True
+            _s.unless_empty(y), "cublasCgbmv_64(y)", "c8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasCgbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgbmv_64(handle)")
@@ -1997,12 +2025,12 @@ def cublasZgbmv(
     A: device memory, of c16, must hold band_matrix(kl, ku, n, lda) elements, may have gaps of
         lda.
     lda: int32.
-    x: device memory, of c16, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of c16, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int32.
     beta: input, 1 of c16, device memory if device_mode(handle).
-    y: device memory, written, of c16, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of c16, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2031,11 +2059,13 @@ def cublasZgbmv(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasZgbmv(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZgbmv(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZgbmv(x)", "c16", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZgbmv(y)", "c16", (incy,), writable=True
+            _s.unless_empty(y), "cublasZgbmv(y)", "c16", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZgbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgbmv(handle)")
@@ -2121,12 +2151,12 @@ def cublasZgbmv_64(
     A: device memory, of c16, must hold band_matrix(kl, ku, n, lda) elements, may have gaps of
         lda.
     lda: int64.
-    x: device memory, of c16, must hold op_vector(trans, n, m, incx) elements, may have gaps of
-        incx.
+    x: device memory, of c16, must hold op_vector(trans, n, m, incx) elements, taken in steps of
+        incx, may have gaps of incx.
     incx: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
-    y: device memory, written, of c16, must hold op_vector(trans, m, n, incy) elements, may have
-        gaps of incy.
+    y: device memory, written, of c16, must hold op_vector(trans, m, n, incy) elements, taken in
+        steps of incy, may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2155,11 +2185,13 @@ def cublasZgbmv_64(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasZgbmv_64(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZgbmv_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZgbmv_64(x)", "c16", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZgbmv_64(y)", "c16", (incy,), writable=True
+            _s.unless_empty(y), "cublasZgbmv_64(y)", "c16", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZgbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgbmv_64(handle)")
@@ -2237,7 +2269,8 @@ def cublasStrmv(
     n: int32.
     A: device memory, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2262,7 +2295,7 @@ def cublasStrmv(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasStrmv(x)", "f4", (incx,), writable=True
+            _s.unless_empty(x), "cublasStrmv(x)", "f4", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasStrmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasStrmv(handle)")
@@ -2311,7 +2344,8 @@ def cublasStrmv_64(
     n: int64.
     A: device memory, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2336,7 +2370,7 @@ def cublasStrmv_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasStrmv_64(x)", "f4", (incx,), writable=True
+            _s.unless_empty(x), "cublasStrmv_64(x)", "f4", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasStrmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasStrmv_64(handle)")
@@ -2384,7 +2418,8 @@ def cublasDtrmv(
     n: int32.
     A: device memory, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2409,7 +2444,7 @@ def cublasDtrmv(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDtrmv(x)", "f8", (incx,), writable=True
+            _s.unless_empty(x), "cublasDtrmv(x)", "f8", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasDtrmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtrmv(handle)")
@@ -2458,7 +2493,8 @@ def cublasDtrmv_64(
     n: int64.
     A: device memory, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2483,7 +2519,7 @@ def cublasDtrmv_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDtrmv_64(x)", "f8", (incx,), writable=True
+            _s.unless_empty(x), "cublasDtrmv_64(x)", "f8", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasDtrmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtrmv_64(handle)")
@@ -2531,7 +2567,8 @@ def cublasCtrmv(
     n: int32.
     A: device memory, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2556,7 +2593,7 @@ def cublasCtrmv(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCtrmv(x)", "c8", (incx,), writable=True
+            _s.unless_empty(x), "cublasCtrmv(x)", "c8", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasCtrmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtrmv(handle)")
@@ -2605,7 +2642,8 @@ def cublasCtrmv_64(
     n: int64.
     A: device memory, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2630,7 +2668,7 @@ def cublasCtrmv_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCtrmv_64(x)", "c8", (incx,), writable=True
+            _s.unless_empty(x), "cublasCtrmv_64(x)", "c8", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasCtrmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtrmv_64(handle)")
@@ -2679,7 +2717,8 @@ def cublasZtrmv(
     n: int32.
     A: device memory, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2704,7 +2743,7 @@ def cublasZtrmv(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZtrmv(x)", "c16", (incx,), writable=True
+            _s.unless_empty(x), "cublasZtrmv(x)", "c16", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZtrmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtrmv(handle)")
@@ -2753,7 +2792,8 @@ def cublasZtrmv_64(
     n: int64.
     A: device memory, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2778,7 +2818,7 @@ def cublasZtrmv_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZtrmv_64(x)", "c16", (incx,), writable=True
+            _s.unless_empty(x), "cublasZtrmv_64(x)", "c16", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZtrmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtrmv_64(handle)")
@@ -2828,7 +2868,8 @@ def cublasStbmv(
     k: int32.
     A: device memory, of f4, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2855,7 +2896,7 @@ def cublasStbmv(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasStbmv(x)", "f4", (incx,), writable=True
+            _s.unless_empty(x), "cublasStbmv(x)", "f4", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasStbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasStbmv(handle)")
@@ -2906,7 +2947,8 @@ def cublasStbmv_64(
     k: int64.
     A: device memory, of f4, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2933,7 +2975,7 @@ def cublasStbmv_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasStbmv_64(x)", "f4", (incx,), writable=True
+            _s.unless_empty(x), "cublasStbmv_64(x)", "f4", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasStbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasStbmv_64(handle)")
@@ -2983,7 +3025,8 @@ def cublasDtbmv(
     k: int32.
     A: device memory, of f8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3010,7 +3053,7 @@ def cublasDtbmv(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDtbmv(x)", "f8", (incx,), writable=True
+            _s.unless_empty(x), "cublasDtbmv(x)", "f8", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasDtbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtbmv(handle)")
@@ -3061,7 +3104,8 @@ def cublasDtbmv_64(
     k: int64.
     A: device memory, of f8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3088,7 +3132,7 @@ def cublasDtbmv_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDtbmv_64(x)", "f8", (incx,), writable=True
+            _s.unless_empty(x), "cublasDtbmv_64(x)", "f8", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasDtbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtbmv_64(handle)")
@@ -3139,7 +3183,8 @@ def cublasCtbmv(
     k: int32.
     A: device memory, of c8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3166,7 +3211,7 @@ def cublasCtbmv(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCtbmv(x)", "c8", (incx,), writable=True
+            _s.unless_empty(x), "cublasCtbmv(x)", "c8", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasCtbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtbmv(handle)")
@@ -3217,7 +3262,8 @@ def cublasCtbmv_64(
     k: int64.
     A: device memory, of c8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3244,7 +3290,7 @@ def cublasCtbmv_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCtbmv_64(x)", "c8", (incx,), writable=True
+            _s.unless_empty(x), "cublasCtbmv_64(x)", "c8", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasCtbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtbmv_64(handle)")
@@ -3295,7 +3341,8 @@ def cublasZtbmv(
     k: int32.
     A: device memory, of c16, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3322,7 +3369,7 @@ def cublasZtbmv(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZtbmv(x)", "c16", (incx,), writable=True
+            _s.unless_empty(x), "cublasZtbmv(x)", "c16", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZtbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtbmv(handle)")
@@ -3373,7 +3420,8 @@ def cublasZtbmv_64(
     k: int64.
     A: device memory, of c16, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3400,7 +3448,7 @@ def cublasZtbmv_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZtbmv_64(x)", "c16", (incx,), writable=True
+            _s.unless_empty(x), "cublasZtbmv_64(x)", "c16", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZtbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtbmv_64(handle)")
@@ -3446,7 +3494,8 @@ def cublasStpmv(
     diag: cublasDiagType_t.
     n: int32.
     AP: device memory, of f4, must hold packed_triangle(n) elements.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3469,7 +3518,7 @@ def cublasStpmv(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasStpmv(x)", "f4", (incx,), writable=True
+            _s.unless_empty(x), "cublasStpmv(x)", "f4", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasStpmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasStpmv(handle)")
@@ -3515,7 +3564,8 @@ def cublasStpmv_64(
     diag: cublasDiagType_t.
     n: int64.
     AP: device memory, of f4, must hold packed_triangle(n) elements.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3538,7 +3588,7 @@ def cublasStpmv_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasStpmv_64(x)", "f4", (incx,), writable=True
+            _s.unless_empty(x), "cublasStpmv_64(x)", "f4", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasStpmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasStpmv_64(handle)")
@@ -3584,7 +3634,8 @@ def cublasDtpmv(
     diag: cublasDiagType_t.
     n: int32.
     AP: device memory, of f8, must hold packed_triangle(n) elements.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3607,7 +3658,7 @@ def cublasDtpmv(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDtpmv(x)", "f8", (incx,), writable=True
+            _s.unless_empty(x), "cublasDtpmv(x)", "f8", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasDtpmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtpmv(handle)")
@@ -3653,7 +3704,8 @@ def cublasDtpmv_64(
     diag: cublasDiagType_t.
     n: int64.
     AP: device memory, of f8, must hold packed_triangle(n) elements.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3676,7 +3728,7 @@ def cublasDtpmv_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDtpmv_64(x)", "f8", (incx,), writable=True
+            _s.unless_empty(x), "cublasDtpmv_64(x)", "f8", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasDtpmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtpmv_64(handle)")
@@ -3722,7 +3774,8 @@ def cublasCtpmv(
     diag: cublasDiagType_t.
     n: int32.
     AP: device memory, of c8, must hold packed_triangle(n) elements.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3745,7 +3798,7 @@ def cublasCtpmv(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCtpmv(x)", "c8", (incx,), writable=True
+            _s.unless_empty(x), "cublasCtpmv(x)", "c8", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasCtpmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtpmv(handle)")
@@ -3791,7 +3844,8 @@ def cublasCtpmv_64(
     diag: cublasDiagType_t.
     n: int64.
     AP: device memory, of c8, must hold packed_triangle(n) elements.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3814,7 +3868,7 @@ def cublasCtpmv_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCtpmv_64(x)", "c8", (incx,), writable=True
+            _s.unless_empty(x), "cublasCtpmv_64(x)", "c8", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasCtpmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtpmv_64(handle)")
@@ -3861,7 +3915,8 @@ def cublasZtpmv(
     diag: cublasDiagType_t.
     n: int32.
     AP: device memory, of c16, must hold packed_triangle(n) elements.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3884,7 +3939,7 @@ def cublasZtpmv(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZtpmv(x)", "c16", (incx,), writable=True
+            _s.unless_empty(x), "cublasZtpmv(x)", "c16", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZtpmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtpmv(handle)")
@@ -3931,7 +3986,8 @@ def cublasZtpmv_64(
     diag: cublasDiagType_t.
     n: int64.
     AP: device memory, of c16, must hold packed_triangle(n) elements.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3954,7 +4010,7 @@ def cublasZtpmv_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZtpmv_64(x)", "c16", (incx,), writable=True
+            _s.unless_empty(x), "cublasZtpmv_64(x)", "c16", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZtpmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtpmv_64(handle)")
@@ -4002,7 +4058,8 @@ def cublasStrsv(
     n: int32.
     A: device memory, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4027,7 +4084,7 @@ def cublasStrsv(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasStrsv(x)", "f4", (incx,), writable=True
+            _s.unless_empty(x), "cublasStrsv(x)", "f4", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasStrsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasStrsv(handle)")
@@ -4076,7 +4133,8 @@ def cublasStrsv_64(
     n: int64.
     A: device memory, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4101,7 +4159,7 @@ def cublasStrsv_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasStrsv_64(x)", "f4", (incx,), writable=True
+            _s.unless_empty(x), "cublasStrsv_64(x)", "f4", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasStrsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasStrsv_64(handle)")
@@ -4149,7 +4207,8 @@ def cublasDtrsv(
     n: int32.
     A: device memory, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4174,7 +4233,7 @@ def cublasDtrsv(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDtrsv(x)", "f8", (incx,), writable=True
+            _s.unless_empty(x), "cublasDtrsv(x)", "f8", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasDtrsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtrsv(handle)")
@@ -4223,7 +4282,8 @@ def cublasDtrsv_64(
     n: int64.
     A: device memory, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4248,7 +4308,7 @@ def cublasDtrsv_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDtrsv_64(x)", "f8", (incx,), writable=True
+            _s.unless_empty(x), "cublasDtrsv_64(x)", "f8", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasDtrsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtrsv_64(handle)")
@@ -4296,7 +4356,8 @@ def cublasCtrsv(
     n: int32.
     A: device memory, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4321,7 +4382,7 @@ def cublasCtrsv(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCtrsv(x)", "c8", (incx,), writable=True
+            _s.unless_empty(x), "cublasCtrsv(x)", "c8", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasCtrsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtrsv(handle)")
@@ -4370,7 +4431,8 @@ def cublasCtrsv_64(
     n: int64.
     A: device memory, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4395,7 +4457,7 @@ def cublasCtrsv_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCtrsv_64(x)", "c8", (incx,), writable=True
+            _s.unless_empty(x), "cublasCtrsv_64(x)", "c8", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasCtrsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtrsv_64(handle)")
@@ -4444,7 +4506,8 @@ def cublasZtrsv(
     n: int32.
     A: device memory, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4469,7 +4532,7 @@ def cublasZtrsv(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZtrsv(x)", "c16", (incx,), writable=True
+            _s.unless_empty(x), "cublasZtrsv(x)", "c16", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZtrsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtrsv(handle)")
@@ -4518,7 +4581,8 @@ def cublasZtrsv_64(
     n: int64.
     A: device memory, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4543,7 +4607,7 @@ def cublasZtrsv_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZtrsv_64(x)", "c16", (incx,), writable=True
+            _s.unless_empty(x), "cublasZtrsv_64(x)", "c16", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZtrsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtrsv_64(handle)")
@@ -4589,7 +4653,8 @@ def cublasStpsv(
     diag: cublasDiagType_t.
     n: int32.
     AP: device memory, of f4, must hold packed_triangle(n) elements.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4612,7 +4677,7 @@ def cublasStpsv(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasStpsv(x)", "f4", (incx,), writable=True
+            _s.unless_empty(x), "cublasStpsv(x)", "f4", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasStpsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasStpsv(handle)")
@@ -4658,7 +4723,8 @@ def cublasStpsv_64(
     diag: cublasDiagType_t.
     n: int64.
     AP: device memory, of f4, must hold packed_triangle(n) elements.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4681,7 +4747,7 @@ def cublasStpsv_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasStpsv_64(x)", "f4", (incx,), writable=True
+            _s.unless_empty(x), "cublasStpsv_64(x)", "f4", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasStpsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasStpsv_64(handle)")
@@ -4727,7 +4793,8 @@ def cublasDtpsv(
     diag: cublasDiagType_t.
     n: int32.
     AP: device memory, of f8, must hold packed_triangle(n) elements.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4750,7 +4817,7 @@ def cublasDtpsv(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDtpsv(x)", "f8", (incx,), writable=True
+            _s.unless_empty(x), "cublasDtpsv(x)", "f8", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasDtpsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtpsv(handle)")
@@ -4796,7 +4863,8 @@ def cublasDtpsv_64(
     diag: cublasDiagType_t.
     n: int64.
     AP: device memory, of f8, must hold packed_triangle(n) elements.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4819,7 +4887,7 @@ def cublasDtpsv_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDtpsv_64(x)", "f8", (incx,), writable=True
+            _s.unless_empty(x), "cublasDtpsv_64(x)", "f8", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasDtpsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtpsv_64(handle)")
@@ -4865,7 +4933,8 @@ def cublasCtpsv(
     diag: cublasDiagType_t.
     n: int32.
     AP: device memory, of c8, must hold packed_triangle(n) elements.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4888,7 +4957,7 @@ def cublasCtpsv(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCtpsv(x)", "c8", (incx,), writable=True
+            _s.unless_empty(x), "cublasCtpsv(x)", "c8", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasCtpsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtpsv(handle)")
@@ -4934,7 +5003,8 @@ def cublasCtpsv_64(
     diag: cublasDiagType_t.
     n: int64.
     AP: device memory, of c8, must hold packed_triangle(n) elements.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4957,7 +5027,7 @@ def cublasCtpsv_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCtpsv_64(x)", "c8", (incx,), writable=True
+            _s.unless_empty(x), "cublasCtpsv_64(x)", "c8", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasCtpsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtpsv_64(handle)")
@@ -5004,7 +5074,8 @@ def cublasZtpsv(
     diag: cublasDiagType_t.
     n: int32.
     AP: device memory, of c16, must hold packed_triangle(n) elements.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5027,7 +5098,7 @@ def cublasZtpsv(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZtpsv(x)", "c16", (incx,), writable=True
+            _s.unless_empty(x), "cublasZtpsv(x)", "c16", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZtpsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtpsv(handle)")
@@ -5074,7 +5145,8 @@ def cublasZtpsv_64(
     diag: cublasDiagType_t.
     n: int64.
     AP: device memory, of c16, must hold packed_triangle(n) elements.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5097,7 +5169,7 @@ def cublasZtpsv_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZtpsv_64(x)", "c16", (incx,), writable=True
+            _s.unless_empty(x), "cublasZtpsv_64(x)", "c16", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZtpsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtpsv_64(handle)")
@@ -5147,7 +5219,8 @@ def cublasStbsv(
     k: int32.
     A: device memory, of f4, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5174,7 +5247,7 @@ def cublasStbsv(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasStbsv(x)", "f4", (incx,), writable=True
+            _s.unless_empty(x), "cublasStbsv(x)", "f4", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasStbsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasStbsv(handle)")
@@ -5225,7 +5298,8 @@ def cublasStbsv_64(
     k: int64.
     A: device memory, of f4, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5252,7 +5326,7 @@ def cublasStbsv_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasStbsv_64(x)", "f4", (incx,), writable=True
+            _s.unless_empty(x), "cublasStbsv_64(x)", "f4", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasStbsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasStbsv_64(handle)")
@@ -5302,7 +5376,8 @@ def cublasDtbsv(
     k: int32.
     A: device memory, of f8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5329,7 +5404,7 @@ def cublasDtbsv(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDtbsv(x)", "f8", (incx,), writable=True
+            _s.unless_empty(x), "cublasDtbsv(x)", "f8", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasDtbsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtbsv(handle)")
@@ -5380,7 +5455,8 @@ def cublasDtbsv_64(
     k: int64.
     A: device memory, of f8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5407,7 +5483,7 @@ def cublasDtbsv_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDtbsv_64(x)", "f8", (incx,), writable=True
+            _s.unless_empty(x), "cublasDtbsv_64(x)", "f8", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasDtbsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDtbsv_64(handle)")
@@ -5458,7 +5534,8 @@ def cublasCtbsv(
     k: int32.
     A: device memory, of c8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5485,7 +5562,7 @@ def cublasCtbsv(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCtbsv(x)", "c8", (incx,), writable=True
+            _s.unless_empty(x), "cublasCtbsv(x)", "c8", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasCtbsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtbsv(handle)")
@@ -5536,7 +5613,8 @@ def cublasCtbsv_64(
     k: int64.
     A: device memory, of c8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5563,7 +5641,7 @@ def cublasCtbsv_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCtbsv_64(x)", "c8", (incx,), writable=True
+            _s.unless_empty(x), "cublasCtbsv_64(x)", "c8", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasCtbsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCtbsv_64(handle)")
@@ -5614,7 +5692,8 @@ def cublasZtbsv(
     k: int32.
     A: device memory, of c16, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5641,7 +5720,7 @@ def cublasZtbsv(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZtbsv(x)", "c16", (incx,), writable=True
+            _s.unless_empty(x), "cublasZtbsv(x)", "c16", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZtbsv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtbsv(handle)")
@@ -5692,7 +5771,8 @@ def cublasZtbsv_64(
     k: int64.
     A: device memory, of c16, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, written, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
+        may have gaps of incx.
     incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5719,7 +5799,7 @@ def cublasZtbsv_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live or c_x._readonly:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZtbsv_64(x)", "c16", (incx,), writable=True
+            _s.unless_empty(x), "cublasZtbsv_64(x)", "c16", (incx,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZtbsv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZtbsv_64(handle)")
@@ -5769,10 +5849,12 @@ def cublasSsymv(
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5795,11 +5877,13 @@ def cublasSsymv(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasSsymv(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSsymv(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSsymv(x)", "f4", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSsymv(y)", "f4", (incy,), writable=True
+            _s.unless_empty(y), "cublasSsymv(y)", "f4", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasSsymv(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsymv(handle)")
@@ -5874,10 +5958,12 @@ def cublasSsymv_64(
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5900,11 +5986,13 @@ def cublasSsymv_64(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasSsymv_64(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSsymv_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSsymv_64(x)", "f4", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSsymv_64(y)", "f4", (incy,), writable=True
+            _s.unless_empty(y), "cublasSsymv_64(y)", "f4", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasSsymv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsymv_64(handle)")
@@ -5981,10 +6069,12 @@ def cublasDsymv(
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     beta: input, 1 of f8, device memory if device_mode(handle).
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -6007,11 +6097,13 @@ def cublasDsymv(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasDsymv(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDsymv(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDsymv(x)", "f8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDsymv(y)", "f8", (incy,), writable=True
+            _s.unless_empty(y), "cublasDsymv(y)", "f8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasDsymv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsymv(handle)")
@@ -6086,10 +6178,12 @@ def cublasDsymv_64(
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -6112,11 +6206,13 @@ def cublasDsymv_64(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasDsymv_64(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDsymv_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDsymv_64(x)", "f8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDsymv_64(y)", "f8", (incy,), writable=True
+            _s.unless_empty(y), "cublasDsymv_64(y)", "f8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasDsymv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsymv_64(handle)")
@@ -6193,10 +6289,12 @@ def cublasCsymv(
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -6219,11 +6317,13 @@ def cublasCsymv(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasCsymv(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCsymv(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCsymv(x)", "c8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCsymv(y)", "c8", (incy,), writable=True
+            _s.unless_empty(y), "cublasCsymv(y)", "c8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasCsymv(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsymv(handle)")
@@ -6298,10 +6398,12 @@ def cublasCsymv_64(
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -6324,11 +6426,13 @@ def cublasCsymv_64(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasCsymv_64(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCsymv_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCsymv_64(x)", "c8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCsymv_64(y)", "c8", (incy,), writable=True
+            _s.unless_empty(y), "cublasCsymv_64(y)", "c8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasCsymv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCsymv_64(handle)")
@@ -6405,10 +6509,12 @@ def cublasZsymv(
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     beta: input, 1 of c16, device memory if device_mode(handle).
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -6431,11 +6537,13 @@ def cublasZsymv(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasZsymv(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZsymv(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZsymv(x)", "c16", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZsymv(y)", "c16", (incy,), writable=True
+            _s.unless_empty(y), "cublasZsymv(y)", "c16", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZsymv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsymv(handle)")
@@ -6510,10 +6618,12 @@ def cublasZsymv_64(
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -6536,11 +6646,13 @@ def cublasZsymv_64(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasZsymv_64(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZsymv_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZsymv_64(x)", "c16", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZsymv_64(y)", "c16", (incy,), writable=True
+            _s.unless_empty(y), "cublasZsymv_64(y)", "c16", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZsymv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZsymv_64(handle)")
@@ -6617,10 +6729,12 @@ def cublasChemv(
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -6643,11 +6757,13 @@ def cublasChemv(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasChemv(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasChemv(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasChemv(x)", "c8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasChemv(y)", "c8", (incy,), writable=True
+            _s.unless_empty(y), "cublasChemv(y)", "c8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasChemv(handle)")
     _lane = _settings.bound_lane(handle, "cublasChemv(handle)")
@@ -6722,10 +6838,12 @@ def cublasChemv_64(
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -6748,11 +6866,13 @@ def cublasChemv_64(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasChemv_64(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasChemv_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasChemv_64(x)", "c8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasChemv_64(y)", "c8", (incy,), writable=True
+            _s.unless_empty(y), "cublasChemv_64(y)", "c8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasChemv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasChemv_64(handle)")
@@ -6829,10 +6949,12 @@ def cublasZhemv(
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     beta: input, 1 of c16, device memory if device_mode(handle).
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -6855,11 +6977,13 @@ def cublasZhemv(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasZhemv(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZhemv(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZhemv(x)", "c16", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZhemv(y)", "c16", (incy,), writable=True
+            _s.unless_empty(y), "cublasZhemv(y)", "c16", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZhemv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhemv(handle)")
@@ -6934,10 +7058,12 @@ def cublasZhemv_64(
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -6960,11 +7086,13 @@ def cublasZhemv_64(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasZhemv_64(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZhemv_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZhemv_64(x)", "c16", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZhemv_64(y)", "c16", (incy,), writable=True
+            _s.unless_empty(y), "cublasZhemv_64(y)", "c16", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZhemv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhemv_64(handle)")
@@ -7043,10 +7171,12 @@ def cublasSsbmv(
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -7071,11 +7201,13 @@ def cublasSsbmv(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasSsbmv(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSsbmv(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSsbmv(x)", "f4", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSsbmv(y)", "f4", (incy,), writable=True
+            _s.unless_empty(y), "cublasSsbmv(y)", "f4", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasSsbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsbmv(handle)")
@@ -7153,10 +7285,12 @@ def cublasSsbmv_64(
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -7181,11 +7315,13 @@ def cublasSsbmv_64(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasSsbmv_64(A)", "f4", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSsbmv_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSsbmv_64(x)", "f4", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSsbmv_64(y)", "f4", (incy,), writable=True
+            _s.unless_empty(y), "cublasSsbmv_64(y)", "f4", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasSsbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSsbmv_64(handle)")
@@ -7265,10 +7401,12 @@ def cublasDsbmv(
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     beta: input, 1 of f8, device memory if device_mode(handle).
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -7293,11 +7431,13 @@ def cublasDsbmv(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasDsbmv(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDsbmv(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDsbmv(x)", "f8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDsbmv(y)", "f8", (incy,), writable=True
+            _s.unless_empty(y), "cublasDsbmv(y)", "f8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasDsbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsbmv(handle)")
@@ -7375,10 +7515,12 @@ def cublasDsbmv_64(
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -7403,11 +7545,13 @@ def cublasDsbmv_64(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasDsbmv_64(A)", "f8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDsbmv_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDsbmv_64(x)", "f8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDsbmv_64(y)", "f8", (incy,), writable=True
+            _s.unless_empty(y), "cublasDsbmv_64(y)", "f8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasDsbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDsbmv_64(handle)")
@@ -7487,10 +7631,12 @@ def cublasChbmv(
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -7515,11 +7661,13 @@ def cublasChbmv(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasChbmv(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasChbmv(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasChbmv(x)", "c8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasChbmv(y)", "c8", (incy,), writable=True
+            _s.unless_empty(y), "cublasChbmv(y)", "c8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasChbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasChbmv(handle)")
@@ -7597,10 +7745,12 @@ def cublasChbmv_64(
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -7625,11 +7775,13 @@ def cublasChbmv_64(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasChbmv_64(A)", "c8", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasChbmv_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasChbmv_64(x)", "c8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasChbmv_64(y)", "c8", (incy,), writable=True
+            _s.unless_empty(y), "cublasChbmv_64(y)", "c8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasChbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasChbmv_64(handle)")
@@ -7709,10 +7861,12 @@ def cublasZhbmv(
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int32.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     beta: input, 1 of c16, device memory if device_mode(handle).
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -7737,11 +7891,13 @@ def cublasZhbmv(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasZhbmv(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZhbmv(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZhbmv(x)", "c16", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZhbmv(y)", "c16", (incy,), writable=True
+            _s.unless_empty(y), "cublasZhbmv(y)", "c16", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZhbmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhbmv(handle)")
@@ -7820,10 +7976,12 @@ def cublasZhbmv_64(
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
     lda: int64.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -7848,11 +8006,13 @@ def cublasZhbmv_64(
         c_A = _elements.typed_device(_s.unless_empty(A), "cublasZhbmv_64(A)", "c16", (lda,))
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZhbmv_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZhbmv_64(x)", "c16", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZhbmv_64(y)", "c16", (incy,), writable=True
+            _s.unless_empty(y), "cublasZhbmv_64(y)", "c16", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZhbmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhbmv_64(handle)")
@@ -7927,10 +8087,12 @@ def cublasSspmv(
     n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     AP: device memory, of f4, must hold packed_triangle(n) elements.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -7951,11 +8113,13 @@ def cublasSspmv(
         c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasSspmv(AP)", "f4")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSspmv(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSspmv(x)", "f4", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSspmv(y)", "f4", (incy,), writable=True
+            _s.unless_empty(y), "cublasSspmv(y)", "f4", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasSspmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasSspmv(handle)")
@@ -8027,10 +8191,12 @@ def cublasSspmv_64(
     n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     AP: device memory, of f4, must hold packed_triangle(n) elements.
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
-    y: device memory, written, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -8051,11 +8217,13 @@ def cublasSspmv_64(
         c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasSspmv_64(AP)", "f4")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSspmv_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSspmv_64(x)", "f4", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSspmv_64(y)", "f4", (incy,), writable=True
+            _s.unless_empty(y), "cublasSspmv_64(y)", "f4", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasSspmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSspmv_64(handle)")
@@ -8129,10 +8297,12 @@ def cublasDspmv(
     n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     AP: device memory, of f8, must hold packed_triangle(n) elements.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     beta: input, 1 of f8, device memory if device_mode(handle).
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -8153,11 +8323,13 @@ def cublasDspmv(
         c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasDspmv(AP)", "f8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDspmv(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDspmv(x)", "f8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDspmv(y)", "f8", (incy,), writable=True
+            _s.unless_empty(y), "cublasDspmv(y)", "f8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasDspmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasDspmv(handle)")
@@ -8229,10 +8401,12 @@ def cublasDspmv_64(
     n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     AP: device memory, of f8, must hold packed_triangle(n) elements.
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
-    y: device memory, written, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -8253,11 +8427,13 @@ def cublasDspmv_64(
         c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasDspmv_64(AP)", "f8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDspmv_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDspmv_64(x)", "f8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDspmv_64(y)", "f8", (incy,), writable=True
+            _s.unless_empty(y), "cublasDspmv_64(y)", "f8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasDspmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDspmv_64(handle)")
@@ -8331,10 +8507,12 @@ def cublasChpmv(
     n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     AP: device memory, of c8, must hold packed_triangle(n) elements.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -8355,11 +8533,13 @@ def cublasChpmv(
         c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasChpmv(AP)", "c8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasChpmv(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasChpmv(x)", "c8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasChpmv(y)", "c8", (incy,), writable=True
+            _s.unless_empty(y), "cublasChpmv(y)", "c8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasChpmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasChpmv(handle)")
@@ -8431,10 +8611,12 @@ def cublasChpmv_64(
     n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     AP: device memory, of c8, must hold packed_triangle(n) elements.
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
-    y: device memory, written, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -8455,11 +8637,13 @@ def cublasChpmv_64(
         c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasChpmv_64(AP)", "c8")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasChpmv_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasChpmv_64(x)", "c8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasChpmv_64(y)", "c8", (incy,), writable=True
+            _s.unless_empty(y), "cublasChpmv_64(y)", "c8", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasChpmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasChpmv_64(handle)")
@@ -8533,10 +8717,12 @@ def cublasZhpmv(
     n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     AP: device memory, of c16, must hold packed_triangle(n) elements.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     beta: input, 1 of c16, device memory if device_mode(handle).
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -8557,11 +8743,13 @@ def cublasZhpmv(
         c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasZhpmv(AP)", "c16")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZhpmv(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZhpmv(x)", "c16", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZhpmv(y)", "c16", (incy,), writable=True
+            _s.unless_empty(y), "cublasZhpmv(y)", "c16", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZhpmv(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhpmv(handle)")
@@ -8633,10 +8821,12 @@ def cublasZhpmv_64(
     n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     AP: device memory, of c16, must hold packed_triangle(n) elements.
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
-    y: device memory, written, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
+        may have gaps of incy.
     incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -8657,11 +8847,13 @@ def cublasZhpmv_64(
         c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasZhpmv_64(AP)", "c16")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZhpmv_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZhpmv_64(x)", "c16", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasZhpmv_64(y)", "c16", (incy,), writable=True
+            _s.unless_empty(y), "cublasZhpmv_64(y)", "c16", (incy,), writable=True, increment=True
         )
     _settings.require_parts(handle, "cublasZhpmv_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZhpmv_64(handle)")
@@ -8733,9 +8925,11 @@ def cublasSger(
     m: int32.
     n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of f4, must hold vector(m, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(m, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f4, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     A: device memory, written, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -8757,10 +8951,14 @@ def cublasSger(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSger(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSger(x)", "f4", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasSger(y)", "f4", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasSger(y)", "f4", (incy,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -8819,9 +9017,11 @@ def cublasSger_64(
     m: int64.
     n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of f4, must hold vector(m, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(m, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f4, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     A: device memory, written, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -8843,10 +9043,14 @@ def cublasSger_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSger_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSger_64(x)", "f4", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasSger_64(y)", "f4", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasSger_64(y)", "f4", (incy,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -8907,9 +9111,11 @@ def cublasDger(
     m: int32.
     n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of f8, must hold vector(m, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(m, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     A: device memory, written, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -8931,10 +9137,14 @@ def cublasDger(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDger(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDger(x)", "f8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasDger(y)", "f8", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasDger(y)", "f8", (incy,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -8993,9 +9203,11 @@ def cublasDger_64(
     m: int64.
     n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of f8, must hold vector(m, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(m, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     A: device memory, written, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -9017,10 +9229,14 @@ def cublasDger_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDger_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDger_64(x)", "f8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasDger_64(y)", "f8", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasDger_64(y)", "f8", (incy,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -9081,9 +9297,11 @@ def cublasCgeru(
     m: int32.
     n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(m, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(m, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     A: device memory, written, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -9105,10 +9323,14 @@ def cublasCgeru(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCgeru(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCgeru(x)", "c8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasCgeru(y)", "c8", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasCgeru(y)", "c8", (incy,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -9168,9 +9390,11 @@ def cublasCgeru_64(
     m: int64.
     n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(m, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(m, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     A: device memory, written, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -9192,10 +9416,14 @@ def cublasCgeru_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCgeru_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCgeru_64(x)", "c8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasCgeru_64(y)", "c8", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasCgeru_64(y)", "c8", (incy,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -9256,9 +9484,11 @@ def cublasCgerc(
     m: int32.
     n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(m, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(m, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     A: device memory, written, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -9280,10 +9510,14 @@ def cublasCgerc(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCgerc(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCgerc(x)", "c8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasCgerc(y)", "c8", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasCgerc(y)", "c8", (incy,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -9343,9 +9577,11 @@ def cublasCgerc_64(
     m: int64.
     n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(m, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(m, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     A: device memory, written, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -9367,10 +9603,14 @@ def cublasCgerc_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCgerc_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCgerc_64(x)", "c8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasCgerc_64(y)", "c8", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasCgerc_64(y)", "c8", (incy,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -9432,9 +9672,11 @@ def cublasZgeru(
     m: int32.
     n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(m, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(m, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     A: device memory, written, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -9456,10 +9698,14 @@ def cublasZgeru(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZgeru(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZgeru(x)", "c16", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasZgeru(y)", "c16", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZgeru(y)", "c16", (incy,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -9519,9 +9765,11 @@ def cublasZgeru_64(
     m: int64.
     n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(m, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(m, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     A: device memory, written, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -9543,10 +9791,14 @@ def cublasZgeru_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZgeru_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZgeru_64(x)", "c16", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasZgeru_64(y)", "c16", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZgeru_64(y)", "c16", (incy,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -9608,9 +9860,11 @@ def cublasZgerc(
     m: int32.
     n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(m, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(m, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     A: device memory, written, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -9632,10 +9886,14 @@ def cublasZgerc(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZgerc(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZgerc(x)", "c16", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasZgerc(y)", "c16", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZgerc(y)", "c16", (incy,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -9695,9 +9953,11 @@ def cublasZgerc_64(
     m: int64.
     n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(m, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(m, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     A: device memory, written, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -9719,10 +9979,14 @@ def cublasZgerc_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZgerc_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZgerc_64(x)", "c16", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasZgerc_64(y)", "c16", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZgerc_64(y)", "c16", (incy,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -9781,7 +10045,8 @@ def cublasSsyr(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -9801,7 +10066,9 @@ def cublasSsyr(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSsyr(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSsyr(x)", "f4", (incx,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -9855,7 +10122,8 @@ def cublasSsyr_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -9875,7 +10143,9 @@ def cublasSsyr_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSsyr_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSsyr_64(x)", "f4", (incx,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -9931,7 +10201,8 @@ def cublasDsyr(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -9951,7 +10222,9 @@ def cublasDsyr(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDsyr(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDsyr(x)", "f8", (incx,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -10005,7 +10278,8 @@ def cublasDsyr_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -10025,7 +10299,9 @@ def cublasDsyr_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDsyr_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDsyr_64(x)", "f8", (incx,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -10081,7 +10357,8 @@ def cublasCsyr(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -10101,7 +10378,9 @@ def cublasCsyr(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCsyr(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCsyr(x)", "c8", (incx,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -10155,7 +10434,8 @@ def cublasCsyr_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -10175,7 +10455,9 @@ def cublasCsyr_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCsyr_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCsyr_64(x)", "c8", (incx,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -10231,7 +10513,8 @@ def cublasZsyr(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -10251,7 +10534,9 @@ def cublasZsyr(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZsyr(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZsyr(x)", "c16", (incx,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -10306,7 +10591,8 @@ def cublasZsyr_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -10326,7 +10612,9 @@ def cublasZsyr_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZsyr_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZsyr_64(x)", "c16", (incx,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -10382,7 +10670,8 @@ def cublasCher(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -10402,7 +10691,9 @@ def cublasCher(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCher(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCher(x)", "c8", (incx,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -10456,7 +10747,8 @@ def cublasCher_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -10476,7 +10768,9 @@ def cublasCher_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCher_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCher_64(x)", "c8", (incx,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -10532,7 +10826,8 @@ def cublasZher(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -10552,7 +10847,9 @@ def cublasZher(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZher(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZher(x)", "c16", (incx,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -10606,7 +10903,8 @@ def cublasZher_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -10626,7 +10924,9 @@ def cublasZher_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZher_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZher_64(x)", "c16", (incx,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -10681,7 +10981,8 @@ def cublasSspr(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     AP: device memory, written, of f4, must hold packed_triangle(n) elements.
 
@@ -10698,7 +10999,9 @@ def cublasSspr(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSspr(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSspr(x)", "f4", (incx,), increment=True
+        )
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasSspr(AP)", "f4", writable=True)
@@ -10749,7 +11052,8 @@ def cublasSspr_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     AP: device memory, written, of f4, must hold packed_triangle(n) elements.
 
@@ -10766,7 +11070,9 @@ def cublasSspr_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSspr_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSspr_64(x)", "f4", (incx,), increment=True
+        )
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasSspr_64(AP)", "f4", writable=True)
@@ -10819,7 +11125,8 @@ def cublasDspr(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     AP: device memory, written, of f8, must hold packed_triangle(n) elements.
 
@@ -10836,7 +11143,9 @@ def cublasDspr(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDspr(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDspr(x)", "f8", (incx,), increment=True
+        )
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasDspr(AP)", "f8", writable=True)
@@ -10887,7 +11196,8 @@ def cublasDspr_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     AP: device memory, written, of f8, must hold packed_triangle(n) elements.
 
@@ -10904,7 +11214,9 @@ def cublasDspr_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDspr_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDspr_64(x)", "f8", (incx,), increment=True
+        )
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasDspr_64(AP)", "f8", writable=True)
@@ -10957,7 +11269,8 @@ def cublasChpr(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     AP: device memory, written, of c8, must hold packed_triangle(n) elements.
 
@@ -10974,7 +11287,9 @@ def cublasChpr(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasChpr(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasChpr(x)", "c8", (incx,), increment=True
+        )
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasChpr(AP)", "c8", writable=True)
@@ -11025,7 +11340,8 @@ def cublasChpr_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     AP: device memory, written, of c8, must hold packed_triangle(n) elements.
 
@@ -11042,7 +11358,9 @@ def cublasChpr_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasChpr_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasChpr_64(x)", "c8", (incx,), increment=True
+        )
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasChpr_64(AP)", "c8", writable=True)
@@ -11095,7 +11413,8 @@ def cublasZhpr(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
     AP: device memory, written, of c16, must hold packed_triangle(n) elements.
 
@@ -11112,7 +11431,9 @@ def cublasZhpr(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZhpr(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZhpr(x)", "c16", (incx,), increment=True
+        )
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasZhpr(AP)", "c16", writable=True)
@@ -11163,7 +11484,8 @@ def cublasZhpr_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
     AP: device memory, written, of c16, must hold packed_triangle(n) elements.
 
@@ -11180,7 +11502,9 @@ def cublasZhpr_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZhpr_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZhpr_64(x)", "c16", (incx,), increment=True
+        )
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(
@@ -11238,9 +11562,11 @@ def cublasSsyr2(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f4, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -11262,10 +11588,14 @@ def cublasSsyr2(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSsyr2(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSsyr2(x)", "f4", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasSsyr2(y)", "f4", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasSsyr2(y)", "f4", (incy,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -11325,9 +11655,11 @@ def cublasSsyr2_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f4, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -11349,10 +11681,14 @@ def cublasSsyr2_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSsyr2_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSsyr2_64(x)", "f4", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasSsyr2_64(y)", "f4", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasSsyr2_64(y)", "f4", (incy,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f4" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -11413,9 +11749,11 @@ def cublasDsyr2(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -11437,10 +11775,14 @@ def cublasDsyr2(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDsyr2(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDsyr2(x)", "f8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasDsyr2(y)", "f8", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasDsyr2(y)", "f8", (incy,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -11500,9 +11842,11 @@ def cublasDsyr2_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -11524,10 +11868,14 @@ def cublasDsyr2_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDsyr2_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDsyr2_64(x)", "f8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasDsyr2_64(y)", "f8", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasDsyr2_64(y)", "f8", (incy,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "f8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -11589,9 +11937,11 @@ def cublasCsyr2(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -11613,10 +11963,14 @@ def cublasCsyr2(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCsyr2(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCsyr2(x)", "c8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasCsyr2(y)", "c8", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasCsyr2(y)", "c8", (incy,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -11676,9 +12030,11 @@ def cublasCsyr2_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -11700,10 +12056,14 @@ def cublasCsyr2_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCsyr2_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCsyr2_64(x)", "c8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasCsyr2_64(y)", "c8", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasCsyr2_64(y)", "c8", (incy,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -11765,9 +12125,11 @@ def cublasZsyr2(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -11789,10 +12151,14 @@ def cublasZsyr2(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZsyr2(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZsyr2(x)", "c16", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasZsyr2(y)", "c16", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZsyr2(y)", "c16", (incy,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -11852,9 +12218,11 @@ def cublasZsyr2_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -11876,10 +12244,14 @@ def cublasZsyr2_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZsyr2_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZsyr2_64(x)", "c16", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasZsyr2_64(y)", "c16", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZsyr2_64(y)", "c16", (incy,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -11941,9 +12313,11 @@ def cublasCher2(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -11965,10 +12339,14 @@ def cublasCher2(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCher2(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCher2(x)", "c8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasCher2(y)", "c8", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasCher2(y)", "c8", (incy,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -12028,9 +12406,11 @@ def cublasCher2_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -12052,10 +12432,14 @@ def cublasCher2_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasCher2_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasCher2_64(x)", "c8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasCher2_64(y)", "c8", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasCher2_64(y)", "c8", (incy,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c8" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -12117,9 +12501,11 @@ def cublasZher2(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
@@ -12141,10 +12527,14 @@ def cublasZher2(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZher2(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZher2(x)", "c16", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasZher2(y)", "c16", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZher2(y)", "c16", (incy,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -12204,9 +12594,11 @@ def cublasZher2_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int64.
@@ -12228,10 +12620,14 @@ def cublasZher2_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZher2_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZher2_64(x)", "c16", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasZher2_64(y)", "c16", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZher2_64(y)", "c16", (incy,), increment=True
+        )
     c_A: Any = A
     if getattr(c_A, "_element", None) != "c16" or not c_A._resource.live or c_A._readonly:
         c_A = _elements.typed_device(
@@ -12291,9 +12687,11 @@ def cublasSspr2(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f4, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     AP: device memory, written, of f4, must hold packed_triangle(n) elements.
 
@@ -12312,10 +12710,14 @@ def cublasSspr2(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSspr2(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSspr2(x)", "f4", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasSspr2(y)", "f4", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasSspr2(y)", "f4", (incy,), increment=True
+        )
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasSspr2(AP)", "f4", writable=True)
@@ -12371,9 +12773,11 @@ def cublasSspr2_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    x: device memory, of f4, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of f4, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f4, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     AP: device memory, written, of f4, must hold packed_triangle(n) elements.
 
@@ -12392,10 +12796,14 @@ def cublasSspr2_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasSspr2_64(x)", "f4", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasSspr2_64(x)", "f4", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasSspr2_64(y)", "f4", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasSspr2_64(y)", "f4", (incy,), increment=True
+        )
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f4" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(
@@ -12455,9 +12863,11 @@ def cublasDspr2(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     AP: device memory, written, of f8, must hold packed_triangle(n) elements.
 
@@ -12476,10 +12886,14 @@ def cublasDspr2(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDspr2(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDspr2(x)", "f8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasDspr2(y)", "f8", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasDspr2(y)", "f8", (incy,), increment=True
+        )
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasDspr2(AP)", "f8", writable=True)
@@ -12535,9 +12949,11 @@ def cublasDspr2_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    x: device memory, of f8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of f8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of f8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     AP: device memory, written, of f8, must hold packed_triangle(n) elements.
 
@@ -12556,10 +12972,14 @@ def cublasDspr2_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasDspr2_64(x)", "f8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasDspr2_64(x)", "f8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasDspr2_64(y)", "f8", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasDspr2_64(y)", "f8", (incy,), increment=True
+        )
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "f8" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(
@@ -12620,9 +13040,11 @@ def cublasChpr2(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     AP: device memory, written, of c8, must hold packed_triangle(n) elements.
 
@@ -12641,10 +13063,14 @@ def cublasChpr2(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasChpr2(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasChpr2(x)", "c8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasChpr2(y)", "c8", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasChpr2(y)", "c8", (incy,), increment=True
+        )
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasChpr2(AP)", "c8", writable=True)
@@ -12701,9 +13127,11 @@ def cublasChpr2_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    x: device memory, of c8, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of c8, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     AP: device memory, written, of c8, must hold packed_triangle(n) elements.
 
@@ -12722,10 +13150,14 @@ def cublasChpr2_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasChpr2_64(x)", "c8", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasChpr2_64(x)", "c8", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasChpr2_64(y)", "c8", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasChpr2_64(y)", "c8", (incy,), increment=True
+        )
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c8" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(
@@ -12786,9 +13218,11 @@ def cublasZhpr2(
     uplo: cublasFillMode_t.
     n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int32.
-    y: device memory, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int32.
     AP: device memory, written, of c16, must hold packed_triangle(n) elements.
 
@@ -12807,10 +13241,14 @@ def cublasZhpr2(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZhpr2(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZhpr2(x)", "c16", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasZhpr2(y)", "c16", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZhpr2(y)", "c16", (incy,), increment=True
+        )
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(_s.unless_empty(AP), "cublasZhpr2(AP)", "c16", writable=True)
@@ -12867,9 +13305,11 @@ def cublasZhpr2_64(
     uplo: cublasFillMode_t.
     n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    x: device memory, of c16, must hold vector(n, incx) elements, may have gaps of incx.
+    x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
+        gaps of incx.
     incx: int64.
-    y: device memory, of c16, must hold vector(n, incy) elements, may have gaps of incy.
+    y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
+        gaps of incy.
     incy: int64.
     AP: device memory, written, of c16, must hold packed_triangle(n) elements.
 
@@ -12888,10 +13328,14 @@ def cublasZhpr2_64(
     _device_mode = _math_rules.device_mode(handle)
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
-        c_x = _elements.typed_device(_s.unless_empty(x), "cublasZhpr2_64(x)", "c16", (incx,))
+        c_x = _elements.typed_device(
+            _s.unless_empty(x), "cublasZhpr2_64(x)", "c16", (incx,), increment=True
+        )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live:
-        c_y = _elements.typed_device(_s.unless_empty(y), "cublasZhpr2_64(y)", "c16", (incy,))
+        c_y = _elements.typed_device(
+            _s.unless_empty(y), "cublasZhpr2_64(y)", "c16", (incy,), increment=True
+        )
     c_AP: Any = AP
     if getattr(c_AP, "_element", None) != "c16" or not c_AP._resource.live or c_AP._readonly:
         c_AP = _elements.typed_device(
@@ -12960,11 +13404,11 @@ def cublasSgemvBatched(
         elements, may have gaps of lda.
     lda: int32.
     xarray: sequence of batchCount arrays, each, device memory, of f4, must hold op_vector(trans,
-        n, m, incx) elements, may have gaps of incx.
+        n, m, incx) elements, taken in steps of incx, may have gaps of incx.
     incx: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
     yarray: sequence of batchCount arrays, each, device memory, written, of f4, must hold
-        op_vector(trans, m, n, incy) elements, may have gaps of incy.
+        op_vector(trans, m, n, incy) elements, taken in steps of incy, may have gaps of incy.
     incy: int32.
     batchCount: follows from Aarray.
 
@@ -12993,12 +13437,14 @@ def cublasSgemvBatched(
     c_xarray = _elements.Batch(
         xarray,
         "cublasSgemvBatched(xarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (incx,)),
+        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (incx,), increment=True),
     )
     c_yarray = _elements.Batch(
         yarray,
         "cublasSgemvBatched(yarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (incy,), writable=True),
+        lambda _item, _where: _elements.typed_device(
+            _item, _where, "f4", (incy,), writable=True, increment=True
+        ),
     )
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasSgemvBatched(handle)")
@@ -13072,11 +13518,11 @@ def cublasSgemvBatched_64(
         elements, may have gaps of lda.
     lda: int64.
     xarray: sequence of batchCount arrays, each, device memory, of f4, must hold op_vector(trans,
-        n, m, incx) elements, may have gaps of incx.
+        n, m, incx) elements, taken in steps of incx, may have gaps of incx.
     incx: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
     yarray: sequence of batchCount arrays, each, device memory, written, of f4, must hold
-        op_vector(trans, m, n, incy) elements, may have gaps of incy.
+        op_vector(trans, m, n, incy) elements, taken in steps of incy, may have gaps of incy.
     incy: int64.
     batchCount: follows from Aarray.
 
@@ -13105,12 +13551,14 @@ def cublasSgemvBatched_64(
     c_xarray = _elements.Batch(
         xarray,
         "cublasSgemvBatched_64(xarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (incx,)),
+        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (incx,), increment=True),
     )
     c_yarray = _elements.Batch(
         yarray,
         "cublasSgemvBatched_64(yarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", (incy,), writable=True),
+        lambda _item, _where: _elements.typed_device(
+            _item, _where, "f4", (incy,), writable=True, increment=True
+        ),
     )
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasSgemvBatched_64(handle)")
@@ -13183,11 +13631,11 @@ def cublasDgemvBatched(
         elements, may have gaps of lda.
     lda: int32.
     xarray: sequence of batchCount arrays, each, device memory, of f8, must hold op_vector(trans,
-        n, m, incx) elements, may have gaps of incx.
+        n, m, incx) elements, taken in steps of incx, may have gaps of incx.
     incx: int32.
     beta: input, 1 of f8, device memory if device_mode(handle).
     yarray: sequence of batchCount arrays, each, device memory, written, of f8, must hold
-        op_vector(trans, m, n, incy) elements, may have gaps of incy.
+        op_vector(trans, m, n, incy) elements, taken in steps of incy, may have gaps of incy.
     incy: int32.
     batchCount: follows from Aarray.
 
@@ -13216,12 +13664,14 @@ def cublasDgemvBatched(
     c_xarray = _elements.Batch(
         xarray,
         "cublasDgemvBatched(xarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (incx,)),
+        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (incx,), increment=True),
     )
     c_yarray = _elements.Batch(
         yarray,
         "cublasDgemvBatched(yarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (incy,), writable=True),
+        lambda _item, _where: _elements.typed_device(
+            _item, _where, "f8", (incy,), writable=True, increment=True
+        ),
     )
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasDgemvBatched(handle)")
@@ -13295,11 +13745,11 @@ def cublasDgemvBatched_64(
         elements, may have gaps of lda.
     lda: int64.
     xarray: sequence of batchCount arrays, each, device memory, of f8, must hold op_vector(trans,
-        n, m, incx) elements, may have gaps of incx.
+        n, m, incx) elements, taken in steps of incx, may have gaps of incx.
     incx: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
     yarray: sequence of batchCount arrays, each, device memory, written, of f8, must hold
-        op_vector(trans, m, n, incy) elements, may have gaps of incy.
+        op_vector(trans, m, n, incy) elements, taken in steps of incy, may have gaps of incy.
     incy: int64.
     batchCount: follows from Aarray.
 
@@ -13328,12 +13778,14 @@ def cublasDgemvBatched_64(
     c_xarray = _elements.Batch(
         xarray,
         "cublasDgemvBatched_64(xarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (incx,)),
+        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (incx,), increment=True),
     )
     c_yarray = _elements.Batch(
         yarray,
         "cublasDgemvBatched_64(yarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f8", (incy,), writable=True),
+        lambda _item, _where: _elements.typed_device(
+            _item, _where, "f8", (incy,), writable=True, increment=True
+        ),
     )
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasDgemvBatched_64(handle)")
@@ -13407,11 +13859,11 @@ def cublasCgemvBatched(
         elements, may have gaps of lda.
     lda: int32.
     xarray: sequence of batchCount arrays, each, device memory, of c8, must hold op_vector(trans,
-        n, m, incx) elements, may have gaps of incx.
+        n, m, incx) elements, taken in steps of incx, may have gaps of incx.
     incx: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
     yarray: sequence of batchCount arrays, each, device memory, written, of c8, must hold
-        op_vector(trans, m, n, incy) elements, may have gaps of incy.
+        op_vector(trans, m, n, incy) elements, taken in steps of incy, may have gaps of incy.
     incy: int32.
     batchCount: follows from Aarray.
 
@@ -13440,12 +13892,14 @@ def cublasCgemvBatched(
     c_xarray = _elements.Batch(
         xarray,
         "cublasCgemvBatched(xarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (incx,)),
+        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (incx,), increment=True),
     )
     c_yarray = _elements.Batch(
         yarray,
         "cublasCgemvBatched(yarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (incy,), writable=True),
+        lambda _item, _where: _elements.typed_device(
+            _item, _where, "c8", (incy,), writable=True, increment=True
+        ),
     )
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasCgemvBatched(handle)")
@@ -13519,11 +13973,11 @@ def cublasCgemvBatched_64(
         elements, may have gaps of lda.
     lda: int64.
     xarray: sequence of batchCount arrays, each, device memory, of c8, must hold op_vector(trans,
-        n, m, incx) elements, may have gaps of incx.
+        n, m, incx) elements, taken in steps of incx, may have gaps of incx.
     incx: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     yarray: sequence of batchCount arrays, each, device memory, written, of c8, must hold
-        op_vector(trans, m, n, incy) elements, may have gaps of incy.
+        op_vector(trans, m, n, incy) elements, taken in steps of incy, may have gaps of incy.
     incy: int64.
     batchCount: follows from Aarray.
 
@@ -13552,12 +14006,14 @@ def cublasCgemvBatched_64(
     c_xarray = _elements.Batch(
         xarray,
         "cublasCgemvBatched_64(xarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (incx,)),
+        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (incx,), increment=True),
     )
     c_yarray = _elements.Batch(
         yarray,
         "cublasCgemvBatched_64(yarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c8", (incy,), writable=True),
+        lambda _item, _where: _elements.typed_device(
+            _item, _where, "c8", (incy,), writable=True, increment=True
+        ),
     )
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasCgemvBatched_64(handle)")
@@ -13631,11 +14087,11 @@ def cublasZgemvBatched(
         lda) elements, may have gaps of lda.
     lda: int32.
     xarray: sequence of batchCount arrays, each, device memory, of c16, must hold op_vector(trans,
-        n, m, incx) elements, may have gaps of incx.
+        n, m, incx) elements, taken in steps of incx, may have gaps of incx.
     incx: int32.
     beta: input, 1 of c16, device memory if device_mode(handle).
     yarray: sequence of batchCount arrays, each, device memory, written, of c16, must hold
-        op_vector(trans, m, n, incy) elements, may have gaps of incy.
+        op_vector(trans, m, n, incy) elements, taken in steps of incy, may have gaps of incy.
     incy: int32.
     batchCount: follows from Aarray.
 
@@ -13664,12 +14120,14 @@ def cublasZgemvBatched(
     c_xarray = _elements.Batch(
         xarray,
         "cublasZgemvBatched(xarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (incx,)),
+        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (incx,), increment=True),
     )
     c_yarray = _elements.Batch(
         yarray,
         "cublasZgemvBatched(yarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (incy,), writable=True),
+        lambda _item, _where: _elements.typed_device(
+            _item, _where, "c16", (incy,), writable=True, increment=True
+        ),
     )
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasZgemvBatched(handle)")
@@ -13743,11 +14201,11 @@ def cublasZgemvBatched_64(
         lda) elements, may have gaps of lda.
     lda: int64.
     xarray: sequence of batchCount arrays, each, device memory, of c16, must hold op_vector(trans,
-        n, m, incx) elements, may have gaps of incx.
+        n, m, incx) elements, taken in steps of incx, may have gaps of incx.
     incx: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
     yarray: sequence of batchCount arrays, each, device memory, written, of c16, must hold
-        op_vector(trans, m, n, incy) elements, may have gaps of incy.
+        op_vector(trans, m, n, incy) elements, taken in steps of incy, may have gaps of incy.
     incy: int64.
     batchCount: follows from Aarray.
 
@@ -13776,12 +14234,14 @@ def cublasZgemvBatched_64(
     c_xarray = _elements.Batch(
         xarray,
         "cublasZgemvBatched_64(xarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (incx,)),
+        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (incx,), increment=True),
     )
     c_yarray = _elements.Batch(
         yarray,
         "cublasZgemvBatched_64(yarray)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "c16", (incy,), writable=True),
+        lambda _item, _where: _elements.typed_device(
+            _item, _where, "c16", (incy,), writable=True, increment=True
+        ),
     )
     batchCount = c_Aarray.count
     _settings.require_parts(handle, "cublasZgemvBatched_64(handle)")
@@ -13860,12 +14320,12 @@ def cublasSgemvStridedBatched(
     lda: int32.
     strideA: int64.
     x: device memory, of f4, must hold strided_vectors(trans, n, m, incx, stridex, batchCount)
-        elements, may have gaps of incx and stridex.
+        elements, taken in steps of incx, may have gaps of incx and stridex.
     incx: int32.
     stridex: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
     y: device memory, written, of f4, must hold strided_vectors(trans, m, n, incy, stridey,
-        batchCount) elements, may have gaps of incy and stridey.
+        batchCount) elements, taken in steps of incy, may have gaps of incy and stridey.
     incy: int32.
     stridey: int64.
     batchCount: int32.
@@ -13903,12 +14363,21 @@ def cublasSgemvStridedBatched(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSgemvStridedBatched(x)", "f4", (incx, stridex)
+            _s.unless_empty(x),
+            "cublasSgemvStridedBatched(x)",
+            "f4",
+            (incx, stridex),
+            increment=True,
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasSgemvStridedBatched(y)", "f4", (incy, stridey), writable=True
+            _s.unless_empty(y),
+            "cublasSgemvStridedBatched(y)",
+            "f4",
+            (incy, stridey),
+            writable=True,
+            increment=True,
         )
     _settings.require_parts(handle, "cublasSgemvStridedBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemvStridedBatched(handle)")
@@ -14015,12 +14484,12 @@ def cublasSgemvStridedBatched_64(
     lda: int64.
     strideA: int64.
     x: device memory, of f4, must hold strided_vectors(trans, n, m, incx, stridex, batchCount)
-        elements, may have gaps of incx and stridex.
+        elements, taken in steps of incx, may have gaps of incx and stridex.
     incx: int64.
     stridex: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
     y: device memory, written, of f4, must hold strided_vectors(trans, m, n, incy, stridey,
-        batchCount) elements, may have gaps of incy and stridey.
+        batchCount) elements, taken in steps of incy, may have gaps of incy and stridey.
     incy: int64.
     stridey: int64.
     batchCount: int64.
@@ -14058,7 +14527,11 @@ def cublasSgemvStridedBatched_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasSgemvStridedBatched_64(x)", "f4", (incx, stridex)
+            _s.unless_empty(x),
+            "cublasSgemvStridedBatched_64(x)",
+            "f4",
+            (incx, stridex),
+            increment=True,
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f4" or not c_y._resource.live or c_y._readonly:
@@ -14068,6 +14541,7 @@ def cublasSgemvStridedBatched_64(
             "f4",
             (incy, stridey),
             writable=True,
+            increment=True,
         )
     _settings.require_parts(handle, "cublasSgemvStridedBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasSgemvStridedBatched_64(handle)")
@@ -14174,12 +14648,12 @@ def cublasDgemvStridedBatched(
     lda: int32.
     strideA: int64.
     x: device memory, of f8, must hold strided_vectors(trans, n, m, incx, stridex, batchCount)
-        elements, may have gaps of incx and stridex.
+        elements, taken in steps of incx, may have gaps of incx and stridex.
     incx: int32.
     stridex: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
     y: device memory, written, of f8, must hold strided_vectors(trans, m, n, incy, stridey,
-        batchCount) elements, may have gaps of incy and stridey.
+        batchCount) elements, taken in steps of incy, may have gaps of incy and stridey.
     incy: int32.
     stridey: int64.
     batchCount: int32.
@@ -14217,12 +14691,21 @@ def cublasDgemvStridedBatched(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDgemvStridedBatched(x)", "f8", (incx, stridex)
+            _s.unless_empty(x),
+            "cublasDgemvStridedBatched(x)",
+            "f8",
+            (incx, stridex),
+            increment=True,
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasDgemvStridedBatched(y)", "f8", (incy, stridey), writable=True
+            _s.unless_empty(y),
+            "cublasDgemvStridedBatched(y)",
+            "f8",
+            (incy, stridey),
+            writable=True,
+            increment=True,
         )
     _settings.require_parts(handle, "cublasDgemvStridedBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgemvStridedBatched(handle)")
@@ -14329,12 +14812,12 @@ def cublasDgemvStridedBatched_64(
     lda: int64.
     strideA: int64.
     x: device memory, of f8, must hold strided_vectors(trans, n, m, incx, stridex, batchCount)
-        elements, may have gaps of incx and stridex.
+        elements, taken in steps of incx, may have gaps of incx and stridex.
     incx: int64.
     stridex: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
     y: device memory, written, of f8, must hold strided_vectors(trans, m, n, incy, stridey,
-        batchCount) elements, may have gaps of incy and stridey.
+        batchCount) elements, taken in steps of incy, may have gaps of incy and stridey.
     incy: int64.
     stridey: int64.
     batchCount: int64.
@@ -14372,7 +14855,11 @@ def cublasDgemvStridedBatched_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f8" or not c_x._resource.live:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasDgemvStridedBatched_64(x)", "f8", (incx, stridex)
+            _s.unless_empty(x),
+            "cublasDgemvStridedBatched_64(x)",
+            "f8",
+            (incx, stridex),
+            increment=True,
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "f8" or not c_y._resource.live or c_y._readonly:
@@ -14382,6 +14869,7 @@ def cublasDgemvStridedBatched_64(
             "f8",
             (incy, stridey),
             writable=True,
+            increment=True,
         )
     _settings.require_parts(handle, "cublasDgemvStridedBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasDgemvStridedBatched_64(handle)")
@@ -14488,12 +14976,12 @@ def cublasCgemvStridedBatched(
     lda: int32.
     strideA: int64.
     x: device memory, of c8, must hold strided_vectors(trans, n, m, incx, stridex, batchCount)
-        elements, may have gaps of incx and stridex.
+        elements, taken in steps of incx, may have gaps of incx and stridex.
     incx: int32.
     stridex: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     y: device memory, written, of c8, must hold strided_vectors(trans, m, n, incy, stridey,
-        batchCount) elements, may have gaps of incy and stridey.
+        batchCount) elements, taken in steps of incy, may have gaps of incy and stridey.
     incy: int32.
     stridey: int64.
     batchCount: int32.
@@ -14531,12 +15019,21 @@ def cublasCgemvStridedBatched(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCgemvStridedBatched(x)", "c8", (incx, stridex)
+            _s.unless_empty(x),
+            "cublasCgemvStridedBatched(x)",
+            "c8",
+            (incx, stridex),
+            increment=True,
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
         c_y = _elements.typed_device(
-            _s.unless_empty(y), "cublasCgemvStridedBatched(y)", "c8", (incy, stridey), writable=True
+            _s.unless_empty(y),
+            "cublasCgemvStridedBatched(y)",
+            "c8",
+            (incy, stridey),
+            writable=True,
+            increment=True,
         )
     _settings.require_parts(handle, "cublasCgemvStridedBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemvStridedBatched(handle)")
@@ -14643,12 +15140,12 @@ def cublasCgemvStridedBatched_64(
     lda: int64.
     strideA: int64.
     x: device memory, of c8, must hold strided_vectors(trans, n, m, incx, stridex, batchCount)
-        elements, may have gaps of incx and stridex.
+        elements, taken in steps of incx, may have gaps of incx and stridex.
     incx: int64.
     stridex: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     y: device memory, written, of c8, must hold strided_vectors(trans, m, n, incy, stridey,
-        batchCount) elements, may have gaps of incy and stridey.
+        batchCount) elements, taken in steps of incy, may have gaps of incy and stridey.
     incy: int64.
     stridey: int64.
     batchCount: int64.
@@ -14686,7 +15183,11 @@ def cublasCgemvStridedBatched_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c8" or not c_x._resource.live:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasCgemvStridedBatched_64(x)", "c8", (incx, stridex)
+            _s.unless_empty(x),
+            "cublasCgemvStridedBatched_64(x)",
+            "c8",
+            (incx, stridex),
+            increment=True,
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c8" or not c_y._resource.live or c_y._readonly:
@@ -14696,6 +15197,7 @@ def cublasCgemvStridedBatched_64(
             "c8",
             (incy, stridey),
             writable=True,
+            increment=True,
         )
     _settings.require_parts(handle, "cublasCgemvStridedBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasCgemvStridedBatched_64(handle)")
@@ -14802,12 +15304,12 @@ def cublasZgemvStridedBatched(
     lda: int32.
     strideA: int64.
     x: device memory, of c16, must hold strided_vectors(trans, n, m, incx, stridex, batchCount)
-        elements, may have gaps of incx and stridex.
+        elements, taken in steps of incx, may have gaps of incx and stridex.
     incx: int32.
     stridex: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
     y: device memory, written, of c16, must hold strided_vectors(trans, m, n, incy, stridey,
-        batchCount) elements, may have gaps of incy and stridey.
+        batchCount) elements, taken in steps of incy, may have gaps of incy and stridey.
     incy: int32.
     stridey: int64.
     batchCount: int32.
@@ -14845,7 +15347,11 @@ def cublasZgemvStridedBatched(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZgemvStridedBatched(x)", "c16", (incx, stridex)
+            _s.unless_empty(x),
+            "cublasZgemvStridedBatched(x)",
+            "c16",
+            (incx, stridex),
+            increment=True,
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
@@ -14855,6 +15361,7 @@ def cublasZgemvStridedBatched(
             "c16",
             (incy, stridey),
             writable=True,
+            increment=True,
         )
     _settings.require_parts(handle, "cublasZgemvStridedBatched(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemvStridedBatched(handle)")
@@ -14962,12 +15469,12 @@ def cublasZgemvStridedBatched_64(
     lda: int64.
     strideA: int64.
     x: device memory, of c16, must hold strided_vectors(trans, n, m, incx, stridex, batchCount)
-        elements, may have gaps of incx and stridex.
+        elements, taken in steps of incx, may have gaps of incx and stridex.
     incx: int64.
     stridex: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
     y: device memory, written, of c16, must hold strided_vectors(trans, m, n, incy, stridey,
-        batchCount) elements, may have gaps of incy and stridey.
+        batchCount) elements, taken in steps of incy, may have gaps of incy and stridey.
     incy: int64.
     stridey: int64.
     batchCount: int64.
@@ -15005,7 +15512,11 @@ def cublasZgemvStridedBatched_64(
     c_x: Any = x
     if getattr(c_x, "_element", None) != "c16" or not c_x._resource.live:
         c_x = _elements.typed_device(
-            _s.unless_empty(x), "cublasZgemvStridedBatched_64(x)", "c16", (incx, stridex)
+            _s.unless_empty(x),
+            "cublasZgemvStridedBatched_64(x)",
+            "c16",
+            (incx, stridex),
+            increment=True,
         )
     c_y: Any = y
     if getattr(c_y, "_element", None) != "c16" or not c_y._resource.live or c_y._readonly:
@@ -15015,6 +15526,7 @@ def cublasZgemvStridedBatched_64(
             "c16",
             (incy, stridey),
             writable=True,
+            increment=True,
         )
     _settings.require_parts(handle, "cublasZgemvStridedBatched_64(handle)")
     _lane = _settings.bound_lane(handle, "cublasZgemvStridedBatched_64(handle)")

@@ -455,7 +455,7 @@ def ncclBcast(
     """ncclResult_t ncclBcast(void *buff, size_t count, ncclDataType_t datatype, int root, ncclComm_t
         comm, cudaStream_t stream)
 
-    buff: device memory, written, of nccl_type(datatype), laid out as row_major(), must hold
+    buff: device memory, written, of nccl_moved_type(datatype), laid out as row_major(), must hold
         vector(count) elements.
     count: uint64.
     datatype: ncclDataType_t.
@@ -480,7 +480,7 @@ def ncclBcast(
             if stream is None
             else cudaStream_t._accept(stream, "ncclBcast(stream)")
         )
-    c_buff_element = _nccl_rules.nccl_type(datatype)
+    c_buff_element = _nccl_rules.nccl_moved_type(datatype)
     c_buff = _elements.typed_device(
         _s.unless_empty(buff),
         "ncclBcast(buff)",
@@ -515,10 +515,10 @@ def ncclBroadcast(
     """ncclResult_t ncclBroadcast(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t
         datatype, int root, ncclComm_t comm, cudaStream_t stream)
 
-    sendbuff: device memory or None, of nccl_type(datatype), laid out as row_major(), must hold
-        nccl_at_root(comm, root, count) elements.
-    recvbuff: device memory, written, of nccl_type(datatype), laid out as row_major(), must hold
-        vector(count) elements.
+    sendbuff: device memory or None, of nccl_moved_type(datatype), laid out as row_major(), must
+        hold nccl_at_root(comm, root, count) elements.
+    recvbuff: device memory, written, of nccl_moved_type(datatype), laid out as row_major(), must
+        hold vector(count) elements.
     count: uint64.
     datatype: ncclDataType_t.
     root: int32.
@@ -542,7 +542,7 @@ def ncclBroadcast(
             if stream is None
             else cudaStream_t._accept(stream, "ncclBroadcast(stream)")
         )
-    c_sendbuff_element = _nccl_rules.nccl_type(datatype)
+    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_sendbuff = _elements.typed_device(
         sendbuff,
         "ncclBroadcast(sendbuff)",
@@ -550,7 +550,7 @@ def ncclBroadcast(
         nullable=True,
         layout=_layout_rules.row_major(),
     )
-    c_recvbuff_element = _nccl_rules.nccl_type(datatype)
+    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_recvbuff = _elements.typed_device(
         _s.unless_empty(recvbuff),
         "ncclBroadcast(recvbuff)",
@@ -760,10 +760,10 @@ def ncclAllGather(
     """ncclResult_t ncclAllGather(const void *sendbuff, void *recvbuff, size_t sendcount,
         ncclDataType_t datatype, ncclComm_t comm, cudaStream_t stream)
 
-    sendbuff: device memory, of nccl_type(datatype), laid out as row_major(), must hold
+    sendbuff: device memory, of nccl_moved_type(datatype), laid out as row_major(), must hold
         vector(sendcount) elements.
-    recvbuff: device memory, written, of nccl_type(datatype), laid out as row_major(), must hold
-        nccl_parts(comm, sendcount) elements.
+    recvbuff: device memory, written, of nccl_moved_type(datatype), laid out as row_major(), must
+        hold nccl_parts(comm, sendcount) elements.
     sendcount: uint64.
     datatype: ncclDataType_t.
     comm: ncclComm_t.
@@ -784,14 +784,14 @@ def ncclAllGather(
             if stream is None
             else cudaStream_t._accept(stream, "ncclAllGather(stream)")
         )
-    c_sendbuff_element = _nccl_rules.nccl_type(datatype)
+    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_sendbuff = _elements.typed_device(
         _s.unless_empty(sendbuff),
         "ncclAllGather(sendbuff)",
         c_sendbuff_element,
         layout=_layout_rules.row_major(),
     )
-    c_recvbuff_element = _nccl_rules.nccl_type(datatype)
+    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_recvbuff = _elements.typed_device(
         _s.unless_empty(recvbuff),
         "ncclAllGather(recvbuff)",
@@ -836,10 +836,10 @@ def ncclAlltoAll(
     """ncclResult_t ncclAlltoAll(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t
         datatype, ncclComm_t comm, cudaStream_t stream)
 
-    sendbuff: device memory, of nccl_type(datatype), laid out as row_major(), must hold
+    sendbuff: device memory, of nccl_moved_type(datatype), laid out as row_major(), must hold
         nccl_parts(comm, count) elements.
-    recvbuff: device memory, written, of nccl_type(datatype), laid out as row_major(), must hold
-        nccl_parts(comm, count) elements.
+    recvbuff: device memory, written, of nccl_moved_type(datatype), laid out as row_major(), must
+        hold nccl_parts(comm, count) elements.
     count: uint64.
     datatype: ncclDataType_t.
     comm: ncclComm_t.
@@ -860,14 +860,14 @@ def ncclAlltoAll(
             if stream is None
             else cudaStream_t._accept(stream, "ncclAlltoAll(stream)")
         )
-    c_sendbuff_element = _nccl_rules.nccl_type(datatype)
+    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_sendbuff = _elements.typed_device(
         _s.unless_empty(sendbuff),
         "ncclAlltoAll(sendbuff)",
         c_sendbuff_element,
         layout=_layout_rules.row_major(),
     )
-    c_recvbuff_element = _nccl_rules.nccl_type(datatype)
+    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_recvbuff = _elements.typed_device(
         _s.unless_empty(recvbuff),
         "ncclAlltoAll(recvbuff)",
@@ -913,10 +913,10 @@ def ncclGather(
     """ncclResult_t ncclGather(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t
         datatype, int root, ncclComm_t comm, cudaStream_t stream)
 
-    sendbuff: device memory, of nccl_type(datatype), laid out as row_major(), must hold
+    sendbuff: device memory, of nccl_moved_type(datatype), laid out as row_major(), must hold
         vector(count) elements.
-    recvbuff: device memory, written or None, of nccl_type(datatype), laid out as row_major(),
-        must hold nccl_parts_at_root(comm, root, count) elements.
+    recvbuff: device memory, written or None, of nccl_moved_type(datatype), laid out as
+        row_major(), must hold nccl_parts_at_root(comm, root, count) elements.
     count: uint64.
     datatype: ncclDataType_t.
     root: int32.
@@ -940,14 +940,14 @@ def ncclGather(
             if stream is None
             else cudaStream_t._accept(stream, "ncclGather(stream)")
         )
-    c_sendbuff_element = _nccl_rules.nccl_type(datatype)
+    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_sendbuff = _elements.typed_device(
         _s.unless_empty(sendbuff),
         "ncclGather(sendbuff)",
         c_sendbuff_element,
         layout=_layout_rules.row_major(),
     )
-    c_recvbuff_element = _nccl_rules.nccl_type(datatype)
+    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_recvbuff = _elements.typed_device(
         recvbuff,
         "ncclGather(recvbuff)",
@@ -997,10 +997,10 @@ def ncclScatter(
     """ncclResult_t ncclScatter(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t
         datatype, int root, ncclComm_t comm, cudaStream_t stream)
 
-    sendbuff: device memory or None, of nccl_type(datatype), laid out as row_major(), must hold
-        nccl_parts_at_root(comm, root, count) elements.
-    recvbuff: device memory, written, of nccl_type(datatype), laid out as row_major(), must hold
-        vector(count) elements.
+    sendbuff: device memory or None, of nccl_moved_type(datatype), laid out as row_major(), must
+        hold nccl_parts_at_root(comm, root, count) elements.
+    recvbuff: device memory, written, of nccl_moved_type(datatype), laid out as row_major(), must
+        hold vector(count) elements.
     count: uint64.
     datatype: ncclDataType_t.
     root: int32.
@@ -1024,7 +1024,7 @@ def ncclScatter(
             if stream is None
             else cudaStream_t._accept(stream, "ncclScatter(stream)")
         )
-    c_sendbuff_element = _nccl_rules.nccl_type(datatype)
+    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_sendbuff = _elements.typed_device(
         sendbuff,
         "ncclScatter(sendbuff)",
@@ -1032,7 +1032,7 @@ def ncclScatter(
         nullable=True,
         layout=_layout_rules.row_major(),
     )
-    c_recvbuff_element = _nccl_rules.nccl_type(datatype)
+    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_recvbuff = _elements.typed_device(
         _s.unless_empty(recvbuff),
         "ncclScatter(recvbuff)",
@@ -1173,10 +1173,10 @@ def ncclBroadcastConfig(
         ncclDataType_t datatype, int root, ncclComm_t comm, cudaStream_t stream, const
         ncclCollConfig_t *config)
 
-    sendbuff: device memory or None, of nccl_type(datatype), laid out as row_major(), must hold
-        nccl_at_root(comm, root, count) elements.
-    recvbuff: device memory, written, of nccl_type(datatype), laid out as row_major(), must hold
-        vector(count) elements.
+    sendbuff: device memory or None, of nccl_moved_type(datatype), laid out as row_major(), must
+        hold nccl_at_root(comm, root, count) elements.
+    recvbuff: device memory, written, of nccl_moved_type(datatype), laid out as row_major(), must
+        hold vector(count) elements.
     count: uint64.
     datatype: ncclDataType_t.
     root: int32.
@@ -1206,7 +1206,7 @@ def ncclBroadcastConfig(
         if _type(config) is not ncclCollConfig_t or config._guard:
             config = ncclCollConfig_t._accept(config, "ncclBroadcastConfig(config)")
         c_config = config._pass("ncclBroadcastConfig(config)")
-    c_sendbuff_element = _nccl_rules.nccl_type(datatype)
+    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_sendbuff = _elements.typed_device(
         sendbuff,
         "ncclBroadcastConfig(sendbuff)",
@@ -1214,7 +1214,7 @@ def ncclBroadcastConfig(
         nullable=True,
         layout=_layout_rules.row_major(),
     )
-    c_recvbuff_element = _nccl_rules.nccl_type(datatype)
+    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_recvbuff = _elements.typed_device(
         _s.unless_empty(recvbuff),
         "ncclBroadcastConfig(recvbuff)",
@@ -1363,10 +1363,10 @@ def ncclAllGatherConfig(
         ncclDataType_t datatype, ncclComm_t comm, cudaStream_t stream, const ncclCollConfig_t
         *config)
 
-    sendbuff: device memory, of nccl_type(datatype), laid out as row_major(), must hold
+    sendbuff: device memory, of nccl_moved_type(datatype), laid out as row_major(), must hold
         vector(sendcount) elements.
-    recvbuff: device memory, written, of nccl_type(datatype), laid out as row_major(), must hold
-        nccl_parts(comm, sendcount) elements.
+    recvbuff: device memory, written, of nccl_moved_type(datatype), laid out as row_major(), must
+        hold nccl_parts(comm, sendcount) elements.
     sendcount: uint64.
     datatype: ncclDataType_t.
     comm: ncclComm_t.
@@ -1393,14 +1393,14 @@ def ncclAllGatherConfig(
         if _type(config) is not ncclCollConfig_t or config._guard:
             config = ncclCollConfig_t._accept(config, "ncclAllGatherConfig(config)")
         c_config = config._pass("ncclAllGatherConfig(config)")
-    c_sendbuff_element = _nccl_rules.nccl_type(datatype)
+    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_sendbuff = _elements.typed_device(
         _s.unless_empty(sendbuff),
         "ncclAllGatherConfig(sendbuff)",
         c_sendbuff_element,
         layout=_layout_rules.row_major(),
     )
-    c_recvbuff_element = _nccl_rules.nccl_type(datatype)
+    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_recvbuff = _elements.typed_device(
         _s.unless_empty(recvbuff),
         "ncclAllGatherConfig(recvbuff)",
@@ -1538,10 +1538,10 @@ def ncclAlltoAllConfig(
         ncclDataType_t datatype, ncclComm_t comm, cudaStream_t stream, const ncclCollConfig_t
         *config)
 
-    sendbuff: device memory, of nccl_type(datatype), laid out as row_major(), must hold
+    sendbuff: device memory, of nccl_moved_type(datatype), laid out as row_major(), must hold
         nccl_parts(comm, count) elements.
-    recvbuff: device memory, written, of nccl_type(datatype), laid out as row_major(), must hold
-        nccl_parts(comm, count) elements.
+    recvbuff: device memory, written, of nccl_moved_type(datatype), laid out as row_major(), must
+        hold nccl_parts(comm, count) elements.
     count: uint64.
     datatype: ncclDataType_t.
     comm: ncclComm_t.
@@ -1568,14 +1568,14 @@ def ncclAlltoAllConfig(
         if _type(config) is not ncclCollConfig_t or config._guard:
             config = ncclCollConfig_t._accept(config, "ncclAlltoAllConfig(config)")
         c_config = config._pass("ncclAlltoAllConfig(config)")
-    c_sendbuff_element = _nccl_rules.nccl_type(datatype)
+    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_sendbuff = _elements.typed_device(
         _s.unless_empty(sendbuff),
         "ncclAlltoAllConfig(sendbuff)",
         c_sendbuff_element,
         layout=_layout_rules.row_major(),
     )
-    c_recvbuff_element = _nccl_rules.nccl_type(datatype)
+    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_recvbuff = _elements.typed_device(
         _s.unless_empty(recvbuff),
         "ncclAlltoAllConfig(recvbuff)",
@@ -1624,10 +1624,10 @@ def ncclGatherConfig(
         ncclDataType_t datatype, int root, ncclComm_t comm, cudaStream_t stream, const
         ncclCollConfig_t *config)
 
-    sendbuff: device memory, of nccl_type(datatype), laid out as row_major(), must hold
+    sendbuff: device memory, of nccl_moved_type(datatype), laid out as row_major(), must hold
         vector(count) elements.
-    recvbuff: device memory, written or None, of nccl_type(datatype), laid out as row_major(),
-        must hold nccl_parts_at_root(comm, root, count) elements.
+    recvbuff: device memory, written or None, of nccl_moved_type(datatype), laid out as
+        row_major(), must hold nccl_parts_at_root(comm, root, count) elements.
     count: uint64.
     datatype: ncclDataType_t.
     root: int32.
@@ -1657,14 +1657,14 @@ def ncclGatherConfig(
         if _type(config) is not ncclCollConfig_t or config._guard:
             config = ncclCollConfig_t._accept(config, "ncclGatherConfig(config)")
         c_config = config._pass("ncclGatherConfig(config)")
-    c_sendbuff_element = _nccl_rules.nccl_type(datatype)
+    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_sendbuff = _elements.typed_device(
         _s.unless_empty(sendbuff),
         "ncclGatherConfig(sendbuff)",
         c_sendbuff_element,
         layout=_layout_rules.row_major(),
     )
-    c_recvbuff_element = _nccl_rules.nccl_type(datatype)
+    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_recvbuff = _elements.typed_device(
         recvbuff,
         "ncclGatherConfig(recvbuff)",
@@ -1717,10 +1717,10 @@ def ncclScatterConfig(
         ncclDataType_t datatype, int root, ncclComm_t comm, cudaStream_t stream, const
         ncclCollConfig_t *config)
 
-    sendbuff: device memory or None, of nccl_type(datatype), laid out as row_major(), must hold
-        nccl_parts_at_root(comm, root, count) elements.
-    recvbuff: device memory, written, of nccl_type(datatype), laid out as row_major(), must hold
-        vector(count) elements.
+    sendbuff: device memory or None, of nccl_moved_type(datatype), laid out as row_major(), must
+        hold nccl_parts_at_root(comm, root, count) elements.
+    recvbuff: device memory, written, of nccl_moved_type(datatype), laid out as row_major(), must
+        hold vector(count) elements.
     count: uint64.
     datatype: ncclDataType_t.
     root: int32.
@@ -1750,7 +1750,7 @@ def ncclScatterConfig(
         if _type(config) is not ncclCollConfig_t or config._guard:
             config = ncclCollConfig_t._accept(config, "ncclScatterConfig(config)")
         c_config = config._pass("ncclScatterConfig(config)")
-    c_sendbuff_element = _nccl_rules.nccl_type(datatype)
+    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_sendbuff = _elements.typed_device(
         sendbuff,
         "ncclScatterConfig(sendbuff)",
@@ -1758,7 +1758,7 @@ def ncclScatterConfig(
         nullable=True,
         layout=_layout_rules.row_major(),
     )
-    c_recvbuff_element = _nccl_rules.nccl_type(datatype)
+    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_recvbuff = _elements.typed_device(
         _s.unless_empty(recvbuff),
         "ncclScatterConfig(recvbuff)",
@@ -1807,7 +1807,7 @@ def ncclSend(
     """ncclResult_t ncclSend(const void *sendbuff, size_t count, ncclDataType_t datatype, int peer,
         ncclComm_t comm, cudaStream_t stream)
 
-    sendbuff: device memory, of nccl_type(datatype), laid out as row_major(), must hold
+    sendbuff: device memory, of nccl_moved_type(datatype), laid out as row_major(), must hold
         vector(count) elements.
     count: uint64.
     datatype: ncclDataType_t.
@@ -1832,7 +1832,7 @@ def ncclSend(
             if stream is None
             else cudaStream_t._accept(stream, "ncclSend(stream)")
         )
-    c_sendbuff_element = _nccl_rules.nccl_type(datatype)
+    c_sendbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_sendbuff = _elements.typed_device(
         _s.unless_empty(sendbuff),
         "ncclSend(sendbuff)",
@@ -1865,8 +1865,8 @@ def ncclRecv(
     """ncclResult_t ncclRecv(void *recvbuff, size_t count, ncclDataType_t datatype, int peer,
         ncclComm_t comm, cudaStream_t stream)
 
-    recvbuff: device memory, written, of nccl_type(datatype), laid out as row_major(), must hold
-        vector(count) elements.
+    recvbuff: device memory, written, of nccl_moved_type(datatype), laid out as row_major(), must
+        hold vector(count) elements.
     count: uint64.
     datatype: ncclDataType_t.
     peer: int32.
@@ -1890,7 +1890,7 @@ def ncclRecv(
             if stream is None
             else cudaStream_t._accept(stream, "ncclRecv(stream)")
         )
-    c_recvbuff_element = _nccl_rules.nccl_type(datatype)
+    c_recvbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_recvbuff = _elements.typed_device(
         _s.unless_empty(recvbuff),
         "ncclRecv(recvbuff)",
@@ -1930,7 +1930,7 @@ def ncclPutSignal(
         peer, ncclWindow_t peerWin, size_t peerWinOffset, int sigIdx, int ctx, unsigned int flags,
         ncclComm_t comm, cudaStream_t stream)
 
-    localbuff: device memory, of nccl_type(datatype), laid out as row_major(), must hold
+    localbuff: device memory, of nccl_moved_type(datatype), laid out as row_major(), must hold
         vector(count) elements.
     count: uint64.
     datatype: ncclDataType_t.
@@ -1970,7 +1970,7 @@ def ncclPutSignal(
             if stream is None
             else cudaStream_t._accept(stream, "ncclPutSignal(stream)")
         )
-    c_localbuff_element = _nccl_rules.nccl_type(datatype)
+    c_localbuff_element = _nccl_rules.nccl_moved_type(datatype)
     c_localbuff = _elements.typed_device(
         _s.unless_empty(localbuff),
         "ncclPutSignal(localbuff)",

@@ -68,6 +68,21 @@ def host(
     return _usable(value, where, writable)
 
 
+def host_span(layout: Layout, where: str, writable: bool) -> HostPointer:
+    """Point to all the bytes that an array in host memory spans, with its gaps."""
+    _require_forward(layout, where)
+    pointer = HostPointer._wrap(layout.address, PYTHON_OBJECT)
+    pointer._nbytes, pointer._readonly = layout.span(), layout.readonly
+    pointer._source = layout.source
+    return _usable(pointer, where, writable)
+
+
+def _require_forward(layout: Layout, where: str) -> None:
+    for length, stride in zip(layout.shape, layout.strides or (), strict=False):
+        if stride < 0 and length > 1:
+            raise ValueError(f"{where} must not have a negative stride: {layout.strides}")
+
+
 def _host_address(address: int, where: str) -> Pointer:
     """A bare number is taken for host memory only where CUDA knows it as such."""
     if known := Registration._containing(address) or HostPointer._containing(address):
@@ -165,8 +180,7 @@ def _array_pointer(layout: Layout, where: str, strided: bool) -> ArrayPointer:
     if strides and not layout.contiguous():
         if not strided:
             raise ValueError(f"{where} must be C-contiguous, but has strides {strides}")
-        if any(stride < 0 for stride in strides):
-            raise ValueError(f"{where} must not have a negative stride: {strides}")
+        _require_forward(layout, where)
     pointer = _new(ArrayPointer)
     pointer._address = address
     pointer._nbytes = layout.span()
