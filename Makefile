@@ -8,7 +8,7 @@ endif
 
 export PYTHONPATH := $(CURDIR)/src:$(CURDIR)/generated$(if $(PYTHONPATH),:$(PYTHONPATH))
 
-.PHONY: regenerate review compile check test test-faults test-releases test-gpu bench lock
+.PHONY: regenerate review compile check test test-faults test-releases test-gpu test-soak bench lock
 
 .venv/ready: requirements.lock
 	python3 -m venv .venv
@@ -51,8 +51,15 @@ test-faults: $(READY)
 test-releases: $(READY)
 	CUBIND_RELEASES="$(CUDA)" $(PYTHON) -m pytest tests/releases $(ARGS)
 
+# With default settings, and again with guards.
+GPU_TESTS = $(PYTHON) -m pytest tests/gpu -m "not alone" -n auto --dist worksteal $(ARGS)
 test-gpu: compile
-	$(PYTHON) -m pytest tests/gpu $(ARGS)
+	CUBIND_DEBUG=0 $(GPU_TESTS)
+	CUBIND_DEBUG=1 $(GPU_TESTS)
+
+# The long runs, which need the GPU to themselves.
+test-soak: compile
+	$(PYTHON) -m pytest tests/gpu -m alone $(ARGS)
 
 bench: compile
 	$(PYTHON) -m benchmarks $(ARGS)

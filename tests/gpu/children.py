@@ -25,15 +25,17 @@ _CALL = """
 """
 
 
-def run_script(script, *argv, debug=False, env=None, check=True, **options):
+def run_script(script, *argv, debug=None, env=None, check=True, **options):
     """Run source text or a `Path`, and return the `CompletedProcess`, with its output as text.
 
-    CUBIND_DEBUG is off unless `debug`. `options` go to `subprocess.run`.
+    It has this process's CUBIND_DEBUG, unless `debug` says otherwise.
+    `options` go to `subprocess.run`.
     """
     program = [script] if isinstance(script, Path) else ["-c", dedent(script)]
+    guards = {} if debug is None else {"CUBIND_DEBUG": str(int(debug))}
     finished = subprocess.run(
         [sys.executable, "-X", "faulthandler", *program, *map(str, argv)],
-        env={**os.environ, "CUBIND_DEBUG": str(int(debug)), **(env or {})},
+        env={**os.environ, **guards, **(env or {})},
         capture_output=True,
         text=True,
         **{"timeout": _GIVE_UP_SECONDS, **options},

@@ -1,4 +1,7 @@
-"""These tests need a GPU, and fail without one. They run with guard bytes on."""
+"""These tests need a GPU, and fail without one. `make test-gpu` runs them twice.
+
+The first pass has default settings. The second has CUBIND_DEBUG=1, which adds guard bytes.
+"""
 
 import os
 import sys
@@ -7,10 +10,9 @@ import pytest
 
 from tests.gpu import children, coverage, recorder
 
-# Both have to happen before the bindings are imported.
+# The recorder has to be in place before the bindings are imported.
 if any(name.startswith("cubind._support") for name in sys.modules):
     raise pytest.UsageError("tests/gpu needs a pytest run of its own: use `make test-gpu`")
-os.environ.setdefault("CUBIND_DEBUG", "1")
 recorder.install()
 
 from cubind import driver as cu  # noqa: E402
@@ -19,6 +21,13 @@ from tests.gpu import compiler  # noqa: E402
 
 def pytest_configure(config):
     config.pluginmanager.register(coverage.Coverage())
+    config.addinivalue_line("markers", "asynchronous: it needs launches that do not wait")
+    config.addinivalue_line("markers", "alone: it measures the whole GPU")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("asynchronous") and os.environ.get("CUBIND_DEBUG", "0") != "0":
+        pytest.skip("CUBIND_DEBUG waits after each launch")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -12,9 +12,8 @@ def test_the_examples_are_found():
     assert {"device_query.py", "vector_add.py"} <= set(SCRIPTS)
 
 
-@pytest.mark.parametrize("debug", [False, True], ids=["plain", "guarded"])
 @pytest.mark.parametrize("script", SCRIPTS)
-def test_example_runs(script, debug, child, tmp_path):
-    finished = child(EXAMPLES / script, debug=debug, cwd=tmp_path)
+def test_example_runs(script, child, tmp_path):
+    finished = child(EXAMPLES / script, cwd=tmp_path)
     assert finished.stdout
     assert "Traceback" not in finished.stderr

@@ -52,7 +52,7 @@ def simulated(kind=Driver):
             yield driver
         finally:
             settle(driver)
-        assert driver.faults == []
+        assert not driver.faults, driver.faults
 
 
 def settle(driver):

@@ -197,3 +197,9 @@ def test_dlpack_says_whether_it_copied(device, copy):
     prototype = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
     address = prototype(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor_versioned")
     assert ctypes.c_uint64.from_address(address + 24).value == (2 if copy else 0)
+
+
+def test_overlapping_copies_behave_as_in_numpy(device):
+    array = device.to_device(np.arange(6, dtype="u4"))
+    array[1:] = array[:-1]
+    assert array.to_host().tolist() == [0, 0, 1, 2, 3, 4]

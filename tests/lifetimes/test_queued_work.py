@@ -87,6 +87,25 @@ def test_stream_ordered_memory_waits_for_its_use_on_another_stream(driver, strea
     assert not driver.faults and not driver.live("ordered")
 
 
+@pytest.mark.parametrize("release", [cu.cuMemFree, cu.CUdeviceptr.close])
+def test_an_explicit_release_waits_for_queued_work(driver, stream, release):
+    memory = cu.cuMemAlloc(8)
+    cu.cuMemsetD8Async(memory, 0, 8, stream)
+    release(memory)
+    driver.finish()
+    assert not driver.faults and not driver.live("device")
+
+
+@pytest.mark.parametrize("release", [id, cu.cuMemFreeAsync, cu.CUdeviceptr.close])
+def test_stream_ordered_memory_is_freed_after_its_own_stream_s_work(driver, stream, release):
+    memory = cu.cuMemAllocAsync(8, stream)
+    cu.cuMemsetD8Async(memory, 0, 8, stream)
+    release(memory)
+    del memory
+    settle(driver)
+    assert not driver.faults and not driver.live("ordered")
+
+
 def test_work_outlives_its_stream(driver):
     cu.cuMemsetD8Async(cu.cuMemAlloc(8), 0, 8, cu.cuStreamCreate())
     assert driver.live("device") and not driver.live("stream")

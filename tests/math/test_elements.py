@@ -178,3 +178,11 @@ def test_a_number_never_overflows_silently(element, value):
 
 def test_a_counted_result_is_a_list_even_of_one():
     assert elements.ScalarResult(np.ones(1), "x", "f4", False, 1, initial=True).load() == [1.0]
+
+
+@pytest.mark.parametrize(
+    ("value", "bits"), [(1 + 2**-8 + 2**-30, 0x3F81), (1 + 2**-8, 0x3F80), (2.0**-134 * 1.001, 1)]
+)
+def test_a_bfloat16_factor_is_rounded_once(value, bits):
+    packed, _ = elements.scalar(value, "alpha", "bfloat16", False)
+    assert packed == bits.to_bytes(2, "little")

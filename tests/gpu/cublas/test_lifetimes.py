@@ -4,6 +4,7 @@ import gc
 import weakref
 
 import cupy
+import pytest
 
 from cubind import cublas
 from cubind import driver as cu
@@ -47,6 +48,7 @@ def squares_of_dropped_arrays():
     return alive, results.get().tolist()
 
 
+@pytest.mark.asynchronous
 def test_arrays_and_tables_outlast_the_work_that_uses_them(in_child):
     assert in_child(squares_of_dropped_arrays) == (200, [[row**2, 1] for row in range(100)])
 
@@ -83,5 +85,6 @@ def lives_of_a_workspace():
     return kept, total, watched() is None
 
 
+@pytest.mark.asynchronous
 def test_a_handle_keeps_its_stream_and_workspace_until_it_is_closed(in_child):
     assert in_child(lives_of_a_workspace) == (True, 10, True)

@@ -113,6 +113,6 @@ def live_through_the_primary_context():
 
 
 def test_the_primary_context_is_active_until_it_is_released_or_reset(in_child):
-    states = in_child(live_through_the_primary_context, context=False, debug=True)
+    states = in_child(live_through_the_primary_context, context=False)
     assert [state.active for state in states] == [False, True, False, True, False]
     assert states[1].flags & cu.CU_CTX_SCHED_MASK == cu.CU_CTX_SCHED_YIELD

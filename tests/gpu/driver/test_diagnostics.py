@@ -64,7 +64,7 @@ def test_core_dump_settings_come_back_with_their_types(in_child, tmp_path):
         | cu.CU_COREDUMP_SKIP_LOCAL_MEMORY,
         cu.CU_COREDUMP_TRIGGER_HOST: False,
     }
-    for back in in_child(set_and_get, settings, debug=True):
+    for back in in_child(set_and_get, settings):
         assert back == settings
         assert list(map(type, back.values())) == list(map(type, settings.values()))
 
@@ -87,7 +87,7 @@ def checkpoint_and_restore(pid):
 
 def be_checkpointed():
     memory = upload(pattern(4096))
-    states = children.call(checkpoint_and_restore, os.getpid(), context=False, debug=True)
+    states = children.call(checkpoint_and_restore, os.getpid(), context=False)
     return states, download(memory)
 
 

@@ -173,6 +173,7 @@ def wait_in_a_graph():
     return finished_early, cu.cuEventQuery(events[2])
 
 
+@pytest.mark.asynchronous
 def test_an_event_wait_node(in_child):
     assert in_child(wait_in_a_graph) == (False, True)
 

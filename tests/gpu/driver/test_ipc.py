@@ -40,7 +40,7 @@ def test_memory_is_shared_through_all_64_bytes_of_its_handle(in_child):
     with upload(np.full(PAGE // 4, 4, np.uint32)) as memory:
         handle = cu.cuIpcGetMemHandle(memory, out=cu.CUipcMemHandle(b"\xff" * 64))
         assert len(bytes(handle)) == 64
-        assert in_child(open_memory, handle, debug=True) == (bytes(handle), PAGE)
+        assert in_child(open_memory, handle) == (bytes(handle), PAGE)
         assert words(memory, 8) == [47, 4]
 
 
@@ -54,9 +54,9 @@ def test_another_process_sees_whether_an_event_has_happened(in_child, stream):
         data = bytes(cu.cuIpcGetEventHandle(event))
         with held(stream):
             cu.cuEventRecord(event, stream)
-            assert in_child(query_event, data, debug=True) is False
+            assert in_child(query_event, data) is False
         cu.cuEventSynchronize(event)
-        assert in_child(query_event, data, debug=True) is True
+        assert in_child(query_event, data) is True
 
 
 def import_allocation(descriptor):
@@ -74,7 +74,7 @@ def test_an_allocation_is_shared_through_a_file_descriptor(in_child):
         with mapped(memory) as pointer:
             cu.cuMemsetD32(pointer, 4, 2)
             cu.cuCtxSynchronize()
-            in_child(import_allocation, descriptor, pass_fds=[descriptor], debug=True)
+            in_child(import_allocation, descriptor, pass_fds=[descriptor])
             assert words(pointer, 8) == [47, 4]
         os.close(descriptor)
 
@@ -98,6 +98,6 @@ def test_a_pool_and_one_of_its_pointers_are_shared(in_child):
         cu.cuMemsetD32(memory, 4, 2)
         cu.cuCtxSynchronize()
         data = cu.cuMemPoolExportPointer(memory)
-        assert in_child(import_pool, descriptor, data, pass_fds=[descriptor], debug=True) == 4096
+        assert in_child(import_pool, descriptor, data, pass_fds=[descriptor]) == 4096
         assert words(memory, 8) == [47, 4]
         os.close(descriptor)

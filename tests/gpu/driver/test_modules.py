@@ -63,7 +63,7 @@ def load_one_function():
 
 
 def test_a_lazy_function_is_loaded_on_request(in_child):
-    assert in_child(load_one_function, env={"CUDA_MODULE_LOADING": "LAZY"}, debug=True) == (
+    assert in_child(load_one_function, env={"CUDA_MODULE_LOADING": "LAZY"}) == (
         cu.CU_MODULE_LAZY_LOADING,
         cu.CU_FUNCTION_LOADING_STATE_UNLOADED,
         cu.CU_FUNCTION_LOADING_STATE_LOADED,

@@ -77,3 +77,9 @@ def test_a_wide_im2col_map_holds_its_address_and_sizes():
     assert encode(16) == encode(16) != encode(8)
     with pytest.raises(cu.InvalidValueError):
         encode(16, channels=257)
+
+
+def test_a_map_of_rank_one_has_no_strides(load):
+    line = cu.cuTensorMapEncodeTiled(TYPE, upload(MATRIX), [MATRIX.size], [], [32], [1], **PLAIN)
+    copy = COPY.format("1d", "tile", "[%1, {%2}], [%4]")
+    assert (load(copy, line, 8, 0).ravel() == MATRIX.ravel()[8:40]).all()

@@ -116,3 +116,33 @@ def test_a_multicast_write_reaches_the_bound_memory(device, by_address):
             cu.cuMemsetD32(everyone, 47, 1)
             assert words(pointer, 4) == [47]
         cu.cuMulticastUnbind(multicast, device, 0, PAGE)
+
+
+@pytest.mark.parametrize("place", [cu.CU_MEM_LOCATION_TYPE_HOST_NUMA, cu.CU_MEM_LOCATION_TYPE_HOST])
+def test_memory_created_on_the_host_is_host_memory_once_mapped(place):
+    on_numa = place == cu.CU_MEM_LOCATION_TYPE_HOST_NUMA
+    require(f"HOST_{'NUMA_' * on_numa}VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED")
+    host = cu.CUmemLocation(type=place, id=0)
+    properties = cu.CUmemAllocationProp(type=cu.CU_MEM_ALLOCATION_TYPE_PINNED, location=host)
+    both = cu.cuMemAddressReserve(2 * PAGE)
+    cu.cuMemMap(both, PAGE, 0, cu.cuMemCreate(PAGE, properties))
+    cu.cuMemMap(both + PAGE, PAGE, 0, cu.cuMemCreate(PAGE, allocation_properties()))
+    cu.cuMemSetAccess(both, 2 * PAGE, [READ_WRITE])
+    with pytest.raises(TypeError, match="cuMemSetAccess"):
+        both.view()
+    cu.cuMemSetAccess(both, PAGE, [cu.CUmemAccessDesc(location=host, flags=READ_WRITE.flags)])
+
+    view = both.view()
+    assert len(view) == PAGE
+    view[:] = pattern(PAGE).tobytes()
+    cu.cuMemcpyHtoD(both + PAGE, both, PAGE)
+    cu.cuMemcpyDtoH(both + 8, both + PAGE, 8)
+    assert list(view[:17]) == [*range(8), *range(8), 16]
+    with pytest.raises(TypeError, match="must be host memory"):
+        cu.cuMemcpyHtoD(both, both + PAGE, 8)
+    with pytest.raises(BufferError):
+        cu.cuMemUnmap(both, 2 * PAGE)
+    del view
+    cu.cuMemUnmap(both, 2 * PAGE)
+    with pytest.raises(TypeError, match="no access"):
+        both.view()

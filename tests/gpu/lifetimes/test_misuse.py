@@ -123,6 +123,7 @@ def write_out_of_bounds():
         return error
 
 
+@pytest.mark.asynchronous
 def test_a_kernel_s_fault_is_explained_and_debugging_finds_its_launch(in_child):
     error = in_child(write_out_of_bounds)
     assert error.function == "cuMemFree"

@@ -1,7 +1,10 @@
 import json
 from pathlib import Path
 
+import pytest
 
+
+@pytest.mark.alone
 def test_a_million_callbacks_copies_and_cycles_keep_memory_flat(child, capsys):
     """Device memory is measured for the whole GPU, so nothing else may be using it."""
     report = json.loads(child(Path(__file__).with_name("soak.py"), 1_000_000).stdout)

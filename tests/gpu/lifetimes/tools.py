@@ -6,6 +6,7 @@ from functools import wraps
 from importlib import import_module
 
 import numpy as np
+import pytest
 
 from cubind import driver as cu
 from tests.gpu import children
@@ -19,6 +20,7 @@ extern "C" __global__ void add(int *target, int index, int value) { target[index
 
 
 def isolated(test):
+    @pytest.mark.asynchronous
     @wraps(test)
     def in_child(**parameters):
         children.call(_run, test.__module__, test.__name__, parameters)

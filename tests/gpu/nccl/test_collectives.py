@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from cubind import driver as cu
-from cubind import nccl
+from cubind import gpu, nccl
 from cubind.errors import UnavailableError
 from tests.gpu.lifetimes.tools import allocated, held_back, isolated, new_stream, read
 
@@ -251,3 +251,13 @@ def test_nccls_own_memory_serves_as_a_window(comm):
 
 def test_the_version_is_that_of_nccl_2():
     assert 20_000 < nccl.ncclGetVersion() < 30_000
+
+
+@pytest.mark.parametrize("kind", ["pinned", "managed"])
+def test_shared_arrays_are_buffers_and_none_is_one_of_no_elements(comm, stream, kind):
+    x, y = (getattr(gpu.Device(0), kind)(1 << 16, "f4") for _ in range(2))
+    x[...], y[...] = 3, 0
+    nccl.ncclAllReduce(x, y, x.size, nccl.ncclFloat32, nccl.ncclSum, comm, stream)
+    nccl.ncclAllReduce(None, None, 0, nccl.ncclFloat32, nccl.ncclSum, comm, stream)
+    cu.cuStreamSynchronize(stream)
+    assert (y == 3).all()

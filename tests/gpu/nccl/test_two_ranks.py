@@ -2,7 +2,6 @@
 
 import faulthandler
 import gc
-import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -20,13 +19,13 @@ FLOAT, SUM = nccl.ncclFloat32, nccl.ncclSum
 PATIENCE_SECONDS = 45
 
 
-def on_two_ranks(scenario, *arguments, debug=False):
+def on_two_ranks(scenario, *arguments):
     """Run `scenario(rank, meeting, *arguments)` in two processes, and report each one's failure."""
     meeting = nccl.ncclGetUniqueId()
 
     def run(rank):
         variables = {"NCCL_HOSTID": f"rank-{rank}", "NCCL_NET": "Socket"}
-        options = {"env": variables, "debug": debug, "timeout": PATIENCE_SECONDS + 30}
+        options = {"env": variables, "timeout": PATIENCE_SECONDS + 30}
         children.call(as_rank, scenario, rank, meeting, *arguments, **options)
 
     with ThreadPoolExecutor(2) as pool:
@@ -131,7 +130,7 @@ def collectives(rank, meeting):
 
 
 def test_every_collective_gives_each_rank_its_part():
-    on_two_ranks(collectives, debug=os.environ.get("CUBIND_DEBUG") == "1")
+    on_two_ranks(collectives)
 
 
 def splits(rank, meeting):
@@ -155,7 +154,7 @@ def splits(rank, meeting):
 
 
 def test_a_split_has_its_own_ranks_and_extents():
-    on_two_ranks(splits, debug=os.environ.get("CUBIND_DEBUG") == "1")
+    on_two_ranks(splits)
 
 
 def catch_up(comm):

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from cubind import driver as cu
@@ -37,3 +39,22 @@ def saxpy(module):
 def slow_fill(module):
     """`slow_fill[1, 256, stream](x, value, n)` writes only after a long pause."""
     return module.kernel("slow_fill")
+
+
+@pytest.fixture
+def torch(dev):
+    with dev:
+        yield pytest.importorskip("torch")
+
+
+@pytest.fixture
+def cupy(dev):
+    with dev:
+        yield pytest.importorskip("cupy")
+
+
+@pytest.fixture
+def jnp(dev):
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    with dev:
+        yield pytest.importorskip("jax.numpy")

@@ -1,14 +1,5 @@
 """Device code that several tests share."""
 
-import os
-
-import pytest
-
-asynchronous = pytest.mark.skipif(
-    os.environ.get("CUBIND_DEBUG", "0") != "0",
-    reason="CUBIND_DEBUG waits after each launch; test_undebugged.py runs this",
-)
-
 SLOW_FILL = """
 __device__ inline unsigned long long now() {
     unsigned long long t;

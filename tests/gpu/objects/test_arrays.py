@@ -14,7 +14,6 @@ from cubind import driver as cu
 from cubind import gpu
 from cubind.errors import ReleasedError
 from cubind.gpu import bounce, copies, staging
-from tests.gpu.objects.kernels import asynchronous
 
 LARGE = copies.STAGED_BYTES
 
@@ -110,7 +109,7 @@ def test_dropped_arrays_are_reused(dev):
     dev.trim()
 
 
-@asynchronous
+@pytest.mark.asynchronous
 def test_a_small_block_is_reused_only_in_stream_order(dev, slow_fill):
     one, two = dev.stream(), dev.stream()
     for user in (one, two):
@@ -124,7 +123,7 @@ def test_a_small_block_is_reused_only_in_stream_order(dev, slow_fill):
         assert not new.to_host().any()
 
 
-@asynchronous
+@pytest.mark.asynchronous
 def test_spare_blocks_outlast_a_synchronization_but_not_a_measurement(dev):
     dev.trim()
     dev.empty(77, "f4")
@@ -134,7 +133,7 @@ def test_spare_blocks_outlast_a_synchronization_but_not_a_measurement(dev):
     assert not any(dev._pool.spare.values())
 
 
-@asynchronous
+@pytest.mark.asynchronous
 def test_spare_blocks_are_bounded_in_bytes(dev):
     dev.trim()
     arrays = [dev.empty(size << 20, "u1") for size in (*range(1, 30), 40)]

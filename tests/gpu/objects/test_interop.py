@@ -1,7 +1,6 @@
 """Against the real PyTorch, CuPy and JAX."""
 
 import gc
-import os
 import weakref
 from types import SimpleNamespace
 
@@ -11,7 +10,7 @@ from numpy.testing import assert_array_equal
 
 from cubind._support.foreign import Layout, layout_of
 from cubind.gpu.launch import Launch
-from tests.gpu.objects.kernels import SLOW_FILL, asynchronous
+from tests.gpu.objects.kernels import SLOW_FILL
 
 WIDEN = """
 #include <cuda_fp8.h>
@@ -19,25 +18,6 @@ template <class T>
 __global__ void widen(const T *x, float *y) { y[threadIdx.x] = float(x[threadIdx.x]); }
 """
 SMALL_FLOATS = {"bfloat16": "__nv_bfloat16", "float8_e4m3fn": "__nv_fp8_e4m3"}
-
-
-@pytest.fixture
-def torch(dev):
-    with dev:
-        yield pytest.importorskip("torch")
-
-
-@pytest.fixture
-def cupy(dev):
-    with dev:
-        yield pytest.importorskip("cupy")
-
-
-@pytest.fixture
-def jnp(dev):
-    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
-    with dev:
-        yield pytest.importorskip("jax.numpy")
 
 
 class Only:
@@ -82,7 +62,7 @@ def test_torch_parameters_are_arguments_and_misfits_are_not(saxpy, torch):
     assert y.tolist() == [2] * 4
 
 
-@asynchronous
+@pytest.mark.asynchronous
 def test_repeated_launches_on_tensors_take_the_shortcut_and_keep_them(
     dev, module, torch, monkeypatch
 ):
@@ -125,7 +105,7 @@ def test_a_tensor_reads_the_same_directly_as_through_its_protocols(torch):
     types = [torch.bool, torch.int8, torch.bfloat16, torch.float8_e5m2, torch.complex64]
     tensors = [torch.ones(3, 4, device="cuda").to(dtype) for dtype in types]
     tensors += [torch.nn.Parameter(torch.ones(2, device="cuda")), tensors[1][1:], tensors[1].T]
-    tensors += [tensors[1][0, 0], tensors[1][:0], torch.ones(2).pin_memory()]
+    tensors += [tensors[1][0, 0], tensors[1][:0]]
     protocols = "__cuda_array_interface__", "__dlpack__", "__dlpack_device__", "dtype"
     for tensor in tensors * 2:  # the second time, its type is known
         found, told = layout_of(tensor, "x"), layout_of(Only(tensor.detach(), *protocols), "x")

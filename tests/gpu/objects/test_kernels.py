@@ -5,12 +5,11 @@ from numpy.testing import assert_array_equal
 from cubind import driver as cu
 from cubind.errors import ReleasedError
 from cubind.gpu.launch import Launch
-from tests.gpu.objects.kernels import asynchronous
 
 PAIR = np.dtype([("weight", "f8"), ("count", "i4")], align=True)
 
 
-@asynchronous
+@pytest.mark.asynchronous
 def test_a_repeated_launch_takes_the_shortcut_without_a_context(dev, module, monkeypatch):
     calls, general = [], Launch.general
     monkeypatch.setattr(Launch, "general", lambda *given: calls.append(1) or general(*given))

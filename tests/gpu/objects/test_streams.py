@@ -8,7 +8,6 @@ from numpy.testing import assert_array_equal
 from cubind import driver as cu
 from cubind import gpu
 from cubind.errors import ReleasedError
-from tests.gpu.objects.kernels import asynchronous
 
 
 def test_work_on_an_array_is_ordered_across_streams(dev, saxpy, slow_fill):
@@ -37,7 +36,7 @@ def test_a_dropped_array_is_not_reused_while_a_kernel_has_it(dev, slow_fill):
     assert not any(array.to_host().any() for array in fresh)
 
 
-@asynchronous
+@pytest.mark.asynchronous
 def test_separate_parts_of_an_array_do_not_wait_for_each_other(dev, module, saxpy):
     held, free, gate = dev.stream(), dev.stream(), module.kernel("gate")
     opened, out = dev.pinned(1, "i4"), dev.pinned((2, 4), "f4")
@@ -68,7 +67,7 @@ def test_events_time_and_order_work(dev, slow_fill):
     assert seen == [4, 4, 4]
 
 
-@asynchronous
+@pytest.mark.asynchronous
 def test_awaiting_a_stream_leaves_the_loop_free(dev, module):
     stream, opened = dev.stream(), dev.pinned(1, "i4")
     opened[0] = 0
@@ -96,6 +95,7 @@ def await_a_fault():
         asyncio.run(stream.done())
 
 
+@pytest.mark.asynchronous
 def test_awaiting_a_failed_stream_raises(in_child):
     in_child(await_a_fault, context=False)
 

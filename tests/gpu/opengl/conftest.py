@@ -16,7 +16,7 @@ def with_opengl(in_child, tmp_path):
     env = {"__EGL_VENDOR_LIBRARY_FILENAMES": str(vendor)}
 
     def with_opengl(function, **options):
-        if reason := in_child(attempt, function, env=env, debug=True, **options):
+        if reason := in_child(attempt, function, env=env, **options):
             pytest.skip(f"no OpenGL: {reason}")
 
     return with_opengl

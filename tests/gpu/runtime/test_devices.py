@@ -56,7 +56,7 @@ def choose_flags():
 
 
 def test_a_device_is_initialized_with_flags_that_come_back(in_child):
-    assert "cudaDeviceScheduleSpin" in in_child(choose_flags, context=False, debug=True)
+    assert "cudaDeviceScheduleSpin" in in_child(choose_flags, context=False)
 
 
 @pytest.mark.parametrize(

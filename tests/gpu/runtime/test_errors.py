@@ -79,6 +79,7 @@ def fault():
     return str(caught.value)
 
 
+@pytest.mark.asynchronous
 def test_a_kernels_fault_says_how_to_find_the_launch(in_child):
     message = in_child(fault)
     assert "earlier launch" in message

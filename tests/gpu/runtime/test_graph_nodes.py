@@ -153,6 +153,7 @@ def finishes_before_its_event():
         return rt.cudaStreamQuery(other)
 
 
+@pytest.mark.asynchronous
 def test_a_node_waits_for_its_latest_event(in_child):
     assert in_child(finishes_before_its_event) is False
 
