@@ -155,8 +155,20 @@ def _role(role: model.Role) -> list[str]:
             assert_never(role)
 
 
+def _workspace(workspace: model.Workspace) -> str:
+    query = workspace.query
+    text = f"at least the {workspace.result} of {query.name}"
+    for name, source in query.arguments:
+        if isinstance(source, model.Scratch):
+            text += f" with a spare {name}"
+        elif isinstance(source, str) and source != name:
+            text += f" with {source} as {name}"
+    return f"{text}, as {workspace.size} must be" if workspace.size else text
+
+
 def parameter_meaning(parameter: model.Parameter) -> str:
     parts = _role(parameter.role)
+    parts += [_workspace(parameter.workspace)] if parameter.workspace else []
     parts += [f"becomes {'.'.join(parameter.remember)}"] if parameter.remember else []
     parts += [f"default {parameter.default.value}"] if parameter.default else []
     parts += [

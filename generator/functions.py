@@ -11,6 +11,7 @@ from cubind.generator.hooks import find_rule
 from cubind.generator.parameters import Parameters
 from cubind.generator.roles import resolve_role
 from cubind.generator.values import Site
+from cubind.generator.workspaces import resolve_workspace
 
 
 class FunctionResolver(Parameters):
@@ -125,6 +126,7 @@ class FunctionResolver(Parameters):
             failure=writes and (site["failure"] or site["direction"] == "error"),
             remember=self._remembered(site),
             note=site["note"],
+            workspace=resolve_workspace(self, site),
         )
         site.finish()
         return parameter

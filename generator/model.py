@@ -333,6 +333,41 @@ class Default:
 
 
 @dataclass(frozen=True)
+class Null:
+    """NULL, for an array or a `scalar` that a size query can do without."""
+
+    scalar: bool
+
+
+@dataclass(frozen=True)
+class Scratch:
+    """A handle that serves only size queries, made by the symbol `create`."""
+
+    create: str
+
+
+QueryArgument: TypeAlias = str | Number | Null | Scratch
+"""A string names a parameter of the function that asks, and a `Number` is an output's type."""
+
+
+@dataclass(frozen=True)
+class SizeQuery:
+    name: str
+    symbol: str
+    arguments: tuple[tuple[str, QueryArgument], ...]
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """The buffer, and the parameter `size`, must reach the query's `result`, in `unit` bytes."""
+
+    query: SizeQuery
+    result: str
+    size: str | None
+    unit: int
+
+
+@dataclass(frozen=True)
 class Parameter:
     name: str
     role: Role
@@ -344,6 +379,7 @@ class Parameter:
     """The handle, and the name of its setting, that this value becomes."""
     failure: bool = False
     note: str | None = None
+    workspace: Workspace | None = None
 
 
 @dataclass(frozen=True)

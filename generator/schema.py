@@ -66,6 +66,17 @@ class Extent(Model):
     z: Path | Count | None = None
 
 
+class WorkspaceSpec(Model):
+    """The function that says how large a buffer must be, and how to ask it."""
+
+    query: Annotated[str, StringConstraints(pattern=r"^\*?[A-Za-z0-9_]*$", min_length=1)]
+    without: list[Name] = []
+    result: Name | None = None
+    size: Name | None = None
+    arguments: dict[Name, Name] = {}
+    scratch: Name | None = None
+
+
 def _expand(value: Any, info: ValidationInfo) -> Any:
     """Replace a shorthand, or the key `like`, by the entry that it names."""
     named = {**SHORTHANDS, **(info.context or {})}
@@ -136,6 +147,7 @@ class Entry(Model):
     batch: Name | Ask | None = None
     count: Name | None = None
     remember: Path | None = None
+    workspace: WorkspaceSpec | None = None
 
     scope: Literal["call", "stream", "once", "kept"] | None = None
     closure: Name | bool = False

@@ -15,6 +15,7 @@ from cubind.generator.spec import Item
 from cubind.generator.structs import resolve_structs
 from cubind.generator.suggestions import Change
 from cubind.generator.values import Site, Values
+from cubind.generator.workspaces import query_name
 
 _REASON = (
     "its spec has not been reviewed for this release, and the bindings were generated with "
@@ -102,4 +103,6 @@ def why_left_out(values: Values, function: ctree.Function) -> str | None:
             c for entry in item.value.entries.values() for c in (entry.release, entry.capacity)
         ]
         needs += [call for call in (*calls, item.value.log_from) if isinstance(call, str)]
+        entries = item.value.entries.values()
+        needs += [query_name(function.name, e.workspace) for e in entries if e.workspace]
     return next((f"it needs {name}: {_REASON}" for name in needs if name in values.left_out), None)

@@ -19,6 +19,7 @@ from cubind.generator.conversions import (
 from cubind.generator.descriptions import function_doc
 from cubind.generator.marshal import Rules
 from cubind.generator.slots import indent, local
+from cubind.generator.workspaces import check_workspaces
 
 
 @dataclass(frozen=True)
@@ -85,13 +86,14 @@ class _Builder:
             *self.lines("count"),
             *self.probe(),
         ]
+        workspaces = check_workspaces(self.rules, {p.name: slots for p, slots in self.slots})
         parameters = ", ".join(slots.c_type for _, slots in self.slots) or "void"
         return Wrapper(
             name=function.name,
             signature=self.signature(),
             returns=returns,
             doc=function_doc(function),
-            body=[*prepared, *self.lines("check"), *self.hooks("before"), *made],
+            body=[*prepared, *self.lines("check"), *self.hooks("before"), *workspaces, *made],
             constants=self.lines("constants"),
             fields=results if len(results) > 1 else [],
             declaration=f"{_result_type(function.result)} {function.symbol}({parameters});",

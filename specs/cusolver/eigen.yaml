@@ -39,7 +39,6 @@ functions:
       params: nullable
       bufferOnDevice: device_work
       bufferOnHost: host_work
-      before: &given {buffer_given: [bufferOnDevice, workspaceInBytesOnDevice, bufferOnHost, workspaceInBytesOnHost]}
     A: x_square_out
     W: x_eigenvalues
     vl: bound
@@ -65,7 +64,7 @@ functions:
     E: {like: off_diagonal_out, element: {data_type: [dataTypeDE]}}
     Z: {like: optional_out, element: {data_type: [dataTypeZ]}, shape: {la_tridiagonal_vectors: [compz, n, ldz]}, steps: [ldz]}
     info: info
-    before: {<<: *given, la_tridiagonal_vectors_given: [Z, compz]}
+    before: {la_tridiagonal_vectors_given: [Z, compz]}
   cusolverDnXgeev:
     <<: *workspaces
     A: x_square_out
@@ -73,5 +72,4 @@ functions:
     VL: {like: optional_out, element: {data_type: [dataTypeVL]}, shape: {la_vectors: [jobvl, n, n, ldvl]}, steps: [ldvl]}
     VR: {like: optional_out, element: {data_type: [dataTypeVR]}, shape: {la_vectors: [jobvr, n, n, ldvr]}, steps: [ldvr]}
     info: info
-    before:
-      buffer_given: [bufferOnDevice, workspaceInBytesOnDevice, bufferOnHost, workspaceInBytesOnHost, VL, jobvl, VR, jobvr]
+    before: {buffer_given: [VL, jobvl, VR, jobvr]}

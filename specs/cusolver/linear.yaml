@@ -9,10 +9,9 @@ functions:
   cusolverDn{S,D,C,Z}getrf:
     handle: queue
     A: a_out
-    Workspace: filled
+    Workspace: {like: filled, workspace: {query: "*_bufferSize"}}
     devIpiv: {like: diagonal_out, nullable: true}
     devInfo: info
-    before: {la_lu_workspace_fits: [Workspace, handle, m, n, A, lda]}
   cusolverDn{S,D,C,Z}laswp:
     handle: queue
     A: {like: a_out, shape: {matrix: [k2, n, lda]}}
@@ -29,7 +28,6 @@ functions:
       handle: queue
       bufferOnDevice: device_work
       bufferOnHost: host_work
-      before: {buffer_given: [bufferOnDevice, workspaceInBytesOnDevice, bufferOnHost, workspaceInBytesOnHost]}
     params: nullable
     A: x_square_out
     ipiv: row_swaps_out

@@ -27,6 +27,7 @@ functions:
     TAUP: diagonal_out
     Work: Work
     devInfo: info
+    before: {la_not_empty: [m, n]}
   cusolverDn{Sor,Dor,Cun,Zun}gbr: {<<: *call, A: a_out, tau: {memory: device, shape: {la_bidiagonal_scales: [side, m, n, k]}}}
 
   cusolverDn{Ssy,Dsy,Che,Zhe}trd: {<<: *call, A: square_out, d: per_column_out, e: off_diagonal_out, tau: off_diagonal_out}
@@ -43,7 +44,6 @@ functions:
       params: nullable
       bufferOnDevice: device_work
       bufferOnHost: host_work
-      before: {buffer_given: [bufferOnDevice, workspaceInBytesOnDevice, bufferOnHost, workspaceInBytesOnHost]}
     A: x_a_out
     tau: {like: diagonal_out, element: {data_type: [dataTypeTau]}}
     info: info

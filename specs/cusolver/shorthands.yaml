@@ -2,10 +2,18 @@
 # `_out` marks one that is written, and `x_` one whose type a parameter gives.
 shorthands:
   info: {memory: device, access: write, shape: {vector: [1]}}
-  work: {memory: device, access: write, shape: {vector: [lwork]}}
-  Work: {memory: device, access: write, shape: {vector: [Lwork]}}
-  device_work: {memory: device, access: write, nullable: true, size: workspaceInBytesOnDevice}
-  host_work: {memory: host, access: write, nullable: true, size: workspaceInBytesOnHost}
+  work: {memory: device, access: write, shape: {vector: [lwork]}, workspace: {query: "*_bufferSize", result: lwork, size: lwork}}
+  Work: {memory: device, access: write, shape: {vector: [Lwork]}, workspace: {query: "*_bufferSize", size: Lwork}}
+  device_work:
+    <<: &optional {access: write, nullable: true}
+    memory: device
+    size: workspaceInBytesOnDevice
+    workspace: {query: "*_bufferSize", result: workspaceInBytesOnDevice, size: workspaceInBytesOnDevice}
+  host_work:
+    <<: *optional
+    memory: host
+    size: workspaceInBytesOnHost
+    workspace: {query: "*_bufferSize", result: workspaceInBytesOnHost, size: workspaceInBytesOnHost}
 
   a_out: &a {memory: device, access: write, shape: {matrix: [m, n, lda]}, steps: [lda]}
   square_out: &square {<<: *a, shape: {matrix: [n, n, lda]}}

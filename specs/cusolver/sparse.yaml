@@ -55,8 +55,7 @@ functions:
     p: host_m
     q: host_n
     map: {like: host_nonzeros_a, access: write}
-    pBuffer: {memory: host, access: write}
-    before: {buffer_fits: [pBuffer, 1, handle, m, n, nnzA, descrA, csrRowPtrA, csrColIndA, p, q]}
+    pBuffer: {memory: host, access: write, workspace: {query: cusolverSpXcsrperm_bufferSizeHost}}
 
   cusolverSpCreateCsrqrInfo: {info: {direction: out, release: cusolverSpDestroyCsrqrInfo}}
   cusolverSpDestroyCsrqrInfo: {info: releases}

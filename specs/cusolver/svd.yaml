@@ -61,9 +61,7 @@ functions:
     U: {like: left_vectors, element: {data_type: [dataTypeU]}}
     VT: {like: right_vectors, element: {data_type: [dataTypeVT]}}
     info: info
-    before:
-      <<: &given {buffer_given: [bufferOnDevice, workspaceInBytesOnDevice, bufferOnHost, workspaceInBytesOnHost]}
-      la_vectors_given: [U, jobu, VT, jobvt]
+    before: {la_vectors_given: [U, jobu, VT, jobvt]}
   cusolverDnXgesvdp:
     <<: *workspaces
     S: x_singular_values
@@ -72,7 +70,6 @@ functions:
     V: {like: filled, element: {data_type: [dataTypeV]}, shape: {la_singular_vectors: [econ, n, m, ldv]}}
     d_info: info
     h_err_sigma: out
-    before: *given
   cusolverDnXgesvdr:
     <<: *workspaces
     jobu: job
@@ -81,7 +78,7 @@ functions:
     Urand: {like: optional_out, element: {data_type: [dataTypeUrand]}, shape: {la_left_vectors: [jobu, m, k, ldUrand]}, steps: [ldUrand]}
     Vrand: {like: optional_out, element: {data_type: [dataTypeVrand]}, shape: {la_left_vectors: [jobv, n, k, ldVrand]}, steps: [ldVrand]}
     d_info: info
-    before: {<<: *given, la_vectors_given: [Urand, jobu, Vrand, jobv]}
+    before: {la_vectors_given: [Urand, jobu, Vrand, jobv]}
   cusolverDnXpolar:
     <<: *workspaces
     A: {like: x_a_out, shape: {matrix: [M, N, lda]}}
@@ -90,4 +87,3 @@ functions:
     d_A_nrmF: diagnostic
     d_rcond: diagnostic
     d_info: info
-    before: *given

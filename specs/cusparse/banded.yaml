@@ -7,24 +7,20 @@ functions:
   cusparse{S,D,C,Z}{gtsv2,gtsv2_nopivot,gtsv2StridedBatch,gtsvInterleavedBatch,gpsvInterleavedBatch}_bufferSizeExt:
     {ds: unread, dl: unread, d: unread, du: unread, dw: unread, B: unread, x: unread, bufferSizeInBytes: out, pBufferSizeInBytes: out}
   cusparse{S,D,C,Z}gtsv2{,_nopivot}:
-    <<: &solver {handle: queue, pBuffer: workspace}
+    <<: &solver {handle: queue, pBuffer: queried_ext}
     dl: per_row
     d: per_row
     du: per_row
     B: {like: filled, shape: {matrix: [m, n, ldb]}, steps: [ldb]}
-    before: {buffer_fits: [pBuffer, 1, handle, m, n, dl, d, du, B, ldb]}
   cusparse{S,D,C,Z}gtsv2StridedBatch:
     <<: *solver
     dl: strided_diagonals
     d: strided_diagonals
     du: strided_diagonals
     x: {like: strided_diagonals, access: write}
-    before: {buffer_fits: [pBuffer, 1, handle, m, dl, d, du, x, batchCount, batchStride]}
   cusparse{S,D,C,Z}gtsvInterleavedBatch:
     <<: [*solver, &three {dl: interleaved, d: interleaved, du: interleaved, x: interleaved}]
-    before: {buffer_fits: [pBuffer, 1, handle, algo, m, dl, d, du, x, batchCount]}
   cusparse{S,D,C,Z}gpsvInterleavedBatch:
     <<: [*solver, *three]
     ds: interleaved
     dw: interleaved
-    before: {buffer_fits: [pBuffer, 1, handle, algo, m, ds, dl, d, du, dw, x, batchCount]}

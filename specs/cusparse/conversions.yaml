@@ -1,4 +1,5 @@
 # An array is plain `device` or `filled` where the call is not told the number of non-zeros.
+# A function that counts is not told the precision, so its workspace is held to the smallest.
 functions:
   cusparse{S,D,C,Z}nnz:
     handle: queue
@@ -18,9 +19,7 @@ functions:
     cscVal: {like: nonzeros_out, element: {data_type: [valType]}, nullable: true}
     cscColPtr: {like: filled, shape: {sp_offsets: [n]}}
     cscRowInd: nonzeros_out
-    buffer: workspace
-    before:
-      buffer_fits: [buffer, 1, handle, m, n, nnz, csrVal, csrRowPtr, csrColInd, cscVal, cscColPtr, cscRowInd, valType, copyValues, idxBase, alg]
+    buffer: queried
 
   cusparse{S,D,C,Z}{gebsr2gebsc,csr2gebsr,gebsr2gebsr}_bufferSize{,Ext}:
     bsrSortedVal: unread
@@ -44,11 +43,14 @@ functions:
       bsrSortedColIndC: filled
     bsrSortedRowPtrC: {like: filled, shape: {sp_offsets: [m, blockDim]}}
     nnzTotalDevHostPtr: {like: total, default: null}
-  cusparse{Xcsr2gebsrNnz,Scsr2gebsr,Dcsr2gebsr,Ccsr2gebsr,Zcsr2gebsr}:
-    <<: *from_csr
-    bsrSortedRowPtrC: {like: filled, shape: {sp_offsets: [m, rowBlockDim]}}
+  cusparseXcsr2gebsrNnz:
+    handle: queue
+    csrSortedRowPtrA: row_offsets
+    csrSortedColIndA: device
+    bsrSortedRowPtrC: &general_offsets {like: filled, shape: {sp_offsets: [m, rowBlockDim]}}
     nnzTotalDevHostPtr: total
-    pBuffer: workspace
+    pBuffer: {like: workspace, workspace: {query: cusparseScsr2gebsr_bufferSize}}
+  cusparse{S,D,C,Z}csr2gebsr: {<<: *from_csr, bsrSortedRowPtrC: *general_offsets, pBuffer: queried}
   cusparse{S,D,C,Z}bsr2csr:
     <<: &to_csr
       handle: queue
@@ -69,39 +71,40 @@ functions:
     bscVal: {like: filled, nullable: true, shape: {sp_product: [nnzb, rowBlockDim, colBlockDim]}}
     bscRowInd: {like: block_indices, access: write}
     bscColPtr: {like: filled, shape: {sp_offsets: [nb]}}
-    pBuffer: workspace
-    before:
-      buffer_given: [bsrSortedVal, copyValues, bscVal, copyValues]
-      buffer_fits: [pBuffer, 1, handle, mb, nb, nnzb, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd, rowBlockDim, colBlockDim]
-  cusparse{Xgebsr2gebsrNnz,Sgebsr2gebsr,Dgebsr2gebsr,Cgebsr2gebsr,Zgebsr2gebsr}:
-    handle: queue
-    bsrSortedValA: {memory: device, shape: {sp_product: [nnzb, rowBlockDimA, colBlockDimA]}}
-    bsrSortedRowPtrA: block_offsets
-    bsrSortedColIndA: block_indices
-    bsrSortedValC: filled
-    bsrSortedRowPtrC: {like: filled, shape: {sp_split_offsets: [mb, rowBlockDimA, rowBlockDimC]}}
-    bsrSortedColIndC: filled
+    pBuffer: queried
+    before: {buffer_given: [bsrSortedVal, copyValues, bscVal, copyValues]}
+  cusparseXgebsr2gebsrNnz:
+    <<: &reblocked
+      handle: queue
+      bsrSortedRowPtrA: block_offsets
+      bsrSortedColIndA: block_indices
+      bsrSortedRowPtrC: {like: filled, shape: {sp_split_offsets: [mb, rowBlockDimA, rowBlockDimC]}}
     nnzTotalDevHostPtr: total
-    pBuffer: workspace
+    pBuffer: {like: workspace, workspace: {query: cusparseSgebsr2gebsr_bufferSize}}
+  cusparse{S,D,C,Z}gebsr2gebsr:
+    <<: *reblocked
+    bsrSortedValA: {memory: device, shape: {sp_product: [nnzb, rowBlockDimA, colBlockDimA]}}
+    bsrSortedValC: filled
+    bsrSortedColIndC: filled
+    pBuffer: queried
 
   cusparseCreateIdentityPermutation: {handle: queue, p: {like: filled, shape: {vector: [n]}}}
   cusparseX{coo,csr,csc}sort_bufferSizeExt:
     {cooRowsA: unread, cooColsA: unread, csrRowPtrA: unread, csrColIndA: unread, cscColPtrA: unread, cscRowIndA: unread, pBufferSizeInBytes: out}
   cusparseXcoosortBy{Row,Column}:
-    <<: &sort {handle: queue, P: nonzeros_out, pBuffer: workspace}
+    <<: &sort {handle: queue, P: nonzeros_out, pBuffer: queried_ext}
+    pBuffer: {like: workspace, workspace: {query: cusparseXcoosort_bufferSizeExt}}
     cooRowsA: nonzeros_out
     cooColsA: nonzeros_out
-    before: {buffer_fits: [pBuffer, 1, handle, m, n, nnz, cooRowsA, cooColsA]}
   cusparseXcsrsort:
     <<: *sort
     csrRowPtrA: row_offsets
     csrColIndA: nonzeros_out
-    before: {buffer_fits: [pBuffer, 1, handle, m, n, nnz, csrRowPtrA, csrColIndA]}
   cusparseXcscsort:
     <<: *sort
     cscColPtrA: {memory: device, shape: {sp_offsets: [n]}}
     cscRowIndA: nonzeros_out
-    before: {buffer_fits: [pBuffer, 1, handle, m, n, nnz, cscColPtrA, cscRowIndA]}
+  # This query allocates the permutation in `info`, and the library refuses any other `nnz`.
   cusparse{S,D,C,Z}csru2csr_bufferSizeExt:
     csrVal: unread
     csrRowPtr: unread

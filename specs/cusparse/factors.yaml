@@ -1,4 +1,11 @@
 # Incomplete factorizations and block triangular solves, which keep their analysis in an `info`.
+shorthands:
+  staged:
+    memory: device
+    access: write
+    nullable: true
+    workspace: &query {query: "*_bufferSize", without: [_analysis, _solve], scratch: info}
+
 functions:
   cusparse{S,D,C,Z}{bsrsv2,bsrsm2,csrilu02,bsrilu02,csric02,bsric02}_bufferSize:
     <<: &unread
@@ -28,16 +35,20 @@ functions:
     tol: {like: coefficient, nullable: true}
     boost_val: {like: coefficient, nullable: true}
 
-  cusparse{S,D,C,Z}csr{ilu,ic}02{,_analysis}:
+  cusparse{S,D,C,Z}csr{ilu,ic}02_analysis:
     <<: &staged
       handle: queue
-      pBuffer: workspace
-      before: {buffer_as_measured: [pBuffer, info]}
+      pBuffer: staged
       after: {buffer_held: [info, pBuffer], sp_tied: [info, handle]}
     csrSortedValA: nonzeros
+    csrSortedRowPtrA: row_offsets
+    csrSortedColIndA: nonzeros
+  cusparse{S,D,C,Z}csr{ilu,ic}02:
+    <<: *staged
     csrSortedValA_valM: nonzeros_out
     csrSortedRowPtrA: row_offsets
     csrSortedColIndA: nonzeros
+    pBuffer: {like: staged, workspace: {<<: *query, arguments: {csrSortedValA: csrSortedValA_valM}}}
   cusparse{S,D,C,Z}bsr{ilu,ic}02:
     <<: [*staged, &pattern {bsrSortedRowPtr: block_offsets, bsrSortedColInd: block_indices}]
     bsrSortedVal: {like: blocks, access: write}
@@ -48,8 +59,7 @@ functions:
     <<: *pattern
     handle: queue
     bsrSortedVal: blocks
-    pInputBuffer: workspace
-    before: {buffer_as_measured: [pInputBuffer, info]}
+    pInputBuffer: staged
     after: {buffer_held: [info, pInputBuffer], sp_tied: [info, handle]}
 
   cusparse{S,D,C,Z}bsrsv2_{analysis,solve}:
@@ -66,6 +76,8 @@ functions:
     bsrSortedVal: sized_blocks
     B: {memory: device, shape: {sp_block_matrix: [transXY, mb, blockSize, n, ldb]}, steps: [ldb]}
     X: {like: filled, shape: {sp_block_matrix: [transXY, mb, blockSize, n, ldx]}, steps: [ldx]}
+    # The solve uses the layout of the last query, even if that was for more columns.
+    before: {buffer_as_measured: [pBuffer, info]}
 
   cusparse{S,D,C,Z}csrcolor:
     handle: queue

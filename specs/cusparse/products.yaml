@@ -7,8 +7,7 @@ functions:
     xVal: nonzeros
     xInd: nonzeros
     y: {like: filled, shape: {op_vector: [transA, m, n, 1]}}
-    pBuffer: workspace
-    before: {buffer_fits: [pBuffer, 1, handle, transA, m, n, nnz]}
+    pBuffer: queried
 
   cusparse{S,D,C,Z}bsrmv: &bsrmv
     <<: *scaled
@@ -55,5 +54,6 @@ functions:
     csrSortedRowPtrC: row_offsets_out
     csrSortedColIndC: filled
     nnzTotalDevHostPtr: total
-    workspace: workspace
-    pBuffer: workspace
+    # Counting is not told the precision, so it is held to the smallest.
+    workspace: {like: workspace, workspace: {query: cusparseScsrgeam2_bufferSizeExt}}
+    pBuffer: queried_ext

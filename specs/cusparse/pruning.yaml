@@ -1,14 +1,20 @@
 # Dropping small entries.
+shorthands:
+  pruning_work: {<<: &buffer {memory: device, access: write, nullable: true}, workspace: &ask {query: "*_bufferSizeExt", without: [Nnz]}}
+  percentage_work: {<<: *buffer, workspace: {<<: *ask, scratch: info}}
+
 functions:
   cusparse{S,D,C,Z}nnz_compress:
     {handle: queue, csrSortedValA: device, csrSortedRowPtrA: row_offsets, nnzPerRow: per_row_out, nnzC: total}
-  cusparse{S,D,C,Z}csr2csr_compress:
+  cusparse{C,Z}csr2csr_compress: &compress
     <<: &csr {csrSortedValA: nonzeros_a, csrSortedRowPtrA: row_offsets, csrSortedColIndA: nonzeros_a}
     handle: queue
     nnzPerRow: per_row
     csrSortedValC: filled
     csrSortedColIndC: filled
     csrSortedRowPtrC: row_offsets_out
+  cusparseScsr2csr_compress: {<<: *compress, before: {sp_no_negatives_kept: [handle, csrSortedValA, nnzA, 4, tol]}}
+  cusparseDcsr2csr_compress: {<<: *compress, before: {sp_no_negatives_kept: [handle, csrSortedValA, nnzA, 8, tol]}}
 
   cusparse{S,D}prune{Dense,Csr}2csr_bufferSizeExt:
     <<: &query
@@ -21,17 +27,17 @@ functions:
     threshold: coefficient
   cusparse{S,D}prune{Dense,Csr}2csrByPercentage_bufferSizeExt:
     <<: *query
-    after: {buffer_measured: [info, pBufferSizeInBytes], sp_tied: [info, handle]}
+    after: {sp_tied: [info, handle]}
   cusparse{S,D}prune{Dense,Csr}2csrNnz:
     <<: &counting
-      <<: &source [*csr, {handle: queue, A: dense_a, pBuffer: workspace}]
+      <<: &source [*csr, {handle: queue, A: dense_a, pBuffer: pruning_work}]
       csrRowPtrC: row_offsets_out
       csrSortedRowPtrC: row_offsets_out
       nnzTotalDevHostPtr: total
     threshold: coefficient
   cusparse{S,D}prune{Dense,Csr}2csrNnzByPercentage:
     <<: *counting
-    before: {buffer_as_measured: [pBuffer, info]}
+    pBuffer: percentage_work
     after: {sp_tied: [info, handle]}
   cusparse{S,D}prune{Dense,Csr}2csr:
     <<: &pruning
@@ -42,5 +48,5 @@ functions:
     threshold: coefficient
   cusparse{S,D}prune{Dense,Csr}2csrByPercentage:
     <<: *pruning
-    before: {buffer_as_measured: [pBuffer, info]}
+    pBuffer: percentage_work
     after: {sp_tied: [info, handle]}

@@ -5,8 +5,11 @@ shorthands:
   total: {<<: *coefficient, scalar: out}
 
   unread: {memory: device, nullable: true, strided: true}   # a size query looks at no data
-  workspace: {memory: device, access: write, nullable: true}
   filled: {memory: device, access: write}                   # its length is on the device
+
+  workspace: &workspace {memory: device, access: write, nullable: true}
+  queried: {<<: *workspace, workspace: {query: "*_bufferSize"}}
+  queried_ext: {<<: *workspace, workspace: {query: "*_bufferSizeExt"}}
 
   row_offsets: &row_offsets {memory: device, shape: {sp_offsets: [m]}}
   row_offsets_out: {<<: *row_offsets, access: write}

@@ -7,6 +7,7 @@ from tests.conformance.cells import Mismatch, same
 from tests.conformance.draws import Mode
 from tests.conformance.plans import Plan, keyword
 from tests.conformance.samples import Exactly
+from tests.conformance.workspaces import SizeQueries
 
 _NEWER_STATUS = 54321
 
@@ -44,6 +45,7 @@ class Call(Plan):
             self.results = {"return": self.returned} | self.results
         self.fails_early = self.fails and self.probed and draw.pick("probe", [False, True])
         self.out = self._choose_out()
+        self.size_queries = SizeQueries(self)
 
     def _choose_status(self):
         false_on = self.function.false_on
@@ -79,13 +81,14 @@ class Call(Plan):
 
     def check_refusals(self):
         def answer(name, cells):
-            if name == self.function.name:
+            if not self.size_queries.answer(name, cells) and name == self.function.name:
                 raise Mismatch("C was called with an argument that should have been refused")
 
         with self.draw.recorder.answering(answer):
             for name, sample in self.given.items():
                 for value, error in sample.refused:
                     must_refuse(lambda v, name=name: self._invoke(**{name: v}), value, error, name)
+            self.size_queries.check_refusals(self._invoke)
 
     def run(self):
         result = error = None
@@ -106,9 +109,12 @@ class Call(Plan):
             raise error
         same(calls, expected, f"the number of calls of {self.function.name}")
         self.stand_ins.check_all_were_asked()
+        self.size_queries.check_all_were_asked()
         self._check_results(result)
 
     def _answer(self, name, cells):
+        if self.size_queries.answer(name, cells):
+            return
         self.heard.append(name)
         if name in self.siblings:
             self._answer_sibling(name, cells)

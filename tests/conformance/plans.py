@@ -47,6 +47,10 @@ class Plan:
         for hook in real:
             if hook.name == "fill_byte":  # an int that has to fit a byte
                 self.decided[hook.arguments[0]] = Exactly(0xA5, 0xA5)
+        for name, parameter in self.parameters.items():
+            size = parameter.workspace and parameter.workspace.size
+            if isinstance(self.roles.get(size), model.Input) and self.is_null(name):
+                self.decided[size] = Exactly(0, 0)
         self.cells = {}
         self._counts = {}
         self.probed = next((name for name in self.roles if self._asks_first(name)), None)

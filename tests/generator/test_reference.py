@@ -14,6 +14,7 @@ SECTIONS = dict(part.split("\n", 1) for part in REFERENCE.split("\n## ")[1:])
 HEADINGS = {
     schema.Entry: "Entries",
     schema.Extent: "Boxes",
+    schema.WorkspaceSpec: "Workspaces",
     schema.FunctionSpec: "Functions",
     schema.StructSpec: "Structs",
     schema.UnionSpec: "Anonymous unions",

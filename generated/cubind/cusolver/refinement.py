@@ -6,6 +6,7 @@ from __future__ import annotations
 from builtins import type as _type
 
 from cubind import _support as _s
+from cubind._support import buffer_rules as _buffer_rules
 from cubind._support import cusolver_rules as _cusolver_rules
 from cubind._support import elements as _elements
 from cubind._support import math_rules as _math_rules
@@ -648,7 +649,8 @@ def cusolverDnZZgesv(
     dX: device memory, written, of c16, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnZZgesv_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -710,6 +712,27 @@ def cusolverDnZZgesv(
         c_dWorkspace._require(_needed, "cusolverDnZZgesv(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnZZgesv(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZZgesv",
+        _lib.cusolverDnZZgesv_bufferSize,
+        handle._address,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dipiv._address,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnZZgesv(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnZZgesv(
         handle._address,
         n,
@@ -777,7 +800,8 @@ def cusolverDnZCgesv(
     dX: device memory, written, of c16, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnZCgesv_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -839,6 +863,27 @@ def cusolverDnZCgesv(
         c_dWorkspace._require(_needed, "cusolverDnZCgesv(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnZCgesv(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZCgesv",
+        _lib.cusolverDnZCgesv_bufferSize,
+        handle._address,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dipiv._address,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnZCgesv(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnZCgesv(
         handle._address,
         n,
@@ -906,7 +951,8 @@ def cusolverDnZKgesv(
     dX: device memory, written, of c16, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnZKgesv_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -968,6 +1014,27 @@ def cusolverDnZKgesv(
         c_dWorkspace._require(_needed, "cusolverDnZKgesv(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnZKgesv(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZKgesv",
+        _lib.cusolverDnZKgesv_bufferSize,
+        handle._address,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dipiv._address,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnZKgesv(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnZKgesv(
         handle._address,
         n,
@@ -1035,7 +1102,8 @@ def cusolverDnZEgesv(
     dX: device memory, written, of c16, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnZEgesv_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -1097,6 +1165,27 @@ def cusolverDnZEgesv(
         c_dWorkspace._require(_needed, "cusolverDnZEgesv(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnZEgesv(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZEgesv",
+        _lib.cusolverDnZEgesv_bufferSize,
+        handle._address,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dipiv._address,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnZEgesv(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnZEgesv(
         handle._address,
         n,
@@ -1164,7 +1253,8 @@ def cusolverDnZYgesv(
     dX: device memory, written, of c16, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnZYgesv_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -1226,6 +1316,27 @@ def cusolverDnZYgesv(
         c_dWorkspace._require(_needed, "cusolverDnZYgesv(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnZYgesv(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZYgesv",
+        _lib.cusolverDnZYgesv_bufferSize,
+        handle._address,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dipiv._address,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnZYgesv(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnZYgesv(
         handle._address,
         n,
@@ -1293,7 +1404,8 @@ def cusolverDnCCgesv(
     dX: device memory, written, of c8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnCCgesv_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -1355,6 +1467,27 @@ def cusolverDnCCgesv(
         c_dWorkspace._require(_needed, "cusolverDnCCgesv(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnCCgesv(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnCCgesv",
+        _lib.cusolverDnCCgesv_bufferSize,
+        handle._address,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dipiv._address,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnCCgesv(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnCCgesv(
         handle._address,
         n,
@@ -1422,7 +1555,8 @@ def cusolverDnCEgesv(
     dX: device memory, written, of c8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnCEgesv_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -1484,6 +1618,27 @@ def cusolverDnCEgesv(
         c_dWorkspace._require(_needed, "cusolverDnCEgesv(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnCEgesv(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnCEgesv",
+        _lib.cusolverDnCEgesv_bufferSize,
+        handle._address,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dipiv._address,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnCEgesv(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnCEgesv(
         handle._address,
         n,
@@ -1551,7 +1706,8 @@ def cusolverDnCKgesv(
     dX: device memory, written, of c8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnCKgesv_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -1613,6 +1769,27 @@ def cusolverDnCKgesv(
         c_dWorkspace._require(_needed, "cusolverDnCKgesv(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnCKgesv(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnCKgesv",
+        _lib.cusolverDnCKgesv_bufferSize,
+        handle._address,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dipiv._address,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnCKgesv(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnCKgesv(
         handle._address,
         n,
@@ -1680,7 +1857,8 @@ def cusolverDnCYgesv(
     dX: device memory, written, of c8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnCYgesv_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -1742,6 +1920,27 @@ def cusolverDnCYgesv(
         c_dWorkspace._require(_needed, "cusolverDnCYgesv(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnCYgesv(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnCYgesv",
+        _lib.cusolverDnCYgesv_bufferSize,
+        handle._address,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dipiv._address,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnCYgesv(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnCYgesv(
         handle._address,
         n,
@@ -1809,7 +2008,8 @@ def cusolverDnDDgesv(
     dX: device memory, written, of f8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnDDgesv_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -1871,6 +2071,27 @@ def cusolverDnDDgesv(
         c_dWorkspace._require(_needed, "cusolverDnDDgesv(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnDDgesv(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDDgesv",
+        _lib.cusolverDnDDgesv_bufferSize,
+        handle._address,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dipiv._address,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnDDgesv(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnDDgesv(
         handle._address,
         n,
@@ -1938,7 +2159,8 @@ def cusolverDnDSgesv(
     dX: device memory, written, of f8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnDSgesv_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -2000,6 +2222,27 @@ def cusolverDnDSgesv(
         c_dWorkspace._require(_needed, "cusolverDnDSgesv(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnDSgesv(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDSgesv",
+        _lib.cusolverDnDSgesv_bufferSize,
+        handle._address,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dipiv._address,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnDSgesv(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnDSgesv(
         handle._address,
         n,
@@ -2067,7 +2310,8 @@ def cusolverDnDHgesv(
     dX: device memory, written, of f8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnDHgesv_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -2129,6 +2373,27 @@ def cusolverDnDHgesv(
         c_dWorkspace._require(_needed, "cusolverDnDHgesv(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnDHgesv(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDHgesv",
+        _lib.cusolverDnDHgesv_bufferSize,
+        handle._address,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dipiv._address,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnDHgesv(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnDHgesv(
         handle._address,
         n,
@@ -2196,7 +2461,8 @@ def cusolverDnDBgesv(
     dX: device memory, written, of f8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnDBgesv_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -2258,6 +2524,27 @@ def cusolverDnDBgesv(
         c_dWorkspace._require(_needed, "cusolverDnDBgesv(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnDBgesv(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDBgesv",
+        _lib.cusolverDnDBgesv_bufferSize,
+        handle._address,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dipiv._address,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnDBgesv(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnDBgesv(
         handle._address,
         n,
@@ -2325,7 +2612,8 @@ def cusolverDnDXgesv(
     dX: device memory, written, of f8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnDXgesv_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -2387,6 +2675,27 @@ def cusolverDnDXgesv(
         c_dWorkspace._require(_needed, "cusolverDnDXgesv(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnDXgesv(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDXgesv",
+        _lib.cusolverDnDXgesv_bufferSize,
+        handle._address,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dipiv._address,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnDXgesv(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnDXgesv(
         handle._address,
         n,
@@ -2454,7 +2763,8 @@ def cusolverDnSSgesv(
     dX: device memory, written, of f4, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnSSgesv_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -2516,6 +2826,27 @@ def cusolverDnSSgesv(
         c_dWorkspace._require(_needed, "cusolverDnSSgesv(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnSSgesv(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSSgesv",
+        _lib.cusolverDnSSgesv_bufferSize,
+        handle._address,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dipiv._address,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnSSgesv(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnSSgesv(
         handle._address,
         n,
@@ -2583,7 +2914,8 @@ def cusolverDnSHgesv(
     dX: device memory, written, of f4, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnSHgesv_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -2645,6 +2977,27 @@ def cusolverDnSHgesv(
         c_dWorkspace._require(_needed, "cusolverDnSHgesv(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnSHgesv(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSHgesv",
+        _lib.cusolverDnSHgesv_bufferSize,
+        handle._address,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dipiv._address,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnSHgesv(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnSHgesv(
         handle._address,
         n,
@@ -2712,7 +3065,8 @@ def cusolverDnSBgesv(
     dX: device memory, written, of f4, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnSBgesv_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -2774,6 +3128,27 @@ def cusolverDnSBgesv(
         c_dWorkspace._require(_needed, "cusolverDnSBgesv(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnSBgesv(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSBgesv",
+        _lib.cusolverDnSBgesv_bufferSize,
+        handle._address,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dipiv._address,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnSBgesv(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnSBgesv(
         handle._address,
         n,
@@ -2841,7 +3216,8 @@ def cusolverDnSXgesv(
     dX: device memory, written, of f4, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnSXgesv_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -2903,6 +3279,27 @@ def cusolverDnSXgesv(
         c_dWorkspace._require(_needed, "cusolverDnSXgesv(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnSXgesv(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSXgesv",
+        _lib.cusolverDnSXgesv_bufferSize,
+        handle._address,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dipiv._address,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnSXgesv(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnSXgesv(
         handle._address,
         n,
@@ -4572,7 +4969,8 @@ def cusolverDnZZgels(
     dX: device memory, written, of c16, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnZZgels_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -4627,6 +5025,27 @@ def cusolverDnZZgels(
         c_dWorkspace._require(_needed, "cusolverDnZZgels(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnZZgels(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZZgels",
+        _lib.cusolverDnZZgels_bufferSize,
+        handle._address,
+        m,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnZZgels(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnZZgels(
         handle._address,
         m,
@@ -4693,7 +5112,8 @@ def cusolverDnZCgels(
     dX: device memory, written, of c16, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnZCgels_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -4748,6 +5168,27 @@ def cusolverDnZCgels(
         c_dWorkspace._require(_needed, "cusolverDnZCgels(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnZCgels(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZCgels",
+        _lib.cusolverDnZCgels_bufferSize,
+        handle._address,
+        m,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnZCgels(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnZCgels(
         handle._address,
         m,
@@ -4814,7 +5255,8 @@ def cusolverDnZKgels(
     dX: device memory, written, of c16, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnZKgels_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -4869,6 +5311,27 @@ def cusolverDnZKgels(
         c_dWorkspace._require(_needed, "cusolverDnZKgels(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnZKgels(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZKgels",
+        _lib.cusolverDnZKgels_bufferSize,
+        handle._address,
+        m,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnZKgels(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnZKgels(
         handle._address,
         m,
@@ -4935,7 +5398,8 @@ def cusolverDnZEgels(
     dX: device memory, written, of c16, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnZEgels_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -4990,6 +5454,27 @@ def cusolverDnZEgels(
         c_dWorkspace._require(_needed, "cusolverDnZEgels(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnZEgels(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZEgels",
+        _lib.cusolverDnZEgels_bufferSize,
+        handle._address,
+        m,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnZEgels(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnZEgels(
         handle._address,
         m,
@@ -5056,7 +5541,8 @@ def cusolverDnZYgels(
     dX: device memory, written, of c16, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnZYgels_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -5111,6 +5597,27 @@ def cusolverDnZYgels(
         c_dWorkspace._require(_needed, "cusolverDnZYgels(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnZYgels(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZYgels",
+        _lib.cusolverDnZYgels_bufferSize,
+        handle._address,
+        m,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnZYgels(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnZYgels(
         handle._address,
         m,
@@ -5177,7 +5684,8 @@ def cusolverDnCCgels(
     dX: device memory, written, of c8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnCCgels_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -5232,6 +5740,27 @@ def cusolverDnCCgels(
         c_dWorkspace._require(_needed, "cusolverDnCCgels(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnCCgels(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnCCgels",
+        _lib.cusolverDnCCgels_bufferSize,
+        handle._address,
+        m,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnCCgels(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnCCgels(
         handle._address,
         m,
@@ -5298,7 +5827,8 @@ def cusolverDnCKgels(
     dX: device memory, written, of c8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnCKgels_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -5353,6 +5883,27 @@ def cusolverDnCKgels(
         c_dWorkspace._require(_needed, "cusolverDnCKgels(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnCKgels(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnCKgels",
+        _lib.cusolverDnCKgels_bufferSize,
+        handle._address,
+        m,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnCKgels(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnCKgels(
         handle._address,
         m,
@@ -5419,7 +5970,8 @@ def cusolverDnCEgels(
     dX: device memory, written, of c8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnCEgels_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -5474,6 +6026,27 @@ def cusolverDnCEgels(
         c_dWorkspace._require(_needed, "cusolverDnCEgels(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnCEgels(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnCEgels",
+        _lib.cusolverDnCEgels_bufferSize,
+        handle._address,
+        m,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnCEgels(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnCEgels(
         handle._address,
         m,
@@ -5540,7 +6113,8 @@ def cusolverDnCYgels(
     dX: device memory, written, of c8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnCYgels_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -5595,6 +6169,27 @@ def cusolverDnCYgels(
         c_dWorkspace._require(_needed, "cusolverDnCYgels(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnCYgels(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnCYgels",
+        _lib.cusolverDnCYgels_bufferSize,
+        handle._address,
+        m,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnCYgels(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnCYgels(
         handle._address,
         m,
@@ -5661,7 +6256,8 @@ def cusolverDnDDgels(
     dX: device memory, written, of f8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnDDgels_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -5716,6 +6312,27 @@ def cusolverDnDDgels(
         c_dWorkspace._require(_needed, "cusolverDnDDgels(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnDDgels(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDDgels",
+        _lib.cusolverDnDDgels_bufferSize,
+        handle._address,
+        m,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnDDgels(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnDDgels(
         handle._address,
         m,
@@ -5782,7 +6399,8 @@ def cusolverDnDSgels(
     dX: device memory, written, of f8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnDSgels_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -5837,6 +6455,27 @@ def cusolverDnDSgels(
         c_dWorkspace._require(_needed, "cusolverDnDSgels(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnDSgels(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDSgels",
+        _lib.cusolverDnDSgels_bufferSize,
+        handle._address,
+        m,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnDSgels(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnDSgels(
         handle._address,
         m,
@@ -5903,7 +6542,8 @@ def cusolverDnDHgels(
     dX: device memory, written, of f8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnDHgels_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -5958,6 +6598,27 @@ def cusolverDnDHgels(
         c_dWorkspace._require(_needed, "cusolverDnDHgels(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnDHgels(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDHgels",
+        _lib.cusolverDnDHgels_bufferSize,
+        handle._address,
+        m,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnDHgels(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnDHgels(
         handle._address,
         m,
@@ -6024,7 +6685,8 @@ def cusolverDnDBgels(
     dX: device memory, written, of f8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnDBgels_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -6079,6 +6741,27 @@ def cusolverDnDBgels(
         c_dWorkspace._require(_needed, "cusolverDnDBgels(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnDBgels(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDBgels",
+        _lib.cusolverDnDBgels_bufferSize,
+        handle._address,
+        m,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnDBgels(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnDBgels(
         handle._address,
         m,
@@ -6145,7 +6828,8 @@ def cusolverDnDXgels(
     dX: device memory, written, of f8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnDXgels_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -6200,6 +6884,27 @@ def cusolverDnDXgels(
         c_dWorkspace._require(_needed, "cusolverDnDXgels(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnDXgels(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDXgels",
+        _lib.cusolverDnDXgels_bufferSize,
+        handle._address,
+        m,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnDXgels(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnDXgels(
         handle._address,
         m,
@@ -6266,7 +6971,8 @@ def cusolverDnSSgels(
     dX: device memory, written, of f4, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnSSgels_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -6321,6 +7027,27 @@ def cusolverDnSSgels(
         c_dWorkspace._require(_needed, "cusolverDnSSgels(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnSSgels(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSSgels",
+        _lib.cusolverDnSSgels_bufferSize,
+        handle._address,
+        m,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnSSgels(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnSSgels(
         handle._address,
         m,
@@ -6387,7 +7114,8 @@ def cusolverDnSHgels(
     dX: device memory, written, of f4, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnSHgels_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -6442,6 +7170,27 @@ def cusolverDnSHgels(
         c_dWorkspace._require(_needed, "cusolverDnSHgels(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnSHgels(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSHgels",
+        _lib.cusolverDnSHgels_bufferSize,
+        handle._address,
+        m,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnSHgels(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnSHgels(
         handle._address,
         m,
@@ -6508,7 +7257,8 @@ def cusolverDnSBgels(
     dX: device memory, written, of f4, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnSBgels_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -6563,6 +7313,27 @@ def cusolverDnSBgels(
         c_dWorkspace._require(_needed, "cusolverDnSBgels(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnSBgels(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSBgels",
+        _lib.cusolverDnSBgels_bufferSize,
+        handle._address,
+        m,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnSBgels(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnSBgels(
         handle._address,
         m,
@@ -6629,7 +7400,8 @@ def cusolverDnSXgels(
     dX: device memory, written, of f4, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnSXgels_bufferSize, as lwork_bytes must be.
     lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -6684,6 +7456,27 @@ def cusolverDnSXgels(
         c_dWorkspace._require(_needed, "cusolverDnSXgels(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnSXgels(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSXgels",
+        _lib.cusolverDnSXgels_bufferSize,
+        handle._address,
+        m,
+        n,
+        nrhs,
+        c_dA._address,
+        ldda,
+        c_dB._address,
+        lddb,
+        c_dX._address,
+        lddx,
+        c_dWorkspace._address,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnSXgels(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnSXgels(
         handle._address,
         m,
@@ -8302,7 +9095,8 @@ def cusolverDnIRSXgesv(
     dX: device memory, written, of la_main_precision(gesv_irs_params), must hold matrix(n, nrhs,
         lddx) elements, may have gaps of lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnIRSXgesv_bufferSize with gesv_irs_params as params, as lwork_bytes must be.
     lwork_bytes: uint64.
     niters: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -8371,6 +9165,20 @@ def cusolverDnIRSXgesv(
         c_dWorkspace._require(_needed, "cusolverDnIRSXgesv(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnIRSXgesv(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnIRSXgesv",
+        _lib.cusolverDnIRSXgesv_bufferSize,
+        handle._address,
+        gesv_irs_params._address,
+        n,
+        nrhs,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnIRSXgesv(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnIRSXgesv(
         handle._address,
         gesv_irs_params._address,
@@ -8478,7 +9286,8 @@ def cusolverDnIRSXgels(
     dX: device memory, written, of la_main_precision(gels_irs_params), must hold matrix(n, nrhs,
         lddx) elements, may have gaps of lddx.
     lddx: int32.
-    dWorkspace: device memory, written, must hold lwork_bytes bytes.
+    dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
+        cusolverDnIRSXgels_bufferSize with gels_irs_params as params, as lwork_bytes must be.
     lwork_bytes: uint64.
     niters: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
@@ -8549,6 +9358,21 @@ def cusolverDnIRSXgels(
         c_dWorkspace._require(_needed, "cusolverDnIRSXgels(dWorkspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnIRSXgels(d_info)")
+    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnIRSXgels",
+        _lib.cusolverDnIRSXgels_bufferSize,
+        handle._address,
+        gels_irs_params._address,
+        m,
+        n,
+        nrhs,
+        _asked_lwork_bytes,
+    )
+    _buffer_rules.require_workspace(
+        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnIRSXgels(dWorkspace)", told=lwork_bytes
+    )
     _status = _lib.cusolverDnIRSXgels(
         handle._address,
         gels_irs_params._address,

@@ -4030,7 +4030,8 @@ def cusolverSpXcsrpermHost(
     p: host memory, of i4, must hold vector(m) elements.
     q: host memory, of i4, must hold vector(n) elements.
     map: host memory, written, of i4, must hold vector(nnzA) elements.
-    pBuffer: host memory, written.
+    pBuffer: host memory, written, at least the bufferSizeInBytes of
+        cusolverSpXcsrperm_bufferSizeHost.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -4067,19 +4068,24 @@ def cusolverSpXcsrpermHost(
         c_q._require(_needed, "cusolverSpXcsrpermHost(q)")
     if (_needed := _math_rules.vector(nnzA) * 4) > c_map._nbytes:
         c_map._require(_needed, "cusolverSpXcsrpermHost(map)")
-    _buffer_rules.buffer_fits(
-        c_pBuffer,
-        1,
-        handle,
+    _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverSpXcsrpermHost",
+        _lib.cusolverSpXcsrperm_bufferSizeHost,
+        handle._address,
         m,
         n,
         nnzA,
-        descrA,
-        c_csrRowPtrA,
-        c_csrColIndA,
-        c_p,
-        c_q,
-        "cusolverSpXcsrpermHost",
+        descrA._address,
+        c_csrRowPtrA._address,
+        c_csrColIndA._address,
+        c_p._address,
+        c_q._address,
+        _asked_bufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_bufferSizeInBytes[0], "cusolverSpXcsrpermHost(pBuffer)"
     )
     _status = _lib.cusolverSpXcsrpermHost(
         handle._address,

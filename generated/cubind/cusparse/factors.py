@@ -1083,7 +1083,8 @@ def cusparseSbsrsv2_analysis(
     blockDim: int32.
     info: bsrsv2Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSbsrsv2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1143,7 +1144,27 @@ def cusparseSbsrsv2_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
         c_bsrSortedColIndA._require(_needed, "cusparseSbsrsv2_analysis(bsrSortedColIndA)")
     _settings.require_parts(info, "cusparseSbsrsv2_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseSbsrsv2_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSbsrsv2_analysis",
+        _lib.cusparseSbsrsv2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedValA._address,
+        c_bsrSortedRowPtrA._address,
+        c_bsrSortedColIndA._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSbsrsv2_analysis(pBuffer)"
+    )
     _status = _lib.cusparseSbsrsv2_analysis(
         handle._address,
         dirA,
@@ -1212,7 +1233,8 @@ def cusparseDbsrsv2_analysis(
     blockDim: int32.
     info: bsrsv2Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDbsrsv2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1272,7 +1294,27 @@ def cusparseDbsrsv2_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
         c_bsrSortedColIndA._require(_needed, "cusparseDbsrsv2_analysis(bsrSortedColIndA)")
     _settings.require_parts(info, "cusparseDbsrsv2_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDbsrsv2_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDbsrsv2_analysis",
+        _lib.cusparseDbsrsv2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedValA._address,
+        c_bsrSortedRowPtrA._address,
+        c_bsrSortedColIndA._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDbsrsv2_analysis(pBuffer)"
+    )
     _status = _lib.cusparseDbsrsv2_analysis(
         handle._address,
         dirA,
@@ -1341,7 +1383,8 @@ def cusparseCbsrsv2_analysis(
     blockDim: int32.
     info: bsrsv2Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseCbsrsv2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1401,7 +1444,27 @@ def cusparseCbsrsv2_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
         c_bsrSortedColIndA._require(_needed, "cusparseCbsrsv2_analysis(bsrSortedColIndA)")
     _settings.require_parts(info, "cusparseCbsrsv2_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseCbsrsv2_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCbsrsv2_analysis",
+        _lib.cusparseCbsrsv2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedValA._address,
+        c_bsrSortedRowPtrA._address,
+        c_bsrSortedColIndA._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCbsrsv2_analysis(pBuffer)"
+    )
     _status = _lib.cusparseCbsrsv2_analysis(
         handle._address,
         dirA,
@@ -1470,7 +1533,8 @@ def cusparseZbsrsv2_analysis(
     blockDim: int32.
     info: bsrsv2Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseZbsrsv2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1530,7 +1594,27 @@ def cusparseZbsrsv2_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
         c_bsrSortedColIndA._require(_needed, "cusparseZbsrsv2_analysis(bsrSortedColIndA)")
     _settings.require_parts(info, "cusparseZbsrsv2_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseZbsrsv2_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZbsrsv2_analysis",
+        _lib.cusparseZbsrsv2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedValA._address,
+        c_bsrSortedRowPtrA._address,
+        c_bsrSortedColIndA._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZbsrsv2_analysis(pBuffer)"
+    )
     _status = _lib.cusparseZbsrsv2_analysis(
         handle._address,
         dirA,
@@ -1606,7 +1690,8 @@ def cusparseSbsrsv2_solve(
     f: device memory, of f4, must hold sp_product(mb, blockDim) elements.
     x: device memory, written, of f4, must hold sp_product(mb, blockDim) elements.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSbsrsv2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1681,7 +1766,27 @@ def cusparseSbsrsv2_solve(
         c_f._require(_needed, "cusparseSbsrsv2_solve(f)")
     if (_needed := _cusparse_rules.sp_product(mb, blockDim) * 4) > c_x._nbytes:
         c_x._require(_needed, "cusparseSbsrsv2_solve(x)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseSbsrsv2_solve")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSbsrsv2_solve",
+        _lib.cusparseSbsrsv2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedValA._address,
+        c_bsrSortedRowPtrA._address,
+        c_bsrSortedColIndA._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSbsrsv2_solve(pBuffer)"
+    )
     _status = _lib.cusparseSbsrsv2_solve(
         handle._address,
         dirA,
@@ -1772,7 +1877,8 @@ def cusparseDbsrsv2_solve(
     f: device memory, of f8, must hold sp_product(mb, blockDim) elements.
     x: device memory, written, of f8, must hold sp_product(mb, blockDim) elements.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDbsrsv2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1847,7 +1953,27 @@ def cusparseDbsrsv2_solve(
         c_f._require(_needed, "cusparseDbsrsv2_solve(f)")
     if (_needed := _cusparse_rules.sp_product(mb, blockDim) * 8) > c_x._nbytes:
         c_x._require(_needed, "cusparseDbsrsv2_solve(x)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDbsrsv2_solve")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDbsrsv2_solve",
+        _lib.cusparseDbsrsv2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedValA._address,
+        c_bsrSortedRowPtrA._address,
+        c_bsrSortedColIndA._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDbsrsv2_solve(pBuffer)"
+    )
     _status = _lib.cusparseDbsrsv2_solve(
         handle._address,
         dirA,
@@ -1938,7 +2064,8 @@ def cusparseCbsrsv2_solve(
     f: device memory, of c8, must hold sp_product(mb, blockDim) elements.
     x: device memory, written, of c8, must hold sp_product(mb, blockDim) elements.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseCbsrsv2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -2013,7 +2140,27 @@ def cusparseCbsrsv2_solve(
         c_f._require(_needed, "cusparseCbsrsv2_solve(f)")
     if (_needed := _cusparse_rules.sp_product(mb, blockDim) * 8) > c_x._nbytes:
         c_x._require(_needed, "cusparseCbsrsv2_solve(x)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseCbsrsv2_solve")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCbsrsv2_solve",
+        _lib.cusparseCbsrsv2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedValA._address,
+        c_bsrSortedRowPtrA._address,
+        c_bsrSortedColIndA._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCbsrsv2_solve(pBuffer)"
+    )
     _status = _lib.cusparseCbsrsv2_solve(
         handle._address,
         dirA,
@@ -2104,7 +2251,8 @@ def cusparseZbsrsv2_solve(
     f: device memory, of c16, must hold sp_product(mb, blockDim) elements.
     x: device memory, written, of c16, must hold sp_product(mb, blockDim) elements.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseZbsrsv2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -2179,7 +2327,27 @@ def cusparseZbsrsv2_solve(
         c_f._require(_needed, "cusparseZbsrsv2_solve(f)")
     if (_needed := _cusparse_rules.sp_product(mb, blockDim) * 16) > c_x._nbytes:
         c_x._require(_needed, "cusparseZbsrsv2_solve(x)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseZbsrsv2_solve")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZbsrsv2_solve",
+        _lib.cusparseZbsrsv2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedValA._address,
+        c_bsrSortedRowPtrA._address,
+        c_bsrSortedColIndA._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZbsrsv2_solve(pBuffer)"
+    )
     _status = _lib.cusparseZbsrsv2_solve(
         handle._address,
         dirA,
@@ -3181,7 +3349,8 @@ def cusparseSbsrsm2_analysis(
     blockSize: int32.
     info: bsrsm2Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSbsrsm2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -3242,6 +3411,29 @@ def cusparseSbsrsm2_analysis(
         c_bsrSortedColInd._require(_needed, "cusparseSbsrsm2_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseSbsrsm2_analysis(info)")
     _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseSbsrsm2_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSbsrsm2_analysis",
+        _lib.cusparseSbsrsm2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        transXY,
+        mb,
+        n,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockSize,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSbsrsm2_analysis(pBuffer)"
+    )
     _status = _lib.cusparseSbsrsm2_analysis(
         handle._address,
         dirA,
@@ -3317,7 +3509,8 @@ def cusparseDbsrsm2_analysis(
     blockSize: int32.
     info: bsrsm2Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDbsrsm2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -3378,6 +3571,29 @@ def cusparseDbsrsm2_analysis(
         c_bsrSortedColInd._require(_needed, "cusparseDbsrsm2_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseDbsrsm2_analysis(info)")
     _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDbsrsm2_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDbsrsm2_analysis",
+        _lib.cusparseDbsrsm2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        transXY,
+        mb,
+        n,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockSize,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDbsrsm2_analysis(pBuffer)"
+    )
     _status = _lib.cusparseDbsrsm2_analysis(
         handle._address,
         dirA,
@@ -3453,7 +3669,8 @@ def cusparseCbsrsm2_analysis(
     blockSize: int32.
     info: bsrsm2Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseCbsrsm2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -3514,6 +3731,29 @@ def cusparseCbsrsm2_analysis(
         c_bsrSortedColInd._require(_needed, "cusparseCbsrsm2_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseCbsrsm2_analysis(info)")
     _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseCbsrsm2_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCbsrsm2_analysis",
+        _lib.cusparseCbsrsm2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        transXY,
+        mb,
+        n,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockSize,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCbsrsm2_analysis(pBuffer)"
+    )
     _status = _lib.cusparseCbsrsm2_analysis(
         handle._address,
         dirA,
@@ -3590,7 +3830,8 @@ def cusparseZbsrsm2_analysis(
     blockSize: int32.
     info: bsrsm2Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseZbsrsm2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -3651,6 +3892,29 @@ def cusparseZbsrsm2_analysis(
         c_bsrSortedColInd._require(_needed, "cusparseZbsrsm2_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseZbsrsm2_analysis(info)")
     _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseZbsrsm2_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZbsrsm2_analysis",
+        _lib.cusparseZbsrsm2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        transXY,
+        mb,
+        n,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockSize,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZbsrsm2_analysis(pBuffer)"
+    )
     _status = _lib.cusparseZbsrsm2_analysis(
         handle._address,
         dirA,
@@ -3738,7 +4002,8 @@ def cusparseSbsrsm2_solve(
         elements, may have gaps of ldx.
     ldx: int32.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSbsrsm2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -3820,6 +4085,29 @@ def cusparseSbsrsm2_solve(
     ) > c_X._nbytes:
         c_X._require(_needed, "cusparseSbsrsm2_solve(X)")
     _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseSbsrsm2_solve")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSbsrsm2_solve",
+        _lib.cusparseSbsrsm2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        transXY,
+        mb,
+        n,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockSize,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSbsrsm2_solve(pBuffer)"
+    )
     _status = _lib.cusparseSbsrsm2_solve(
         handle._address,
         dirA,
@@ -3924,7 +4212,8 @@ def cusparseDbsrsm2_solve(
         elements, may have gaps of ldx.
     ldx: int32.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDbsrsm2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -4006,6 +4295,29 @@ def cusparseDbsrsm2_solve(
     ) > c_X._nbytes:
         c_X._require(_needed, "cusparseDbsrsm2_solve(X)")
     _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDbsrsm2_solve")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDbsrsm2_solve",
+        _lib.cusparseDbsrsm2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        transXY,
+        mb,
+        n,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockSize,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDbsrsm2_solve(pBuffer)"
+    )
     _status = _lib.cusparseDbsrsm2_solve(
         handle._address,
         dirA,
@@ -4110,7 +4422,8 @@ def cusparseCbsrsm2_solve(
         elements, may have gaps of ldx.
     ldx: int32.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseCbsrsm2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -4192,6 +4505,29 @@ def cusparseCbsrsm2_solve(
     ) > c_X._nbytes:
         c_X._require(_needed, "cusparseCbsrsm2_solve(X)")
     _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseCbsrsm2_solve")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCbsrsm2_solve",
+        _lib.cusparseCbsrsm2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        transXY,
+        mb,
+        n,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockSize,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCbsrsm2_solve(pBuffer)"
+    )
     _status = _lib.cusparseCbsrsm2_solve(
         handle._address,
         dirA,
@@ -4298,7 +4634,8 @@ def cusparseZbsrsm2_solve(
         elements, may have gaps of ldx.
     ldx: int32.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseZbsrsm2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -4380,6 +4717,29 @@ def cusparseZbsrsm2_solve(
     ) > c_X._nbytes:
         c_X._require(_needed, "cusparseZbsrsm2_solve(X)")
     _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseZbsrsm2_solve")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZbsrsm2_solve",
+        _lib.cusparseZbsrsm2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        transXY,
+        mb,
+        n,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockSize,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZbsrsm2_solve(pBuffer)"
+    )
     _status = _lib.cusparseZbsrsm2_solve(
         handle._address,
         dirA,
@@ -5360,7 +5720,8 @@ def cusparseScsrilu02_analysis(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseScsrilu02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -5412,7 +5773,24 @@ def cusparseScsrilu02_analysis(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseScsrilu02_analysis(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseScsrilu02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseScsrilu02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseScsrilu02_analysis",
+        _lib.cusparseScsrilu02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseScsrilu02_analysis(pBuffer)"
+    )
     _status = _lib.cusparseScsrilu02_analysis(
         handle._address,
         m,
@@ -5471,7 +5849,8 @@ def cusparseDcsrilu02_analysis(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDcsrilu02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -5523,7 +5902,24 @@ def cusparseDcsrilu02_analysis(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseDcsrilu02_analysis(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseDcsrilu02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDcsrilu02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDcsrilu02_analysis",
+        _lib.cusparseDcsrilu02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDcsrilu02_analysis(pBuffer)"
+    )
     _status = _lib.cusparseDcsrilu02_analysis(
         handle._address,
         m,
@@ -5583,7 +5979,8 @@ def cusparseCcsrilu02_analysis(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseCcsrilu02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -5635,7 +6032,24 @@ def cusparseCcsrilu02_analysis(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseCcsrilu02_analysis(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseCcsrilu02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseCcsrilu02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCcsrilu02_analysis",
+        _lib.cusparseCcsrilu02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCcsrilu02_analysis(pBuffer)"
+    )
     _status = _lib.cusparseCcsrilu02_analysis(
         handle._address,
         m,
@@ -5695,7 +6109,8 @@ def cusparseZcsrilu02_analysis(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseZcsrilu02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -5747,7 +6162,24 @@ def cusparseZcsrilu02_analysis(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseZcsrilu02_analysis(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseZcsrilu02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseZcsrilu02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZcsrilu02_analysis",
+        _lib.cusparseZcsrilu02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZcsrilu02_analysis(pBuffer)"
+    )
     _status = _lib.cusparseZcsrilu02_analysis(
         handle._address,
         m,
@@ -5806,7 +6238,8 @@ def cusparseScsrilu02(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseScsrilu02_bufferSize with csrSortedValA_valM as csrSortedValA with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -5860,7 +6293,24 @@ def cusparseScsrilu02(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseScsrilu02(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseScsrilu02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseScsrilu02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseScsrilu02",
+        _lib.cusparseScsrilu02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA_valM._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseScsrilu02(pBuffer)"
+    )
     _status = _lib.cusparseScsrilu02(
         handle._address,
         m,
@@ -5925,7 +6375,8 @@ def cusparseDcsrilu02(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDcsrilu02_bufferSize with csrSortedValA_valM as csrSortedValA with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -5979,7 +6430,24 @@ def cusparseDcsrilu02(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseDcsrilu02(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseDcsrilu02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDcsrilu02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDcsrilu02",
+        _lib.cusparseDcsrilu02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA_valM._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDcsrilu02(pBuffer)"
+    )
     _status = _lib.cusparseDcsrilu02(
         handle._address,
         m,
@@ -6045,7 +6513,8 @@ def cusparseCcsrilu02(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseCcsrilu02_bufferSize with csrSortedValA_valM as csrSortedValA with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -6099,7 +6568,24 @@ def cusparseCcsrilu02(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseCcsrilu02(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseCcsrilu02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseCcsrilu02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCcsrilu02",
+        _lib.cusparseCcsrilu02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA_valM._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCcsrilu02(pBuffer)"
+    )
     _status = _lib.cusparseCcsrilu02(
         handle._address,
         m,
@@ -6165,7 +6651,8 @@ def cusparseZcsrilu02(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseZcsrilu02_bufferSize with csrSortedValA_valM as csrSortedValA with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -6219,7 +6706,24 @@ def cusparseZcsrilu02(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseZcsrilu02(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseZcsrilu02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseZcsrilu02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZcsrilu02",
+        _lib.cusparseZcsrilu02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA_valM._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZcsrilu02(pBuffer)"
+    )
     _status = _lib.cusparseZcsrilu02(
         handle._address,
         m,
@@ -7253,7 +7757,8 @@ def cusparseSbsrilu02_analysis(
     blockDim: int32.
     info: bsrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSbsrilu02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -7305,7 +7810,26 @@ def cusparseSbsrilu02_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseSbsrilu02_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseSbsrilu02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseSbsrilu02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSbsrilu02_analysis",
+        _lib.cusparseSbsrilu02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSbsrilu02_analysis(pBuffer)"
+    )
     _status = _lib.cusparseSbsrilu02_analysis(
         handle._address,
         dirA,
@@ -7371,7 +7895,8 @@ def cusparseDbsrilu02_analysis(
     blockDim: int32.
     info: bsrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDbsrilu02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -7423,7 +7948,26 @@ def cusparseDbsrilu02_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseDbsrilu02_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseDbsrilu02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDbsrilu02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDbsrilu02_analysis",
+        _lib.cusparseDbsrilu02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDbsrilu02_analysis(pBuffer)"
+    )
     _status = _lib.cusparseDbsrilu02_analysis(
         handle._address,
         dirA,
@@ -7489,7 +8033,8 @@ def cusparseCbsrilu02_analysis(
     blockDim: int32.
     info: bsrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseCbsrilu02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -7541,7 +8086,26 @@ def cusparseCbsrilu02_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseCbsrilu02_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseCbsrilu02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseCbsrilu02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCbsrilu02_analysis",
+        _lib.cusparseCbsrilu02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCbsrilu02_analysis(pBuffer)"
+    )
     _status = _lib.cusparseCbsrilu02_analysis(
         handle._address,
         dirA,
@@ -7607,7 +8171,8 @@ def cusparseZbsrilu02_analysis(
     blockDim: int32.
     info: bsrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseZbsrilu02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -7659,7 +8224,26 @@ def cusparseZbsrilu02_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseZbsrilu02_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseZbsrilu02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseZbsrilu02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZbsrilu02_analysis",
+        _lib.cusparseZbsrilu02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZbsrilu02_analysis(pBuffer)"
+    )
     _status = _lib.cusparseZbsrilu02_analysis(
         handle._address,
         dirA,
@@ -7726,7 +8310,8 @@ def cusparseSbsrilu02(
     blockDim: int32.
     info: bsrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSbsrilu02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -7780,7 +8365,26 @@ def cusparseSbsrilu02(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseSbsrilu02(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseSbsrilu02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseSbsrilu02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSbsrilu02",
+        _lib.cusparseSbsrilu02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSbsrilu02(pBuffer)"
+    )
     _status = _lib.cusparseSbsrilu02(
         handle._address,
         dirA,
@@ -7847,7 +8451,8 @@ def cusparseDbsrilu02(
     blockDim: int32.
     info: bsrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDbsrilu02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -7901,7 +8506,26 @@ def cusparseDbsrilu02(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseDbsrilu02(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseDbsrilu02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDbsrilu02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDbsrilu02",
+        _lib.cusparseDbsrilu02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDbsrilu02(pBuffer)"
+    )
     _status = _lib.cusparseDbsrilu02(
         handle._address,
         dirA,
@@ -7968,7 +8592,8 @@ def cusparseCbsrilu02(
     blockDim: int32.
     info: bsrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseCbsrilu02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -8022,7 +8647,26 @@ def cusparseCbsrilu02(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseCbsrilu02(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseCbsrilu02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseCbsrilu02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCbsrilu02",
+        _lib.cusparseCbsrilu02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCbsrilu02(pBuffer)"
+    )
     _status = _lib.cusparseCbsrilu02(
         handle._address,
         dirA,
@@ -8089,7 +8733,8 @@ def cusparseZbsrilu02(
     blockDim: int32.
     info: bsrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseZbsrilu02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -8143,7 +8788,26 @@ def cusparseZbsrilu02(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseZbsrilu02(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseZbsrilu02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseZbsrilu02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZbsrilu02",
+        _lib.cusparseZbsrilu02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZbsrilu02(pBuffer)"
+    )
     _status = _lib.cusparseZbsrilu02(
         handle._address,
         dirA,
@@ -8900,7 +9564,8 @@ def cusparseScsric02_analysis(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseScsric02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -8952,7 +9617,24 @@ def cusparseScsric02_analysis(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseScsric02_analysis(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseScsric02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseScsric02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseScsric02_analysis",
+        _lib.cusparseScsric02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseScsric02_analysis(pBuffer)"
+    )
     _status = _lib.cusparseScsric02_analysis(
         handle._address,
         m,
@@ -9011,7 +9693,8 @@ def cusparseDcsric02_analysis(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDcsric02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -9063,7 +9746,24 @@ def cusparseDcsric02_analysis(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseDcsric02_analysis(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseDcsric02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDcsric02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDcsric02_analysis",
+        _lib.cusparseDcsric02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDcsric02_analysis(pBuffer)"
+    )
     _status = _lib.cusparseDcsric02_analysis(
         handle._address,
         m,
@@ -9123,7 +9823,8 @@ def cusparseCcsric02_analysis(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseCcsric02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -9175,7 +9876,24 @@ def cusparseCcsric02_analysis(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseCcsric02_analysis(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseCcsric02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseCcsric02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCcsric02_analysis",
+        _lib.cusparseCcsric02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCcsric02_analysis(pBuffer)"
+    )
     _status = _lib.cusparseCcsric02_analysis(
         handle._address,
         m,
@@ -9235,7 +9953,8 @@ def cusparseZcsric02_analysis(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseZcsric02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -9287,7 +10006,24 @@ def cusparseZcsric02_analysis(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseZcsric02_analysis(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseZcsric02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseZcsric02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZcsric02_analysis",
+        _lib.cusparseZcsric02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZcsric02_analysis(pBuffer)"
+    )
     _status = _lib.cusparseZcsric02_analysis(
         handle._address,
         m,
@@ -9346,7 +10082,8 @@ def cusparseScsric02(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseScsric02_bufferSize with csrSortedValA_valM as csrSortedValA with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -9400,7 +10137,24 @@ def cusparseScsric02(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseScsric02(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseScsric02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseScsric02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseScsric02",
+        _lib.cusparseScsric02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA_valM._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseScsric02(pBuffer)"
+    )
     _status = _lib.cusparseScsric02(
         handle._address,
         m,
@@ -9465,7 +10219,8 @@ def cusparseDcsric02(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDcsric02_bufferSize with csrSortedValA_valM as csrSortedValA with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -9519,7 +10274,24 @@ def cusparseDcsric02(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseDcsric02(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseDcsric02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDcsric02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDcsric02",
+        _lib.cusparseDcsric02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA_valM._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDcsric02(pBuffer)"
+    )
     _status = _lib.cusparseDcsric02(
         handle._address,
         m,
@@ -9585,7 +10357,8 @@ def cusparseCcsric02(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseCcsric02_bufferSize with csrSortedValA_valM as csrSortedValA with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -9639,7 +10412,24 @@ def cusparseCcsric02(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseCcsric02(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseCcsric02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseCcsric02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCcsric02",
+        _lib.cusparseCcsric02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA_valM._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCcsric02(pBuffer)"
+    )
     _status = _lib.cusparseCcsric02(
         handle._address,
         m,
@@ -9705,7 +10495,8 @@ def cusparseZcsric02(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseZcsric02_bufferSize with csrSortedValA_valM as csrSortedValA with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -9759,7 +10550,24 @@ def cusparseZcsric02(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseZcsric02(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseZcsric02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseZcsric02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZcsric02",
+        _lib.cusparseZcsric02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA_valM._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZcsric02(pBuffer)"
+    )
     _status = _lib.cusparseZcsric02(
         handle._address,
         m,
@@ -10589,7 +11397,8 @@ def cusparseSbsric02_analysis(
     blockDim: int32.
     info: bsric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pInputBuffer: device memory, written or None.
+    pInputBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSbsric02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -10641,7 +11450,26 @@ def cusparseSbsric02_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseSbsric02_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseSbsric02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pInputBuffer, info, "cusparseSbsric02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSbsric02_analysis",
+        _lib.cusparseSbsric02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pInputBuffer, _asked_pBufferSizeInBytes[0], "cusparseSbsric02_analysis(pInputBuffer)"
+    )
     _status = _lib.cusparseSbsric02_analysis(
         handle._address,
         dirA,
@@ -10713,7 +11541,8 @@ def cusparseDbsric02_analysis(
     blockDim: int32.
     info: bsric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pInputBuffer: device memory, written or None.
+    pInputBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDbsric02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -10765,7 +11594,26 @@ def cusparseDbsric02_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseDbsric02_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseDbsric02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pInputBuffer, info, "cusparseDbsric02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDbsric02_analysis",
+        _lib.cusparseDbsric02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pInputBuffer, _asked_pBufferSizeInBytes[0], "cusparseDbsric02_analysis(pInputBuffer)"
+    )
     _status = _lib.cusparseDbsric02_analysis(
         handle._address,
         dirA,
@@ -10837,7 +11685,8 @@ def cusparseCbsric02_analysis(
     blockDim: int32.
     info: bsric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pInputBuffer: device memory, written or None.
+    pInputBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseCbsric02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -10889,7 +11738,26 @@ def cusparseCbsric02_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseCbsric02_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseCbsric02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pInputBuffer, info, "cusparseCbsric02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCbsric02_analysis",
+        _lib.cusparseCbsric02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pInputBuffer, _asked_pBufferSizeInBytes[0], "cusparseCbsric02_analysis(pInputBuffer)"
+    )
     _status = _lib.cusparseCbsric02_analysis(
         handle._address,
         dirA,
@@ -10961,7 +11829,8 @@ def cusparseZbsric02_analysis(
     blockDim: int32.
     info: bsric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pInputBuffer: device memory, written or None.
+    pInputBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseZbsric02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -11013,7 +11882,26 @@ def cusparseZbsric02_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseZbsric02_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseZbsric02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pInputBuffer, info, "cusparseZbsric02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZbsric02_analysis",
+        _lib.cusparseZbsric02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pInputBuffer, _asked_pBufferSizeInBytes[0], "cusparseZbsric02_analysis(pInputBuffer)"
+    )
     _status = _lib.cusparseZbsric02_analysis(
         handle._address,
         dirA,
@@ -11086,7 +11974,8 @@ def cusparseSbsric02(
     blockDim: int32.
     info: bsric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSbsric02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -11140,7 +12029,26 @@ def cusparseSbsric02(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseSbsric02(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseSbsric02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseSbsric02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSbsric02",
+        _lib.cusparseSbsric02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSbsric02(pBuffer)"
+    )
     _status = _lib.cusparseSbsric02(
         handle._address,
         dirA,
@@ -11207,7 +12115,8 @@ def cusparseDbsric02(
     blockDim: int32.
     info: bsric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDbsric02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -11261,7 +12170,26 @@ def cusparseDbsric02(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseDbsric02(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseDbsric02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDbsric02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDbsric02",
+        _lib.cusparseDbsric02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDbsric02(pBuffer)"
+    )
     _status = _lib.cusparseDbsric02(
         handle._address,
         dirA,
@@ -11328,7 +12256,8 @@ def cusparseCbsric02(
     blockDim: int32.
     info: bsric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseCbsric02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -11382,7 +12311,26 @@ def cusparseCbsric02(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseCbsric02(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseCbsric02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseCbsric02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCbsric02",
+        _lib.cusparseCbsric02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCbsric02(pBuffer)"
+    )
     _status = _lib.cusparseCbsric02(
         handle._address,
         dirA,
@@ -11449,7 +12397,8 @@ def cusparseZbsric02(
     blockDim: int32.
     info: bsric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseZbsric02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -11503,7 +12452,26 @@ def cusparseZbsric02(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseZbsric02(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseZbsric02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseZbsric02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZbsric02",
+        _lib.cusparseZbsric02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZbsric02(pBuffer)"
+    )
     _status = _lib.cusparseZbsric02(
         handle._address,
         dirA,

@@ -492,6 +492,9 @@ def cusparseScsr2csr_compress(
         c_nnzPerRow._require(_needed, "cusparseScsr2csr_compress(nnzPerRow)")
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
         c_csrSortedRowPtrC._require(_needed, "cusparseScsr2csr_compress(csrSortedRowPtrC)")
+    _cusparse_rules.sp_no_negatives_kept(
+        handle, c_csrSortedValA, nnzA, 4, tol, "cusparseScsr2csr_compress"
+    )
     _status = _lib.cusparseScsr2csr_compress(
         handle._address,
         m,
@@ -649,6 +652,9 @@ def cusparseDcsr2csr_compress(
         c_nnzPerRow._require(_needed, "cusparseDcsr2csr_compress(nnzPerRow)")
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
         c_csrSortedRowPtrC._require(_needed, "cusparseDcsr2csr_compress(csrSortedRowPtrC)")
+    _cusparse_rules.sp_no_negatives_kept(
+        handle, c_csrSortedValA, nnzA, 8, tol, "cusparseDcsr2csr_compress"
+    )
     _status = _lib.cusparseDcsr2csr_compress(
         handle._address,
         m,
@@ -1247,7 +1253,8 @@ def cusparseSpruneDense2csrNnz(
     descrC: cusparseMatDescr_t.
     csrRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle).
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSpruneDense2csr_bufferSizeExt.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1292,6 +1299,26 @@ def cusparseSpruneDense2csrNnz(
         c_csrRowPtrC._require(_needed, "cusparseSpruneDense2csrNnz(csrRowPtrC)")
     c_nnzTotalDevHostPtr = _elements.ScalarResult(
         nnzTotalDevHostPtr, "cusparseSpruneDense2csrNnz(nnzTotalDevHostPtr)", "i4", _device_mode
+    )
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSpruneDense2csrNnz",
+        _lib.cusparseSpruneDense2csr_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        c_A._address,
+        lda,
+        c_threshold,
+        descrC._address,
+        0,
+        0,
+        0,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSpruneDense2csrNnz(pBuffer)"
     )
     _status = _lib.cusparseSpruneDense2csrNnz(
         handle._address,
@@ -1338,7 +1365,8 @@ def cusparseDpruneDense2csrNnz(
     descrC: cusparseMatDescr_t.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle).
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDpruneDense2csr_bufferSizeExt.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1383,6 +1411,26 @@ def cusparseDpruneDense2csrNnz(
         c_csrSortedRowPtrC._require(_needed, "cusparseDpruneDense2csrNnz(csrSortedRowPtrC)")
     c_nnzTotalDevHostPtr = _elements.ScalarResult(
         nnzTotalDevHostPtr, "cusparseDpruneDense2csrNnz(nnzTotalDevHostPtr)", "i4", _device_mode
+    )
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDpruneDense2csrNnz",
+        _lib.cusparseDpruneDense2csr_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        c_A._address,
+        lda,
+        c_threshold,
+        descrC._address,
+        0,
+        c_csrSortedRowPtrC._address,
+        0,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDpruneDense2csrNnz(pBuffer)"
     )
     _status = _lib.cusparseDpruneDense2csrNnz(
         handle._address,
@@ -1431,7 +1479,8 @@ def cusparseSpruneDense2csr(
     csrSortedValC: device memory, written, of f4.
     csrSortedRowPtrC: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSpruneDense2csr_bufferSizeExt.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1491,6 +1540,26 @@ def cusparseSpruneDense2csr(
         )
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
         c_csrSortedRowPtrC._require(_needed, "cusparseSpruneDense2csr(csrSortedRowPtrC)")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSpruneDense2csr",
+        _lib.cusparseSpruneDense2csr_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        c_A._address,
+        lda,
+        c_threshold,
+        descrC._address,
+        c_csrSortedValC._address,
+        c_csrSortedRowPtrC._address,
+        c_csrSortedColIndC._address,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSpruneDense2csr(pBuffer)"
+    )
     _status = _lib.cusparseSpruneDense2csr(
         handle._address,
         m,
@@ -1552,7 +1621,8 @@ def cusparseDpruneDense2csr(
     csrSortedValC: device memory, written, of f8.
     csrSortedRowPtrC: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDpruneDense2csr_bufferSizeExt.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1612,6 +1682,26 @@ def cusparseDpruneDense2csr(
         )
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
         c_csrSortedRowPtrC._require(_needed, "cusparseDpruneDense2csr(csrSortedRowPtrC)")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDpruneDense2csr",
+        _lib.cusparseDpruneDense2csr_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        c_A._address,
+        lda,
+        c_threshold,
+        descrC._address,
+        c_csrSortedValC._address,
+        c_csrSortedRowPtrC._address,
+        c_csrSortedColIndC._address,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDpruneDense2csr(pBuffer)"
+    )
     _status = _lib.cusparseDpruneDense2csr(
         handle._address,
         m,
@@ -1968,7 +2058,8 @@ def cusparseSpruneCsr2csrNnz(
     descrC: cusparseMatDescr_t.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle).
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSpruneCsr2csr_bufferSizeExt.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -2038,6 +2129,29 @@ def cusparseSpruneCsr2csrNnz(
     c_nnzTotalDevHostPtr = _elements.ScalarResult(
         nnzTotalDevHostPtr, "cusparseSpruneCsr2csrNnz(nnzTotalDevHostPtr)", "i4", _device_mode
     )
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSpruneCsr2csrNnz",
+        _lib.cusparseSpruneCsr2csr_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        nnzA,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        c_threshold,
+        descrC._address,
+        0,
+        c_csrSortedRowPtrC._address,
+        0,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSpruneCsr2csrNnz(pBuffer)"
+    )
     _status = _lib.cusparseSpruneCsr2csrNnz(
         handle._address,
         m,
@@ -2103,7 +2217,8 @@ def cusparseDpruneCsr2csrNnz(
     descrC: cusparseMatDescr_t.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle).
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDpruneCsr2csr_bufferSizeExt.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -2173,6 +2288,29 @@ def cusparseDpruneCsr2csrNnz(
     c_nnzTotalDevHostPtr = _elements.ScalarResult(
         nnzTotalDevHostPtr, "cusparseDpruneCsr2csrNnz(nnzTotalDevHostPtr)", "i4", _device_mode
     )
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDpruneCsr2csrNnz",
+        _lib.cusparseDpruneCsr2csr_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        nnzA,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        c_threshold,
+        descrC._address,
+        0,
+        c_csrSortedRowPtrC._address,
+        0,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDpruneCsr2csrNnz(pBuffer)"
+    )
     _status = _lib.cusparseDpruneCsr2csrNnz(
         handle._address,
         m,
@@ -2240,7 +2378,8 @@ def cusparseSpruneCsr2csr(
     csrSortedValC: device memory, written, of f4.
     csrSortedRowPtrC: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSpruneCsr2csr_bufferSizeExt.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -2324,6 +2463,29 @@ def cusparseSpruneCsr2csr(
         )
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
         c_csrSortedRowPtrC._require(_needed, "cusparseSpruneCsr2csr(csrSortedRowPtrC)")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSpruneCsr2csr",
+        _lib.cusparseSpruneCsr2csr_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        nnzA,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        c_threshold,
+        descrC._address,
+        c_csrSortedValC._address,
+        c_csrSortedRowPtrC._address,
+        c_csrSortedColIndC._address,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSpruneCsr2csr(pBuffer)"
+    )
     _status = _lib.cusparseSpruneCsr2csr(
         handle._address,
         m,
@@ -2407,7 +2569,8 @@ def cusparseDpruneCsr2csr(
     csrSortedValC: device memory, written, of f8.
     csrSortedRowPtrC: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDpruneCsr2csr_bufferSizeExt.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -2491,6 +2654,29 @@ def cusparseDpruneCsr2csr(
         )
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
         c_csrSortedRowPtrC._require(_needed, "cusparseDpruneCsr2csr(csrSortedRowPtrC)")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDpruneCsr2csr",
+        _lib.cusparseDpruneCsr2csr_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        nnzA,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        c_threshold,
+        descrC._address,
+        c_csrSortedValC._address,
+        c_csrSortedRowPtrC._address,
+        c_csrSortedColIndC._address,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDpruneCsr2csr(pBuffer)"
+    )
     _status = _lib.cusparseDpruneCsr2csr(
         handle._address,
         m,
@@ -2651,7 +2837,6 @@ def cusparseSpruneDense2csrByPercentage_bufferSizeExt(
     if _status:
         raise _library.error(_status, "cusparseSpruneDense2csrByPercentage_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -2767,7 +2952,6 @@ def cusparseDpruneDense2csrByPercentage_bufferSizeExt(
     if _status:
         raise _library.error(_status, "cusparseDpruneDense2csrByPercentage_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -2799,7 +2983,8 @@ def cusparseSpruneDense2csrNnzByPercentage(
     csrRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle).
     info: pruneInfo_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSpruneDense2csrByPercentage_bufferSizeExt with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -2852,7 +3037,27 @@ def cusparseSpruneDense2csrNnzByPercentage(
         _device_mode,
     )
     _settings.require_parts(info, "cusparseSpruneDense2csrNnzByPercentage(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseSpruneDense2csrNnzByPercentage")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSpruneDense2csrNnzByPercentage",
+        _lib.cusparseSpruneDense2csrByPercentage_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        c_A._address,
+        lda,
+        percentage,
+        descrC._address,
+        0,
+        0,
+        0,
+        _buffer_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSpruneDense2csrNnzByPercentage(pBuffer)"
+    )
     _status = _lib.cusparseSpruneDense2csrNnzByPercentage(
         handle._address,
         m,
@@ -2900,7 +3105,8 @@ def cusparseDpruneDense2csrNnzByPercentage(
     csrRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle).
     info: pruneInfo_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDpruneDense2csrByPercentage_bufferSizeExt with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -2953,7 +3159,27 @@ def cusparseDpruneDense2csrNnzByPercentage(
         _device_mode,
     )
     _settings.require_parts(info, "cusparseDpruneDense2csrNnzByPercentage(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDpruneDense2csrNnzByPercentage")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDpruneDense2csrNnzByPercentage",
+        _lib.cusparseDpruneDense2csrByPercentage_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        c_A._address,
+        lda,
+        percentage,
+        descrC._address,
+        0,
+        0,
+        0,
+        _buffer_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDpruneDense2csrNnzByPercentage(pBuffer)"
+    )
     _status = _lib.cusparseDpruneDense2csrNnzByPercentage(
         handle._address,
         m,
@@ -3004,7 +3230,8 @@ def cusparseSpruneDense2csrByPercentage(
     csrSortedRowPtrC: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.
     info: pruneInfo_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSpruneDense2csrByPercentage_bufferSizeExt with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -3066,7 +3293,27 @@ def cusparseSpruneDense2csrByPercentage(
             _needed, "cusparseSpruneDense2csrByPercentage(csrSortedRowPtrC)"
         )
     _settings.require_parts(info, "cusparseSpruneDense2csrByPercentage(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseSpruneDense2csrByPercentage")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSpruneDense2csrByPercentage",
+        _lib.cusparseSpruneDense2csrByPercentage_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        c_A._address,
+        lda,
+        percentage,
+        descrC._address,
+        c_csrSortedValC._address,
+        c_csrSortedRowPtrC._address,
+        c_csrSortedColIndC._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSpruneDense2csrByPercentage(pBuffer)"
+    )
     _status = _lib.cusparseSpruneDense2csrByPercentage(
         handle._address,
         m,
@@ -3139,7 +3386,8 @@ def cusparseDpruneDense2csrByPercentage(
     csrSortedRowPtrC: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.
     info: pruneInfo_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDpruneDense2csrByPercentage_bufferSizeExt with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -3201,7 +3449,27 @@ def cusparseDpruneDense2csrByPercentage(
             _needed, "cusparseDpruneDense2csrByPercentage(csrSortedRowPtrC)"
         )
     _settings.require_parts(info, "cusparseDpruneDense2csrByPercentage(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDpruneDense2csrByPercentage")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDpruneDense2csrByPercentage",
+        _lib.cusparseDpruneDense2csrByPercentage_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        c_A._address,
+        lda,
+        percentage,
+        descrC._address,
+        c_csrSortedValC._address,
+        c_csrSortedRowPtrC._address,
+        c_csrSortedColIndC._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDpruneDense2csrByPercentage(pBuffer)"
+    )
     _status = _lib.cusparseDpruneDense2csrByPercentage(
         handle._address,
         m,
@@ -3399,7 +3667,6 @@ def cusparseSpruneCsr2csrByPercentage_bufferSizeExt(
     if _status:
         raise _library.error(_status, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -3559,7 +3826,6 @@ def cusparseDpruneCsr2csrByPercentage_bufferSizeExt(
     if _status:
         raise _library.error(_status, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -3598,7 +3864,8 @@ def cusparseSpruneCsr2csrNnzByPercentage(
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle).
     info: pruneInfo_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSpruneCsr2csrByPercentage_bufferSizeExt with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -3678,7 +3945,30 @@ def cusparseSpruneCsr2csrNnzByPercentage(
         _device_mode,
     )
     _settings.require_parts(info, "cusparseSpruneCsr2csrNnzByPercentage(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseSpruneCsr2csrNnzByPercentage")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSpruneCsr2csrNnzByPercentage",
+        _lib.cusparseSpruneCsr2csrByPercentage_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        nnzA,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        percentage,
+        descrC._address,
+        0,
+        c_csrSortedRowPtrC._address,
+        0,
+        _buffer_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSpruneCsr2csrNnzByPercentage(pBuffer)"
+    )
     _status = _lib.cusparseSpruneCsr2csrNnzByPercentage(
         handle._address,
         m,
@@ -3747,7 +4037,8 @@ def cusparseDpruneCsr2csrNnzByPercentage(
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle).
     info: pruneInfo_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDpruneCsr2csrByPercentage_bufferSizeExt with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -3827,7 +4118,30 @@ def cusparseDpruneCsr2csrNnzByPercentage(
         _device_mode,
     )
     _settings.require_parts(info, "cusparseDpruneCsr2csrNnzByPercentage(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDpruneCsr2csrNnzByPercentage")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDpruneCsr2csrNnzByPercentage",
+        _lib.cusparseDpruneCsr2csrByPercentage_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        nnzA,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        percentage,
+        descrC._address,
+        0,
+        c_csrSortedRowPtrC._address,
+        0,
+        _buffer_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDpruneCsr2csrNnzByPercentage(pBuffer)"
+    )
     _status = _lib.cusparseDpruneCsr2csrNnzByPercentage(
         handle._address,
         m,
@@ -3899,7 +4213,8 @@ def cusparseSpruneCsr2csrByPercentage(
     csrSortedRowPtrC: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.
     info: pruneInfo_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSpruneCsr2csrByPercentage_bufferSizeExt with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -3983,7 +4298,30 @@ def cusparseSpruneCsr2csrByPercentage(
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
         c_csrSortedRowPtrC._require(_needed, "cusparseSpruneCsr2csrByPercentage(csrSortedRowPtrC)")
     _settings.require_parts(info, "cusparseSpruneCsr2csrByPercentage(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseSpruneCsr2csrByPercentage")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSpruneCsr2csrByPercentage",
+        _lib.cusparseSpruneCsr2csrByPercentage_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        nnzA,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        percentage,
+        descrC._address,
+        c_csrSortedValC._address,
+        c_csrSortedRowPtrC._address,
+        c_csrSortedColIndC._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSpruneCsr2csrByPercentage(pBuffer)"
+    )
     _status = _lib.cusparseSpruneCsr2csrByPercentage(
         handle._address,
         m,
@@ -4072,7 +4410,8 @@ def cusparseDpruneCsr2csrByPercentage(
     csrSortedRowPtrC: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.
     info: pruneInfo_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDpruneCsr2csrByPercentage_bufferSizeExt with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -4156,7 +4495,30 @@ def cusparseDpruneCsr2csrByPercentage(
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
         c_csrSortedRowPtrC._require(_needed, "cusparseDpruneCsr2csrByPercentage(csrSortedRowPtrC)")
     _settings.require_parts(info, "cusparseDpruneCsr2csrByPercentage(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer, info, "cusparseDpruneCsr2csrByPercentage")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDpruneCsr2csrByPercentage",
+        _lib.cusparseDpruneCsr2csrByPercentage_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        nnzA,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        percentage,
+        descrC._address,
+        c_csrSortedValC._address,
+        c_csrSortedRowPtrC._address,
+        c_csrSortedColIndC._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDpruneCsr2csrByPercentage(pBuffer)"
+    )
     _status = _lib.cusparseDpruneCsr2csrByPercentage(
         handle._address,
         m,

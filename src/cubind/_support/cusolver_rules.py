@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cubind._support.buffer_rules import buffer_fits, buffer_given
+from cubind._support.buffer_rules import buffer_given
 from cubind._support.handles import Handle
 from cubind._support.math_rules import data_type, matrix
 from cubind._support.pointers import Pointer
@@ -11,7 +11,6 @@ from cubind._support.settings import may_be_stale, setting
 _ALL, _SOME = b"AS"
 _NO_VECTORS = 10  # CUSOLVER_EIG_COMP_N
 _PRECISIONS = {1203: "f8", 1204: "f4", 1213: "c16", 1214: "c8"}
-_ITEM_SIZES = {"S": 4, "D": 8, "C": 8, "Z": 16}
 
 
 def la_off_diagonal(*lengths: int) -> int:
@@ -85,7 +84,7 @@ def la_main_precision(parameters: Handle) -> str | None:
     return None if may_be_stale(parameters) else _PRECISIONS.get(setting(parameters, "precision"))
 
 
-def la_lu_workspace_fits(
-    work: Pointer, handle: Handle, m: int, n: int, a: Pointer, lda: int, where: str
-) -> None:
-    buffer_fits(work, _ITEM_SIZES[where[len("cusolverDn")]], handle, m, n, a, lda, where)
+def la_not_empty(rows: int, columns: int, where: str) -> None:
+    """For a function that fails an assertion, and so ends the process, on an empty matrix."""
+    if rows == 0 or columns == 0:
+        raise ValueError(f"{where} cannot take an empty matrix, but was given {rows} by {columns}")

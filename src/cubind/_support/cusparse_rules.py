@@ -6,11 +6,14 @@ against each other when it is next used.
 
 from __future__ import annotations
 
+import struct
 from functools import lru_cache, partial
 from math import prod
 
-from cubind._support.buffer_rules import buffer_fits
+from cubind._support.blocks import Block, address_of
+from cubind._support.buffer_rules import require_workspace, scratch_handle
 from cubind._support.foreign import Layout
+from cubind._support.graphs import capture_of
 from cubind._support.handles import Handle, keep
 from cubind._support.layout_rules import Axes
 from cubind._support.math_rules import data_type, op_matrix, repeated
@@ -29,6 +32,7 @@ _WIDENED = {2: "f4", 14: "f4", 6: "c8", 15: "c8"}
 """Data types of 16 bits compute in 32."""
 _UPDATE_DIAGONAL = 1
 _NON_BLOCKING = 1
+_ESTIMATED = 4, 5  # CUSPARSE_SPGEMM_ALG2 and CUSPARSE_SPGEMM_ALG3
 
 
 def sp_index(member: int) -> str | None:
@@ -257,6 +261,17 @@ def sp_analysed(analysis: Handle, matrix: Handle) -> None:
     remember(analysis, "matrix", (storage and storage.elements[_VALUES], size.rows, size.nnz))
 
 
+def sp_solve_fits(analysis: Handle, *arguments: Any) -> None:
+    """SpSM solves in the buffer of its analysis, and needs more of it for more columns."""
+    *operands, where = arguments
+    buffer, release = setting(analysis, "buffer"), analysis._resource.release
+    if buffer is None or release is None or may_be_stale(analysis):
+        return
+    spare = type(analysis)(scratch_handle(release.library, "cusparseSpSM_createDescr"))
+    needed = bindings_of(analysis).cusparseSpSM_bufferSize(*operands, spare)
+    require_workspace(buffer, needed, f"{where}(spsmDescr)")
+
+
 def sp_update_element(analysis: Handle) -> str | None:
     element: str | None = setting(analysis, "matrix", (None,))[0]
     return element
@@ -275,11 +290,16 @@ def sp_buffers_kept(product: Handle, *numbers_and_buffers: Any) -> None:
             keep(product, number, *filter(None, [buffer]), replaces=True)
 
 
-def sp_dot_buffer_fits(
-    buffer: Pointer, handle: Handle, op: int, x: Handle, y: Handle, result: Any, *rest: Any
+def sp_estimate_met(
+    buffer: Pointer, size: int, algorithm: int, product: Handle, where: str
 ) -> None:
-    """The size query wants a `result` in host mode too."""
-    buffer_fits(buffer, 1, handle, op, x, y, 0 if result is None else result, *rest)
+    """Check the buffer of SpGEMM's computation, for the algorithms that estimate it first.
+
+    For the others the query gives only an upper bound, and the library tries any smaller buffer.
+    """
+    if buffer and algorithm in _ESTIMATED and not may_be_stale(product):
+        needed = setting(product, "buffer size", 0)
+        require_workspace(buffer, needed, f"{where}(externalBuffer2)", told=size)
 
 
 def sp_blocking_stream(handle: Handle, where: str) -> None:
@@ -289,4 +309,29 @@ def sp_blocking_stream(handle: Handle, where: str) -> None:
         raise ValueError(
             f"{where} is not safe on a non-blocking stream: "
             "give the handle the default stream, or one created without flags"
+        )
+
+
+def sp_no_negatives_kept(
+    handle: Handle, values: Pointer, count: int, size: int, tolerance: float, where: str
+) -> None:
+    """Compression counts real entries by magnitude, but then copies only the positive ones.
+
+    That leaves part of its result unwritten. Only the values show whether it would happen, so
+    they are read back, which is not possible during a capture.
+    """
+    stream = setting(handle, "stream")
+    address = stream._address if stream else 0
+    if count <= 0 or capture_of(address):
+        return
+    copy = Block(count * size)
+    status = cuda.lib.cuMemcpyAsync(address_of(copy.cdata), values._address, count * size, address)
+    if status := status or cuda.lib.cuStreamSynchronize(address):
+        raise cuda.library.error(status, where)
+    code = "f" if size == 4 else "d"
+    (tolerance,) = struct.unpack(code, struct.pack(code, tolerance))  # rounded as the call gets it
+    if any(number < -tolerance for (number,) in struct.iter_unpack(code, copy.data)):
+        raise ValueError(
+            f"{where} would lose the entries below {-tolerance}, and leave part of its result "
+            "unwritten: use pruneCsr2csr, which compares magnitudes"
         )

@@ -8,3 +8,10 @@ functions:
   sumsClearEach:
     context: queue
     arrays: {memory: device, access: write, batch: count, shape: {vector: [n]}}
+  sumsSort_size:
+    x: {memory: device, nullable: true}
+    count: out
+  sumsSort:
+    context: queue
+    x: {memory: device, access: write, shape: {vector: [n]}}
+    work: {memory: device, access: write, workspace: {query: "*_size", size: count}}

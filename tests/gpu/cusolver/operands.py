@@ -1,7 +1,6 @@
 """Call cuSOLVER's dense functions, each with the workspace that it asks for."""
 
 import numpy as np
-import pytest
 
 from cubind import driver as cu
 from tests.gpu.cublas.operands import matrix
@@ -52,7 +51,4 @@ class Dense(Caller):
 
     def run_64(self, name, *arguments, query=None, tail=(), infos=1):
         spaces = self.workspaces(name, *(query or arguments), *tail)
-        if spaces[1]:
-            with pytest.raises(ValueError, match="is None"):
-                self.ask(name, *arguments, None, *spaces[1:], integers(infos), *tail)
         return self.checked(name, *arguments, *spaces, tail=tail, infos=infos)

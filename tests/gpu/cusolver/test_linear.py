@@ -51,8 +51,6 @@ def test_cholesky_with_64_bit_sizes(call, params):
 def getrf(call, a, pivots):
     shape = a[0].values.shape
     work, _ = call.work(call.ask("?getrf_bufferSize", *shape, *a))
-    with pytest.raises(ValueError, match="the workspace has"):
-        call.ask("?getrf", *shape, *a, work + 1, pivots, integers(1))
     call.checked("?getrf", *shape, *a, work, pivots)
 
 

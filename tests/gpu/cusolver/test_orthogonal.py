@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from cubind import cusolver as so
+from cubind import driver as cu
 from tests.gpu.cublas.operands import LEFT, LOWER, RIGHT, N, matrix
 from tests.gpu.cusolver.operands import adjoint, with_ld
 from tests.gpu.cusparse.operands import precisions
@@ -57,3 +59,14 @@ def test_a_tridiagonal_form_multiplies_back(call):
     q, t = unpadded.read(), np.diag(d.read()) + np.diag(e.read(), 1) + np.diag(e.read(), -1)
     call.check(q @ t @ adjoint(q), a[0].values)
     call.check(c[0], q @ c[0].values)
+
+
+def reduce_an_empty_matrix():
+    memory = cu.cuMemAlloc(1 << 23)
+    with pytest.raises(ValueError) as caught:
+        so.cusolverDnDgebrd(so.cusolverDnCreate(), 0, 0, memory, 1, *[memory] * 5, 1 << 20, memory)
+    return str(caught.value)
+
+
+def test_an_empty_matrix_has_no_bidiagonal_form(in_child):
+    assert "cannot take an empty matrix" in in_child(reduce_an_empty_matrix)

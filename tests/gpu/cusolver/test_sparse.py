@@ -87,6 +87,21 @@ def test_a_batch_of_qr_solves_matches_numpy(call):
     call.check(x, [*np.linalg.solve(a, b[0]), *np.linalg.solve(2 * a, b[1])])
 
 
+def solve_a_batch_without_its_query():
+    call = Caller(so, "cusolverSp", so.cusolverSpCreate(), "D", "host")
+    nnz, general, values, *pattern = described(call.dominant(6), on_host=False)
+    info, head = so.cusolverSpCreateCsrqrInfo(), (6, 6, nnz, general)
+    call("XcsrqrAnalysisBatched", *head, *pattern, info)
+    operands = values, *pattern, call.zeros(6), call.zeros(6)
+    with pytest.raises(ValueError) as caught:
+        call.ask("?csrqrsvBatched", *head, *operands, 1, info, workspace(1 << 24))
+    return str(caught.value)
+
+
+def test_a_batch_of_qr_solves_needs_its_size_query(in_child):
+    assert "size query must be called first" in in_child(solve_a_batch_without_its_query)
+
+
 @pytest.mark.parametrize("name", ["symrcm", "symmdq", "symamd", "metisnd"])
 def test_a_reordering_permutes_a_matrix(call, name):
     a, order = call.dominant(8), np.zeros(8, "i4")

@@ -1,5 +1,6 @@
 """Call one precision of cuSPARSE or cuSOLVER on operands as exact as those of the cuBLAS tests."""
 
+import inspect
 from itertools import product
 
 import numpy as np
@@ -9,10 +10,17 @@ import scipy.sparse
 from cubind import cusparse as sp
 from cubind import driver as cu
 from tests.gpu.cublas.operands import DATA_TYPES, TYPES, Blas, Operand, matrix, vector
+from tests.math.test_workspaces import is_workspace
 
 INDEX_TYPES = {"i4": sp.CUSPARSE_INDEX_32I, "i8": sp.CUSPARSE_INDEX_64I}
 COLUMNS, ROWS = sp.CUSPARSE_ORDER_COL, sp.CUSPARSE_ORDER_ROW
 N, T, H = sp.cusparseOperation_t
+
+COUNTED_IN_ELEMENTS = {"work": "lwork", "d_work": "lwork", "Work": "Lwork", "Workspace": "Lwork"}
+SIZES = COUNTED_IN_ELEMENTS | {f"externalBuffer{n}": f"bufferSize{n}" for n in range(1, 6)}
+SIZES |= {f"bufferOn{side}": f"workspaceInBytesOn{side}" for side in ("Device", "Host")}
+SIZES |= {"dWorkspace": "lwork_bytes"}
+"""The parameter that tells a call the size of each workspace, where it has one."""
 
 
 def precisions(letters="SDCZ", modes=("host",)):
@@ -25,6 +33,12 @@ both_modes = precisions(modes=("host", "device"))
 
 def workspace(nbytes):
     return cu.cuMemAlloc(nbytes) if nbytes else None
+
+
+def first_bytes(buffer, nbytes):
+    if isinstance(buffer, bytearray):
+        return memoryview(buffer)[:nbytes]
+    return cu.CUdeviceptr(buffer.address, nbytes)
 
 
 def integers(values, dtype="i4"):
@@ -67,8 +81,33 @@ class Caller(Blas):
     def ask(self, name, *arguments):
         return self.function(name)(self.handle, *arguments)
 
-    def __call__(self, name, *arguments):
+    def check_workspaces(self, name, arguments):
+        """Each workspace is as large as its query says, so one element less must be refused."""
+        function = self.function(name)
+        names = list(inspect.signature(function).parameters)[1:]
+        given = dict(zip(names, arguments, strict=False))
+        for parameter in filter(is_workspace, given):
+            buffer = given[parameter]
+            size_name = SIZES.get(parameter) if SIZES.get(parameter) in given else None
+            if buffer is None or (size_name and not given[size_name]):
+                continue
+            unit = self.dtype.itemsize if parameter in COUNTED_IN_ELEMENTS else 1
+            nbytes = len(buffer) if isinstance(buffer, bytearray) else buffer.nbytes
+            short = {parameter: first_bytes(buffer, nbytes - unit)}
+            attempts = [short]
+            if size_name:
+                smaller = {size_name: given[size_name] - 1}
+                attempts += [smaller, short | smaller]
+            if parameter in ("bufferOnDevice", "bufferOnHost"):
+                attempts.append({parameter: None, size_name: 0})
+            for changes in attempts:
+                with pytest.raises(ValueError, match="but the call needs"):
+                    function(self.handle, **given | changes)
+
+    def __call__(self, name, *arguments, exact_workspaces=True):
         """Each operand is refused if it is one element short, and not written beyond its end."""
+        if exact_workspaces:
+            self.check_workspaces(name, arguments)
         operands = [a[-1] if isinstance(a, list) else a for a in arguments]
         operands = [operand for operand in operands if isinstance(operand, Operand)]
         for operand in operands:

@@ -91,7 +91,9 @@ def test_blocks_change_their_shape_and_their_order(call, general):
     stored.sort_indices()
     given, head = arrays(stored), (BY_ROWS, 2, 4, 8, general)
     buffer = workspace(call.ask("?gebsr2gebsr_bufferSize", *head, *given, 3, 2, 2, 4))
-    count = call("Xgebsr2gebsrNnz", *head, *given[1:], 3, 2, general, offsets, 2, 4, place, buffer)
+    pattern = *head, *given[1:], 3, 2, general, offsets, 2, 4
+    # Counting is not told the precision, so it accepts the buffer of the smallest.
+    count = call("Xgebsr2gebsrNnz", *pattern, place, buffer, exact_workspaces=call.letter == "S")
     blocks = room(call, offsets, call.result(count, place), 8)
     call("?gebsr2gebsr", *head, *given, 3, 2, general, *blocks, 2, 4, buffer)
     call.check_stored(blocks, a, "bsr", (2, 4))
@@ -140,13 +142,29 @@ def test_sorting_with_values_can_be_undone(call, general):
 @both_modes
 def test_compression_drops_small_entries(call, general):
     a, tolerance = call.sparse(5, 7), call.by_value(0.5)
-    a = a if call.complex else abs(a)  # real numbers are compared with their sign
+    a = a if call.complex else abs(a)  # large negative entries are refused
     stored, counts, place = scipy.sparse.csr_matrix(a), integers(5), call.place("i4")
     total = call("?nnz_compress", 5, general, *loose(stored)[:2], counts, place, tolerance)
     kept = room(call, integers(6), call.result(total, place))
     given, found = ([parts[at] for at in (0, 2, 1)] for parts in (arrays(stored), kept))
     call("?csr2csr_compress", 5, 7, general, *given, stored.nnz, counts, *found, tolerance)
     call.check_stored(kept, a * (abs(a) > 0.5))
+
+
+@precisions("SD")
+def test_compression_refuses_to_lose_a_negative_entry(call, general):
+    def compress(tolerance):
+        a = scipy.sparse.csr_matrix(np.array([[1, -0.1, 3]], call.dtype))
+        (values, offsets, indices), counts = arrays(a), integers(1)
+        total = call.ask("?nnz_compress", 1, general, values, offsets, counts, None, tolerance)
+        kept = call.zeros(total), integers(total), integers(2)
+        given = values, indices, offsets, 3, counts
+        call.ask("?csr2csr_compress", 1, 3, general, *given, *kept, tolerance)
+        return kept[0]
+
+    with pytest.raises(ValueError, match="would lose the entries below"):
+        compress(0.05)
+    call.check(compress(0.1), [1, 3])
 
 
 @precisions("SD", ("host", "device"))

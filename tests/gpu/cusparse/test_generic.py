@@ -132,11 +132,12 @@ def product_of(call, a, b):
 def stage(call, name, *arguments):
     """Ask for a buffer and use it. Nothing but the descriptor keeps it."""
     size = call(name, *arguments, 0, None)
-    call(name, *arguments, size, workspace(size))
+    # The size that the computation asks for is only an upper bound.
+    call(name, *arguments, size, workspace(size), exact_workspaces=name != "SpGEMM_compute")
 
 
 @both_modes
-@pytest.mark.parametrize("algorithm", [sp.CUSPARSE_SPGEMM_DEFAULT, sp.CUSPARSE_SPGEMM_ALG3])
+@pytest.mark.parametrize("algorithm", [0, sp.CUSPARSE_SPGEMM_ALG2, sp.CUSPARSE_SPGEMM_ALG3])
 def test_spgemm_matches_numpy(call, algorithm):
     a, b = call.sparse(8, 6), call.sparse(6, 7)
     mat_a, mat_b, mat_c, offsets = product_of(call, a, b)
@@ -194,8 +195,6 @@ def test_triangular_solves_match_numpy_before_and_after_an_update(call, name):
     operands = call.factor(call.alpha), mat_a, given, found
     arguments = *[N] * b.ndim, *operands, call.data_type, 0, analysis
     size = call.ask(f"{name}_bufferSize", *arguments)
-    with pytest.raises(ValueError, match="the workspace"):
-        call.ask(f"{name}_analysis", *arguments, workspace(size - 1))
     call(f"{name}_analysis", *arguments, workspace(size))
     vector(np.full(size, 255, "u1"))  # would take the buffer's place if that had been freed
     call(f"{name}_solve", *arguments)
@@ -274,6 +273,9 @@ def test_a_plan_multiplies_with_custom_operators_and_keeps_its_operands(call, de
         *lto_ir(device, "epilogue(float a, float b) { return a + b; }"),
     )
     gc.collect()
+    if size:
+        with pytest.raises(ValueError, match="but the call needs"):
+            sp.cusparseSpMMOp(plan, workspace(size - 1))
     sp.cusparseSpMMOp(plan, workspace(size))
     sp.cusparseSpMMOp_destroyPlan(plan)
     call.check(c.read().T, 2 * a @ b + 1)

@@ -10,12 +10,13 @@ from sums._library import _lib, _library
 from sums.handles import sumsContext, toyStream
 
 from cubind import _support as _s
+from cubind._support import buffer_rules as _buffer_rules
 from cubind._support import elements as _elements
 from cubind._support import math_rules as _math_rules
 from cubind._support import settings as _settings
 from cubind._typing import Any
 
-__all__ = ["sumsClearEach", "sumsScale", "sumsSetStream"]
+__all__ = ["sumsClearEach", "sumsScale", "sumsSetStream", "sumsSort", "sumsSort_size"]
 
 
 def sumsSetStream(context: sumsContext, stream: toyStream | int | _s.SupportsStream | None) -> None:
@@ -110,6 +111,79 @@ def sumsClearEach(
     if _status:
         raise _library.error(_status, "sumsClearEach")
     _lane.use(context, *c_arrays.targets())
+
+
+def sumsSort_size(context: sumsContext, n: int, x: _s.DeviceMemory | _s.HostPointer | None) -> int:
+    """sumsStatus sumsSort_size(sumsContext context, int n, const float *x, int *count)
+
+    context: sumsContext.
+    n: int32.
+    x: device memory or None, of f4.
+    count: result, int32.
+    """
+    if _type(context) is not sumsContext or not context._resource.live:
+        context = sumsContext._accept(context, "sumsSort_size(context)")
+    if _type(n) is not int or not 0 <= n < 0x20000000:
+        n = _s.INT32.accept(n, "sumsSort_size(n)")
+    c_count = _s.new_cell(_s.INT32.cell)
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
+        c_x = _elements.typed_device(x, "sumsSort_size(x)", "f4", nullable=True)
+    _status = _lib.sumsSort_size(context._address, n, c_x._address, c_count)
+    if _status:
+        raise _library.error(_status, "sumsSort_size")
+    count = c_count[0]
+    return count
+
+
+def sumsSort(
+    context: sumsContext,
+    n: int,
+    x: _s.DeviceMemory | _s.HostPointer,
+    work: _s.DeviceMemory | _s.HostPointer,
+    count: int,
+) -> None:
+    """sumsStatus sumsSort(sumsContext context, int n, float *x, float *work, int count)
+
+    context: sumsContext, queues the work.
+    n: int32.
+    x: device memory, written, of f4, must hold vector(n) elements.
+    work: device memory, written, of f4, at least the count of sumsSort_size, as count must be.
+    count: int32.
+    """
+    if _type(context) is not sumsContext or not context._resource.live:
+        context = sumsContext._accept(context, "sumsSort(context)")
+    if _type(n) is not int or not 0 <= n < 0x20000000:
+        n = _s.INT32.accept(n, "sumsSort(n)")
+    if _type(count) is not int or not 0 <= count < 0x20000000:
+        count = _s.INT32.accept(count, "sumsSort(count)")
+    c_x: Any = x
+    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
+        c_x = _elements.typed_device(x, "sumsSort(x)", "f4", writable=True)
+    c_work: Any = work
+    if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
+        c_work = _elements.typed_device(work, "sumsSort(work)", "f4", writable=True)
+    _settings.require_parts(context, "sumsSort(context)")
+    _lane = _settings.bound_lane(context, "sumsSort(context)")
+    if (_needed := _math_rules.vector(n) * 4) > c_x._nbytes:
+        c_x._require(_needed, "sumsSort(x)")
+    _asked_count = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library, "sumsSort", _lib.sumsSort_size, context._address, n, c_x._address, _asked_count
+    )
+    _buffer_rules.require_workspace(c_work, _asked_count[0], "sumsSort(work)", unit=4, told=count)
+    _status = _lib.sumsSort(context._address, n, c_x._address, c_work._address, count)
+    if _status:
+        raise _library.error(_status, "sumsSort")
+    if (
+        _lane.watched
+        or context._resource.noted is not _lane
+        or c_x._resource.noted is not _lane
+        or c_work._resource.noted is not _lane
+    ):
+        _lane.use(context, c_x, c_work)
+    else:
+        _lane.dirty = True
 
 
 _library.instrument(globals())
