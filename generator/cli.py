@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from cubind.generator import compare, editors, pipeline
+from cubind.generator import compare, editors, output, pipeline
 from cubind.generator.explain import explain as explanation
 from cubind.generator.pin import pin as pinned_files
 from cubind.generator.problems import GenerationError, Problem, Unreviewed, shown
@@ -100,23 +100,22 @@ def generate(
         resolved = builder.resolve_all(pipeline.chosen_folders(specs, libraries, builder))
         packages = {out / each.api.name: pipeline.package_of(each, prefix) for each in resolved}
         ledgers = {p: text for _, values in resolved for p, text in builder.new_ledger(values)}
-        stale = {f: pipeline.differences(f, package) for f, package in packages.items()}
+        stale = {f: output.differences(f, package) for f, package in packages.items()}
         outdated = [
             *(str(path) for paths in stale.values() for path in paths),
             *map(shown, ledgers),
         ]
         if check and outdated:
-            raise GenerationError(pipeline.not_fresh(path) for path in outdated)
-        for folder in packages:
-            pipeline.check_replaceable(folder)
+            raise GenerationError(output.not_fresh(path) for path in outdated)
         for path, text in ledgers.items():
             path.write_bytes(text.encode())
-        for folder in filter(stale.get, stale):
-            pipeline.write(folder, packages[folder])
+        for folder, package in packages.items():
+            output.write(folder, package)
     for folder, paths in stale.items():
         click.echo(f"{folder}: {len(paths)} of {len(packages[folder])} files changed")
     if release and not check:
-        others = {path.parent.name for path in out.glob("*/listing.txt")} - {f.name for f in stale}
+        listings = filter(output.is_generated, out.glob("*/listing.txt"))
+        others = {path.parent.name for path in listings} - {folder.name for folder in stale}
         if others:
             click.echo(f"Not generated for {release}: {', '.join(sorted(others))}", err=True)
     if names := sorted({p.name for problems in builder.unreviewed.values() for p in problems}):
@@ -199,9 +198,7 @@ def releases(specs: Path, newer: bool) -> None:
 def schema(folder: Path) -> None:
     """Write the JSON Schemas of spec files into FOLDER, for editors."""
     with _reporting():
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, text in editors.json_schemas().items():
-            (folder / name).write_bytes(text.encode())
+        editors.write_schemas(folder)
 
 
 @main.command()

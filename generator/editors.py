@@ -3,12 +3,27 @@
 from __future__ import annotations
 
 import json
+from pathlib import Path
 from types import GenericAlias
 from typing import Any
 
 from pydantic import create_model
 
 from cubind.generator import schema
+from cubind.generator.output import not_ours
+
+_SIGNS = b'"#/$defs/FunctionSpec"', b'"#/$defs/StatusSpec"'
+"""JSON has no comments for a banner, so cubind's schemas are known by what they refer to."""
+
+
+def write_schemas(folder: Path) -> None:
+    files = {folder / name: text for name, text in json_schemas().items()}
+    for path in filter(Path.exists, files):
+        if not any(sign in path.read_bytes() for sign in _SIGNS):
+            raise not_ours(path)
+    folder.mkdir(parents=True, exist_ok=True)
+    for path, text in files.items():
+        path.write_bytes(text.encode())
 
 
 def json_schemas() -> dict[str, str]:

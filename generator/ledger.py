@@ -12,6 +12,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from cubind.generator.output import with_comments
 from cubind.generator.problems import Place, Problem, shown
 from cubind.generator.releases import Release, covers
 
@@ -45,6 +46,11 @@ class Ledger:
             elif text and not text.startswith("#"):
                 raise Problem(Place(shown(self.path), number), "not `name: declaration`")
 
+    @property
+    def is_foreign(self) -> bool:
+        """Whether the file is someone else's, which only happens to have this name."""
+        return bool(self.text.strip()) and _BANNER.strip() not in self.text
+
     def changed_from(self, name: str, declaration: str, release: Release | None) -> str | None:
         """Return what was reviewed under this name, if that is something else."""
         lines = self.lines.get(name, [])
@@ -57,8 +63,8 @@ class Ledger:
         """Return the text with a line for each of `declared`, and no names but those and `keep`."""
         lines = [line for name in {*declared, *keep} for line in self.lines.get(name, ())]
         lines += [Line(name, text) for name, text in declared.items() if name not in self.lines]
-        return text_of(lines)
+        return self.text_of(lines)
 
-
-def text_of(lines: Iterable[Line]) -> str:
-    return _BANNER + "".join(f"{text}\n" for text in sorted(set(map(str, lines))))
+    def text_of(self, lines: Iterable[Line]) -> str:
+        listed = "".join(f"{text}\n" for text in sorted(set(map(str, lines))))
+        return with_comments(_BANNER, self.text) + listed

@@ -14,6 +14,7 @@ from ruamel.yaml import YAML
 from cubind.generator import fetch, ledger, toolkit
 from cubind.generator.ctree import Header
 from cubind.generator.naming import Names
+from cubind.generator.output import not_ours, with_comments
 from cubind.generator.pipeline import Builder, spec_folders, with_used
 from cubind.generator.problems import Place, Problem, Problems, shown
 from cubind.generator.releases import History, Release
@@ -56,14 +57,17 @@ def pin(specs: Path, asked: str) -> dict[Path, str]:
         history = extended(
             spec.history, declared(spec, before), declared(spec, after), last, release
         )
-        files[spec.folder / HISTORY] = history_text(history)
+        path = spec.folder / HISTORY
+        written = path.read_text(encoding="utf-8-sig", errors="replace") if path.exists() else ""
+        files[path] = history_text(history, written)
         files |= _dated_signatures(spec, after, last)
     if release > kit.pinned:
         text = (specs / toolkit.FILE).read_text(encoding="utf-8-sig").splitlines(keepends=True)
         listed = ", ".join(map(str, [*kit.releases, release]))
         first = (kit.source / "releases").place.line - 1
         last_line = (kit.source / "releases" / (len(kit.releases) - 1)).place.line
-        text[first:last_line] = [f"releases: [{listed}]\n"]
+        comments = with_comments("", "".join(text[first:last_line]))
+        text[first:last_line] = [f"{comments}releases: [{listed}]\n"]
         files[specs / toolkit.FILE] = "".join(text)
     return {
         p: text for p, text in files.items() if not p.exists() or p.read_bytes() != text.encode()
@@ -91,7 +95,7 @@ def extended(
     )
 
 
-def history_text(history: History) -> str:
+def history_text(history: History, old: str = "") -> str:
     lines = []
     for key, dates in (("since", history.since), ("until", history.until)):
         lines += [f"{key}:"] * bool(dates)
@@ -99,18 +103,20 @@ def history_text(history: History) -> str:
             names = ", ".join(sorted(name for name in dates if dates[name] == release))
             wrapped = textwrap.wrap(names, 96, break_long_words=False)
             lines += [f"  {release}: [", *(f"    {line}" for line in wrapped), "    ]"]
-    return _BANNER + "".join(f"{line}\n" for line in lines)
+    return with_comments(_BANNER, old) + "".join(f"{line}\n" for line in lines)
 
 
 def _dated_signatures(spec: Spec, header: Header, last: Release) -> dict[Path, str]:
     """End the lines that the new release supersedes, so that their return would be noticed."""
     known, lines = ledger.Ledger(spec.folder), []
+    if known.is_foreign:
+        raise not_ours(known.path)
     for name, listed in known.lines.items():
         function = header.functions.get(name)
         for line in listed:
             stale = function and not line.until and line.declaration != function.declaration
             lines.append(line._replace(until=last) if stale else line)
-    return {known.path: ledger.text_of(lines)} if lines else {}
+    return {known.path: known.text_of(lines)} if lines else {}
 
 
 def _library_files(libraries: Mapping[str, tuple[Spec, Header]]) -> dict[Path, str]:

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import shutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from cffi import CDefError, FFIError, VerificationError
@@ -15,6 +13,7 @@ from cubind.generator.ctree import Header
 from cubind.generator.fetch import fetch
 from cubind.generator.header import read_header
 from cubind.generator.ledger import Ledger
+from cubind.generator.output import Package, not_ours
 from cubind.generator.problems import (
     GenerationError,
     Place,
@@ -34,8 +33,6 @@ from cubind.generator.values import Values
 
 SPECS = Path(__file__).with_name("specs")
 """The specs that come with cubind."""
-
-Package = Mapping[str, str]
 
 
 def spec_folders(specs: Path, names: Sequence[str] = ()) -> list[Path]:
@@ -120,7 +117,11 @@ class Builder:
         ledger = Ledger(spec.folder)
         declared = {name: text for name, text, _ in signatures(values)}
         text = ledger.updated(declared, filter(values.names.is_absent, ledger.lines))
-        return [(ledger.path, text)] if text != ledger.text else []
+        if text == ledger.text:
+            return []
+        if ledger.is_foreign:
+            raise not_ours(ledger.path)
+        return [(ledger.path, text)]
 
     def toolkit(self, specs: Path) -> Toolkit | None:
         """Return the toolkit of the libraries in the folder `specs`."""
@@ -205,43 +206,3 @@ def package_of(resolved: Resolved, prefix: str) -> Package:
     except (CDefError, FFIError, VerificationError, NotImplementedError) as error:
         message = f"cffi cannot declare these headers: {' '.join(str(error).split())[:300]}"
         raise Problem((resolved.values.spec.source / "headers").place, message) from None
-
-
-def differences(folder: Path, package: Package) -> list[Path]:
-    """List the files of a package on disk that are missing, outdated or left over."""
-    present = {path.name: path for path in folder.glob("*") if path.is_file()}
-    return [
-        folder / name
-        for name in sorted(present.keys() | package.keys())
-        if name not in present
-        or name not in package
-        or present[name].read_bytes() != package[name].encode()
-    ]
-
-
-def not_fresh(path: str) -> Problem:
-    return Problem(Place(path), "not fresh; run `make regenerate`")
-
-
-def check_replaceable(folder: Path) -> None:
-    occupied = folder.is_file() or any(path.name != "__pycache__" for path in folder.glob("*"))
-    if occupied and not (folder / "listing.txt").exists():
-        raise Problem(Place(str(folder)), "holds files that cubind did not generate")
-
-
-def write(folder: Path, package: Package) -> None:
-    """Replace a generated package as a whole, so that it is never half written."""
-    check_replaceable(folder)
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
-        new, old = Path(scratch, "new"), Path(scratch, "old")
-        new.mkdir()
-        for name, text in package.items():
-            (new / name).write_bytes(text.encode())
-        try:
-            if folder.exists():
-                folder.rename(old)
-            new.rename(folder)
-        finally:
-            if old.exists() and not folder.exists():
-                shutil.move(old, folder)

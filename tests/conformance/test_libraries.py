@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from cubind._compiled.build import LIBRARIES
-from cubind.generator import pipeline
+from cubind.generator import output, pipeline
 from cubind.generator.render import render
 from tests.conformance.layout import COMPILERS
 from tests.conformance.reports import examine
@@ -59,5 +59,5 @@ def test_a_package_generated_elsewhere_is_the_one_examined(tmp_path):
     include = pipeline.include_folders(pipeline.Builder().resolve(specs).values.spec)
     package = render(pipeline.build_api(specs, include), "mine")
     package["program.py"] = package["program.py"].replace("c_minor[0]", "c_major[0]")
-    pipeline.write(out / "mine", package)
+    output.write(out / "mine", package)
     assert list(examine(specs, tmp_path, include, out).failures) == ["nvrtcVersion"]

@@ -49,9 +49,10 @@ def test_a_problem_in_one_library_stops_the_writing_of_all(tmp_path):
 
 def test_check_names_each_edited_missing_and_extra_file_and_writes_nothing(tmp_path, out):
     assert generate_from(tmp_path / "tiny", out, "--check").exit_code == 0
-    (out / "tiny/topic.py").write_text("edited")
+    module = (out / "tiny/topic.py").read_text()
+    (out / "tiny/topic.py").write_text(module + "edited")
     (out / "tiny/raw.py").unlink()
-    (out / "tiny/extra.py").touch()
+    (out / "tiny/extra.py").write_text(module.replace("Topic: ", "Extra: "))
     before = contents(out)
     result = generate_from(tmp_path / "tiny", out, "--check")
     assert result.exit_code == 1
@@ -69,12 +70,12 @@ def test_the_module_of_a_renamed_topic_is_removed(tmp_path, out):
 
 
 def test_fresh_output_is_not_rewritten(tmp_path, out):
-    before = (out / "tiny").stat().st_ino
+    before = (out / "tiny/topic.py").stat().st_ino
     assert ": 0 of " in generate_from(tmp_path / "tiny", out).stdout
-    assert (out / "tiny").stat().st_ino == before
+    assert (out / "tiny/topic.py").stat().st_ino == before
 
 
-@pytest.mark.parametrize("name", ["notes.txt", "Makefile", "drafts/notes.txt"])
+@pytest.mark.parametrize("name", ["notes.txt", "listing.txt", "__init__.py", "drafts/notes.txt"])
 def test_a_folder_of_other_files_is_not_replaced(tmp_path, name):
     precious = tmp_path / "out/tiny" / name
     precious.parent.mkdir(parents=True)

@@ -32,6 +32,7 @@ LIBRARIES = (
 """Those whose calls are short and frequent enough for it to pay."""
 
 _DECLARATION = re.compile(r"^(.*) (\w+)\((.*)\);$", re.MULTILINE)
+_MODULE = re.compile(rf"({'|'.join(LIBRARIES)})_[0-9a-f]{{16}}(\.(abi3|cp[\w-]+))?\.(so|pyd)")
 
 
 def module_name(library: str, declarations: str) -> str:
@@ -83,7 +84,8 @@ def build(generated: Path, out: Path) -> list[Path]:
 
 
 def _modules(folder: Path) -> list[Path]:
-    return sorted([*folder.glob("*.so"), *folder.glob("*.pyd")])
+    """List the modules that were built here, and no other file."""
+    return sorted(path for path in folder.glob("*") if _MODULE.fullmatch(path.name))
 
 
 if __name__ == "__main__":
