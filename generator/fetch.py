@@ -61,6 +61,12 @@ def wheels_on_index(name: str) -> dict[Version, str]:
     return found
 
 
+def open_wheel(url: str) -> RemoteZip:
+    # Some indexes refuse a range that counts from the end, so a HEAD request finds the size first.
+    # Unlike GET, it follows redirects only when it is told to.
+    return RemoteZip(url, support_suffix_range=False, allow_redirects=True, timeout=TIMEOUT_SECONDS)
+
+
 def fetch(wheels: Sequence[Wheel], place: Place) -> list[Path]:
     """Return each wheel's include folder, downloading the headers that the cache lacks.
 
@@ -91,7 +97,7 @@ def _download(wheel: Wheel, names: list[str], folder: Path, place: Place) -> Non
     urls = {str(version): url for version, url in wheels_on_index(wheel.name).items()}
     if wheel.version not in urls:
         raise Problem(place, f"the package index has no Linux wheel of {title}")
-    with RemoteZip(urls[wheel.version], timeout=TIMEOUT_SECONDS) as archive:
+    with open_wheel(urls[wheel.version]) as archive:
         members = {path.partition("/include/")[2]: path for path in archive.namelist()}
         names = names or [name for name in members if re.fullmatch(FILE_NAME, name)]
         for name in tqdm(names, desc=title, unit="header", mininterval=1):

@@ -11,7 +11,6 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
-from remotezip import RemoteZip
 
 from cubind.generator import fetch
 from cubind.generator.problems import Problem, Problems
@@ -54,7 +53,7 @@ class Toolkit:
             raise Problem(place, f"{self.spec.package} has no release {self.asked}, only {known}")
         with (
             fetch.failing_as(f"{self.spec.package} {self.asked}", place),
-            RemoteZip(published[max(matching)], timeout=fetch.TIMEOUT_SECONDS) as archive,
+            fetch.open_wheel(published[max(matching)]) as archive,
         ):
             texts = [archive.read(n) for n in archive.namelist() if n.endswith("-info/METADATA")]
         listed = parse_email(b"".join(texts))[0].get("requires_dist", [])

@@ -32,6 +32,10 @@ class Handler(BaseHTTPRequestHandler):
         body = index.files.get(self.path)
         status = index.status or (404 if body is None else 200)
         asked = re.fullmatch(r"bytes=(\d*)-(\d*)", self.headers.get("Range", ""))
+        if self.path in index.moved:
+            status, headers["Location"] = 302, index.moved[self.path]
+        elif asked and not asked[1] and not index.suffixes:
+            status = 501
         if status != 200:
             body = b""
         elif asked and index.ranges:
@@ -40,12 +44,15 @@ class Handler(BaseHTTPRequestHandler):
             end = min(int(last), size - 1) if first and last else size - 1
             status, body = 206, body[start : end + 1]
             headers["Content-Range"] = f"bytes {start}-{end}/{size}"
-        index.sent.append(len(body))
         self.send_response(status)
         for name, value in {**headers, "Content-Length": len(body)}.items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(body)
+        if self.command == "GET":
+            index.sent.append(len(body))
+            self.wfile.write(body)
+
+    do_HEAD = do_GET
 
     def log_message(self, *arguments):
         pass
@@ -57,6 +64,7 @@ def index(tmp_path, monkeypatch):
         links = "".join(f'<a href="/{name}">{name}</a>' for name in [*OTHERS, WHEEL])
         server.files = {"/simple/tiny-headers/": links.encode(), f"/{WHEEL}": wheel()}
         server.status, server.ranges, server.sent = None, True, []
+        server.suffixes, server.moved = True, {}
         monkeypatch.setenv("PIP_INDEX_URL", f"http://127.0.0.1:{server.server_port}/simple/")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setenv("CUBIND_CACHE_DIR", str(tmp_path / "cache"))
@@ -92,6 +100,12 @@ def test_only_the_header_is_read_out_of_the_wheel(run, index, tmp_path):
     assert run().exit_code == 0
     assert [path.read_text() for path in cached(tmp_path)] == [HEADER]
     assert 0 < sum(index.sent) < len(index.files[f"/{WHEEL}"]) / 10
+
+
+def test_a_wheel_is_followed_to_where_it_has_moved(run, index, tmp_path):
+    index.files["/mirror.whl"], index.moved[f"/{WHEEL}"] = wheel(), "/mirror.whl"
+    assert run().exit_code == 0
+    assert [path.read_text() for path in cached(tmp_path)] == [HEADER]
 
 
 def test_a_cached_header_needs_no_index(run, index):
@@ -172,6 +186,13 @@ def test_a_release_is_found_at_its_latest_update_with_progress(kit, tmp_path, re
     result = generate("--specs", kit, "--cuda", release, "--out", tmp_path / "out")
     assert colour in (tmp_path / "out/tiny/listing.txt").read_text()
     assert re.search(r"tiny-headers 1\.\d: 100%", result.stderr)
+
+
+def test_an_index_need_not_serve_ranges_that_count_from_the_end(kit, index, tmp_path):
+    index.suffixes = False
+    result = generate("--specs", kit, "--cuda", "2.0", "--out", tmp_path / "out")
+    assert result.exit_code == 0, result.stderr
+    assert "BLUE" in (tmp_path / "out/tiny/listing.txt").read_text()
 
 
 def test_a_release_that_is_not_final_is_refused_with_those_that_are(kit, tmp_path):
