@@ -28,6 +28,8 @@ class Typedef:
 class Pointer:
     target: CType
     const: bool = False
+    declared_length: int | None = field(default=None, compare=False)
+    """For a parameter that is declared as an array, its length, or 0 if the brackets are empty."""
 
 
 @dataclass(frozen=True)

@@ -153,13 +153,21 @@ class Guesser:
             if size is None:
                 return "closure" if section == "callbacks" else "address"
             return {"memory": "host", "size": size} | ({} if pointer.const else {"access": "write"})
+        if section == "functions" and (pointer.declared_length or 0) > 1:
+            return _array(pointer, pointer.declared_length)
         if is_byte(target) and pointer.const and not count:
             return "string"
         is_struct = isinstance(target, ctree.Record) and target.members is not None
         if section != "functions":
             return {"length": count} if count else "in" if is_struct else "address"
+        if not pointer.const and (is_byte(target) or pointer.declared_length == 0):
+            if length := next(filter(_SIZE.search, integers), count):
+                return _array(pointer, length)
+            return {"memory": "host", "access": "write"}  # Only the caller knows how long it is.
         if count and (pointer.const or re.search("(?<!Param)s$|Array$|List$", member.name)):
-            return {"direction": "in" if pointer.const else "out", "length": count}
+            return _array(pointer, count)
+        if pointer.declared_length == 0:
+            return "host"
         if is_struct and member.name.lower().endswith(("params", "desc", "config")):
             return "in"
         if pointer.const:
@@ -194,8 +202,17 @@ class Guesser:
         return None
 
 
+def _array(pointer: ctree.Pointer, length: int | str | None) -> dict[str, Any]:
+    entry: dict[str, Any] = {"direction": "in" if pointer.const else "out", "length": length}
+    if not pointer.const and ctree.spell(bare(pointer.target)) == "char":
+        entry["string"] = True
+    return entry
+
+
 def _likeness(member: Member) -> tuple[str, str]:
     """A parameter's name and type, with pointers to any struct alike."""
+    if isinstance(member.type, ctree.Pointer) and member.type.declared_length is not None:
+        return member.name, f"{ctree.spell(member.type)}[{member.type.declared_length}]"
     target = bare(target_of(member.type) or ctree.VOID)
     is_struct = isinstance(target, ctree.Record) and target.members is not None
     const = "const" in ctree.spell(member.type)

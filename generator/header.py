@@ -179,10 +179,11 @@ class _Reader:
             if isinstance(parameter, c_ast.EllipsisParam):
                 continue
             ctype = self.type_of(parameter.type)
-            if isinstance(ctype, ctree.Array):
-                ctype = ctree.Pointer(
-                    ctype.item, "const" in getattr(parameter.type.type, "quals", ())
-                )
+            if isinstance(array := ctree.bare(ctype), ctree.Array):
+                # The qualifier is on the items if the brackets are here, and else on the typedef.
+                qualified = parameter.type.type if array is ctype else parameter.type
+                const = "const" in getattr(qualified, "quals", ())
+                ctype = ctree.Pointer(array.item, const, array.length)
             if ctype != ctree.VOID:
                 parameters.append(Member(parameter.name or f"arg{index}", ctype, _place(parameter)))
         variadic = any(isinstance(parameter, c_ast.EllipsisParam) for parameter in declared)

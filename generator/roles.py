@@ -4,16 +4,23 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from cubind.generator import model, numeric
+from cubind.generator import ctree, model, numeric
 from cubind.generator.ownership import ownership
 from cubind.generator.parameters import Parameters
 from cubind.generator.sequences import array_input, array_output, attribute, options
 from cubind.generator.structs import callback_name
-from cubind.generator.values import Site
+from cubind.generator.values import Site, is_byte
+
+_BUFFERS = (
+    "write `{direction: out, length: SIZE}` to return bytes, with `string: true` for text, or "
+    "`{memory: host, access: write, size: SIZE}` to fill the caller's own. "
+    "SIZE is a parameter or a number."
+)
 
 
 def resolve_role(function: Parameters, site: Site) -> model.Role:
     if site.has("scalar"):
+        _check_declared_length(site, function.values.pointee(site))
         return numeric.scalar(function.values, site, function.sites)
     if site.has("batch"):
         return _batch(function, site)
@@ -37,13 +44,22 @@ def resolve_role(function: Parameters, site: Site) -> model.Role:
         raise site.problem(f"`direction: {direction}` contradicts const")
     if direction == "value":
         raise site.problem("`direction: value` is only for a parameter with a `selector`")
+    _check_declared_length(site, pointer)
     if site.has("length") or site.has("capacity"):
         return (
             array_output(function, site, pointer)
             if direction == "out"
             else array_input(function, site, pointer)
         )
+    if ctree.bare(pointer.target) == ctree.VOID and direction != "in":
+        raise site.problem(f"give its real type with `ctype`. For a buffer, {_BUFFERS}")
     value = function.values.value(site, pointer.target)
+    if direction != "in" and is_byte(pointer.target) and isinstance(value, model.Number):
+        if not site["single"]:
+            raise site.problem(
+                f"`direction: {direction}` alone gives the library room for one byte. If that is "
+                f"all it writes, add `single: true`. For a buffer, {_BUFFERS}"
+            )
     if isinstance(value, model.Struct) and direction in ("in", "inout"):
         completed = direction == "inout"
         owner = function.sibling(site, "owner") if completed else None
@@ -56,6 +72,20 @@ def resolve_role(function: Parameters, site: Site) -> model.Role:
     if direction == "in":
         raise site.problem("an input that is not a struct needs its `length`")
     return _output(function, site, value, direction)
+
+
+def _check_declared_length(site: Site, pointer: ctree.Pointer) -> None:
+    """Refuse an entry that gives less room than a declaration such as `int x[4]` asks for."""
+    declared = pointer.declared_length
+    if declared is None or site.has("capacity"):
+        return
+    if declared == 0 and not site.has("length") and not site["single"]:
+        raise site.problem(
+            "is declared as an array, so it needs its `length`, or `single: true` for one value"
+        )
+    length = site.peek("length") if site.has("length") else 1
+    if isinstance(length, int) and length < declared:
+        raise site.problem(f"is declared with {declared} items, so it needs `length: {declared}`")
 
 
 def _batch(function: Parameters, site: Site) -> model.Batch:

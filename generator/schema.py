@@ -103,6 +103,7 @@ class Entry(Model):
     strided: bool = False
 
     length: Name | Count | None = None
+    single: bool = False
     less: Count = 0
     filled: Name | None = None
     per: Name | None = None

@@ -27,10 +27,10 @@ functions:
 
   # The library's own tables, for 20,000 dimensions.
   curandGetDirectionVectors32:
-    vectors: {direction: out, memory: host, size: 2560000}
+    vectors: {direction: out, single: true, memory: host, size: 2560000}
     after: {rand_table_lent: [vectors]}
   curandGetDirectionVectors64:
-    vectors: {direction: out, memory: host, size: 10240000}
+    vectors: {direction: out, single: true, memory: host, size: 10240000}
     after: {rand_table_lent: [vectors]}
   curandGetScrambleConstants32:
     constants: {direction: out, memory: host, size: 80000}

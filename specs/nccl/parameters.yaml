@@ -1,6 +1,7 @@
 functions:
   ncclParamBind: {out: out, key: string}
-  ncclParamGet{I,U}{8,16,32,64}: {out: out}
+  ncclParamGet{I,U}8: {out: {direction: out, single: true}}
+  ncclParamGet{I,U}{16,32,64}: {out: out}
   ncclParamGetStr: {out: {direction: out, string: true}}
   ncclParamGet: {out: {ctype: uint8_t *, direction: out, length: maxLen, filled: len}}
   ncclParamGetParameter:
