@@ -218,7 +218,7 @@ def from_c(value: Value, raw: str, owner: str | None = None) -> str:
         case model.String():
             return f"_s.text_at({raw})"
         case model.Struct():
-            return f"{value.name}._restore(_library.bytes_of({raw}), {{}})"
+            return f"{value.name}._restore(_library.bytes_of({raw}), {{}})._adopt()"
         case model.Reference():
             return f"{kind(value.item)}.lent({raw}, 1)[0] if {raw} else None"
         case _:

@@ -166,6 +166,10 @@ def _struct(struct: model.StructType, enums: dict[str, model.EnumType]) -> dict[
         "alignment": struct.alignment,
         "rule": struct.rule and f"_{struct.rule.module}.{struct.rule.name}",
     }
+    if dated := [
+        f"{literal(identifier(f.name))}: {literal(f.since)}" for f in struct.fields if f.since
+    ]:
+        keywords |= {"library": "_library", "since": "{" + ", ".join(dated) + "}"}
     return {
         "template": "struct",
         "name": struct.name,

@@ -232,6 +232,8 @@ def field_meaning(field: model.Field, enums: dict[str, model.EnumType]) -> str:
             text = _role(role)[0]
         case _:
             assert_never(role)
+    if field.since:
+        text += f", since {field.since}"
     return text + ", filled in by the library" * field.output
 
 

@@ -431,6 +431,8 @@ class Field:
     role: FieldRole
     place: Place
     output: bool = False
+    since: str = ""
+    """Its release, if the bindings can load a library that would take it for reserved space."""
 
 
 @dataclass(frozen=True)
@@ -544,6 +546,7 @@ class Api:
     files: tuple[tuple[str, str], ...]
     pathfinder: str | None
     installed: Installed | None
+    release_function: str | None
     install: str
     provides_driver: bool
     uses: tuple[str, ...]

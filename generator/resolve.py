@@ -30,6 +30,7 @@ def resolve(values: Values) -> model.Api:
     with problems.collect():
         status = _status(values)
         installed = _installed(values)
+        _check_release_function(values, functions)
     _check_tables_are_used(values)
     advise(values)
     problems.raise_if_any()
@@ -46,6 +47,7 @@ def resolve(values: Values) -> model.Api:
         files=tuple(library.files.model_dump().items()) if library.files else (),
         pathfinder=library.pathfinder,
         installed=installed,
+        release_function=library.release_function,
         install=library.install,
         provides_driver=library.provides_driver,
         status=status,
@@ -105,6 +107,18 @@ def _installed(values: Values) -> model.Installed | None:
     if values.spec.release and values.spec.supported:
         major = values.spec.release.major
     return model.Installed(asked.function, tuple(asked.arguments), asked.scale, major)
+
+
+def _check_release_function(values: Values, functions: list[model.Function]) -> None:
+    name = values.spec.library.release_function
+    if name is None:
+        return
+    place = (values.spec.source / "release_function").place
+    if name not in values.header.functions:
+        raise Problem(place, f"there is no function {name}")
+    for function in functions:
+        if function.name == name and any(model.in_signature(p.role) for p in function.parameters):
+            raise Problem(place, f"{name} must take no arguments")
 
 
 def _raw(header: ctree.Header) -> tuple[str, ...]:

@@ -281,6 +281,7 @@ class LibrarySpec(Model):
     title: str
     product: str = ""
     version: Name | None = None
+    release_function: Name | None = None
     uses: list[Name] = []
     twins: Twins | None = None
     wheels: list[Wheel] = []

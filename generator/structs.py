@@ -10,6 +10,7 @@ from cubind.generator import ctree, model
 from cubind.generator.ctree import Record, bare, flatten
 from cubind.generator.hooks import find_rule
 from cubind.generator.problems import Problem, Unreviewed, did_you_mean
+from cubind.generator.releases import Release
 from cubind.generator.schema import CallbackSpec, StructSpec, UnionSpec
 from cubind.generator.spec import Item, Source
 from cubind.generator.suggestions import Arm
@@ -107,9 +108,23 @@ class StructResolver:
             unions.append(model.Union(tuple((name, ()) for name in self.visible)))
         if not broken:
             self._check_unions_are_covered(unions, struct)
+        # A member that a tag selects needs no release: an older library never gives its tag, and
+        # refuses to be given it.
+        tagged = {name for u in unions if u.tag or selected_elsewhere for name, _ in u.members}
+        fields = [f if f.name in tagged else replace(f, since=self._since(f.name)) for f in fields]
         return replace(
             struct, fields=tuple(fields), unions=tuple(unions), hidden=tuple(self.hidden)
         )
+
+    def _since(self, name: str) -> str:
+        """Return a field's release, if the bindings can load a library that is older."""
+        spec, library = self.values.spec, self.values.spec.library
+        since = spec.history.since.get(f"{self.key}.{name}")
+        if since is None or library.release_function is None:
+            return ""
+        if library.installed and spec.release and since <= Release(spec.release.major, 0):
+            return ""  # The loader refuses another major version.
+        return f"{library.product} {since}".strip()
 
     def _initial(self, struct: model.StructType) -> tuple[tuple[str, int], ...]:
         for name in self.spec.initial.keys() - self.visible:

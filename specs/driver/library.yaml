@@ -3,6 +3,7 @@ format: 1
 title: the NVIDIA driver
 product: CUDA
 version: CUDA_VERSION
+release_function: cuDriverGetVersion
 wheels:
   - name: nvidia-cuda-runtime
     version: 13.5.76

@@ -4,6 +4,7 @@ format: 1
 title: the CUDA runtime
 product: CUDA
 version: CUDART_VERSION
+release_function: cudaRuntimeGetVersion
 uses: [driver]
 wheels:
   - name: nvidia-cuda-runtime

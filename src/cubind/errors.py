@@ -50,4 +50,4 @@ class LibraryNotFoundError(OSError):
 
 
 class UnavailableError(NotImplementedError):
-    """The installed library, or this build of the bindings, lacks the function."""
+    """The installed library, or this build of the bindings, lacks the function or the field."""

@@ -39,6 +39,10 @@ def load(subject, recorder):
 
     with recorder.answering(answer):
         same(subject.module("_library")._library.path, str(recorder.path), "the library in use")
+    if subject.api.release_function:
+        # The recorder knows every field of the header. It is asked once, before any check listens.
+        with recorder.answering(lambda name, cells: next(iter(cells.values()))[0].set(99990)):
+            same(subject.module("_library")._library.loaded_release, (99, 99), "its release")
 
 
 def check_struct(draw, struct):

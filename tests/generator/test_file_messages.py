@@ -66,6 +66,7 @@ SETTINGS = [
     ("headers: [../tiny.h]", "String should match pattern"),
     ("headers: [absent.h]", "absent.h: No such file"),
     ("version: VERSION", "the header has no constant VERSION"),
+    ("release_function: absent", "there is no function absent"),
     ("pathfinder: tiny", "give either `files` or `pathfinder`"),
     ("installed: {function: absent}", "there is no function absent"),
     ("status: {type: State, success: OK, base: E}", "there is no enum State. Did you mean Status?"),

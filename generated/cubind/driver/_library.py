@@ -9,6 +9,7 @@ _library = _s.Library(
     ffi,
     title="the NVIDIA driver",
     files={"linux": "libcuda.so.1", "windows": "nvcuda.dll"},
+    release_function="cuDriverGetVersion",
     install="Install it from https://www.nvidia.com/drivers, or in a container, give that access to the GPU.",
     describe="cuGetErrorString",
     release="CUDA 13.5",

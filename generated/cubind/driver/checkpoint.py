@@ -103,10 +103,13 @@ class CUcheckpointCustomStorageInfo(_s.Struct, size=24, alignment=8):
     deviceCount: _s.Field[int, int] = _s.Field(16, _s.UINT32)
 
 
-class CUcheckpointCheckpointArgs(_s.Struct, size=64, alignment=8):
+class CUcheckpointCheckpointArgs(
+    _s.Struct, size=64, alignment=8, library=_library, since={"customStorageInfo_out": "CUDA 13.4"}
+):
     """CUcheckpointCheckpointArgs: 64 bytes.
 
-    customStorageInfo_out: pointer to several pointer to CUcheckpointCustomStorageInfo.
+    customStorageInfo_out: pointer to several pointer to CUcheckpointCustomStorageInfo, since CUDA
+        13.4.
     """
 
     __slots__ = ()
@@ -130,12 +133,23 @@ class CUcheckpointGpuPair(_s.Struct, size=32, alignment=1):
     newUuid: _s.Field[CUuuid, CUuuid] = _s.Field(16, CUuuid._kind)
 
 
-class CUcheckpointRestoreArgs(_s.Struct, size=64, alignment=8):
+class CUcheckpointRestoreArgs(
+    _s.Struct,
+    size=64,
+    alignment=8,
+    library=_library,
+    since={
+        "gpuPairs": "CUDA 13.0",
+        "gpuPairsCount": "CUDA 13.0",
+        "customStorageInfo_out": "CUDA 13.4",
+    },
+):
     """CUcheckpointRestoreArgs: 64 bytes.
 
-    gpuPairs: sequence of CUcheckpointGpuPair, length gpuPairsCount.
-    gpuPairsCount: uint32.
-    customStorageInfo_out: pointer to several pointer to CUcheckpointCustomStorageInfo.
+    gpuPairs: sequence of CUcheckpointGpuPair, length gpuPairsCount, since CUDA 13.0.
+    gpuPairsCount: uint32, since CUDA 13.0.
+    customStorageInfo_out: pointer to several pointer to CUcheckpointCustomStorageInfo, since CUDA
+        13.4.
     """
 
     __slots__ = ()

@@ -227,13 +227,19 @@ class CUDA_MEMSET_NODE_PARAMS_v2(_s.Struct, size=48, alignment=8):
     ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(40, _s.HandleKind(CUcontext))
 
 
-class CUDA_HOST_NODE_PARAMS_v2(_s.Struct, size=32, alignment=8):
+class CUDA_HOST_NODE_PARAMS_v2(
+    _s.Struct,
+    size=32,
+    alignment=8,
+    library=_library,
+    since={"syncMode": "CUDA 13.2", "ctx": "CUDA 13.4", "gCtx": "CUDA 13.4"},
+):
     """CUDA_HOST_NODE_PARAMS_v2: 32 bytes.
 
     fn: CUhostFn.
-    syncMode: CUhostTaskSyncMode.
-    ctx: CUcontext.
-    gCtx: CUgreenCtx.
+    syncMode: CUhostTaskSyncMode, since CUDA 13.2.
+    ctx: CUcontext, since CUDA 13.4.
+    gCtx: CUgreenCtx, since CUDA 13.4.
     In use: one of ctx, gCtx.
     """
 
@@ -297,12 +303,18 @@ class CUDA_EVENT_WAIT_NODE_PARAMS(_s.Struct, size=8, alignment=8):
     event: _s.Field[CUevent | None, CUevent | None] = _s.Field(0, _s.HandleKind(CUevent))
 
 
-class CUDA_EVENT_RECORD_NODE_PARAMS(_s.Struct, size=16, alignment=8):
+class CUDA_EVENT_RECORD_NODE_PARAMS(
+    _s.Struct,
+    size=16,
+    alignment=8,
+    library=_library,
+    since={"ctx": "CUDA 13.4", "gCtx": "CUDA 13.4"},
+):
     """CUDA_EVENT_RECORD_NODE_PARAMS: 16 bytes.
 
     event: CUevent.
-    ctx: CUcontext.
-    gCtx: CUgreenCtx.
+    ctx: CUcontext, since CUDA 13.4.
+    gCtx: CUgreenCtx, since CUDA 13.4.
     In use: one of ctx, gCtx.
     """
 
@@ -318,14 +330,20 @@ class CUDA_EVENT_RECORD_NODE_PARAMS(_s.Struct, size=16, alignment=8):
     )
 
 
-class CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2(_s.Struct, size=32, alignment=8):
+class CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2(
+    _s.Struct,
+    size=32,
+    alignment=8,
+    library=_library,
+    since={"ctx": "CUDA 13.4", "gCtx": "CUDA 13.4"},
+):
     """CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2: 32 bytes.
 
     extSemArray: sequence of CUexternalSemaphore, length numExtSems.
     paramsArray: sequence of CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS, length numExtSems.
     numExtSems: uint32.
-    ctx: CUcontext.
-    gCtx: CUgreenCtx.
+    ctx: CUcontext, since CUDA 13.4.
+    gCtx: CUgreenCtx, since CUDA 13.4.
     In use: one of ctx, gCtx.
     """
 
@@ -348,14 +366,20 @@ class CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2(_s.Struct, size=32, alignment=8):
     )
 
 
-class CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2(_s.Struct, size=32, alignment=8):
+class CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2(
+    _s.Struct,
+    size=32,
+    alignment=8,
+    library=_library,
+    since={"ctx": "CUDA 13.4", "gCtx": "CUDA 13.4"},
+):
     """CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2: 32 bytes.
 
     extSemArray: sequence of CUexternalSemaphore, length numExtSems.
     paramsArray: sequence of CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS, length numExtSems.
     numExtSems: uint32.
-    ctx: CUcontext.
-    gCtx: CUgreenCtx.
+    ctx: CUcontext, since CUDA 13.4.
+    gCtx: CUgreenCtx, since CUDA 13.4.
     In use: one of ctx, gCtx.
     """
 

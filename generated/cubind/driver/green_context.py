@@ -97,14 +97,25 @@ CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_SUPPLEMENTAL_SMS = (
 )
 
 
-class CUdevSmResource(_s.Struct, size=20, alignment=4):
+class CUdevSmResource(
+    _s.Struct,
+    size=20,
+    alignment=4,
+    library=_library,
+    since={
+        "minSmPartitionSize": "CUDA 13.0",
+        "smCoscheduledAlignment": "CUDA 13.0",
+        "flags": "CUDA 13.1",
+        "localityDomainId": "CUDA 13.4",
+    },
+):
     """CUdevSmResource: 20 bytes.
 
     smCount: uint32.
-    minSmPartitionSize: uint32.
-    smCoscheduledAlignment: uint32.
-    flags: CUdevSmResourceGroup_flags.
-    localityDomainId: uint32.
+    minSmPartitionSize: uint32, since CUDA 13.0.
+    smCoscheduledAlignment: uint32, since CUDA 13.0.
+    flags: CUdevSmResourceGroup_flags, since CUDA 13.1.
+    localityDomainId: uint32, since CUDA 13.4.
     """
 
     __slots__ = ()
@@ -152,14 +163,16 @@ class CUdevWorkqueueResource(_s.Opaque, size=40, alignment=1):
     __slots__ = ()
 
 
-class CUdevResource(_s.Struct, size=144, alignment=8):
+class CUdevResource(
+    _s.Struct, size=144, alignment=8, library=_library, since={"nextResource": "CUDA 13.1"}
+):
     """CUdevResource: 144 bytes.
 
     type: CUdevResourceType.
     sm: CUdevSmResource.
     wqConfig: CUdevWorkqueueConfigResource.
     wq: CUdevWorkqueueResource.
-    nextResource: uint64.
+    nextResource: uint64, since CUDA 13.1.
     In use: type selects sm if CU_DEV_RESOURCE_TYPE_SM, wqConfig if
         CU_DEV_RESOURCE_TYPE_WORKQUEUE_CONFIG, wq if CU_DEV_RESOURCE_TYPE_WORKQUEUE.
     """
@@ -205,14 +218,16 @@ CU_DEV_SM_RESOURCE_SPLIT_MAX_POTENTIAL_CLUSTER_SIZE = (
 )
 
 
-class CU_DEV_SM_RESOURCE_GROUP_PARAMS(_s.Struct, size=64, alignment=4):
+class CU_DEV_SM_RESOURCE_GROUP_PARAMS(
+    _s.Struct, size=64, alignment=4, library=_library, since={"localityDomainId": "CUDA 13.4"}
+):
     """CU_DEV_SM_RESOURCE_GROUP_PARAMS: 64 bytes.
 
     smCount: uint32.
     coscheduledSmCount: uint32.
     preferredCoscheduledSmCount: uint32.
     flags: CUdevSmResourceGroup_flags.
-    localityDomainId: uint32.
+    localityDomainId: uint32, since CUDA 13.4.
     """
 
     __slots__ = ()

@@ -188,7 +188,9 @@ class CUmemPoolUsage_flags(_s.Flags):
 CU_MEM_POOL_CREATE_USAGE_HW_DECOMPRESS = CUmemPoolUsage_flags.CU_MEM_POOL_CREATE_USAGE_HW_DECOMPRESS
 
 
-class CUmemPoolProps(_s.Struct, size=88, alignment=8):
+class CUmemPoolProps(
+    _s.Struct, size=88, alignment=8, library=_library, since={"gpuDirectRDMACapable": "CUDA 13.4"}
+):
     """CUmemPoolProps: 88 bytes.
 
     allocType: CUmemAllocationType.
@@ -197,7 +199,7 @@ class CUmemPoolProps(_s.Struct, size=88, alignment=8):
     win32SecurityAttributes: uint64.
     maxSize: uint64.
     usage: CUmemPoolUsage_flags.
-    gpuDirectRDMACapable: uint8.
+    gpuDirectRDMACapable: uint8, since CUDA 13.4.
     """
 
     __slots__ = ()

@@ -11,6 +11,7 @@ _library = _s.Library(
     title="the CUDA runtime",
     pathfinder="cudart",
     installed=_s.Installed("cudaRuntimeGetVersion", (), scale=1000, major=13),
+    release_function="cudaRuntimeGetVersion",
     install='Install it with cubind\'s extra, pip install ".[runtime]", or with the CUDA toolkit.',
     describe="cudaGetErrorString",
     clear="cudaGetLastError",

@@ -1244,7 +1244,7 @@ def cudaCreateChannelDesc(
     if _type(f) is not cudaChannelFormatKind:
         f = cudaChannelFormatKind._accept(f, "cudaCreateChannelDesc(f)", _s.UINT32)
     _result = _lib.cudaCreateChannelDesc(x, y, z, w, f)
-    result = cudaChannelFormatDesc._restore(_library.bytes_of(_result), {})
+    result = cudaChannelFormatDesc._restore(_library.bytes_of(_result), {})._adopt()
     return result
 
 

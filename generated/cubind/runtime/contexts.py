@@ -90,14 +90,16 @@ cudaDevSmResourceGroupLocalityDomainSupplementalSms = (
 )
 
 
-class cudaDevSmResource(_s.Struct, size=20, alignment=4):
+class cudaDevSmResource(
+    _s.Struct, size=20, alignment=4, library=_library, since={"localityDomainId": "CUDA 13.4"}
+):
     """struct cudaDevSmResource: 20 bytes.
 
     smCount: uint32.
     minSmPartitionSize: uint32.
     smCoscheduledAlignment: uint32.
     flags: cudaDevSmResourceGroup_flags.
-    localityDomainId: uint32.
+    localityDomainId: uint32, since CUDA 13.4.
     """
 
     __slots__ = ()
@@ -197,14 +199,16 @@ cudaDevSmResourceSplitMaxPotentialClusterSize = (
 )
 
 
-class cudaDevSmResourceGroupParams(_s.Struct, size=64, alignment=4):
+class cudaDevSmResourceGroupParams(
+    _s.Struct, size=64, alignment=4, library=_library, since={"localityDomainId": "CUDA 13.4"}
+):
     """cudaDevSmResourceGroupParams: 64 bytes.
 
     smCount: uint32.
     coscheduledSmCount: uint32.
     preferredCoscheduledSmCount: uint32.
     flags: cudaDevSmResourceGroup_flags.
-    localityDomainId: uint32.
+    localityDomainId: uint32, since CUDA 13.4.
     """
 
     __slots__ = ()

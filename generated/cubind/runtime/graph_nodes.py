@@ -150,7 +150,13 @@ cudaKernelFunctionTypeKernel = cudaKernelFunctionType.cudaKernelFunctionTypeKern
 cudaKernelFunctionTypeFunction = cudaKernelFunctionType.cudaKernelFunctionTypeFunction
 
 
-class cudaKernelNodeParamsV2(_s.Struct, size=72, alignment=8):
+class cudaKernelNodeParamsV2(
+    _s.Struct,
+    size=72,
+    alignment=8,
+    library=_library,
+    since={"ctx": "CUDA 13.1", "functionType": "CUDA 13.2"},
+):
     """struct cudaKernelNodeParamsV2: 72 bytes.
 
     func: cudaKernel_t.
@@ -161,8 +167,8 @@ class cudaKernelNodeParamsV2(_s.Struct, size=72, alignment=8):
     sharedMemBytes: uint32.
     kernelParams: sequence of arguments, checked against func or kern or cuFunc.
     extra: buffer of packed arguments, or None.
-    ctx: cudaExecutionContext_t.
-    functionType: cudaKernelFunctionType.
+    ctx: cudaExecutionContext_t, since CUDA 13.1.
+    functionType: cudaKernelFunctionType, since CUDA 13.2.
     In use: functionType selects func if cudaKernelFunctionTypeUnspecified (default) or
         cudaKernelFunctionTypeDeviceEntry, kern if cudaKernelFunctionTypeKernel, cuFunc if
         cudaKernelFunctionTypeFunction.
@@ -208,11 +214,13 @@ class cudaKernelNodeParamsV2(_s.Struct, size=72, alignment=8):
     )
 
 
-class cudaMemcpyNodeParams(_s.Struct, size=176, alignment=8):
+class cudaMemcpyNodeParams(
+    _s.Struct, size=176, alignment=8, library=_library, since={"ctx": "CUDA 13.1"}
+):
     """struct cudaMemcpyNodeParams: 176 bytes.
 
     flags: int32.
-    ctx: cudaExecutionContext_t.
+    ctx: cudaExecutionContext_t, since CUDA 13.1.
     copyParams: cudaMemcpy3DParms.
     """
 
@@ -227,7 +235,9 @@ class cudaMemcpyNodeParams(_s.Struct, size=176, alignment=8):
     )
 
 
-class cudaMemsetParamsV2(_s.Struct, size=48, alignment=8):
+class cudaMemsetParamsV2(
+    _s.Struct, size=48, alignment=8, library=_library, since={"ctx": "CUDA 13.1"}
+):
     """struct cudaMemsetParamsV2: 48 bytes.
 
     dst: device memory, written, must hold a box of width width, item elementSize, height height,
@@ -237,7 +247,7 @@ class cudaMemsetParamsV2(_s.Struct, size=48, alignment=8):
     elementSize: uint32.
     width: uint64.
     height: uint64.
-    ctx: cudaExecutionContext_t.
+    ctx: cudaExecutionContext_t, since CUDA 13.1.
     """
 
     __slots__ = ()
@@ -257,12 +267,18 @@ class cudaMemsetParamsV2(_s.Struct, size=48, alignment=8):
     )
 
 
-class cudaHostNodeParamsV2(_s.Struct, size=32, alignment=8):
+class cudaHostNodeParamsV2(
+    _s.Struct,
+    size=32,
+    alignment=8,
+    library=_library,
+    since={"syncMode": "CUDA 13.2", "ctx": "CUDA 13.4"},
+):
     """struct cudaHostNodeParamsV2: 32 bytes.
 
     fn: cudaHostFn_t.
-    syncMode: cudaHostTaskSyncMode.
-    ctx: cudaExecutionContext_t.
+    syncMode: cudaHostTaskSyncMode, since CUDA 13.2.
+    ctx: cudaExecutionContext_t, since CUDA 13.4.
     """
 
     __slots__ = ()
@@ -323,11 +339,13 @@ class cudaEventWaitNodeParams(_s.Struct, size=8, alignment=8):
     )
 
 
-class cudaEventRecordNodeParams(_s.Struct, size=16, alignment=8):
+class cudaEventRecordNodeParams(
+    _s.Struct, size=16, alignment=8, library=_library, since={"ctx": "CUDA 13.4"}
+):
     """struct cudaEventRecordNodeParams: 16 bytes.
 
     event: cudaEvent_t.
-    ctx: cudaExecutionContext_t.
+    ctx: cudaExecutionContext_t, since CUDA 13.4.
     """
 
     __slots__ = ()
@@ -340,13 +358,15 @@ class cudaEventRecordNodeParams(_s.Struct, size=16, alignment=8):
     )
 
 
-class cudaExternalSemaphoreSignalNodeParamsV2(_s.Struct, size=32, alignment=8):
+class cudaExternalSemaphoreSignalNodeParamsV2(
+    _s.Struct, size=32, alignment=8, library=_library, since={"ctx": "CUDA 13.4"}
+):
     """struct cudaExternalSemaphoreSignalNodeParamsV2: 32 bytes.
 
     extSemArray: sequence of cudaExternalSemaphore_t, length numExtSems.
     paramsArray: sequence of cudaExternalSemaphoreSignalParams, length numExtSems.
     numExtSems: uint32.
-    ctx: cudaExecutionContext_t.
+    ctx: cudaExecutionContext_t, since CUDA 13.4.
     """
 
     __slots__ = ()
@@ -364,13 +384,15 @@ class cudaExternalSemaphoreSignalNodeParamsV2(_s.Struct, size=32, alignment=8):
     )
 
 
-class cudaExternalSemaphoreWaitNodeParamsV2(_s.Struct, size=32, alignment=8):
+class cudaExternalSemaphoreWaitNodeParamsV2(
+    _s.Struct, size=32, alignment=8, library=_library, since={"ctx": "CUDA 13.4"}
+):
     """struct cudaExternalSemaphoreWaitNodeParamsV2: 32 bytes.
 
     extSemArray: sequence of cudaExternalSemaphore_t, length numExtSems.
     paramsArray: sequence of cudaExternalSemaphoreWaitParams, length numExtSems.
     numExtSems: uint32.
-    ctx: cudaExecutionContext_t.
+    ctx: cudaExecutionContext_t, since CUDA 13.4.
     """
 
     __slots__ = ()
@@ -435,14 +457,16 @@ cudaGraphCondTypeWhile = cudaGraphConditionalNodeType.cudaGraphCondTypeWhile
 cudaGraphCondTypeSwitch = cudaGraphConditionalNodeType.cudaGraphCondTypeSwitch
 
 
-class cudaConditionalNodeParams(_s.Struct, size=32, alignment=8):
+class cudaConditionalNodeParams(
+    _s.Struct, size=32, alignment=8, library=_library, since={"ctx": "CUDA 13.1"}
+):
     """struct cudaConditionalNodeParams: 32 bytes.
 
     handle: cudaGraphConditionalHandle.
     type: cudaGraphConditionalNodeType.
     size: uint32.
     phGraph_out: sequence of cudaGraph_t, length size, filled in by the library.
-    ctx: cudaExecutionContext_t.
+    ctx: cudaExecutionContext_t, since CUDA 13.1.
     """
 
     __slots__ = ()

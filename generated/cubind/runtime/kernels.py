@@ -106,7 +106,13 @@ cudaSharedMemoryModePreferOversizedSharedMemory = (
 )
 
 
-class cudaFuncAttributes(_s.Struct, size=144, alignment=8):
+class cudaFuncAttributes(
+    _s.Struct,
+    size=144,
+    alignment=8,
+    library=_library,
+    since={"deviceNodeUpdateStatus": "CUDA 13.3", "sharedMemoryMode": "CUDA 13.4"},
+):
     """struct cudaFuncAttributes: 144 bytes.
 
     sharedSizeBytes: uint64.
@@ -125,8 +131,8 @@ class cudaFuncAttributes(_s.Struct, size=144, alignment=8):
     requiredClusterDepth: int32.
     clusterSchedulingPolicyPreference: int32.
     nonPortableClusterSizeAllowed: int32.
-    deviceNodeUpdateStatus: int32.
-    sharedMemoryMode: cudaSharedMemoryMode.
+    deviceNodeUpdateStatus: int32, since CUDA 13.3.
+    sharedMemoryMode: cudaSharedMemoryMode, since CUDA 13.4.
     """
 
     __slots__ = ()

@@ -216,14 +216,16 @@ cudaMemoryTypeDevice = cudaMemoryType.cudaMemoryTypeDevice
 cudaMemoryTypeManaged = cudaMemoryType.cudaMemoryTypeManaged
 
 
-class cudaPointerAttributes(_s.Struct, size=88, alignment=8):
+class cudaPointerAttributes(
+    _s.Struct, size=88, alignment=8, library=_library, since={"localityDomainOrdinal": "CUDA 13.4"}
+):
     """struct cudaPointerAttributes: 88 bytes.
 
     type: cudaMemoryType.
     device: int32.
     devicePointer: device memory.
     hostPointer: host memory.
-    localityDomainOrdinal: int32.
+    localityDomainOrdinal: int32, since CUDA 13.4.
     """
 
     __slots__ = ()

@@ -32,8 +32,6 @@ class ArrayView(Sequence[Item]):
         return self._count
 
     def _locate(self, index: int) -> int:
-        if self._guard:
-            self._guard[0].require(self._guard[1], f"item {index}")
         index = operator.index(index)
         if not -self._count <= index < self._count:
             raise IndexError(f"there is no item {index} in an array of {self._count}")
@@ -46,13 +44,22 @@ class ArrayView(Sequence[Item]):
     def __getitem__(self, index: int | slice) -> Any:
         if isinstance(index, slice):
             return [self[at] for at in range(self._count)[index]]
+        if self._guard:
+            self._guard[0].require(self._guard[1], f"item {index}", self._kind.is_view)
         item = self._kind.load(self._block, self._locate(index))
         if self._guard and hasattr(item, "_guard"):
             item._guard = self._guard
         return item
 
     def __setitem__(self, index: int, value: Item) -> None:
-        self._kind.store(self._block, self._locate(index), value, f"item {index}")
+        offset, where = self._locate(index), f"item {index}"
+        if self._guard:
+            selection, member = self._guard
+            selection.write(
+                member, where, lambda: self._kind.store(self._block, offset, value, where)
+            )
+        else:
+            self._kind.store(self._block, offset, value, where)
 
     def __iter__(self) -> Iterator[Item]:
         return (self[index] for index in range(self._count))
@@ -84,6 +91,7 @@ class Array(Kind):
 
     def __init__(self, item: Kind, count: int, terminator: int | None = None) -> None:
         self.item, self.count, self.terminator = item, count, terminator
+        self.is_view = terminator is None
         self.always_checked, self.refers = item.always_checked, item.refers
         self.size, self.alignment, self.checked = item.size * count, item.alignment, item.checked
 

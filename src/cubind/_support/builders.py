@@ -11,7 +11,7 @@ from collections.abc import Callable
 from functools import wraps
 
 from cubind._support.blocks import LightBlock, light_block
-from cubind._support.fields import ArrayField, Field, UnionField
+from cubind._support.fields import GIVEN, ArrayField, Field, UnionField
 from cubind._support.handles import HandleKind
 from cubind._support.numbers import Float, Integer, Member
 from cubind._support.structs import Record
@@ -171,6 +171,9 @@ def _builder(cls: type[Record], keywords: tuple[str, ...]) -> Builder:
         elif not source.add(field, field.name):
             source.conditions.append(f"{field.name} is not _UNSET")
             source.after.append(f"{source.constant(field.store)}(_struct, {field.name})")
+    tags = [field.union.tag if field.union else field for field in fields]
+    for offset in sorted({tag.note_offset for tag in tags if tag and tag.notes_given}):
+        source.after.append(f"_block.notes[{offset}] = {GIVEN!r}")
     return source.compile(keywords, cls._size)
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 from cubind._support.arrays import ABSENT, ArrayView, Reference, require_sizes
 from cubind._support.blocks import Block
@@ -13,6 +14,7 @@ from cubind._support.numbers import UINT32, Number
 from cubind._typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
 
 if TYPE_CHECKING:
+    from cubind._support.releases import Since
     from cubind._support.resources import Resource
     from cubind._support.structs import Record
 
@@ -20,6 +22,9 @@ Read = TypeVar("Read")
 Written = TypeVar("Written")
 
 _TAG_RANK, _COUNT_RANK = -1, 1
+
+GIVEN = "given"
+"""The note on a tag that has been set, which tells a zero that was meant from a fresh one."""
 
 
 class Union:
@@ -54,6 +59,7 @@ class Union:
             self.tag = fields[self.tag_name]
             self.tag.selects.append(self)
             self.tag.rank = _TAG_RANK
+            self.tag.notes_given |= 0 in self.by_tag
 
 
 class Selection:
@@ -65,6 +71,8 @@ class Selection:
         self.holder, self.union = holder, union
 
     def _tag(self, field: Field[Any, Any]) -> Any:
+        if field.since and field.since.is_unfilled(self.holder):
+            return field.kind.load(field.kind.allocate(), 0)  # Older libraries knew only tag zero.
         return field.kind.load(self.holder._block, self.holder._offset + field.offset)
 
     def _start(self) -> int:
@@ -72,6 +80,8 @@ class Selection:
 
     def active(self) -> str | None:
         if tag := self.union.tag:
+            if tag.since:
+                return self.union.by_tag.get(self._tag(tag))
             return self.union.by_tag.get(
                 tag.read(self.holder._block.data, self.holder._offset + tag.offset)[0]
             )
@@ -82,13 +92,51 @@ class Selection:
             return first if any(block.data[start : start + size]) else None
         return member
 
-    def require(self, member: str, where: str) -> None:
+    def is_fresh(self) -> bool:
+        """Whether no member has been given yet, even if a tag of zero names one."""
+        block, base, tag = self.holder._block, self.holder._offset, self.union.tag
+        if tag is None:
+            return self.active() is None
+        if tag.read(block.data, base + tag.offset)[0] or base + tag.note_offset in block.notes:
+            return False
+        spans = self.union.spans.values()
+        return not any(any(block.data[base + at : base + at + size]) for at, size in spans)
+
+    def levels(self, member: str) -> list[tuple[Selection, str]]:
+        """List this union and those around it, from the inside out, each with its member."""
+        outer = self.holder._guard
+        return [(self, member), *outer[0].levels(outer[1])] if outer else [(self, member)]
+
+    def require(self, member: str, where: str, or_fresh: bool = False) -> None:
         if self.holder._guard:
-            self.holder._guard[0].require(self.holder._guard[1], where)
+            self.holder._guard[0].require(self.holder._guard[1], where, or_fresh)
         active, tag = self.active(), self.union.tag
-        if active != member and (tag or active):
+        if active != member and (tag or active) and not (or_fresh and self.is_fresh()):
             state = f"{tag.where} is {self._tag(tag).name}" if tag else f"{active!r} was set"
             raise ValueError(f"{where}: the member {member!r} is not in use, since {state}")
+
+    def write(self, member: str, where: str, change: Callable[[], None]) -> None:
+        """Make a change inside `member`, which selects it if no member has been given yet."""
+        self.require(member, where, or_fresh=True)
+        fresh = [level for level in self.levels(member) if level[0].is_fresh()]
+
+        def change_and_select() -> None:
+            # The change comes first, since it may be to the member's own copy of the tag.
+            change()
+            for selection, name in fresh:
+                selection._select(name, where)
+
+        if fresh:
+            _all_or_nothing(fresh[-1][0].holder, change_and_select)
+        else:
+            change()
+
+    def _select(self, member: str, where: str) -> None:
+        """Make `member` the one in use, with the contents that it has."""
+        offset, size = self.union.spans[member]
+        contents = Block(size)
+        contents.copy_in(0, self.holder._block, self.holder._offset + offset, size)
+        self.assign(member, contents, where)
 
     def clear(self, member: str | None) -> None:
         if member:
@@ -120,8 +168,20 @@ class Selection:
         block.copy_in(base + offset, value, 0, size)
         if field:
             field.kind.store(block, base + field.offset, tag, where)
+            field.note_given(self.holder)
         else:
             block.notes[self._start()] = member
+
+
+def _all_or_nothing(struct: Record, change: Callable[[], None]) -> None:
+    """Make a change of several steps, and put the struct back as it was if one of them fails."""
+    before = Block(struct._size)
+    before.copy_in(0, struct._block, struct._offset, struct._size)
+    try:
+        change()
+    except BaseException:
+        struct._block.copy_in(struct._offset, before, 0, struct._size)
+        raise
 
 
 class Field(Generic[Read, Written]):
@@ -145,6 +205,11 @@ class Field(Generic[Read, Written]):
         self.read: Any = getattr(kind, "read", None)
         self.is_handle = isinstance(kind, HandleKind)
         self.rank = 0
+        self.since: Since | None = None
+        self.notes_given = False
+        """Whether this is a tag whose value alone does not show that it has been set."""
+        self.note_offset = offset + kind.size - 1
+        """Where the note about this field is kept. Other notes are on a first byte."""
         self.checked = kind.checked and not output
         # A subclass can keep more than its kind does.
         self.refers = kind.refers or type(self) is not Field
@@ -159,7 +224,14 @@ class Field(Generic[Read, Written]):
     def _selection(self, struct: Record, union: Union) -> Selection:
         return struct._selection or Selection(struct, union)
 
+    def note_given(self, struct: Record) -> None:
+        if self.notes_given or self.since:
+            struct._block.notes[struct._offset + self.note_offset] = GIVEN
+
     def active(self, struct: Record) -> bool:
+        """Whether the field's bytes hold a value of it."""
+        if self.since and self.since.is_unfilled(struct):
+            return False
         return not self.union or self._selection(struct, self.union).active() == self.name
 
     @overload
@@ -169,12 +241,15 @@ class Field(Generic[Read, Written]):
     def __get__(self, struct: Record | None, owner: type | None = None) -> Any:
         if struct is None:
             return self
+        if self.since:
+            self.since.require_filled(struct)
         guard = struct._guard
         if self.union:
             guard = self._selection(struct, self.union), self.name
         elif not guard:
             return self.load(struct)
-        guard[0].require(guard[1], self.where)
+        # A fresh union gives a view of any member, so that it can be written into.
+        guard[0].require(guard[1], self.where, self.kind.is_view)
         value = self.load(struct)
         if hasattr(value, "_guard"):
             value._guard = guard
@@ -184,16 +259,24 @@ class Field(Generic[Read, Written]):
         if self.output:
             raise AttributeError(f"{self.where} is read-only: CUDA fills it in")
         if struct._guard:
-            struct._guard[0].require(struct._guard[1], self.where)
             selection, member = struct._guard
-            if selection.active() is None:  # writing into an untagged member chooses it
-                selection.assign(member, Block(selection.union.spans[member][1]), self.where)
-        if self.union:
+            selection.write(member, self.where, partial(self._set, struct, value))
+        else:
+            self._set(struct, value)
+
+    def _set(self, struct: Record, value: Any) -> None:
+        if self.since and self.since.is_unfilled(struct):
+            _all_or_nothing(struct, partial(self._set_unfilled, self.since, struct, value))
+        elif self.union:
             self._set_member(struct._selection or Selection(struct, self.union), value)
         elif self.selects:
             self._set_tag(struct, value)
         else:
             self.store(struct, value)
+
+    def _set_unfilled(self, since: Since, struct: Record, value: Any) -> None:
+        since.clear(struct)
+        self._set(struct, value)
 
     def load(self, struct: Record) -> Any:
         return self.kind.load(struct._block, struct._offset + self.offset)
@@ -208,7 +291,8 @@ class Field(Generic[Read, Written]):
     def _set_member(self, selection: Selection, value: Any) -> None:
         union, holder, kind = selection.union, selection.holder, self.kind
         tag = union.tag
-        if tag and isinstance(kind, Number):  # nothing to stage or clear, unless members change
+        # A number has nothing to stage or clear, unless the member changes.
+        if tag and isinstance(kind, Number) and not (tag.notes_given or tag.since):
             data, at = holder._block.data, holder._offset + tag.offset
             current = tag.read(data, at)[0]
             active = union.by_tag.get(current)
@@ -232,6 +316,7 @@ class Field(Generic[Read, Written]):
             if selection.active() != member:
                 selection.clear(member)
                 self.store(struct, value)  # the tag may lie inside the member
+        self.note_given(struct)
 
     def overruled(self, struct: Record, value: Any) -> bool:
         """Whether a value given to the constructor was undone by another."""
@@ -329,6 +414,8 @@ class ArrayField(Field[Read, Written]):
         self.counter.store(struct, items.count if items else 0)
 
     def check(self, struct: Record, where: str) -> None:
+        if self.since and self.since.is_unfilled(struct):
+            return
         items, counter = self._items(struct), self.counter
         needed = counter.read(struct._block.data, struct._offset + counter.offset)[0]
         if len(self.parallel) > 1:

@@ -24,6 +24,9 @@ class Kind:
     refers = True
     """Whether a value can refer to something else, so that `adopt` has anything to do."""
 
+    is_view = False
+    """Whether `load` gives a view of the same bytes, through which they can be written."""
+
     def store(self, block: Block, offset: int, value: Any, where: str) -> None:
         """Write `value`, or raise an error that names `where` and leave the block as it was."""
         raise NotImplementedError

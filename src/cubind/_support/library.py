@@ -46,6 +46,7 @@ class Library:
         files: Mapping[str, str] | None = None,
         pathfinder: str | None = None,
         installed: Installed | None = None,
+        release_function: str | None = None,
         describe: str | None = None,
         clear: str | None = None,
         release: str = "",
@@ -57,6 +58,7 @@ class Library:
         self.files = files or {}
         self.pathfinder = pathfinder
         self.installed = installed
+        self.release_function = release_function
         self.loaded: tuple[str, Any] | None = None
         self._lock = RLock()
         self.install = install
@@ -104,6 +106,13 @@ class Library:
         """Ask the library for its version: a number, or a tuple."""
         asked = self.installed
         return asked and getattr(import_module(self.package), asked.function)(*asked.arguments)
+
+    @cached_property
+    def loaded_release(self) -> tuple[int, int]:
+        """Load the library and ask for its release. It answers 13020 for 13.2."""
+        assert self.release_function
+        number = getattr(import_module(self.package), self.release_function)()
+        return number // 1000, number % 1000 // 10
 
     def _refuse_other_major(self, path: str) -> None:
         if self.installed is None:

@@ -8,11 +8,13 @@ from cubind._support.arrays import ArrayView
 from cubind._support.blocks import DEBUG, Block, allocator
 from cubind._support.fields import ArrayField, Field, Selection
 from cubind._support.kinds import Kind, mismatch, sequence
+from cubind._support.releases import Since
 from cubind._support.text import Bytes
 from cubind._typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
 
 if TYPE_CHECKING:
     from cubind._support.builders import Builder
+    from cubind._support.library import Library
     from cubind._support.resources import Resource
 
 _BUILDERS_KEPT = 64
@@ -41,18 +43,29 @@ class Record:
     _fields: ClassVar[dict[str, Field[Any, Any]]]
     _checked: ClassVar[tuple[Field[Any, Any], ...]]
     _adopted: ClassVar[tuple[Field[Any, Any], ...]]
+    _newer: ClassVar[tuple[Since, ...]]
     _ordered: ClassVar[bool]
     _rule: ClassVar[Callable[[Any, str], None] | None]
     _kind: ClassVar[StructKind]
     _builders: ClassVar[dict[tuple[str, ...], Builder | None]]
 
     def __init_subclass__(
-        cls, size: int = 0, alignment: int = 1, rule: Callable[[Any, str], None] | None = None
+        cls,
+        size: int = 0,
+        alignment: int = 1,
+        rule: Callable[[Any, str], None] | None = None,
+        library: Library | None = None,
+        since: Mapping[str, str] | None = None,
     ) -> None:
+        """`since` has the release of each field that older versions of `library` lack."""
         cls._size, cls._alignment, cls._rule = size, alignment, rule
         cls._fields = {name: field for name, field in vars(cls).items() if isinstance(field, Field)}
         for field in cls._fields.values():
             field.link(cls._fields)
+        if library and since:
+            for name, release in since.items():
+                cls._fields[name].since = Since(cls._fields[name], library, release)
+        cls._newer = tuple(field.since for field in cls._fields.values() if field.since)
         cls._checked = tuple(field for field in cls._fields.values() if field.checked)
         cls._adopted = tuple(field for field in cls._fields.values() if field.refers)
         cls._ordered = any(field.rank or field.union for field in cls._fields.values())
@@ -107,13 +120,22 @@ class Record:
             name: field.__get__(self) for name, field in self._fields.items() if field.active(self)
         }
 
+    def _compared(self) -> dict[str, Any]:
+        """A field that an older library did not fill in is equal to one that was left at zero."""
+        values = self._values()
+        for since in self._newer:
+            if not since.is_set(self):
+                values.pop(since.field.name, None)
+        return values
+
     def __eq__(self, other: object) -> bool:
         if type(other) is type(self) and isinstance(other, Record):
-            return self._values() == other._values()
+            return self._compared() == other._compared()
         return NotImplemented
 
     def __repr__(self) -> str:
-        if self._guard and self._guard[0].active() != self._guard[1]:
+        levels = self._guard[0].levels(self._guard[1]) if self._guard else ()
+        if any(selection.active() != member for selection, member in levels):
             return f"<inactive {type(self).__name__}>"
         shown = ", ".join(f"{name}={value!r}" for name, value in self._values().items())
         return f"{type(self).__name__}({shown})"
@@ -175,6 +197,8 @@ class Record:
         return cls._accept(value, where)
 
     def _check(self, where: str) -> None:
+        for since in self._newer:
+            since.check(self, where)
         for field in self._checked:
             field.check(self, where)
         if rule := type(self)._rule:
@@ -193,6 +217,8 @@ class Record:
         return self._block.targets(self._offset, self._size) if self._block.kept else []
 
     def _adopt(self, owner: Resource | None = None, written: bool = True) -> Self:
+        for since in self._newer:
+            since.note_if_unfilled(self)
         for field in self._adopted:
             if field.active(self):
                 field.adopt(self, owner, written)
@@ -211,13 +237,15 @@ def _unshared(value: Any) -> Any:
 
 
 class StructKind(Kind):
+    is_view = True
+
     def __init__(self, cls: type[Record]) -> None:
         self.cls = cls
         self.size, self.alignment = cls._size, cls._alignment
         self.new_block = allocator(self.alignment)
-        self.refers = bool(cls._adopted)
-        self.checked = bool(cls._checked or cls._rule or not cls._fields)
-        self.always_checked = bool(cls._rule) or any(
+        self.refers = bool(cls._adopted or cls._newer)
+        self.checked = bool(cls._checked or cls._rule or cls._newer or not cls._fields)
+        self.always_checked = bool(cls._rule or cls._newer) or any(
             isinstance(field, ArrayField) or field.kind.always_checked or not field.kind.checked
             for field in cls._checked
         )
