@@ -8,7 +8,7 @@ endif
 
 export PYTHONPATH := $(CURDIR)/src:$(CURDIR)/generated$(if $(PYTHONPATH),:$(PYTHONPATH))
 
-.PHONY: regenerate review compile check test test-faults test-releases test-gpu bench lock
+.PHONY: regenerate review compile check test test-lowest test-faults test-releases test-gpu bench lock
 
 .venv/ready: requirements.lock
 	python3 -m venv .venv
@@ -43,6 +43,28 @@ compile: $(READY)
 
 test: compile
 	$(PYTHON) -m pytest tests --ignore=tests/gpu --ignore=tests/faults --ignore=tests/releases $(ARGS)
+
+# The lowest versions that pyproject.toml allows, with the test tools of the lock file. The generator
+# pins cffi, so a second step lowers it to what the bindings alone allow.
+LOWEST := .venv-lowest/bin/python
+INSTALL_LOWEST := $(LOWEST) -m uv pip install --quiet --python $(LOWEST) --only-binary :all:
+
+.venv-lowest/ready: pyproject.toml requirements.lock
+	python3 -m venv --clear .venv-lowest
+	$(LOWEST) -m pip install --quiet uv
+	$(INSTALL_LOWEST) --resolution lowest-direct --requirements pyproject.toml \
+		--extra generator --extra nvrtc --extra nvjitlink --extra runtime --extra curand
+	$(INSTALL_LOWEST) --resolution lowest-direct --requirements pyproject.toml --upgrade-package cffi
+	grep -E '^(fastjsonschema|hypothesis|pytest|pytest-xdist)==' requirements.lock \
+		| $(INSTALL_LOWEST) --requirements -
+	touch $@
+
+# Only the quick tests. The text of the committed schemas is that of the locked pydantic.
+test-lowest: .venv-lowest/ready
+	$(LOWEST) -m pytest -n auto tests/api tests/generator tests/lifetimes tests/math tests/objects \
+		tests/conformance/test_enums.py tests/conformance/test_structs.py \
+		tests/conformance/test_unions.py \
+		-k "not (test_typing or test_state_machine or test_upgrade or schemas_are_fresh)" $(ARGS)
 
 test-faults: $(READY)
 	$(PYTHON) -m pytest tests/faults $(ARGS)

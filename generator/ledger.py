@@ -63,8 +63,9 @@ class Ledger:
         """Return the text with a line for each of `declared`, and no names but those and `keep`."""
         lines = [line for name in {*declared, *keep} for line in self.lines.get(name, ())]
         lines += [Line(name, text) for name, text in declared.items() if name not in self.lines]
-        return self.text_of(lines)
+        return text_of(lines, self.text)
 
-    def text_of(self, lines: Iterable[Line]) -> str:
-        listed = "".join(f"{text}\n" for text in sorted(set(map(str, lines))))
-        return with_comments(_BANNER, self.text) + listed
+
+def text_of(lines: Iterable[Line], old: str = "") -> str:
+    listed = "".join(f"{text}\n" for text in sorted(set(map(str, lines))))
+    return with_comments(_BANNER, old) + listed

@@ -116,7 +116,7 @@ def _dated_signatures(spec: Spec, header: Header, last: Release) -> dict[Path, s
         for line in listed:
             stale = function and not line.until and line.declaration != function.declaration
             lines.append(line._replace(until=last) if stale else line)
-    return {known.path: known.text_of(lines)} if lines else {}
+    return {known.path: ledger.text_of(lines, known.text)} if lines else {}
 
 
 def _library_files(libraries: Mapping[str, tuple[Spec, Header]]) -> dict[Path, str]:

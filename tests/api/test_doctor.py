@@ -18,7 +18,7 @@ def test_it_gives_each_librarys_path_and_version_or_how_to_get_it(tmp_path):
     report = python(DOCTOR, CUBIND_DRIVER_LIBRARY=missing, CUBIND_RUNTIME_LIBRARY=missing)
     assert report.startswith(f"cubind for {driver.RELEASE}, on Python")
     major, minor = nvrtc.nvrtcVersion()
-    assert f"cubind.nvrtc: {compiler.path}\n  version {major}.{minor}; lacks 0 of" in report
+    assert f"cubind.nvrtc: {compiler.path}\n  version {major}.{minor}; lacks " in report
     advice = report.partition("cubind.runtime: not available\n")[2].splitlines()[0]
     assert str(missing) in advice
     assert 'pip install ".[runtime]"' in advice

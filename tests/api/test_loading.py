@@ -131,3 +131,36 @@ def test_the_gil_is_released_during_a_call(tmp_path):
     print(list(ThreadPoolExecutor(2).map(cu.cuInit, [0, 0])))
     """
     assert python(code, CUBIND_DRIVER_LIBRARY=stand_in(tmp_path, source)) == "[None, None]"
+
+
+# Where NVIDIA's wheels put each library, below the folder `nvidia`.
+IN_WHEELS = {
+    "cublas": "cu13/lib/libcublas.so.13",
+    "cublaslt": "cu13/lib/libcublasLt.so.13",
+    "cudnn": "cudnn/lib/libcudnn.so.9",
+    "cufft": "cu13/lib/libcufft.so.12",
+    "curand": "cu13/lib/libcurand.so.10",
+    "cusolver": "cu13/lib/libcusolver.so.12",
+    "cusparse": "cu13/lib/libcusparse.so.12",
+    "nccl": "nccl/lib/libnccl.so.2",
+    "nvjitlink": "cu13/lib/libnvJitLink.so.13",
+    "nvrtc": "cu13/lib/libnvrtc.so.13",
+    "runtime": "cu13/lib/libcudart.so.13",
+}
+
+
+def test_each_library_is_found_where_its_wheel_puts_it(tmp_path):
+    for file in IN_WHEELS.values():
+        (tmp_path / "nvidia" / file).parent.mkdir(parents=True, exist_ok=True)
+        stand_in(tmp_path / "nvidia", "", file)
+    code = f"""
+    import site
+    site.getsitepackages, site.ENABLE_USER_SITE = lambda: ["{tmp_path}"], False
+    from cubind.doctor import report
+    print(*report(), sep="\\n")
+    """
+    # The stand-ins give no version, so each is refused, by its path.
+    report = python(code)
+    assert [
+        name for name, file in IN_WHEELS.items() if f"{tmp_path}/nvidia/{file}" not in report
+    ] == []

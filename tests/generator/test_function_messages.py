@@ -40,7 +40,7 @@ CASES = [
     ("int *a", "a: nullable", "say what it points to"),
     ("int a", "a: out", "its entry needs a pointer to a value"),
     ("int a", "a: nullable", "`nullable` contradicts its type or its other keys"),
-    ("void *a", "a: out", "has no value that can be read or written"),
+    ("struct Hollow *a", "a: out", "has no value that can be read or written"),
     ("int *a", "a: string", "`string` needs a pointer to char"),
     ("int a", "a: {type: Color}", "there is no enum Color. Did you mean Colour?"),
     ("const int *a", "a: out", "`direction: out` contradicts const"),

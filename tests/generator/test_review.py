@@ -131,14 +131,16 @@ def test_a_mistyped_name_gets_suggestions():
     assert "Did you mean nvrtcGetPTX" in result.stderr
 
 
+def test_the_committed_schemas_are_fresh():
+    for name, text in editors.json_schemas().items():
+        assert (pipeline.SPECS / name).read_text() == text, "run `make regenerate`"
+
+
 @pytest.fixture(scope="module")
 def validators():
-    schemas = editors.json_schemas()
-    for name, text in schemas.items():
-        assert (pipeline.SPECS / name).read_text() == text, "run `make regenerate`"
     return {
         name.partition(".")[0]: fastjsonschema.compile(json.loads(text), use_default=False)
-        for name, text in schemas.items()
+        for name, text in editors.json_schemas().items()
     }
 
 
