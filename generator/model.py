@@ -469,6 +469,8 @@ class Field:
     role: FieldRole
     place: Place
     output: bool = False
+    since: str = ""
+    """Its release, if the bindings can load a library that would take it for reserved space."""
 
 
 @dataclass(frozen=True)
@@ -582,6 +584,7 @@ class Api:
     files: tuple[tuple[str, str], ...]
     pathfinder: str | None
     installed: Installed | None
+    release_function: str | None
     install: str
     provides_driver: bool
     uses: tuple[str, ...]

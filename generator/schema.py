@@ -114,6 +114,7 @@ class Entry(Model):
     strided: bool = False
 
     length: Name | Count | None = None
+    single: bool = False
     less: Count = 0
     filled: Name | None = None
     per: Name | None = None
@@ -293,6 +294,7 @@ class LibrarySpec(Model):
     title: str
     product: str = ""
     version: Name | None = None
+    release_function: Name | None = None
     uses: list[Name] = []
     twins: Twins | None = None
     wheels: list[Wheel] = []
