@@ -124,6 +124,7 @@ def _role(role: model.Role) -> list[str]:
                 what,
                 count,
                 *["copied"] * role.lent,
+                *(["None if declined by keyword"] if role.optional else []),
                 *_belongs(role.owner, role.beside),
             ]
         case model.Length():

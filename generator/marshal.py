@@ -390,6 +390,11 @@ class Rules:
             "text": (f"_s.decode({data})", "str"),
         }[role.form]
         slots.collect = [f"{local(name)}: {slots.result} = {result}"]
+        if role.optional:
+            wanted = f"with_{name}"
+            slots.keyword, slots.result = f"{wanted}: bool = True", f"{slots.result} | None"
+            slots.argument = f"{block}.cdata if {wanted} else _s.NULL"
+            slots.collect = [f"{local(name)}: {slots.result} = {result} if {wanted} else None"]
         return slots
 
     def length(self, name: str, role: model.Length) -> Slots:

@@ -184,6 +184,8 @@ class ArrayOutput:
     measured_by: Call | None = None
     owner: str | None = None
     beside: str | None = None
+    optional: bool = False
+    """Whether the caller can decline it, so that C receives NULL."""
 
 
 @dataclass(frozen=True)

@@ -84,6 +84,7 @@ def array_output(function: Parameters, site: Site, pointer: ctree.Pointer) -> mo
         measured_by=function.call(capacity, "capacity") if measured else None,
         owner=owner,
         beside=beside,
+        optional=capacity is None and site["nullable"],
     )
 
 

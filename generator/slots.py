@@ -21,6 +21,8 @@ class Slots:
     c_type: str = "void *"
     annotation: str | None = None
     """Its type in the signature, if it is there."""
+    keyword: str | None = None
+    """Its declaration, if it can only be given by keyword."""
     accepts_out: str | None = None
     """The type of the caller's own struct that can receive it."""
     constants: list[str] = field(default_factory=list)

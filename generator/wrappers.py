@@ -109,10 +109,11 @@ class _Builder:
                 listed.insert(
                     0, f"{local(parameter.name)}: {slots.annotation}" + f" = {default}" * trailing
                 )
+        keywords = [slots.keyword for _, slots in self.slots if slots.keyword]
         if self.out:
             annotation = self.out[1].accepts_out
-            listed += ["*", f"out: {annotation}{' | None' * (annotation != 'Any')} = None"]
-        return listed
+            keywords.append(f"out: {annotation}{' | None' * (annotation != 'Any')} = None")
+        return [*listed, "*", *keywords] if keywords else listed
 
     def check_out(self) -> list[str]:
         if not self.out or self.out[1].accepts_out == "Any":

@@ -12,7 +12,7 @@ functions:
     remainder: out
     flags: {type: CUdevSmResourceSplitByCount_flags}
   cuDevSmResourceSplit:
-    result: {direction: out, length: nbGroups}
+    result: {direction: out, length: nbGroups, nullable: true}   # without it, counts of zero are allowed
     input: in
     remainder: out
     flags: int

@@ -88,3 +88,14 @@ def test_a_table_of_the_arguments_addresses_is_refused(computer, table):
         cu.cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, None, table)
     with pytest.raises(TypeError, match="the arguments themselves"):
         cu.CUDA_KERNEL_NODE_PARAMS(func=function, kernelParams=table)
+
+
+def test_a_split_can_be_asked_for_its_counts_alone(driver):
+    def split(result, count, source, remainder, flags, groups):
+        received.append(bool(result))
+
+    driver.cuDevSmResourceSplit, received = split, []
+    arguments = cu.CUdevResource(), 0, [cu.CU_DEV_SM_RESOURCE_GROUP_PARAMS()]
+    assert len(cu.cuDevSmResourceSplit(*arguments).result) == 1
+    assert cu.cuDevSmResourceSplit(*arguments, with_result=False).result is None
+    assert received == [True, False]

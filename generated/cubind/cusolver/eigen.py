@@ -371,7 +371,8 @@ def cusolverDnSsyevd(
     A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
     W: device memory, written, of f4, must hold vector(n) elements.
-    work: device memory, written, of f4, must hold vector(lwork) elements.
+    work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnSsyevd_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -415,6 +416,23 @@ def cusolverDnSsyevd(
         c_work._require(_needed, "cusolverDnSsyevd(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnSsyevd(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSsyevd",
+        _lib.cusolverDnSsyevd_bufferSize,
+        handle._address,
+        jobz,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_W._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnSsyevd(work)", unit=4, told=lwork
+    )
     _status = _lib.cusolverDnSsyevd(
         handle._address,
         jobz,
@@ -465,7 +483,8 @@ def cusolverDnDsyevd(
     A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
     W: device memory, written, of f8, must hold vector(n) elements.
-    work: device memory, written, of f8, must hold vector(lwork) elements.
+    work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnDsyevd_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -509,6 +528,23 @@ def cusolverDnDsyevd(
         c_work._require(_needed, "cusolverDnDsyevd(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnDsyevd(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDsyevd",
+        _lib.cusolverDnDsyevd_bufferSize,
+        handle._address,
+        jobz,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_W._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnDsyevd(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnDsyevd(
         handle._address,
         jobz,
@@ -559,7 +595,8 @@ def cusolverDnCheevd(
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
     W: device memory, written, of f4, must hold vector(n) elements.
-    work: device memory, written, of c8, must hold vector(lwork) elements.
+    work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnCheevd_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -603,6 +640,23 @@ def cusolverDnCheevd(
         c_work._require(_needed, "cusolverDnCheevd(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnCheevd(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnCheevd",
+        _lib.cusolverDnCheevd_bufferSize,
+        handle._address,
+        jobz,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_W._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnCheevd(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnCheevd(
         handle._address,
         jobz,
@@ -653,7 +707,8 @@ def cusolverDnZheevd(
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
     W: device memory, written, of f8, must hold vector(n) elements.
-    work: device memory, written, of c16, must hold vector(lwork) elements.
+    work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnZheevd_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -697,6 +752,23 @@ def cusolverDnZheevd(
         c_work._require(_needed, "cusolverDnZheevd(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnZheevd(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZheevd",
+        _lib.cusolverDnZheevd_bufferSize,
+        handle._address,
+        jobz,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_W._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnZheevd(work)", unit=16, told=lwork
+    )
     _status = _lib.cusolverDnZheevd(
         handle._address,
         jobz,
@@ -1106,7 +1178,8 @@ def cusolverDnSsyevdx(
     iu: int32.
     meig: result, int32.
     W: device memory, written, of f4, must hold vector(n) elements.
-    work: device memory, written, of f4, must hold vector(lwork) elements.
+    work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnSsyevdx_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -1161,6 +1234,30 @@ def cusolverDnSsyevdx(
         c_work._require(_needed, "cusolverDnSsyevdx(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnSsyevdx(info)")
+    _asked_meig = _s.new_cell(_s.INT32.cell)
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSsyevdx",
+        _lib.cusolverDnSsyevdx_bufferSize,
+        handle._address,
+        jobz,
+        range,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        vl,
+        vu,
+        il,
+        iu,
+        _asked_meig,
+        c_W._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnSsyevdx(work)", unit=4, told=lwork
+    )
     _status = _lib.cusolverDnSsyevdx(
         handle._address,
         jobz,
@@ -1230,7 +1327,8 @@ def cusolverDnDsyevdx(
     iu: int32.
     meig: result, int32.
     W: device memory, written, of f8, must hold vector(n) elements.
-    work: device memory, written, of f8, must hold vector(lwork) elements.
+    work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnDsyevdx_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -1285,6 +1383,30 @@ def cusolverDnDsyevdx(
         c_work._require(_needed, "cusolverDnDsyevdx(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnDsyevdx(info)")
+    _asked_meig = _s.new_cell(_s.INT32.cell)
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDsyevdx",
+        _lib.cusolverDnDsyevdx_bufferSize,
+        handle._address,
+        jobz,
+        range,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        vl,
+        vu,
+        il,
+        iu,
+        _asked_meig,
+        c_W._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnDsyevdx(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnDsyevdx(
         handle._address,
         jobz,
@@ -1354,7 +1476,8 @@ def cusolverDnCheevdx(
     iu: int32.
     meig: result, int32.
     W: device memory, written, of f4, must hold vector(n) elements.
-    work: device memory, written, of c8, must hold vector(lwork) elements.
+    work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnCheevdx_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -1409,6 +1532,30 @@ def cusolverDnCheevdx(
         c_work._require(_needed, "cusolverDnCheevdx(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnCheevdx(info)")
+    _asked_meig = _s.new_cell(_s.INT32.cell)
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnCheevdx",
+        _lib.cusolverDnCheevdx_bufferSize,
+        handle._address,
+        jobz,
+        range,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        vl,
+        vu,
+        il,
+        iu,
+        _asked_meig,
+        c_W._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnCheevdx(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnCheevdx(
         handle._address,
         jobz,
@@ -1479,7 +1626,8 @@ def cusolverDnZheevdx(
     iu: int32.
     meig: result, int32.
     W: device memory, written, of f8, must hold vector(n) elements.
-    work: device memory, written, of c16, must hold vector(lwork) elements.
+    work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnZheevdx_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -1534,6 +1682,30 @@ def cusolverDnZheevdx(
         c_work._require(_needed, "cusolverDnZheevdx(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnZheevdx(info)")
+    _asked_meig = _s.new_cell(_s.INT32.cell)
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZheevdx",
+        _lib.cusolverDnZheevdx_bufferSize,
+        handle._address,
+        jobz,
+        range,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        vl,
+        vu,
+        il,
+        iu,
+        _asked_meig,
+        c_W._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnZheevdx(work)", unit=16, told=lwork
+    )
     _status = _lib.cusolverDnZheevdx(
         handle._address,
         jobz,
@@ -2034,7 +2206,8 @@ def cusolverDnSsygvdx(
     iu: int32.
     meig: result, int32.
     W: device memory, written, of f4, must hold vector(n) elements.
-    work: device memory, written, of f4, must hold vector(lwork) elements.
+    work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnSsygvdx_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -2100,6 +2273,33 @@ def cusolverDnSsygvdx(
         c_work._require(_needed, "cusolverDnSsygvdx(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnSsygvdx(info)")
+    _asked_meig = _s.new_cell(_s.INT32.cell)
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSsygvdx",
+        _lib.cusolverDnSsygvdx_bufferSize,
+        handle._address,
+        itype,
+        jobz,
+        range,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_B._address,
+        ldb,
+        vl,
+        vu,
+        il,
+        iu,
+        _asked_meig,
+        c_W._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnSsygvdx(work)", unit=4, told=lwork
+    )
     _status = _lib.cusolverDnSsygvdx(
         handle._address,
         itype,
@@ -2180,7 +2380,8 @@ def cusolverDnDsygvdx(
     iu: int32.
     meig: result, int32.
     W: device memory, written, of f8, must hold vector(n) elements.
-    work: device memory, written, of f8, must hold vector(lwork) elements.
+    work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnDsygvdx_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -2246,6 +2447,33 @@ def cusolverDnDsygvdx(
         c_work._require(_needed, "cusolverDnDsygvdx(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnDsygvdx(info)")
+    _asked_meig = _s.new_cell(_s.INT32.cell)
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDsygvdx",
+        _lib.cusolverDnDsygvdx_bufferSize,
+        handle._address,
+        itype,
+        jobz,
+        range,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_B._address,
+        ldb,
+        vl,
+        vu,
+        il,
+        iu,
+        _asked_meig,
+        c_W._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnDsygvdx(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnDsygvdx(
         handle._address,
         itype,
@@ -2326,7 +2554,8 @@ def cusolverDnChegvdx(
     iu: int32.
     meig: result, int32.
     W: device memory, written, of f4, must hold vector(n) elements.
-    work: device memory, written, of c8, must hold vector(lwork) elements.
+    work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnChegvdx_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -2392,6 +2621,33 @@ def cusolverDnChegvdx(
         c_work._require(_needed, "cusolverDnChegvdx(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnChegvdx(info)")
+    _asked_meig = _s.new_cell(_s.INT32.cell)
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnChegvdx",
+        _lib.cusolverDnChegvdx_bufferSize,
+        handle._address,
+        itype,
+        jobz,
+        range,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_B._address,
+        ldb,
+        vl,
+        vu,
+        il,
+        iu,
+        _asked_meig,
+        c_W._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnChegvdx(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnChegvdx(
         handle._address,
         itype,
@@ -2472,7 +2728,8 @@ def cusolverDnZhegvdx(
     iu: int32.
     meig: result, int32.
     W: device memory, written, of f8, must hold vector(n) elements.
-    work: device memory, written, of c16, must hold vector(lwork) elements.
+    work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnZhegvdx_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -2538,6 +2795,33 @@ def cusolverDnZhegvdx(
         c_work._require(_needed, "cusolverDnZhegvdx(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnZhegvdx(info)")
+    _asked_meig = _s.new_cell(_s.INT32.cell)
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZhegvdx",
+        _lib.cusolverDnZhegvdx_bufferSize,
+        handle._address,
+        itype,
+        jobz,
+        range,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_B._address,
+        ldb,
+        vl,
+        vu,
+        il,
+        iu,
+        _asked_meig,
+        c_W._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnZhegvdx(work)", unit=16, told=lwork
+    )
     _status = _lib.cusolverDnZhegvdx(
         handle._address,
         itype,
@@ -2902,7 +3186,8 @@ def cusolverDnSsygvd(
     B: device memory, written, of f4, must hold matrix(n, n, ldb) elements, may have gaps of ldb.
     ldb: int32.
     W: device memory, written, of f4, must hold vector(n) elements.
-    work: device memory, written, of f4, must hold vector(lwork) elements.
+    work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnSsygvd_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -2957,6 +3242,26 @@ def cusolverDnSsygvd(
         c_work._require(_needed, "cusolverDnSsygvd(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnSsygvd(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSsygvd",
+        _lib.cusolverDnSsygvd_bufferSize,
+        handle._address,
+        itype,
+        jobz,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_B._address,
+        ldb,
+        c_W._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnSsygvd(work)", unit=4, told=lwork
+    )
     _status = _lib.cusolverDnSsygvd(
         handle._address,
         itype,
@@ -3017,7 +3322,8 @@ def cusolverDnDsygvd(
     B: device memory, written, of f8, must hold matrix(n, n, ldb) elements, may have gaps of ldb.
     ldb: int32.
     W: device memory, written, of f8, must hold vector(n) elements.
-    work: device memory, written, of f8, must hold vector(lwork) elements.
+    work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnDsygvd_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -3072,6 +3378,26 @@ def cusolverDnDsygvd(
         c_work._require(_needed, "cusolverDnDsygvd(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnDsygvd(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDsygvd",
+        _lib.cusolverDnDsygvd_bufferSize,
+        handle._address,
+        itype,
+        jobz,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_B._address,
+        ldb,
+        c_W._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnDsygvd(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnDsygvd(
         handle._address,
         itype,
@@ -3132,7 +3458,8 @@ def cusolverDnChegvd(
     B: device memory, written, of c8, must hold matrix(n, n, ldb) elements, may have gaps of ldb.
     ldb: int32.
     W: device memory, written, of f4, must hold vector(n) elements.
-    work: device memory, written, of c8, must hold vector(lwork) elements.
+    work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnChegvd_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -3187,6 +3514,26 @@ def cusolverDnChegvd(
         c_work._require(_needed, "cusolverDnChegvd(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnChegvd(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnChegvd",
+        _lib.cusolverDnChegvd_bufferSize,
+        handle._address,
+        itype,
+        jobz,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_B._address,
+        ldb,
+        c_W._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnChegvd(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnChegvd(
         handle._address,
         itype,
@@ -3247,7 +3594,8 @@ def cusolverDnZhegvd(
     B: device memory, written, of c16, must hold matrix(n, n, ldb) elements, may have gaps of ldb.
     ldb: int32.
     W: device memory, written, of f8, must hold vector(n) elements.
-    work: device memory, written, of c16, must hold vector(lwork) elements.
+    work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnZhegvd_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -3302,6 +3650,26 @@ def cusolverDnZhegvd(
         c_work._require(_needed, "cusolverDnZhegvd(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnZhegvd(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZhegvd",
+        _lib.cusolverDnZhegvd_bufferSize,
+        handle._address,
+        itype,
+        jobz,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_B._address,
+        ldb,
+        c_W._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnZhegvd(work)", unit=16, told=lwork
+    )
     _status = _lib.cusolverDnZhegvd(
         handle._address,
         itype,
@@ -3500,9 +3868,13 @@ def cusolverDnXsygvd(
     dataTypeW: cudaDataType.
     d_W: device memory, written, of data_type(dataTypeW), must hold vector(n) elements.
     computeType: cudaDataType.
-    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes.
+    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
+        least the workspaceInBytesOnDevice of cusolverDnXsygvd_bufferSize, as
+        workspaceInBytesOnDevice must be.
     workspaceInBytesOnDevice: uint64.
-    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes.
+    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
+        the workspaceInBytesOnHost of cusolverDnXsygvd_bufferSize, as workspaceInBytesOnHost must
+        be.
     workspaceInBytesOnHost: uint64.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -3583,12 +3955,41 @@ def cusolverDnXsygvd(
         c_bufferOnHost._require(_needed, "cusolverDnXsygvd(bufferOnHost)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnXsygvd(d_info)")
-    _buffer_rules.buffer_given(
-        c_bufferOnDevice._plain(),
-        workspaceInBytesOnDevice,
-        c_bufferOnHost._plain(),
-        workspaceInBytesOnHost,
+    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
+    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
         "cusolverDnXsygvd",
+        _lib.cusolverDnXsygvd_bufferSize,
+        handle._address,
+        params._address,
+        itype,
+        jobz,
+        uplo,
+        n,
+        dataTypeA,
+        c_d_A._address,
+        lda,
+        dataTypeB,
+        c_d_B._address,
+        ldb,
+        dataTypeW,
+        c_d_W._address,
+        computeType,
+        _asked_workspaceInBytesOnDevice,
+        _asked_workspaceInBytesOnHost,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnDevice._plain(),
+        _asked_workspaceInBytesOnDevice[0],
+        "cusolverDnXsygvd(bufferOnDevice)",
+        told=workspaceInBytesOnDevice,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnHost._plain(),
+        _asked_workspaceInBytesOnHost[0],
+        "cusolverDnXsygvd(bufferOnHost)",
+        told=workspaceInBytesOnHost,
     )
     _status = _lib.cusolverDnXsygvd(
         handle._address,
@@ -3838,9 +4239,13 @@ def cusolverDnXsygvStridedBatched(
     strideW: int64.
     computeType: cudaDataType.
     batchSize: int64.
-    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes.
+    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
+        least the workspaceInBytesOnDevice of cusolverDnXsygvStridedBatched_bufferSize, as
+        workspaceInBytesOnDevice must be.
     workspaceInBytesOnDevice: uint64.
-    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes.
+    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
+        the workspaceInBytesOnHost of cusolverDnXsygvStridedBatched_bufferSize, as
+        workspaceInBytesOnHost must be.
     workspaceInBytesOnHost: uint64.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
 
@@ -3961,12 +4366,45 @@ def cusolverDnXsygvStridedBatched(
         c_bufferOnHost._require(_needed, "cusolverDnXsygvStridedBatched(bufferOnHost)")
     if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnXsygvStridedBatched(info)")
-    _buffer_rules.buffer_given(
-        c_bufferOnDevice._plain(),
-        workspaceInBytesOnDevice,
-        c_bufferOnHost._plain(),
-        workspaceInBytesOnHost,
+    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
+    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
         "cusolverDnXsygvStridedBatched",
+        _lib.cusolverDnXsygvStridedBatched_bufferSize,
+        handle._address,
+        params._address,
+        itype,
+        jobz,
+        uplo,
+        n,
+        dataTypeA,
+        c_A._address,
+        lda,
+        strideA,
+        dataTypeB,
+        c_B._address,
+        ldb,
+        strideB,
+        dataTypeW,
+        c_W._address,
+        strideW,
+        computeType,
+        batchSize,
+        _asked_workspaceInBytesOnDevice,
+        _asked_workspaceInBytesOnHost,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnDevice._plain(),
+        _asked_workspaceInBytesOnDevice[0],
+        "cusolverDnXsygvStridedBatched(bufferOnDevice)",
+        told=workspaceInBytesOnDevice,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnHost._plain(),
+        _asked_workspaceInBytesOnHost[0],
+        "cusolverDnXsygvStridedBatched(bufferOnHost)",
+        told=workspaceInBytesOnHost,
     )
     _status = _lib.cusolverDnXsygvStridedBatched(
         handle._address,
@@ -4215,9 +4653,13 @@ def cusolverDnXsygvdx(
     dataTypeW: cudaDataType.
     d_W: device memory, written, of data_type(dataTypeW), must hold vector(n) elements.
     computeType: cudaDataType.
-    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes.
+    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
+        least the workspaceInBytesOnDevice of cusolverDnXsygvdx_bufferSize, as
+        workspaceInBytesOnDevice must be.
     workspaceInBytesOnDevice: uint64.
-    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes.
+    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
+        the workspaceInBytesOnHost of cusolverDnXsygvdx_bufferSize, as workspaceInBytesOnHost must
+        be.
     workspaceInBytesOnHost: uint64.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -4309,12 +4751,47 @@ def cusolverDnXsygvdx(
         c_bufferOnHost._require(_needed, "cusolverDnXsygvdx(bufferOnHost)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnXsygvdx(d_info)")
-    _buffer_rules.buffer_given(
-        c_bufferOnDevice._plain(),
-        workspaceInBytesOnDevice,
-        c_bufferOnHost._plain(),
-        workspaceInBytesOnHost,
+    _asked_meig = _s.new_cell(_s.INT64.cell)
+    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
+    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
         "cusolverDnXsygvdx",
+        _lib.cusolverDnXsygvdx_bufferSize,
+        handle._address,
+        params._address,
+        itype,
+        jobz,
+        uplo,
+        n,
+        dataTypeA,
+        c_d_A._address,
+        lda,
+        dataTypeB,
+        c_d_B._address,
+        ldb,
+        c_vl,
+        c_vu,
+        il,
+        iu,
+        _asked_meig,
+        dataTypeW,
+        c_d_W._address,
+        computeType,
+        _asked_workspaceInBytesOnDevice,
+        _asked_workspaceInBytesOnHost,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnDevice._plain(),
+        _asked_workspaceInBytesOnDevice[0],
+        "cusolverDnXsygvdx(bufferOnDevice)",
+        told=workspaceInBytesOnDevice,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnHost._plain(),
+        _asked_workspaceInBytesOnHost[0],
+        "cusolverDnXsygvdx(bufferOnHost)",
+        told=workspaceInBytesOnHost,
     )
     _status = _lib.cusolverDnXsygvdx(
         handle._address,
@@ -4682,7 +5159,8 @@ def cusolverDnSsyevjBatched(
         have gaps of lda.
     lda: int32.
     W: device memory, written, of f4, must hold matrix(n, batchSize, n) elements.
-    work: device memory, written, of f4, must hold vector(lwork) elements.
+    work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnSsyevjBatched_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
     params: syevjInfo_t.
@@ -4737,6 +5215,25 @@ def cusolverDnSsyevjBatched(
     if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnSsyevjBatched(info)")
     _settings.require_parts(params, "cusolverDnSsyevjBatched(params)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSsyevjBatched",
+        _lib.cusolverDnSsyevjBatched_bufferSize,
+        handle._address,
+        jobz,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_W._address,
+        _asked_lwork,
+        params._address,
+        batchSize,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnSsyevjBatched(work)", unit=4, told=lwork
+    )
     _status = _lib.cusolverDnSsyevjBatched(
         handle._address,
         jobz,
@@ -4793,7 +5290,8 @@ def cusolverDnDsyevjBatched(
         have gaps of lda.
     lda: int32.
     W: device memory, written, of f8, must hold matrix(n, batchSize, n) elements.
-    work: device memory, written, of f8, must hold vector(lwork) elements.
+    work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnDsyevjBatched_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
     params: syevjInfo_t.
@@ -4848,6 +5346,25 @@ def cusolverDnDsyevjBatched(
     if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnDsyevjBatched(info)")
     _settings.require_parts(params, "cusolverDnDsyevjBatched(params)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDsyevjBatched",
+        _lib.cusolverDnDsyevjBatched_bufferSize,
+        handle._address,
+        jobz,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_W._address,
+        _asked_lwork,
+        params._address,
+        batchSize,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnDsyevjBatched(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnDsyevjBatched(
         handle._address,
         jobz,
@@ -4904,7 +5421,8 @@ def cusolverDnCheevjBatched(
         have gaps of lda.
     lda: int32.
     W: device memory, written, of f4, must hold matrix(n, batchSize, n) elements.
-    work: device memory, written, of c8, must hold vector(lwork) elements.
+    work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnCheevjBatched_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
     params: syevjInfo_t.
@@ -4959,6 +5477,25 @@ def cusolverDnCheevjBatched(
     if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnCheevjBatched(info)")
     _settings.require_parts(params, "cusolverDnCheevjBatched(params)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnCheevjBatched",
+        _lib.cusolverDnCheevjBatched_bufferSize,
+        handle._address,
+        jobz,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_W._address,
+        _asked_lwork,
+        params._address,
+        batchSize,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnCheevjBatched(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnCheevjBatched(
         handle._address,
         jobz,
@@ -5015,7 +5552,8 @@ def cusolverDnZheevjBatched(
         have gaps of lda.
     lda: int32.
     W: device memory, written, of f8, must hold matrix(n, batchSize, n) elements.
-    work: device memory, written, of c16, must hold vector(lwork) elements.
+    work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnZheevjBatched_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
     params: syevjInfo_t.
@@ -5070,6 +5608,25 @@ def cusolverDnZheevjBatched(
     if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnZheevjBatched(info)")
     _settings.require_parts(params, "cusolverDnZheevjBatched(params)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZheevjBatched",
+        _lib.cusolverDnZheevjBatched_bufferSize,
+        handle._address,
+        jobz,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_W._address,
+        _asked_lwork,
+        params._address,
+        batchSize,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnZheevjBatched(work)", unit=16, told=lwork
+    )
     _status = _lib.cusolverDnZheevjBatched(
         handle._address,
         jobz,
@@ -5342,7 +5899,8 @@ def cusolverDnSsyevj(
     A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
     W: device memory, written, of f4, must hold vector(n) elements.
-    work: device memory, written, of f4, must hold vector(lwork) elements.
+    work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnSsyevj_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
     params: syevjInfo_t.
@@ -5390,6 +5948,24 @@ def cusolverDnSsyevj(
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnSsyevj(info)")
     _settings.require_parts(params, "cusolverDnSsyevj(params)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSsyevj",
+        _lib.cusolverDnSsyevj_bufferSize,
+        handle._address,
+        jobz,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_W._address,
+        _asked_lwork,
+        params._address,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnSsyevj(work)", unit=4, told=lwork
+    )
     _status = _lib.cusolverDnSsyevj(
         handle._address,
         jobz,
@@ -5444,7 +6020,8 @@ def cusolverDnDsyevj(
     A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
     W: device memory, written, of f8, must hold vector(n) elements.
-    work: device memory, written, of f8, must hold vector(lwork) elements.
+    work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnDsyevj_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
     params: syevjInfo_t.
@@ -5492,6 +6069,24 @@ def cusolverDnDsyevj(
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnDsyevj(info)")
     _settings.require_parts(params, "cusolverDnDsyevj(params)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDsyevj",
+        _lib.cusolverDnDsyevj_bufferSize,
+        handle._address,
+        jobz,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_W._address,
+        _asked_lwork,
+        params._address,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnDsyevj(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnDsyevj(
         handle._address,
         jobz,
@@ -5546,7 +6141,8 @@ def cusolverDnCheevj(
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
     W: device memory, written, of f4, must hold vector(n) elements.
-    work: device memory, written, of c8, must hold vector(lwork) elements.
+    work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnCheevj_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
     params: syevjInfo_t.
@@ -5594,6 +6190,24 @@ def cusolverDnCheevj(
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnCheevj(info)")
     _settings.require_parts(params, "cusolverDnCheevj(params)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnCheevj",
+        _lib.cusolverDnCheevj_bufferSize,
+        handle._address,
+        jobz,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_W._address,
+        _asked_lwork,
+        params._address,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnCheevj(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnCheevj(
         handle._address,
         jobz,
@@ -5648,7 +6262,8 @@ def cusolverDnZheevj(
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
     W: device memory, written, of f8, must hold vector(n) elements.
-    work: device memory, written, of c16, must hold vector(lwork) elements.
+    work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnZheevj_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
     params: syevjInfo_t.
@@ -5696,6 +6311,24 @@ def cusolverDnZheevj(
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnZheevj(info)")
     _settings.require_parts(params, "cusolverDnZheevj(params)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZheevj",
+        _lib.cusolverDnZheevj_bufferSize,
+        handle._address,
+        jobz,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_W._address,
+        _asked_lwork,
+        params._address,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnZheevj(work)", unit=16, told=lwork
+    )
     _status = _lib.cusolverDnZheevj(
         handle._address,
         jobz,
@@ -6072,7 +6705,8 @@ def cusolverDnSsygvj(
     B: device memory, written, of f4, must hold matrix(n, n, ldb) elements, may have gaps of ldb.
     ldb: int32.
     W: device memory, written, of f4, must hold vector(n) elements.
-    work: device memory, written, of f4, must hold vector(lwork) elements.
+    work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnSsygvj_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
     params: syevjInfo_t.
@@ -6131,6 +6765,27 @@ def cusolverDnSsygvj(
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnSsygvj(info)")
     _settings.require_parts(params, "cusolverDnSsygvj(params)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSsygvj",
+        _lib.cusolverDnSsygvj_bufferSize,
+        handle._address,
+        itype,
+        jobz,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_B._address,
+        ldb,
+        c_W._address,
+        _asked_lwork,
+        params._address,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnSsygvj(work)", unit=4, told=lwork
+    )
     _status = _lib.cusolverDnSsygvj(
         handle._address,
         itype,
@@ -6195,7 +6850,8 @@ def cusolverDnDsygvj(
     B: device memory, written, of f8, must hold matrix(n, n, ldb) elements, may have gaps of ldb.
     ldb: int32.
     W: device memory, written, of f8, must hold vector(n) elements.
-    work: device memory, written, of f8, must hold vector(lwork) elements.
+    work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnDsygvj_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
     params: syevjInfo_t.
@@ -6254,6 +6910,27 @@ def cusolverDnDsygvj(
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnDsygvj(info)")
     _settings.require_parts(params, "cusolverDnDsygvj(params)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDsygvj",
+        _lib.cusolverDnDsygvj_bufferSize,
+        handle._address,
+        itype,
+        jobz,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_B._address,
+        ldb,
+        c_W._address,
+        _asked_lwork,
+        params._address,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnDsygvj(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnDsygvj(
         handle._address,
         itype,
@@ -6318,7 +6995,8 @@ def cusolverDnChegvj(
     B: device memory, written, of c8, must hold matrix(n, n, ldb) elements, may have gaps of ldb.
     ldb: int32.
     W: device memory, written, of f4, must hold vector(n) elements.
-    work: device memory, written, of c8, must hold vector(lwork) elements.
+    work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnChegvj_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
     params: syevjInfo_t.
@@ -6377,6 +7055,27 @@ def cusolverDnChegvj(
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnChegvj(info)")
     _settings.require_parts(params, "cusolverDnChegvj(params)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnChegvj",
+        _lib.cusolverDnChegvj_bufferSize,
+        handle._address,
+        itype,
+        jobz,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_B._address,
+        ldb,
+        c_W._address,
+        _asked_lwork,
+        params._address,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnChegvj(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnChegvj(
         handle._address,
         itype,
@@ -6442,7 +7141,8 @@ def cusolverDnZhegvj(
     B: device memory, written, of c16, must hold matrix(n, n, ldb) elements, may have gaps of ldb.
     ldb: int32.
     W: device memory, written, of f8, must hold vector(n) elements.
-    work: device memory, written, of c16, must hold vector(lwork) elements.
+    work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnZhegvj_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
     params: syevjInfo_t.
@@ -6501,6 +7201,27 @@ def cusolverDnZhegvj(
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnZhegvj(info)")
     _settings.require_parts(params, "cusolverDnZhegvj(params)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZhegvj",
+        _lib.cusolverDnZhegvj_bufferSize,
+        handle._address,
+        itype,
+        jobz,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_B._address,
+        ldb,
+        c_W._address,
+        _asked_lwork,
+        params._address,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnZhegvj(work)", unit=16, told=lwork
+    )
     _status = _lib.cusolverDnZhegvj(
         handle._address,
         itype,
@@ -6664,9 +7385,13 @@ def cusolverDnXsyevd(
     dataTypeW: cudaDataType.
     W: device memory, written, of data_type(dataTypeW), must hold vector(n) elements.
     computeType: cudaDataType.
-    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes.
+    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
+        least the workspaceInBytesOnDevice of cusolverDnXsyevd_bufferSize, as
+        workspaceInBytesOnDevice must be.
     workspaceInBytesOnDevice: uint64.
-    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes.
+    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
+        the workspaceInBytesOnHost of cusolverDnXsyevd_bufferSize, as workspaceInBytesOnHost must
+        be.
     workspaceInBytesOnHost: uint64.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -6727,12 +7452,37 @@ def cusolverDnXsyevd(
         c_bufferOnHost._require(_needed, "cusolverDnXsyevd(bufferOnHost)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnXsyevd(info)")
-    _buffer_rules.buffer_given(
-        c_bufferOnDevice._plain(),
-        workspaceInBytesOnDevice,
-        c_bufferOnHost._plain(),
-        workspaceInBytesOnHost,
+    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
+    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
         "cusolverDnXsyevd",
+        _lib.cusolverDnXsyevd_bufferSize,
+        handle._address,
+        params._address,
+        jobz,
+        uplo,
+        n,
+        dataTypeA,
+        c_A._address,
+        lda,
+        dataTypeW,
+        c_W._address,
+        computeType,
+        _asked_workspaceInBytesOnDevice,
+        _asked_workspaceInBytesOnHost,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnDevice._plain(),
+        _asked_workspaceInBytesOnDevice[0],
+        "cusolverDnXsyevd(bufferOnDevice)",
+        told=workspaceInBytesOnDevice,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnHost._plain(),
+        _asked_workspaceInBytesOnHost[0],
+        "cusolverDnXsyevd(bufferOnHost)",
+        told=workspaceInBytesOnHost,
     )
     _status = _lib.cusolverDnXsyevd(
         handle._address,
@@ -6897,9 +7647,13 @@ def cusolverDnXstedc(
         la_tridiagonal_vectors(compz, n, ldz) elements, may have gaps of ldz.
     ldz: int64.
     computeType: cudaDataType.
-    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes.
+    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
+        least the workspaceInBytesOnDevice of cusolverDnXstedc_bufferSize, as
+        workspaceInBytesOnDevice must be.
     workspaceInBytesOnDevice: uint64.
-    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes.
+    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
+        the workspaceInBytesOnHost of cusolverDnXstedc_bufferSize, as workspaceInBytesOnHost must
+        be.
     workspaceInBytesOnHost: uint64.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -6969,14 +7723,39 @@ def cusolverDnXstedc(
         c_bufferOnHost._require(_needed, "cusolverDnXstedc(bufferOnHost)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnXstedc(info)")
-    _buffer_rules.buffer_given(
-        c_bufferOnDevice._plain(),
-        workspaceInBytesOnDevice,
-        c_bufferOnHost._plain(),
-        workspaceInBytesOnHost,
-        "cusolverDnXstedc",
-    )
     _cusolver_rules.la_tridiagonal_vectors_given(c_Z._plain(), compz, "cusolverDnXstedc")
+    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
+    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnXstedc",
+        _lib.cusolverDnXstedc_bufferSize,
+        handle._address,
+        params._address,
+        compz,
+        n,
+        dataTypeDE,
+        c_D._address,
+        c_E._address,
+        dataTypeZ,
+        c_Z._address,
+        ldz,
+        computeType,
+        _asked_workspaceInBytesOnDevice,
+        _asked_workspaceInBytesOnHost,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnDevice._plain(),
+        _asked_workspaceInBytesOnDevice[0],
+        "cusolverDnXstedc(bufferOnDevice)",
+        told=workspaceInBytesOnDevice,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnHost._plain(),
+        _asked_workspaceInBytesOnHost[0],
+        "cusolverDnXstedc(bufferOnHost)",
+        told=workspaceInBytesOnHost,
+    )
     _status = _lib.cusolverDnXstedc(
         handle._address,
         params._address,
@@ -7154,9 +7933,13 @@ def cusolverDnXsyevBatched(
     W: device memory, written, of data_type(dataTypeW), must hold matrix(n, batchSize, n)
         elements.
     computeType: cudaDataType.
-    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes.
+    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
+        least the workspaceInBytesOnDevice of cusolverDnXsyevBatched_bufferSize, as
+        workspaceInBytesOnDevice must be.
     workspaceInBytesOnDevice: uint64.
-    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes.
+    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
+        the workspaceInBytesOnHost of cusolverDnXsyevBatched_bufferSize, as workspaceInBytesOnHost
+        must be.
     workspaceInBytesOnHost: uint64.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
     batchSize: int64.
@@ -7229,12 +8012,38 @@ def cusolverDnXsyevBatched(
         c_bufferOnHost._require(_needed, "cusolverDnXsyevBatched(bufferOnHost)")
     if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnXsyevBatched(info)")
-    _buffer_rules.buffer_given(
-        c_bufferOnDevice._plain(),
-        workspaceInBytesOnDevice,
-        c_bufferOnHost._plain(),
-        workspaceInBytesOnHost,
+    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
+    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
         "cusolverDnXsyevBatched",
+        _lib.cusolverDnXsyevBatched_bufferSize,
+        handle._address,
+        params._address,
+        jobz,
+        uplo,
+        n,
+        dataTypeA,
+        c_A._address,
+        lda,
+        dataTypeW,
+        c_W._address,
+        computeType,
+        _asked_workspaceInBytesOnDevice,
+        _asked_workspaceInBytesOnHost,
+        batchSize,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnDevice._plain(),
+        _asked_workspaceInBytesOnDevice[0],
+        "cusolverDnXsyevBatched(bufferOnDevice)",
+        told=workspaceInBytesOnDevice,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnHost._plain(),
+        _asked_workspaceInBytesOnHost[0],
+        "cusolverDnXsyevBatched(bufferOnHost)",
+        told=workspaceInBytesOnHost,
     )
     _status = _lib.cusolverDnXsyevBatched(
         handle._address,
@@ -7443,9 +8252,13 @@ def cusolverDnXsyevdx(
     dataTypeW: cudaDataType.
     W: device memory, written, of data_type(dataTypeW), must hold vector(n) elements.
     computeType: cudaDataType.
-    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes.
+    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
+        least the workspaceInBytesOnDevice of cusolverDnXsyevdx_bufferSize, as
+        workspaceInBytesOnDevice must be.
     workspaceInBytesOnDevice: uint64.
-    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes.
+    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
+        the workspaceInBytesOnHost of cusolverDnXsyevdx_bufferSize, as workspaceInBytesOnHost must
+        be.
     workspaceInBytesOnHost: uint64.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -7517,12 +8330,44 @@ def cusolverDnXsyevdx(
         c_bufferOnHost._require(_needed, "cusolverDnXsyevdx(bufferOnHost)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnXsyevdx(info)")
-    _buffer_rules.buffer_given(
-        c_bufferOnDevice._plain(),
-        workspaceInBytesOnDevice,
-        c_bufferOnHost._plain(),
-        workspaceInBytesOnHost,
+    _asked_h_meig = _s.new_cell(_s.INT64.cell)
+    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
+    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
         "cusolverDnXsyevdx",
+        _lib.cusolverDnXsyevdx_bufferSize,
+        handle._address,
+        params._address,
+        jobz,
+        range,
+        uplo,
+        n,
+        dataTypeA,
+        c_A._address,
+        lda,
+        c_vl,
+        c_vu,
+        il,
+        iu,
+        _asked_h_meig,
+        dataTypeW,
+        c_W._address,
+        computeType,
+        _asked_workspaceInBytesOnDevice,
+        _asked_workspaceInBytesOnHost,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnDevice._plain(),
+        _asked_workspaceInBytesOnDevice[0],
+        "cusolverDnXsyevdx(bufferOnDevice)",
+        told=workspaceInBytesOnDevice,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnHost._plain(),
+        _asked_workspaceInBytesOnHost[0],
+        "cusolverDnXsyevdx(bufferOnHost)",
+        told=workspaceInBytesOnHost,
     )
     _status = _lib.cusolverDnXsyevdx(
         handle._address,
@@ -7746,9 +8591,13 @@ def cusolverDnXgeev(
         n, ldvr) elements, may have gaps of ldvr.
     ldvr: int64.
     computeType: cudaDataType.
-    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes.
+    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
+        least the workspaceInBytesOnDevice of cusolverDnXgeev_bufferSize, as
+        workspaceInBytesOnDevice must be.
     workspaceInBytesOnDevice: uint64.
-    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes.
+    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
+        the workspaceInBytesOnHost of cusolverDnXgeev_bufferSize, as workspaceInBytesOnHost must
+        be.
     workspaceInBytesOnHost: uint64.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -7836,16 +8685,44 @@ def cusolverDnXgeev(
         c_bufferOnHost._require(_needed, "cusolverDnXgeev(bufferOnHost)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnXgeev(info)")
-    _buffer_rules.buffer_given(
-        c_bufferOnDevice._plain(),
-        workspaceInBytesOnDevice,
-        c_bufferOnHost._plain(),
-        workspaceInBytesOnHost,
-        c_VL._plain(),
-        jobvl,
-        c_VR._plain(),
-        jobvr,
+    _buffer_rules.buffer_given(c_VL._plain(), jobvl, c_VR._plain(), jobvr, "cusolverDnXgeev")
+    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
+    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
         "cusolverDnXgeev",
+        _lib.cusolverDnXgeev_bufferSize,
+        handle._address,
+        params._address,
+        jobvl,
+        jobvr,
+        n,
+        dataTypeA,
+        c_A._address,
+        lda,
+        dataTypeW,
+        c_W._address,
+        dataTypeVL,
+        c_VL._address,
+        ldvl,
+        dataTypeVR,
+        c_VR._address,
+        ldvr,
+        computeType,
+        _asked_workspaceInBytesOnDevice,
+        _asked_workspaceInBytesOnHost,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnDevice._plain(),
+        _asked_workspaceInBytesOnDevice[0],
+        "cusolverDnXgeev(bufferOnDevice)",
+        told=workspaceInBytesOnDevice,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnHost._plain(),
+        _asked_workspaceInBytesOnHost[0],
+        "cusolverDnXgeev(bufferOnHost)",
+        told=workspaceInBytesOnHost,
     )
     _status = _lib.cusolverDnXgeev(
         handle._address,

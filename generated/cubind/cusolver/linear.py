@@ -288,7 +288,8 @@ def cusolverDnSpotrf(
     n: int32.
     A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    Workspace: device memory, written, of f4, must hold vector(Lwork) elements.
+    Workspace: device memory, written, of f4, must hold vector(Lwork) elements, at least the Lwork
+        of cusolverDnSpotrf_bufferSize, as Lwork must be.
     Lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
@@ -335,6 +336,21 @@ def cusolverDnSpotrf(
         c_Workspace._require(_needed, "cusolverDnSpotrf(Workspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnSpotrf(devInfo)")
+    _asked_Lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSpotrf",
+        _lib.cusolverDnSpotrf_bufferSize,
+        handle._address,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        _asked_Lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_Workspace._plain(), _asked_Lwork[0], "cusolverDnSpotrf(Workspace)", unit=4, told=Lwork
+    )
     _status = _lib.cusolverDnSpotrf(
         handle._address, uplo, n, c_A._address, lda, c_Workspace._address, Lwork, c_devInfo._address
     )
@@ -370,7 +386,8 @@ def cusolverDnDpotrf(
     n: int32.
     A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    Workspace: device memory, written, of f8, must hold vector(Lwork) elements.
+    Workspace: device memory, written, of f8, must hold vector(Lwork) elements, at least the Lwork
+        of cusolverDnDpotrf_bufferSize, as Lwork must be.
     Lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
@@ -417,6 +434,21 @@ def cusolverDnDpotrf(
         c_Workspace._require(_needed, "cusolverDnDpotrf(Workspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnDpotrf(devInfo)")
+    _asked_Lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDpotrf",
+        _lib.cusolverDnDpotrf_bufferSize,
+        handle._address,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        _asked_Lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_Workspace._plain(), _asked_Lwork[0], "cusolverDnDpotrf(Workspace)", unit=8, told=Lwork
+    )
     _status = _lib.cusolverDnDpotrf(
         handle._address, uplo, n, c_A._address, lda, c_Workspace._address, Lwork, c_devInfo._address
     )
@@ -452,7 +484,8 @@ def cusolverDnCpotrf(
     n: int32.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    Workspace: device memory, written, of c8, must hold vector(Lwork) elements.
+    Workspace: device memory, written, of c8, must hold vector(Lwork) elements, at least the Lwork
+        of cusolverDnCpotrf_bufferSize, as Lwork must be.
     Lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
@@ -499,6 +532,21 @@ def cusolverDnCpotrf(
         c_Workspace._require(_needed, "cusolverDnCpotrf(Workspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnCpotrf(devInfo)")
+    _asked_Lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnCpotrf",
+        _lib.cusolverDnCpotrf_bufferSize,
+        handle._address,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        _asked_Lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_Workspace._plain(), _asked_Lwork[0], "cusolverDnCpotrf(Workspace)", unit=8, told=Lwork
+    )
     _status = _lib.cusolverDnCpotrf(
         handle._address, uplo, n, c_A._address, lda, c_Workspace._address, Lwork, c_devInfo._address
     )
@@ -534,7 +582,8 @@ def cusolverDnZpotrf(
     n: int32.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    Workspace: device memory, written, of c16, must hold vector(Lwork) elements.
+    Workspace: device memory, written, of c16, must hold vector(Lwork) elements, at least the
+        Lwork of cusolverDnZpotrf_bufferSize, as Lwork must be.
     Lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
@@ -581,6 +630,21 @@ def cusolverDnZpotrf(
         c_Workspace._require(_needed, "cusolverDnZpotrf(Workspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnZpotrf(devInfo)")
+    _asked_Lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZpotrf",
+        _lib.cusolverDnZpotrf_bufferSize,
+        handle._address,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        _asked_Lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_Workspace._plain(), _asked_Lwork[0], "cusolverDnZpotrf(Workspace)", unit=16, told=Lwork
+    )
     _status = _lib.cusolverDnZpotrf(
         handle._address, uplo, n, c_A._address, lda, c_Workspace._address, Lwork, c_devInfo._address
     )
@@ -1631,7 +1695,8 @@ def cusolverDnSpotri(
     n: int32.
     A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    work: device memory, written, of f4, must hold vector(lwork) elements.
+    work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnSpotri_bufferSize, as lwork must be.
     lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
@@ -1674,6 +1739,21 @@ def cusolverDnSpotri(
         c_work._require(_needed, "cusolverDnSpotri(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnSpotri(devInfo)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSpotri",
+        _lib.cusolverDnSpotri_bufferSize,
+        handle._address,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnSpotri(work)", unit=4, told=lwork
+    )
     _status = _lib.cusolverDnSpotri(
         handle._address, uplo, n, c_A._address, lda, c_work._address, lwork, c_devInfo._address
     )
@@ -1709,7 +1789,8 @@ def cusolverDnDpotri(
     n: int32.
     A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    work: device memory, written, of f8, must hold vector(lwork) elements.
+    work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnDpotri_bufferSize, as lwork must be.
     lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
@@ -1752,6 +1833,21 @@ def cusolverDnDpotri(
         c_work._require(_needed, "cusolverDnDpotri(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnDpotri(devInfo)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDpotri",
+        _lib.cusolverDnDpotri_bufferSize,
+        handle._address,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnDpotri(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnDpotri(
         handle._address, uplo, n, c_A._address, lda, c_work._address, lwork, c_devInfo._address
     )
@@ -1787,7 +1883,8 @@ def cusolverDnCpotri(
     n: int32.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    work: device memory, written, of c8, must hold vector(lwork) elements.
+    work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnCpotri_bufferSize, as lwork must be.
     lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
@@ -1830,6 +1927,21 @@ def cusolverDnCpotri(
         c_work._require(_needed, "cusolverDnCpotri(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnCpotri(devInfo)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnCpotri",
+        _lib.cusolverDnCpotri_bufferSize,
+        handle._address,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnCpotri(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnCpotri(
         handle._address, uplo, n, c_A._address, lda, c_work._address, lwork, c_devInfo._address
     )
@@ -1865,7 +1977,8 @@ def cusolverDnZpotri(
     n: int32.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    work: device memory, written, of c16, must hold vector(lwork) elements.
+    work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnZpotri_bufferSize, as lwork must be.
     lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
@@ -1908,6 +2021,21 @@ def cusolverDnZpotri(
         c_work._require(_needed, "cusolverDnZpotri(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnZpotri(devInfo)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZpotri",
+        _lib.cusolverDnZpotri_bufferSize,
+        handle._address,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnZpotri(work)", unit=16, told=lwork
+    )
     _status = _lib.cusolverDnZpotri(
         handle._address, uplo, n, c_A._address, lda, c_work._address, lwork, c_devInfo._address
     )
@@ -2019,9 +2147,13 @@ def cusolverDnXtrtri(
     A: device memory, written, of data_type(dataTypeA), must hold matrix(n, n, lda) elements, may
         have gaps of lda.
     lda: int64.
-    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes.
+    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
+        least the workspaceInBytesOnDevice of cusolverDnXtrtri_bufferSize, as
+        workspaceInBytesOnDevice must be.
     workspaceInBytesOnDevice: uint64.
-    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes.
+    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
+        the workspaceInBytesOnHost of cusolverDnXtrtri_bufferSize, as workspaceInBytesOnHost must
+        be.
     workspaceInBytesOnHost: uint64.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
@@ -2076,12 +2208,33 @@ def cusolverDnXtrtri(
         c_bufferOnHost._require(_needed, "cusolverDnXtrtri(bufferOnHost)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnXtrtri(devInfo)")
-    _buffer_rules.buffer_given(
-        c_bufferOnDevice._plain(),
-        workspaceInBytesOnDevice,
-        c_bufferOnHost._plain(),
-        workspaceInBytesOnHost,
+    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
+    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
         "cusolverDnXtrtri",
+        _lib.cusolverDnXtrtri_bufferSize,
+        handle._address,
+        uplo,
+        diag,
+        n,
+        dataTypeA,
+        c_A._address,
+        lda,
+        _asked_workspaceInBytesOnDevice,
+        _asked_workspaceInBytesOnHost,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnDevice._plain(),
+        _asked_workspaceInBytesOnDevice[0],
+        "cusolverDnXtrtri(bufferOnDevice)",
+        told=workspaceInBytesOnDevice,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnHost._plain(),
+        _asked_workspaceInBytesOnHost[0],
+        "cusolverDnXtrtri(bufferOnHost)",
+        told=workspaceInBytesOnHost,
     )
     _status = _lib.cusolverDnXtrtri(
         handle._address,
@@ -2284,7 +2437,8 @@ def cusolverDnSlauum(
     n: int32.
     A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    work: device memory, written, of f4, must hold vector(lwork) elements.
+    work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnSlauum_bufferSize, as lwork must be.
     lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
@@ -2327,6 +2481,21 @@ def cusolverDnSlauum(
         c_work._require(_needed, "cusolverDnSlauum(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnSlauum(devInfo)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSlauum",
+        _lib.cusolverDnSlauum_bufferSize,
+        handle._address,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnSlauum(work)", unit=4, told=lwork
+    )
     _status = _lib.cusolverDnSlauum(
         handle._address, uplo, n, c_A._address, lda, c_work._address, lwork, c_devInfo._address
     )
@@ -2362,7 +2531,8 @@ def cusolverDnDlauum(
     n: int32.
     A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    work: device memory, written, of f8, must hold vector(lwork) elements.
+    work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnDlauum_bufferSize, as lwork must be.
     lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
@@ -2405,6 +2575,21 @@ def cusolverDnDlauum(
         c_work._require(_needed, "cusolverDnDlauum(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnDlauum(devInfo)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDlauum",
+        _lib.cusolverDnDlauum_bufferSize,
+        handle._address,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnDlauum(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnDlauum(
         handle._address, uplo, n, c_A._address, lda, c_work._address, lwork, c_devInfo._address
     )
@@ -2440,7 +2625,8 @@ def cusolverDnClauum(
     n: int32.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    work: device memory, written, of c8, must hold vector(lwork) elements.
+    work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnClauum_bufferSize, as lwork must be.
     lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
@@ -2483,6 +2669,21 @@ def cusolverDnClauum(
         c_work._require(_needed, "cusolverDnClauum(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnClauum(devInfo)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnClauum",
+        _lib.cusolverDnClauum_bufferSize,
+        handle._address,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnClauum(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnClauum(
         handle._address, uplo, n, c_A._address, lda, c_work._address, lwork, c_devInfo._address
     )
@@ -2518,7 +2719,8 @@ def cusolverDnZlauum(
     n: int32.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
-    work: device memory, written, of c16, must hold vector(lwork) elements.
+    work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnZlauum_bufferSize, as lwork must be.
     lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
@@ -2561,6 +2763,21 @@ def cusolverDnZlauum(
         c_work._require(_needed, "cusolverDnZlauum(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnZlauum(devInfo)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZlauum",
+        _lib.cusolverDnZlauum_bufferSize,
+        handle._address,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnZlauum(work)", unit=16, told=lwork
+    )
     _status = _lib.cusolverDnZlauum(
         handle._address, uplo, n, c_A._address, lda, c_work._address, lwork, c_devInfo._address
     )
@@ -2734,7 +2951,7 @@ def cusolverDnSgetrf(
     n: int32.
     A: device memory, written, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
-    Workspace: device memory, written, of f4.
+    Workspace: device memory, written, of f4, at least the Lwork of cusolverDnSgetrf_bufferSize.
     devIpiv: device memory, written or None, of i4, must hold reflector_scales(m, n) elements.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
@@ -2788,8 +3005,20 @@ def cusolverDnSgetrf(
         c_devIpiv._require(_needed, "cusolverDnSgetrf(devIpiv)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnSgetrf(devInfo)")
-    _cusolver_rules.la_lu_workspace_fits(
-        c_Workspace._plain(), handle, m, n, c_A._plain(), lda, "cusolverDnSgetrf"
+    _asked_Lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSgetrf",
+        _lib.cusolverDnSgetrf_bufferSize,
+        handle._address,
+        m,
+        n,
+        c_A._address,
+        lda,
+        _asked_Lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_Workspace._plain(), _asked_Lwork[0], "cusolverDnSgetrf(Workspace)", unit=4
     )
     _status = _lib.cusolverDnSgetrf(
         handle._address,
@@ -2834,7 +3063,7 @@ def cusolverDnDgetrf(
     n: int32.
     A: device memory, written, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
-    Workspace: device memory, written, of f8.
+    Workspace: device memory, written, of f8, at least the Lwork of cusolverDnDgetrf_bufferSize.
     devIpiv: device memory, written or None, of i4, must hold reflector_scales(m, n) elements.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
@@ -2888,8 +3117,20 @@ def cusolverDnDgetrf(
         c_devIpiv._require(_needed, "cusolverDnDgetrf(devIpiv)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnDgetrf(devInfo)")
-    _cusolver_rules.la_lu_workspace_fits(
-        c_Workspace._plain(), handle, m, n, c_A._plain(), lda, "cusolverDnDgetrf"
+    _asked_Lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDgetrf",
+        _lib.cusolverDnDgetrf_bufferSize,
+        handle._address,
+        m,
+        n,
+        c_A._address,
+        lda,
+        _asked_Lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_Workspace._plain(), _asked_Lwork[0], "cusolverDnDgetrf(Workspace)", unit=8
     )
     _status = _lib.cusolverDnDgetrf(
         handle._address,
@@ -2934,7 +3175,7 @@ def cusolverDnCgetrf(
     n: int32.
     A: device memory, written, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
-    Workspace: device memory, written, of c8.
+    Workspace: device memory, written, of c8, at least the Lwork of cusolverDnCgetrf_bufferSize.
     devIpiv: device memory, written or None, of i4, must hold reflector_scales(m, n) elements.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
@@ -2988,8 +3229,20 @@ def cusolverDnCgetrf(
         c_devIpiv._require(_needed, "cusolverDnCgetrf(devIpiv)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnCgetrf(devInfo)")
-    _cusolver_rules.la_lu_workspace_fits(
-        c_Workspace._plain(), handle, m, n, c_A._plain(), lda, "cusolverDnCgetrf"
+    _asked_Lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnCgetrf",
+        _lib.cusolverDnCgetrf_bufferSize,
+        handle._address,
+        m,
+        n,
+        c_A._address,
+        lda,
+        _asked_Lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_Workspace._plain(), _asked_Lwork[0], "cusolverDnCgetrf(Workspace)", unit=8
     )
     _status = _lib.cusolverDnCgetrf(
         handle._address,
@@ -3034,7 +3287,7 @@ def cusolverDnZgetrf(
     n: int32.
     A: device memory, written, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
-    Workspace: device memory, written, of c16.
+    Workspace: device memory, written, of c16, at least the Lwork of cusolverDnZgetrf_bufferSize.
     devIpiv: device memory, written or None, of i4, must hold reflector_scales(m, n) elements.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
@@ -3088,8 +3341,20 @@ def cusolverDnZgetrf(
         c_devIpiv._require(_needed, "cusolverDnZgetrf(devIpiv)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnZgetrf(devInfo)")
-    _cusolver_rules.la_lu_workspace_fits(
-        c_Workspace._plain(), handle, m, n, c_A._plain(), lda, "cusolverDnZgetrf"
+    _asked_Lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZgetrf",
+        _lib.cusolverDnZgetrf_bufferSize,
+        handle._address,
+        m,
+        n,
+        c_A._address,
+        lda,
+        _asked_Lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_Workspace._plain(), _asked_Lwork[0], "cusolverDnZgetrf(Workspace)", unit=16
     )
     _status = _lib.cusolverDnZgetrf(
         handle._address,
@@ -3941,7 +4206,8 @@ def cusolverDnSsytrf(
     A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
     ipiv: device memory, written or None, of i4, must hold vector(n) elements.
-    work: device memory, written, of f4, must hold vector(lwork) elements.
+    work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnSsytrf_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -3985,6 +4251,20 @@ def cusolverDnSsytrf(
         c_work._require(_needed, "cusolverDnSsytrf(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnSsytrf(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSsytrf",
+        _lib.cusolverDnSsytrf_bufferSize,
+        handle._address,
+        n,
+        c_A._address,
+        lda,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnSsytrf(work)", unit=4, told=lwork
+    )
     _status = _lib.cusolverDnSsytrf(
         handle._address,
         uplo,
@@ -4031,7 +4311,8 @@ def cusolverDnDsytrf(
     A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
     ipiv: device memory, written or None, of i4, must hold vector(n) elements.
-    work: device memory, written, of f8, must hold vector(lwork) elements.
+    work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnDsytrf_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -4075,6 +4356,20 @@ def cusolverDnDsytrf(
         c_work._require(_needed, "cusolverDnDsytrf(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnDsytrf(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDsytrf",
+        _lib.cusolverDnDsytrf_bufferSize,
+        handle._address,
+        n,
+        c_A._address,
+        lda,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnDsytrf(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnDsytrf(
         handle._address,
         uplo,
@@ -4121,7 +4416,8 @@ def cusolverDnCsytrf(
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
     ipiv: device memory, written or None, of i4, must hold vector(n) elements.
-    work: device memory, written, of c8, must hold vector(lwork) elements.
+    work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnCsytrf_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -4165,6 +4461,20 @@ def cusolverDnCsytrf(
         c_work._require(_needed, "cusolverDnCsytrf(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnCsytrf(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnCsytrf",
+        _lib.cusolverDnCsytrf_bufferSize,
+        handle._address,
+        n,
+        c_A._address,
+        lda,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnCsytrf(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnCsytrf(
         handle._address,
         uplo,
@@ -4211,7 +4521,8 @@ def cusolverDnZsytrf(
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
     lda: int32.
     ipiv: device memory, written or None, of i4, must hold vector(n) elements.
-    work: device memory, written, of c16, must hold vector(lwork) elements.
+    work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnZsytrf_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -4255,6 +4566,20 @@ def cusolverDnZsytrf(
         c_work._require(_needed, "cusolverDnZsytrf(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnZsytrf(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZsytrf",
+        _lib.cusolverDnZsytrf_bufferSize,
+        handle._address,
+        n,
+        c_A._address,
+        lda,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnZsytrf(work)", unit=16, told=lwork
+    )
     _status = _lib.cusolverDnZsytrf(
         handle._address,
         uplo,
@@ -4397,9 +4722,13 @@ def cusolverDnXsytrf(
     lda: int64.
     ipiv: device memory, written or None, of i8, must hold vector(n) elements.
     computeType: cudaDataType.
-    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes.
+    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
+        least the workspaceInBytesOnDevice of cusolverDnXsytrf_bufferSize, as
+        workspaceInBytesOnDevice must be.
     workspaceInBytesOnDevice: uint64.
-    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes.
+    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
+        the workspaceInBytesOnHost of cusolverDnXsytrf_bufferSize, as workspaceInBytesOnHost must
+        be.
     workspaceInBytesOnHost: uint64.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -4457,12 +4786,35 @@ def cusolverDnXsytrf(
         c_bufferOnHost._require(_needed, "cusolverDnXsytrf(bufferOnHost)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnXsytrf(info)")
-    _buffer_rules.buffer_given(
-        c_bufferOnDevice._plain(),
-        workspaceInBytesOnDevice,
-        c_bufferOnHost._plain(),
-        workspaceInBytesOnHost,
+    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
+    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
         "cusolverDnXsytrf",
+        _lib.cusolverDnXsytrf_bufferSize,
+        handle._address,
+        params._address,
+        uplo,
+        n,
+        dataTypeA,
+        c_A._address,
+        lda,
+        c_ipiv._address,
+        computeType,
+        _asked_workspaceInBytesOnDevice,
+        _asked_workspaceInBytesOnHost,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnDevice._plain(),
+        _asked_workspaceInBytesOnDevice[0],
+        "cusolverDnXsytrf(bufferOnDevice)",
+        told=workspaceInBytesOnDevice,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnHost._plain(),
+        _asked_workspaceInBytesOnHost[0],
+        "cusolverDnXsytrf(bufferOnHost)",
+        told=workspaceInBytesOnHost,
     )
     _status = _lib.cusolverDnXsytrf(
         handle._address,
@@ -4613,9 +4965,13 @@ def cusolverDnXhetrf(
     lda: int64.
     ipiv: device memory, written or None, of i8, must hold vector(n) elements.
     computeType: cudaDataType.
-    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes.
+    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
+        least the workspaceInBytesOnDevice of cusolverDnXhetrf_bufferSize, as
+        workspaceInBytesOnDevice must be.
     workspaceInBytesOnDevice: uint64.
-    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes.
+    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
+        the workspaceInBytesOnHost of cusolverDnXhetrf_bufferSize, as workspaceInBytesOnHost must
+        be.
     workspaceInBytesOnHost: uint64.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -4673,12 +5029,35 @@ def cusolverDnXhetrf(
         c_bufferOnHost._require(_needed, "cusolverDnXhetrf(bufferOnHost)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnXhetrf(info)")
-    _buffer_rules.buffer_given(
-        c_bufferOnDevice._plain(),
-        workspaceInBytesOnDevice,
-        c_bufferOnHost._plain(),
-        workspaceInBytesOnHost,
+    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
+    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
         "cusolverDnXhetrf",
+        _lib.cusolverDnXhetrf_bufferSize,
+        handle._address,
+        params._address,
+        uplo,
+        n,
+        dataTypeA,
+        c_A._address,
+        lda,
+        c_ipiv._address,
+        computeType,
+        _asked_workspaceInBytesOnDevice,
+        _asked_workspaceInBytesOnHost,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnDevice._plain(),
+        _asked_workspaceInBytesOnDevice[0],
+        "cusolverDnXhetrf(bufferOnDevice)",
+        told=workspaceInBytesOnDevice,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnHost._plain(),
+        _asked_workspaceInBytesOnHost[0],
+        "cusolverDnXhetrf(bufferOnHost)",
+        told=workspaceInBytesOnHost,
     )
     _status = _lib.cusolverDnXhetrf(
         handle._address,
@@ -4841,9 +5220,13 @@ def cusolverDnXsytrs(
     B: device memory, written, of data_type(dataTypeB), must hold matrix(n, nrhs, ldb) elements,
         may have gaps of ldb.
     ldb: int64.
-    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes.
+    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
+        least the workspaceInBytesOnDevice of cusolverDnXsytrs_bufferSize, as
+        workspaceInBytesOnDevice must be.
     workspaceInBytesOnDevice: uint64.
-    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes.
+    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
+        the workspaceInBytesOnHost of cusolverDnXsytrs_bufferSize, as workspaceInBytesOnHost must
+        be.
     workspaceInBytesOnHost: uint64.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -4907,12 +5290,37 @@ def cusolverDnXsytrs(
         c_bufferOnHost._require(_needed, "cusolverDnXsytrs(bufferOnHost)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnXsytrs(info)")
-    _buffer_rules.buffer_given(
-        c_bufferOnDevice._plain(),
-        workspaceInBytesOnDevice,
-        c_bufferOnHost._plain(),
-        workspaceInBytesOnHost,
+    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
+    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
         "cusolverDnXsytrs",
+        _lib.cusolverDnXsytrs_bufferSize,
+        handle._address,
+        uplo,
+        n,
+        nrhs,
+        dataTypeA,
+        c_A._address,
+        lda,
+        c_ipiv._address,
+        dataTypeB,
+        c_B._address,
+        ldb,
+        _asked_workspaceInBytesOnDevice,
+        _asked_workspaceInBytesOnHost,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnDevice._plain(),
+        _asked_workspaceInBytesOnDevice[0],
+        "cusolverDnXsytrs(bufferOnDevice)",
+        told=workspaceInBytesOnDevice,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnHost._plain(),
+        _asked_workspaceInBytesOnHost[0],
+        "cusolverDnXsytrs(bufferOnHost)",
+        told=workspaceInBytesOnHost,
     )
     _status = _lib.cusolverDnXsytrs(
         handle._address,
@@ -5087,9 +5495,13 @@ def cusolverDnXhetrs(
     B: device memory, written, of data_type(dataTypeB), must hold matrix(n, nrhs, ldb) elements,
         may have gaps of ldb.
     ldb: int64.
-    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes.
+    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
+        least the workspaceInBytesOnDevice of cusolverDnXhetrs_bufferSize, as
+        workspaceInBytesOnDevice must be.
     workspaceInBytesOnDevice: uint64.
-    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes.
+    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
+        the workspaceInBytesOnHost of cusolverDnXhetrs_bufferSize, as workspaceInBytesOnHost must
+        be.
     workspaceInBytesOnHost: uint64.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -5155,12 +5567,38 @@ def cusolverDnXhetrs(
         c_bufferOnHost._require(_needed, "cusolverDnXhetrs(bufferOnHost)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnXhetrs(info)")
-    _buffer_rules.buffer_given(
-        c_bufferOnDevice._plain(),
-        workspaceInBytesOnDevice,
-        c_bufferOnHost._plain(),
-        workspaceInBytesOnHost,
+    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
+    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
         "cusolverDnXhetrs",
+        _lib.cusolverDnXhetrs_bufferSize,
+        handle._address,
+        params._address,
+        uplo,
+        n,
+        nrhs,
+        dataTypeA,
+        c_A._address,
+        lda,
+        c_ipiv._address,
+        dataTypeB,
+        c_B._address,
+        ldb,
+        _asked_workspaceInBytesOnDevice,
+        _asked_workspaceInBytesOnHost,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnDevice._plain(),
+        _asked_workspaceInBytesOnDevice[0],
+        "cusolverDnXhetrs(bufferOnDevice)",
+        told=workspaceInBytesOnDevice,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnHost._plain(),
+        _asked_workspaceInBytesOnHost[0],
+        "cusolverDnXhetrs(bufferOnHost)",
+        told=workspaceInBytesOnHost,
     )
     _status = _lib.cusolverDnXhetrs(
         handle._address,
@@ -5516,9 +5954,13 @@ def cusolverDnXpotrf(
         have gaps of lda.
     lda: int64.
     computeType: cudaDataType.
-    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes.
+    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
+        least the workspaceInBytesOnDevice of cusolverDnXpotrf_bufferSize, as
+        workspaceInBytesOnDevice must be.
     workspaceInBytesOnDevice: uint64.
-    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes.
+    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
+        the workspaceInBytesOnHost of cusolverDnXpotrf_bufferSize, as workspaceInBytesOnHost must
+        be.
     workspaceInBytesOnHost: uint64.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -5569,12 +6011,34 @@ def cusolverDnXpotrf(
         c_bufferOnHost._require(_needed, "cusolverDnXpotrf(bufferOnHost)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnXpotrf(info)")
-    _buffer_rules.buffer_given(
-        c_bufferOnDevice._plain(),
-        workspaceInBytesOnDevice,
-        c_bufferOnHost._plain(),
-        workspaceInBytesOnHost,
+    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
+    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
         "cusolverDnXpotrf",
+        _lib.cusolverDnXpotrf_bufferSize,
+        handle._address,
+        params._address,
+        uplo,
+        n,
+        dataTypeA,
+        c_A._address,
+        lda,
+        computeType,
+        _asked_workspaceInBytesOnDevice,
+        _asked_workspaceInBytesOnHost,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnDevice._plain(),
+        _asked_workspaceInBytesOnDevice[0],
+        "cusolverDnXpotrf(bufferOnDevice)",
+        told=workspaceInBytesOnDevice,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnHost._plain(),
+        _asked_workspaceInBytesOnHost[0],
+        "cusolverDnXpotrf(bufferOnHost)",
+        told=workspaceInBytesOnHost,
     )
     _status = _lib.cusolverDnXpotrf(
         handle._address,
@@ -5816,9 +6280,13 @@ def cusolverDnXgetrf(
     lda: int64.
     ipiv: device memory, written or None, of i8, must hold reflector_scales(m, n) elements.
     computeType: cudaDataType.
-    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes.
+    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
+        least the workspaceInBytesOnDevice of cusolverDnXgetrf_bufferSize, as
+        workspaceInBytesOnDevice must be.
     workspaceInBytesOnDevice: uint64.
-    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes.
+    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
+        the workspaceInBytesOnHost of cusolverDnXgetrf_bufferSize, as workspaceInBytesOnHost must
+        be.
     workspaceInBytesOnHost: uint64.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -5876,12 +6344,34 @@ def cusolverDnXgetrf(
         c_bufferOnHost._require(_needed, "cusolverDnXgetrf(bufferOnHost)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnXgetrf(info)")
-    _buffer_rules.buffer_given(
-        c_bufferOnDevice._plain(),
-        workspaceInBytesOnDevice,
-        c_bufferOnHost._plain(),
-        workspaceInBytesOnHost,
+    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
+    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
         "cusolverDnXgetrf",
+        _lib.cusolverDnXgetrf_bufferSize,
+        handle._address,
+        params._address,
+        m,
+        n,
+        dataTypeA,
+        c_A._address,
+        lda,
+        computeType,
+        _asked_workspaceInBytesOnDevice,
+        _asked_workspaceInBytesOnHost,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnDevice._plain(),
+        _asked_workspaceInBytesOnDevice[0],
+        "cusolverDnXgetrf(bufferOnDevice)",
+        told=workspaceInBytesOnDevice,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnHost._plain(),
+        _asked_workspaceInBytesOnHost[0],
+        "cusolverDnXgetrf(bufferOnHost)",
+        told=workspaceInBytesOnHost,
     )
     _status = _lib.cusolverDnXgetrf(
         handle._address,

@@ -275,7 +275,8 @@ def cusolverDnSgeqrf(
     A: device memory, written, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
     TAU: device memory, written, of f4, must hold reflector_scales(m, n) elements.
-    Workspace: device memory, written, of f4, must hold vector(Lwork) elements.
+    Workspace: device memory, written, of f4, must hold vector(Lwork) elements, at least the lwork
+        of cusolverDnSgeqrf_bufferSize, as Lwork must be.
     Lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
@@ -329,6 +330,21 @@ def cusolverDnSgeqrf(
         c_Workspace._require(_needed, "cusolverDnSgeqrf(Workspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnSgeqrf(devInfo)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSgeqrf",
+        _lib.cusolverDnSgeqrf_bufferSize,
+        handle._address,
+        m,
+        n,
+        c_A._address,
+        lda,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_Workspace._plain(), _asked_lwork[0], "cusolverDnSgeqrf(Workspace)", unit=4, told=Lwork
+    )
     _status = _lib.cusolverDnSgeqrf(
         handle._address,
         m,
@@ -375,7 +391,8 @@ def cusolverDnDgeqrf(
     A: device memory, written, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
     TAU: device memory, written, of f8, must hold reflector_scales(m, n) elements.
-    Workspace: device memory, written, of f8, must hold vector(Lwork) elements.
+    Workspace: device memory, written, of f8, must hold vector(Lwork) elements, at least the lwork
+        of cusolverDnDgeqrf_bufferSize, as Lwork must be.
     Lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
@@ -429,6 +446,21 @@ def cusolverDnDgeqrf(
         c_Workspace._require(_needed, "cusolverDnDgeqrf(Workspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnDgeqrf(devInfo)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDgeqrf",
+        _lib.cusolverDnDgeqrf_bufferSize,
+        handle._address,
+        m,
+        n,
+        c_A._address,
+        lda,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_Workspace._plain(), _asked_lwork[0], "cusolverDnDgeqrf(Workspace)", unit=8, told=Lwork
+    )
     _status = _lib.cusolverDnDgeqrf(
         handle._address,
         m,
@@ -475,7 +507,8 @@ def cusolverDnCgeqrf(
     A: device memory, written, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
     TAU: device memory, written, of c8, must hold reflector_scales(m, n) elements.
-    Workspace: device memory, written, of c8, must hold vector(Lwork) elements.
+    Workspace: device memory, written, of c8, must hold vector(Lwork) elements, at least the lwork
+        of cusolverDnCgeqrf_bufferSize, as Lwork must be.
     Lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
@@ -529,6 +562,21 @@ def cusolverDnCgeqrf(
         c_Workspace._require(_needed, "cusolverDnCgeqrf(Workspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnCgeqrf(devInfo)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnCgeqrf",
+        _lib.cusolverDnCgeqrf_bufferSize,
+        handle._address,
+        m,
+        n,
+        c_A._address,
+        lda,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_Workspace._plain(), _asked_lwork[0], "cusolverDnCgeqrf(Workspace)", unit=8, told=Lwork
+    )
     _status = _lib.cusolverDnCgeqrf(
         handle._address,
         m,
@@ -575,7 +623,8 @@ def cusolverDnZgeqrf(
     A: device memory, written, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
     TAU: device memory, written, of c16, must hold reflector_scales(m, n) elements.
-    Workspace: device memory, written, of c16, must hold vector(Lwork) elements.
+    Workspace: device memory, written, of c16, must hold vector(Lwork) elements, at least the
+        lwork of cusolverDnZgeqrf_bufferSize, as Lwork must be.
     Lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
@@ -629,6 +678,21 @@ def cusolverDnZgeqrf(
         c_Workspace._require(_needed, "cusolverDnZgeqrf(Workspace)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnZgeqrf(devInfo)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZgeqrf",
+        _lib.cusolverDnZgeqrf_bufferSize,
+        handle._address,
+        m,
+        n,
+        c_A._address,
+        lda,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_Workspace._plain(), _asked_lwork[0], "cusolverDnZgeqrf(Workspace)", unit=16, told=Lwork
+    )
     _status = _lib.cusolverDnZgeqrf(
         handle._address,
         m,
@@ -883,7 +947,8 @@ def cusolverDnSorgqr(
     A: device memory, written, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
     tau: device memory, of f4, must hold vector(k) elements.
-    work: device memory, written, of f4, must hold vector(lwork) elements.
+    work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnSorgqr_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -927,6 +992,23 @@ def cusolverDnSorgqr(
         c_work._require(_needed, "cusolverDnSorgqr(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnSorgqr(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSorgqr",
+        _lib.cusolverDnSorgqr_bufferSize,
+        handle._address,
+        m,
+        n,
+        k,
+        c_A._address,
+        lda,
+        c_tau._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnSorgqr(work)", unit=4, told=lwork
+    )
     _status = _lib.cusolverDnSorgqr(
         handle._address,
         m,
@@ -976,7 +1058,8 @@ def cusolverDnDorgqr(
     A: device memory, written, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
     tau: device memory, of f8, must hold vector(k) elements.
-    work: device memory, written, of f8, must hold vector(lwork) elements.
+    work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnDorgqr_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -1020,6 +1103,23 @@ def cusolverDnDorgqr(
         c_work._require(_needed, "cusolverDnDorgqr(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnDorgqr(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDorgqr",
+        _lib.cusolverDnDorgqr_bufferSize,
+        handle._address,
+        m,
+        n,
+        k,
+        c_A._address,
+        lda,
+        c_tau._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnDorgqr(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnDorgqr(
         handle._address,
         m,
@@ -1069,7 +1169,8 @@ def cusolverDnCungqr(
     A: device memory, written, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
     tau: device memory, of c8, must hold vector(k) elements.
-    work: device memory, written, of c8, must hold vector(lwork) elements.
+    work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnCungqr_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -1113,6 +1214,23 @@ def cusolverDnCungqr(
         c_work._require(_needed, "cusolverDnCungqr(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnCungqr(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnCungqr",
+        _lib.cusolverDnCungqr_bufferSize,
+        handle._address,
+        m,
+        n,
+        k,
+        c_A._address,
+        lda,
+        c_tau._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnCungqr(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnCungqr(
         handle._address,
         m,
@@ -1163,7 +1281,8 @@ def cusolverDnZungqr(
     A: device memory, written, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
     tau: device memory, of c16, must hold vector(k) elements.
-    work: device memory, written, of c16, must hold vector(lwork) elements.
+    work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnZungqr_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -1207,6 +1326,23 @@ def cusolverDnZungqr(
         c_work._require(_needed, "cusolverDnZungqr(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnZungqr(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZungqr",
+        _lib.cusolverDnZungqr_bufferSize,
+        handle._address,
+        m,
+        n,
+        k,
+        c_A._address,
+        lda,
+        c_tau._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnZungqr(work)", unit=16, told=lwork
+    )
     _status = _lib.cusolverDnZungqr(
         handle._address,
         m,
@@ -1590,7 +1726,8 @@ def cusolverDnSormqr(
     tau: device memory, of f4, must hold vector(k) elements.
     C: device memory, written, of f4, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
     ldc: int32.
-    work: device memory, written, of f4, must hold vector(lwork) elements.
+    work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnSormqr_bufferSize, as lwork must be.
     lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
@@ -1651,6 +1788,27 @@ def cusolverDnSormqr(
         c_work._require(_needed, "cusolverDnSormqr(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnSormqr(devInfo)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSormqr",
+        _lib.cusolverDnSormqr_bufferSize,
+        handle._address,
+        side,
+        trans,
+        m,
+        n,
+        k,
+        c_A._address,
+        lda,
+        c_tau._address,
+        c_C._address,
+        ldc,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnSormqr(work)", unit=4, told=lwork
+    )
     _status = _lib.cusolverDnSormqr(
         handle._address,
         side,
@@ -1715,7 +1873,8 @@ def cusolverDnDormqr(
     tau: device memory, of f8, must hold vector(k) elements.
     C: device memory, written, of f8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
     ldc: int32.
-    work: device memory, written, of f8, must hold vector(lwork) elements.
+    work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnDormqr_bufferSize, as lwork must be.
     lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
@@ -1776,6 +1935,27 @@ def cusolverDnDormqr(
         c_work._require(_needed, "cusolverDnDormqr(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnDormqr(devInfo)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDormqr",
+        _lib.cusolverDnDormqr_bufferSize,
+        handle._address,
+        side,
+        trans,
+        m,
+        n,
+        k,
+        c_A._address,
+        lda,
+        c_tau._address,
+        c_C._address,
+        ldc,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnDormqr(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnDormqr(
         handle._address,
         side,
@@ -1840,7 +2020,8 @@ def cusolverDnCunmqr(
     tau: device memory, of c8, must hold vector(k) elements.
     C: device memory, written, of c8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
     ldc: int32.
-    work: device memory, written, of c8, must hold vector(lwork) elements.
+    work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnCunmqr_bufferSize, as lwork must be.
     lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
@@ -1901,6 +2082,27 @@ def cusolverDnCunmqr(
         c_work._require(_needed, "cusolverDnCunmqr(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnCunmqr(devInfo)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnCunmqr",
+        _lib.cusolverDnCunmqr_bufferSize,
+        handle._address,
+        side,
+        trans,
+        m,
+        n,
+        k,
+        c_A._address,
+        lda,
+        c_tau._address,
+        c_C._address,
+        ldc,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnCunmqr(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnCunmqr(
         handle._address,
         side,
@@ -1966,7 +2168,8 @@ def cusolverDnZunmqr(
     tau: device memory, of c16, must hold vector(k) elements.
     C: device memory, written, of c16, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
     ldc: int32.
-    work: device memory, written, of c16, must hold vector(lwork) elements.
+    work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnZunmqr_bufferSize, as lwork must be.
     lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
@@ -2027,6 +2230,27 @@ def cusolverDnZunmqr(
         c_work._require(_needed, "cusolverDnZunmqr(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnZunmqr(devInfo)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZunmqr",
+        _lib.cusolverDnZunmqr_bufferSize,
+        handle._address,
+        side,
+        trans,
+        m,
+        n,
+        k,
+        c_A._address,
+        lda,
+        c_tau._address,
+        c_C._address,
+        ldc,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnZunmqr(work)", unit=16, told=lwork
+    )
     _status = _lib.cusolverDnZunmqr(
         handle._address,
         side,
@@ -2185,7 +2409,8 @@ def cusolverDnSgebrd(
     E: device memory, written, of f4, must hold la_off_diagonal(m, n) elements.
     TAUQ: device memory, written, of f4, must hold reflector_scales(m, n) elements.
     TAUP: device memory, written, of f4, must hold reflector_scales(m, n) elements.
-    Work: device memory, written, of f4, must hold vector(Lwork) elements.
+    Work: device memory, written, of f4, must hold vector(Lwork) elements, at least the Lwork of
+        cusolverDnSgebrd_bufferSize, as Lwork must be.
     Lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
@@ -2252,6 +2477,20 @@ def cusolverDnSgebrd(
         c_Work._require(_needed, "cusolverDnSgebrd(Work)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnSgebrd(devInfo)")
+    _cusolver_rules.la_not_empty(m, n, "cusolverDnSgebrd")
+    _asked_Lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSgebrd",
+        _lib.cusolverDnSgebrd_bufferSize,
+        handle._address,
+        m,
+        n,
+        _asked_Lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_Work._plain(), _asked_Lwork[0], "cusolverDnSgebrd(Work)", unit=4, told=Lwork
+    )
     _status = _lib.cusolverDnSgebrd(
         handle._address,
         m,
@@ -2310,7 +2549,8 @@ def cusolverDnDgebrd(
     E: device memory, written, of f8, must hold la_off_diagonal(m, n) elements.
     TAUQ: device memory, written, of f8, must hold reflector_scales(m, n) elements.
     TAUP: device memory, written, of f8, must hold reflector_scales(m, n) elements.
-    Work: device memory, written, of f8, must hold vector(Lwork) elements.
+    Work: device memory, written, of f8, must hold vector(Lwork) elements, at least the Lwork of
+        cusolverDnDgebrd_bufferSize, as Lwork must be.
     Lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
@@ -2377,6 +2617,20 @@ def cusolverDnDgebrd(
         c_Work._require(_needed, "cusolverDnDgebrd(Work)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnDgebrd(devInfo)")
+    _cusolver_rules.la_not_empty(m, n, "cusolverDnDgebrd")
+    _asked_Lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDgebrd",
+        _lib.cusolverDnDgebrd_bufferSize,
+        handle._address,
+        m,
+        n,
+        _asked_Lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_Work._plain(), _asked_Lwork[0], "cusolverDnDgebrd(Work)", unit=8, told=Lwork
+    )
     _status = _lib.cusolverDnDgebrd(
         handle._address,
         m,
@@ -2436,7 +2690,8 @@ def cusolverDnCgebrd(
     E: device memory, written, of f4, must hold la_off_diagonal(m, n) elements.
     TAUQ: device memory, written, of c8, must hold reflector_scales(m, n) elements.
     TAUP: device memory, written, of c8, must hold reflector_scales(m, n) elements.
-    Work: device memory, written, of c8, must hold vector(Lwork) elements.
+    Work: device memory, written, of c8, must hold vector(Lwork) elements, at least the Lwork of
+        cusolverDnCgebrd_bufferSize, as Lwork must be.
     Lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
@@ -2503,6 +2758,20 @@ def cusolverDnCgebrd(
         c_Work._require(_needed, "cusolverDnCgebrd(Work)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnCgebrd(devInfo)")
+    _cusolver_rules.la_not_empty(m, n, "cusolverDnCgebrd")
+    _asked_Lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnCgebrd",
+        _lib.cusolverDnCgebrd_bufferSize,
+        handle._address,
+        m,
+        n,
+        _asked_Lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_Work._plain(), _asked_Lwork[0], "cusolverDnCgebrd(Work)", unit=8, told=Lwork
+    )
     _status = _lib.cusolverDnCgebrd(
         handle._address,
         m,
@@ -2562,7 +2831,8 @@ def cusolverDnZgebrd(
     E: device memory, written, of f8, must hold la_off_diagonal(m, n) elements.
     TAUQ: device memory, written, of c16, must hold reflector_scales(m, n) elements.
     TAUP: device memory, written, of c16, must hold reflector_scales(m, n) elements.
-    Work: device memory, written, of c16, must hold vector(Lwork) elements.
+    Work: device memory, written, of c16, must hold vector(Lwork) elements, at least the Lwork of
+        cusolverDnZgebrd_bufferSize, as Lwork must be.
     Lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
@@ -2629,6 +2899,20 @@ def cusolverDnZgebrd(
         c_Work._require(_needed, "cusolverDnZgebrd(Work)")
     if (_needed := _math_rules.vector(1) * 4) > c_devInfo._nbytes:
         c_devInfo._require(_needed, "cusolverDnZgebrd(devInfo)")
+    _cusolver_rules.la_not_empty(m, n, "cusolverDnZgebrd")
+    _asked_Lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZgebrd",
+        _lib.cusolverDnZgebrd_bufferSize,
+        handle._address,
+        m,
+        n,
+        _asked_Lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_Work._plain(), _asked_Lwork[0], "cusolverDnZgebrd(Work)", unit=16, told=Lwork
+    )
     _status = _lib.cusolverDnZgebrd(
         handle._address,
         m,
@@ -2908,7 +3192,8 @@ def cusolverDnSorgbr(
     A: device memory, written, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
     tau: device memory, of f4, must hold la_bidiagonal_scales(side, m, n, k) elements.
-    work: device memory, written, of f4, must hold vector(lwork) elements.
+    work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnSorgbr_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -2954,6 +3239,24 @@ def cusolverDnSorgbr(
         c_work._require(_needed, "cusolverDnSorgbr(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnSorgbr(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSorgbr",
+        _lib.cusolverDnSorgbr_bufferSize,
+        handle._address,
+        side,
+        m,
+        n,
+        k,
+        c_A._address,
+        lda,
+        c_tau._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnSorgbr(work)", unit=4, told=lwork
+    )
     _status = _lib.cusolverDnSorgbr(
         handle._address,
         side,
@@ -3006,7 +3309,8 @@ def cusolverDnDorgbr(
     A: device memory, written, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
     tau: device memory, of f8, must hold la_bidiagonal_scales(side, m, n, k) elements.
-    work: device memory, written, of f8, must hold vector(lwork) elements.
+    work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnDorgbr_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -3052,6 +3356,24 @@ def cusolverDnDorgbr(
         c_work._require(_needed, "cusolverDnDorgbr(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnDorgbr(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDorgbr",
+        _lib.cusolverDnDorgbr_bufferSize,
+        handle._address,
+        side,
+        m,
+        n,
+        k,
+        c_A._address,
+        lda,
+        c_tau._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnDorgbr(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnDorgbr(
         handle._address,
         side,
@@ -3105,7 +3427,8 @@ def cusolverDnCungbr(
     A: device memory, written, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
     tau: device memory, of c8, must hold la_bidiagonal_scales(side, m, n, k) elements.
-    work: device memory, written, of c8, must hold vector(lwork) elements.
+    work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnCungbr_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -3151,6 +3474,24 @@ def cusolverDnCungbr(
         c_work._require(_needed, "cusolverDnCungbr(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnCungbr(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnCungbr",
+        _lib.cusolverDnCungbr_bufferSize,
+        handle._address,
+        side,
+        m,
+        n,
+        k,
+        c_A._address,
+        lda,
+        c_tau._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnCungbr(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnCungbr(
         handle._address,
         side,
@@ -3204,7 +3545,8 @@ def cusolverDnZungbr(
     A: device memory, written, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
     lda: int32.
     tau: device memory, of c16, must hold la_bidiagonal_scales(side, m, n, k) elements.
-    work: device memory, written, of c16, must hold vector(lwork) elements.
+    work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnZungbr_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -3250,6 +3592,24 @@ def cusolverDnZungbr(
         c_work._require(_needed, "cusolverDnZungbr(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnZungbr(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZungbr",
+        _lib.cusolverDnZungbr_bufferSize,
+        handle._address,
+        side,
+        m,
+        n,
+        k,
+        c_A._address,
+        lda,
+        c_tau._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnZungbr(work)", unit=16, told=lwork
+    )
     _status = _lib.cusolverDnZungbr(
         handle._address,
         side,
@@ -3568,7 +3928,8 @@ def cusolverDnSsytrd(
     d: device memory, written, of f4, must hold vector(n) elements.
     e: device memory, written, of f4, must hold la_off_diagonal(n) elements.
     tau: device memory, written, of f4, must hold la_off_diagonal(n) elements.
-    work: device memory, written, of f4, must hold vector(lwork) elements.
+    work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnSsytrd_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -3622,6 +3983,24 @@ def cusolverDnSsytrd(
         c_work._require(_needed, "cusolverDnSsytrd(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnSsytrd(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSsytrd",
+        _lib.cusolverDnSsytrd_bufferSize,
+        handle._address,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_d._address,
+        c_e._address,
+        c_tau._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnSsytrd(work)", unit=4, told=lwork
+    )
     _status = _lib.cusolverDnSsytrd(
         handle._address,
         uplo,
@@ -3676,7 +4055,8 @@ def cusolverDnDsytrd(
     d: device memory, written, of f8, must hold vector(n) elements.
     e: device memory, written, of f8, must hold la_off_diagonal(n) elements.
     tau: device memory, written, of f8, must hold la_off_diagonal(n) elements.
-    work: device memory, written, of f8, must hold vector(lwork) elements.
+    work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnDsytrd_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -3730,6 +4110,24 @@ def cusolverDnDsytrd(
         c_work._require(_needed, "cusolverDnDsytrd(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnDsytrd(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDsytrd",
+        _lib.cusolverDnDsytrd_bufferSize,
+        handle._address,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_d._address,
+        c_e._address,
+        c_tau._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnDsytrd(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnDsytrd(
         handle._address,
         uplo,
@@ -3785,7 +4183,8 @@ def cusolverDnChetrd(
     d: device memory, written, of f4, must hold vector(n) elements.
     e: device memory, written, of f4, must hold la_off_diagonal(n) elements.
     tau: device memory, written, of c8, must hold la_off_diagonal(n) elements.
-    work: device memory, written, of c8, must hold vector(lwork) elements.
+    work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnChetrd_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -3839,6 +4238,24 @@ def cusolverDnChetrd(
         c_work._require(_needed, "cusolverDnChetrd(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnChetrd(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnChetrd",
+        _lib.cusolverDnChetrd_bufferSize,
+        handle._address,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_d._address,
+        c_e._address,
+        c_tau._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnChetrd(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnChetrd(
         handle._address,
         uplo,
@@ -3894,7 +4311,8 @@ def cusolverDnZhetrd(
     d: device memory, written, of f8, must hold vector(n) elements.
     e: device memory, written, of f8, must hold la_off_diagonal(n) elements.
     tau: device memory, written, of c16, must hold la_off_diagonal(n) elements.
-    work: device memory, written, of c16, must hold vector(lwork) elements.
+    work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnZhetrd_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -3948,6 +4366,24 @@ def cusolverDnZhetrd(
         c_work._require(_needed, "cusolverDnZhetrd(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnZhetrd(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZhetrd",
+        _lib.cusolverDnZhetrd_bufferSize,
+        handle._address,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_d._address,
+        c_e._address,
+        c_tau._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnZhetrd(work)", unit=16, told=lwork
+    )
     _status = _lib.cusolverDnZhetrd(
         handle._address,
         uplo,
@@ -4188,7 +4624,8 @@ def cusolverDnSorgtr(
     A: device memory, written, of f4, must hold matrix(lda, n, lda) elements.
     lda: int32.
     tau: device memory, of f4, must hold la_off_diagonal(n) elements.
-    work: device memory, written, of f4, must hold vector(lwork) elements.
+    work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnSorgtr_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -4228,6 +4665,22 @@ def cusolverDnSorgtr(
         c_work._require(_needed, "cusolverDnSorgtr(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnSorgtr(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSorgtr",
+        _lib.cusolverDnSorgtr_bufferSize,
+        handle._address,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_tau._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnSorgtr(work)", unit=4, told=lwork
+    )
     _status = _lib.cusolverDnSorgtr(
         handle._address,
         uplo,
@@ -4274,7 +4727,8 @@ def cusolverDnDorgtr(
     A: device memory, written, of f8, must hold matrix(lda, n, lda) elements.
     lda: int32.
     tau: device memory, of f8, must hold la_off_diagonal(n) elements.
-    work: device memory, written, of f8, must hold vector(lwork) elements.
+    work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnDorgtr_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -4314,6 +4768,22 @@ def cusolverDnDorgtr(
         c_work._require(_needed, "cusolverDnDorgtr(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnDorgtr(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDorgtr",
+        _lib.cusolverDnDorgtr_bufferSize,
+        handle._address,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_tau._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnDorgtr(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnDorgtr(
         handle._address,
         uplo,
@@ -4360,7 +4830,8 @@ def cusolverDnCungtr(
     A: device memory, written, of c8, must hold matrix(lda, n, lda) elements.
     lda: int32.
     tau: device memory, of c8, must hold la_off_diagonal(n) elements.
-    work: device memory, written, of c8, must hold vector(lwork) elements.
+    work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnCungtr_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -4400,6 +4871,22 @@ def cusolverDnCungtr(
         c_work._require(_needed, "cusolverDnCungtr(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnCungtr(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnCungtr",
+        _lib.cusolverDnCungtr_bufferSize,
+        handle._address,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_tau._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnCungtr(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnCungtr(
         handle._address,
         uplo,
@@ -4447,7 +4934,8 @@ def cusolverDnZungtr(
     A: device memory, written, of c16, must hold matrix(lda, n, lda) elements.
     lda: int32.
     tau: device memory, of c16, must hold la_off_diagonal(n) elements.
-    work: device memory, written, of c16, must hold vector(lwork) elements.
+    work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnZungtr_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -4489,6 +4977,22 @@ def cusolverDnZungtr(
         c_work._require(_needed, "cusolverDnZungtr(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnZungtr(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZungtr",
+        _lib.cusolverDnZungtr_bufferSize,
+        handle._address,
+        uplo,
+        n,
+        c_A._address,
+        lda,
+        c_tau._address,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnZungtr(work)", unit=16, told=lwork
+    )
     _status = _lib.cusolverDnZungtr(
         handle._address,
         uplo,
@@ -4871,7 +5375,8 @@ def cusolverDnSormtr(
     tau: device memory, of f4, must hold la_tridiagonal_scales(side, m, n) elements.
     C: device memory, written, of f4, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
     ldc: int32.
-    work: device memory, written, of f4, must hold vector(lwork) elements.
+    work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnSormtr_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -4926,6 +5431,27 @@ def cusolverDnSormtr(
         c_work._require(_needed, "cusolverDnSormtr(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnSormtr(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSormtr",
+        _lib.cusolverDnSormtr_bufferSize,
+        handle._address,
+        side,
+        uplo,
+        trans,
+        m,
+        n,
+        c_A._address,
+        lda,
+        c_tau._address,
+        c_C._address,
+        ldc,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnSormtr(work)", unit=4, told=lwork
+    )
     _status = _lib.cusolverDnSormtr(
         handle._address,
         side,
@@ -4990,7 +5516,8 @@ def cusolverDnDormtr(
     tau: device memory, of f8, must hold la_tridiagonal_scales(side, m, n) elements.
     C: device memory, written, of f8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
     ldc: int32.
-    work: device memory, written, of f8, must hold vector(lwork) elements.
+    work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnDormtr_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -5045,6 +5572,27 @@ def cusolverDnDormtr(
         c_work._require(_needed, "cusolverDnDormtr(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnDormtr(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDormtr",
+        _lib.cusolverDnDormtr_bufferSize,
+        handle._address,
+        side,
+        uplo,
+        trans,
+        m,
+        n,
+        c_A._address,
+        lda,
+        c_tau._address,
+        c_C._address,
+        ldc,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnDormtr(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnDormtr(
         handle._address,
         side,
@@ -5109,7 +5657,8 @@ def cusolverDnCunmtr(
     tau: device memory, of c8, must hold la_tridiagonal_scales(side, m, n) elements.
     C: device memory, written, of c8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
     ldc: int32.
-    work: device memory, written, of c8, must hold vector(lwork) elements.
+    work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnCunmtr_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -5164,6 +5713,27 @@ def cusolverDnCunmtr(
         c_work._require(_needed, "cusolverDnCunmtr(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnCunmtr(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnCunmtr",
+        _lib.cusolverDnCunmtr_bufferSize,
+        handle._address,
+        side,
+        uplo,
+        trans,
+        m,
+        n,
+        c_A._address,
+        lda,
+        c_tau._address,
+        c_C._address,
+        ldc,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnCunmtr(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnCunmtr(
         handle._address,
         side,
@@ -5229,7 +5799,8 @@ def cusolverDnZunmtr(
     tau: device memory, of c16, must hold la_tridiagonal_scales(side, m, n) elements.
     C: device memory, written, of c16, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
     ldc: int32.
-    work: device memory, written, of c16, must hold vector(lwork) elements.
+    work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnZunmtr_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -5284,6 +5855,27 @@ def cusolverDnZunmtr(
         c_work._require(_needed, "cusolverDnZunmtr(work)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnZunmtr(info)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZunmtr",
+        _lib.cusolverDnZunmtr_bufferSize,
+        handle._address,
+        side,
+        uplo,
+        trans,
+        m,
+        n,
+        c_A._address,
+        lda,
+        c_tau._address,
+        c_C._address,
+        ldc,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnZunmtr(work)", unit=16, told=lwork
+    )
     _status = _lib.cusolverDnZunmtr(
         handle._address,
         side,
@@ -5440,9 +6032,13 @@ def cusolverDnXgeqrf(
     tau: device memory, written, of data_type(dataTypeTau), must hold reflector_scales(m, n)
         elements.
     computeType: cudaDataType.
-    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes.
+    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
+        least the workspaceInBytesOnDevice of cusolverDnXgeqrf_bufferSize, as
+        workspaceInBytesOnDevice must be.
     workspaceInBytesOnDevice: uint64.
-    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes.
+    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
+        the workspaceInBytesOnHost of cusolverDnXgeqrf_bufferSize, as workspaceInBytesOnHost must
+        be.
     workspaceInBytesOnHost: uint64.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -5503,12 +6099,36 @@ def cusolverDnXgeqrf(
         c_bufferOnHost._require(_needed, "cusolverDnXgeqrf(bufferOnHost)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnXgeqrf(info)")
-    _buffer_rules.buffer_given(
-        c_bufferOnDevice._plain(),
-        workspaceInBytesOnDevice,
-        c_bufferOnHost._plain(),
-        workspaceInBytesOnHost,
+    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
+    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
         "cusolverDnXgeqrf",
+        _lib.cusolverDnXgeqrf_bufferSize,
+        handle._address,
+        params._address,
+        m,
+        n,
+        dataTypeA,
+        c_A._address,
+        lda,
+        dataTypeTau,
+        c_tau._address,
+        computeType,
+        _asked_workspaceInBytesOnDevice,
+        _asked_workspaceInBytesOnHost,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnDevice._plain(),
+        _asked_workspaceInBytesOnDevice[0],
+        "cusolverDnXgeqrf(bufferOnDevice)",
+        told=workspaceInBytesOnDevice,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnHost._plain(),
+        _asked_workspaceInBytesOnHost[0],
+        "cusolverDnXgeqrf(bufferOnHost)",
+        told=workspaceInBytesOnHost,
     )
     _status = _lib.cusolverDnXgeqrf(
         handle._address,
@@ -5710,9 +6330,13 @@ def cusolverDnXlarft(
         have gaps of ldt.
     ldt: int64.
     computeType: cudaDataType.
-    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes.
+    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
+        least the workspaceInBytesOnDevice of cusolverDnXlarft_bufferSize, as
+        workspaceInBytesOnDevice must be.
     workspaceInBytesOnDevice: uint64.
-    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes.
+    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
+        the workspaceInBytesOnHost of cusolverDnXlarft_bufferSize, as workspaceInBytesOnHost must
+        be.
     workspaceInBytesOnHost: uint64.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -5777,12 +6401,41 @@ def cusolverDnXlarft(
         c_bufferOnDevice._require(_needed, "cusolverDnXlarft(bufferOnDevice)")
     if (_needed := workspaceInBytesOnHost) > c_bufferOnHost._nbytes:
         c_bufferOnHost._require(_needed, "cusolverDnXlarft(bufferOnHost)")
-    _buffer_rules.buffer_given(
-        c_bufferOnDevice._plain(),
-        workspaceInBytesOnDevice,
-        c_bufferOnHost._plain(),
-        workspaceInBytesOnHost,
+    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
+    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
         "cusolverDnXlarft",
+        _lib.cusolverDnXlarft_bufferSize,
+        handle._address,
+        params._address,
+        direct,
+        storev,
+        n,
+        k,
+        dataTypeV,
+        c_V._address,
+        ldv,
+        dataTypeTau,
+        c_tau._address,
+        dataTypeT,
+        c_T._address,
+        ldt,
+        computeType,
+        _asked_workspaceInBytesOnDevice,
+        _asked_workspaceInBytesOnHost,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnDevice._plain(),
+        _asked_workspaceInBytesOnDevice[0],
+        "cusolverDnXlarft(bufferOnDevice)",
+        told=workspaceInBytesOnDevice,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnHost._plain(),
+        _asked_workspaceInBytesOnHost[0],
+        "cusolverDnXlarft(bufferOnHost)",
+        told=workspaceInBytesOnHost,
     )
     _status = _lib.cusolverDnXlarft(
         handle._address,

@@ -737,7 +737,10 @@ def cusolverDnZZgesv(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnZZgesv(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnZZgesv(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnZZgesv(
         handle._address,
@@ -894,7 +897,10 @@ def cusolverDnZCgesv(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnZCgesv(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnZCgesv(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnZCgesv(
         handle._address,
@@ -1051,7 +1057,10 @@ def cusolverDnZKgesv(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnZKgesv(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnZKgesv(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnZKgesv(
         handle._address,
@@ -1208,7 +1217,10 @@ def cusolverDnZEgesv(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnZEgesv(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnZEgesv(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnZEgesv(
         handle._address,
@@ -1365,7 +1377,10 @@ def cusolverDnZYgesv(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnZYgesv(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnZYgesv(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnZYgesv(
         handle._address,
@@ -1522,7 +1537,10 @@ def cusolverDnCCgesv(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnCCgesv(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnCCgesv(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnCCgesv(
         handle._address,
@@ -1679,7 +1697,10 @@ def cusolverDnCEgesv(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnCEgesv(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnCEgesv(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnCEgesv(
         handle._address,
@@ -1836,7 +1857,10 @@ def cusolverDnCKgesv(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnCKgesv(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnCKgesv(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnCKgesv(
         handle._address,
@@ -1993,7 +2017,10 @@ def cusolverDnCYgesv(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnCYgesv(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnCYgesv(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnCYgesv(
         handle._address,
@@ -2150,7 +2177,10 @@ def cusolverDnDDgesv(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnDDgesv(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnDDgesv(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnDDgesv(
         handle._address,
@@ -2307,7 +2337,10 @@ def cusolverDnDSgesv(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnDSgesv(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnDSgesv(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnDSgesv(
         handle._address,
@@ -2464,7 +2497,10 @@ def cusolverDnDHgesv(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnDHgesv(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnDHgesv(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnDHgesv(
         handle._address,
@@ -2621,7 +2657,10 @@ def cusolverDnDBgesv(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnDBgesv(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnDBgesv(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnDBgesv(
         handle._address,
@@ -2778,7 +2817,10 @@ def cusolverDnDXgesv(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnDXgesv(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnDXgesv(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnDXgesv(
         handle._address,
@@ -2935,7 +2977,10 @@ def cusolverDnSSgesv(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnSSgesv(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnSSgesv(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnSSgesv(
         handle._address,
@@ -3092,7 +3137,10 @@ def cusolverDnSHgesv(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnSHgesv(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnSHgesv(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnSHgesv(
         handle._address,
@@ -3249,7 +3297,10 @@ def cusolverDnSBgesv(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnSBgesv(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnSBgesv(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnSBgesv(
         handle._address,
@@ -3406,7 +3457,10 @@ def cusolverDnSXgesv(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnSXgesv(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnSXgesv(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnSXgesv(
         handle._address,
@@ -5156,7 +5210,10 @@ def cusolverDnZZgels(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnZZgels(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnZZgels(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnZZgels(
         handle._address,
@@ -5303,7 +5360,10 @@ def cusolverDnZCgels(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnZCgels(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnZCgels(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnZCgels(
         handle._address,
@@ -5450,7 +5510,10 @@ def cusolverDnZKgels(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnZKgels(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnZKgels(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnZKgels(
         handle._address,
@@ -5597,7 +5660,10 @@ def cusolverDnZEgels(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnZEgels(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnZEgels(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnZEgels(
         handle._address,
@@ -5744,7 +5810,10 @@ def cusolverDnZYgels(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnZYgels(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnZYgels(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnZYgels(
         handle._address,
@@ -5891,7 +5960,10 @@ def cusolverDnCCgels(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnCCgels(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnCCgels(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnCCgels(
         handle._address,
@@ -6038,7 +6110,10 @@ def cusolverDnCKgels(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnCKgels(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnCKgels(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnCKgels(
         handle._address,
@@ -6185,7 +6260,10 @@ def cusolverDnCEgels(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnCEgels(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnCEgels(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnCEgels(
         handle._address,
@@ -6332,7 +6410,10 @@ def cusolverDnCYgels(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnCYgels(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnCYgels(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnCYgels(
         handle._address,
@@ -6479,7 +6560,10 @@ def cusolverDnDDgels(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnDDgels(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnDDgels(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnDDgels(
         handle._address,
@@ -6626,7 +6710,10 @@ def cusolverDnDSgels(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnDSgels(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnDSgels(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnDSgels(
         handle._address,
@@ -6773,7 +6860,10 @@ def cusolverDnDHgels(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnDHgels(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnDHgels(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnDHgels(
         handle._address,
@@ -6920,7 +7010,10 @@ def cusolverDnDBgels(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnDBgels(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnDBgels(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnDBgels(
         handle._address,
@@ -7067,7 +7160,10 @@ def cusolverDnDXgels(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnDXgels(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnDXgels(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnDXgels(
         handle._address,
@@ -7214,7 +7310,10 @@ def cusolverDnSSgels(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnSSgels(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnSSgels(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnSSgels(
         handle._address,
@@ -7361,7 +7460,10 @@ def cusolverDnSHgels(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnSHgels(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnSHgels(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnSHgels(
         handle._address,
@@ -7508,7 +7610,10 @@ def cusolverDnSBgels(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnSBgels(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnSBgels(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnSBgels(
         handle._address,
@@ -7655,7 +7760,10 @@ def cusolverDnSXgels(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnSXgels(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnSXgels(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnSXgels(
         handle._address,
@@ -9359,7 +9467,10 @@ def cusolverDnIRSXgesv(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnIRSXgesv(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnIRSXgesv(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnIRSXgesv(
         handle._address,
@@ -9555,7 +9666,10 @@ def cusolverDnIRSXgels(
         _asked_lwork_bytes,
     )
     _buffer_rules.require_workspace(
-        c_dWorkspace, _asked_lwork_bytes[0], "cusolverDnIRSXgels(dWorkspace)", told=lwork_bytes
+        c_dWorkspace._plain(),
+        _asked_lwork_bytes[0],
+        "cusolverDnIRSXgels(dWorkspace)",
+        told=lwork_bytes,
     )
     _status = _lib.cusolverDnIRSXgels(
         handle._address,

@@ -4372,7 +4372,8 @@ def cusolverSpXcsrpermHost(
     p: host memory, of i4, must hold vector(m) elements.
     q: host memory, of i4, must hold vector(n) elements.
     map: host memory, written, of i4, must hold vector(nnzA) elements.
-    pBuffer: host memory, written.
+    pBuffer: host memory, written, at least the bufferSizeInBytes of
+        cusolverSpXcsrperm_bufferSizeHost.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -4411,19 +4412,24 @@ def cusolverSpXcsrpermHost(
         c_q._require(_needed, "cusolverSpXcsrpermHost(q)")
     if (_needed := _math_rules.vector(nnzA) * 4) > c_map._nbytes:
         c_map._require(_needed, "cusolverSpXcsrpermHost(map)")
-    _buffer_rules.buffer_fits(
-        c_pBuffer._plain(),
-        1,
-        handle,
+    _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverSpXcsrpermHost",
+        _lib.cusolverSpXcsrperm_bufferSizeHost,
+        handle._address,
         m,
         n,
         nnzA,
-        descrA,
-        c_csrRowPtrA._plain(),
-        c_csrColIndA._plain(),
-        c_p._plain(),
-        c_q._plain(),
-        "cusolverSpXcsrpermHost",
+        descrA._address,
+        c_csrRowPtrA._address,
+        c_csrColIndA._address,
+        c_p._address,
+        c_q._address,
+        _asked_bufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_bufferSizeInBytes[0], "cusolverSpXcsrpermHost(pBuffer)"
     )
     _status = _lib.cusolverSpXcsrpermHost(
         handle._address,

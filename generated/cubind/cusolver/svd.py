@@ -219,7 +219,8 @@ def cusolverDnSgesvd(
     VT: device memory, written or None, of f4, must hold la_right_vectors(jobvt, m, n, ldvt)
         elements, may have gaps of ldvt.
     ldvt: int32.
-    work: device memory, written, of f4, must hold vector(lwork) elements.
+    work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnSgesvd_bufferSize, as lwork must be.
     lwork: int32.
     rwork: device memory, written or None, of f4, must hold la_off_diagonal(m, n) elements.
     info: device memory, written, of i4, must hold vector(1) elements.
@@ -296,6 +297,19 @@ def cusolverDnSgesvd(
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnSgesvd(info)")
     _cusolver_rules.la_vectors_given(c_U._plain(), jobu, c_VT._plain(), jobvt, "cusolverDnSgesvd")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSgesvd",
+        _lib.cusolverDnSgesvd_bufferSize,
+        handle._address,
+        m,
+        n,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnSgesvd(work)", unit=4, told=lwork
+    )
     _status = _lib.cusolverDnSgesvd(
         handle._address,
         jobu,
@@ -368,7 +382,8 @@ def cusolverDnDgesvd(
     VT: device memory, written or None, of f8, must hold la_right_vectors(jobvt, m, n, ldvt)
         elements, may have gaps of ldvt.
     ldvt: int32.
-    work: device memory, written, of f8, must hold vector(lwork) elements.
+    work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnDgesvd_bufferSize, as lwork must be.
     lwork: int32.
     rwork: device memory, written or None, of f8, must hold la_off_diagonal(m, n) elements.
     info: device memory, written, of i4, must hold vector(1) elements.
@@ -445,6 +460,19 @@ def cusolverDnDgesvd(
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnDgesvd(info)")
     _cusolver_rules.la_vectors_given(c_U._plain(), jobu, c_VT._plain(), jobvt, "cusolverDnDgesvd")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDgesvd",
+        _lib.cusolverDnDgesvd_bufferSize,
+        handle._address,
+        m,
+        n,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnDgesvd(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnDgesvd(
         handle._address,
         jobu,
@@ -517,7 +545,8 @@ def cusolverDnCgesvd(
     VT: device memory, written or None, of c8, must hold la_right_vectors(jobvt, m, n, ldvt)
         elements, may have gaps of ldvt.
     ldvt: int32.
-    work: device memory, written, of c8, must hold vector(lwork) elements.
+    work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnCgesvd_bufferSize, as lwork must be.
     lwork: int32.
     rwork: device memory, written or None, of f4, must hold la_off_diagonal(m, n) elements.
     info: device memory, written, of i4, must hold vector(1) elements.
@@ -594,6 +623,19 @@ def cusolverDnCgesvd(
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnCgesvd(info)")
     _cusolver_rules.la_vectors_given(c_U._plain(), jobu, c_VT._plain(), jobvt, "cusolverDnCgesvd")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnCgesvd",
+        _lib.cusolverDnCgesvd_bufferSize,
+        handle._address,
+        m,
+        n,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnCgesvd(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnCgesvd(
         handle._address,
         jobu,
@@ -666,7 +708,8 @@ def cusolverDnZgesvd(
     VT: device memory, written or None, of c16, must hold la_right_vectors(jobvt, m, n, ldvt)
         elements, may have gaps of ldvt.
     ldvt: int32.
-    work: device memory, written, of c16, must hold vector(lwork) elements.
+    work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnZgesvd_bufferSize, as lwork must be.
     lwork: int32.
     rwork: device memory, written or None, of f8, must hold la_off_diagonal(m, n) elements.
     info: device memory, written, of i4, must hold vector(1) elements.
@@ -743,6 +786,19 @@ def cusolverDnZgesvd(
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnZgesvd(info)")
     _cusolver_rules.la_vectors_given(c_U._plain(), jobu, c_VT._plain(), jobvt, "cusolverDnZgesvd")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZgesvd",
+        _lib.cusolverDnZgesvd_bufferSize,
+        handle._address,
+        m,
+        n,
+        _asked_lwork,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnZgesvd(work)", unit=16, told=lwork
+    )
     _status = _lib.cusolverDnZgesvd(
         handle._address,
         jobu,
@@ -1214,7 +1270,8 @@ def cusolverDnSgesvdjBatched(
     V: device memory, written, of f4, must hold la_stacked(n, n, ldv, batchSize) elements, may
         have gaps of ldv.
     ldv: int32.
-    work: device memory, written, of f4, must hold vector(lwork) elements.
+    work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnSgesvdjBatched_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
     params: gesvdjInfo_t.
@@ -1287,6 +1344,29 @@ def cusolverDnSgesvdjBatched(
     if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnSgesvdjBatched(info)")
     _settings.require_parts(params, "cusolverDnSgesvdjBatched(params)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSgesvdjBatched",
+        _lib.cusolverDnSgesvdjBatched_bufferSize,
+        handle._address,
+        jobz,
+        m,
+        n,
+        c_A._address,
+        lda,
+        c_S._address,
+        c_U._address,
+        ldu,
+        c_V._address,
+        ldv,
+        _asked_lwork,
+        params._address,
+        batchSize,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnSgesvdjBatched(work)", unit=4, told=lwork
+    )
     _status = _lib.cusolverDnSgesvdjBatched(
         handle._address,
         jobz,
@@ -1359,7 +1439,8 @@ def cusolverDnDgesvdjBatched(
     V: device memory, written, of f8, must hold la_stacked(n, n, ldv, batchSize) elements, may
         have gaps of ldv.
     ldv: int32.
-    work: device memory, written, of f8, must hold vector(lwork) elements.
+    work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnDgesvdjBatched_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
     params: gesvdjInfo_t.
@@ -1432,6 +1513,29 @@ def cusolverDnDgesvdjBatched(
     if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnDgesvdjBatched(info)")
     _settings.require_parts(params, "cusolverDnDgesvdjBatched(params)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDgesvdjBatched",
+        _lib.cusolverDnDgesvdjBatched_bufferSize,
+        handle._address,
+        jobz,
+        m,
+        n,
+        c_A._address,
+        lda,
+        c_S._address,
+        c_U._address,
+        ldu,
+        c_V._address,
+        ldv,
+        _asked_lwork,
+        params._address,
+        batchSize,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnDgesvdjBatched(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnDgesvdjBatched(
         handle._address,
         jobz,
@@ -1504,7 +1608,8 @@ def cusolverDnCgesvdjBatched(
     V: device memory, written, of c8, must hold la_stacked(n, n, ldv, batchSize) elements, may
         have gaps of ldv.
     ldv: int32.
-    work: device memory, written, of c8, must hold vector(lwork) elements.
+    work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnCgesvdjBatched_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
     params: gesvdjInfo_t.
@@ -1577,6 +1682,29 @@ def cusolverDnCgesvdjBatched(
     if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnCgesvdjBatched(info)")
     _settings.require_parts(params, "cusolverDnCgesvdjBatched(params)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnCgesvdjBatched",
+        _lib.cusolverDnCgesvdjBatched_bufferSize,
+        handle._address,
+        jobz,
+        m,
+        n,
+        c_A._address,
+        lda,
+        c_S._address,
+        c_U._address,
+        ldu,
+        c_V._address,
+        ldv,
+        _asked_lwork,
+        params._address,
+        batchSize,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnCgesvdjBatched(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnCgesvdjBatched(
         handle._address,
         jobz,
@@ -1650,7 +1778,8 @@ def cusolverDnZgesvdjBatched(
     V: device memory, written, of c16, must hold la_stacked(n, n, ldv, batchSize) elements, may
         have gaps of ldv.
     ldv: int32.
-    work: device memory, written, of c16, must hold vector(lwork) elements.
+    work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnZgesvdjBatched_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
     params: gesvdjInfo_t.
@@ -1723,6 +1852,29 @@ def cusolverDnZgesvdjBatched(
     if (_needed := _math_rules.vector(batchSize) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnZgesvdjBatched(info)")
     _settings.require_parts(params, "cusolverDnZgesvdjBatched(params)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZgesvdjBatched",
+        _lib.cusolverDnZgesvdjBatched_bufferSize,
+        handle._address,
+        jobz,
+        m,
+        n,
+        c_A._address,
+        lda,
+        c_S._address,
+        c_U._address,
+        ldu,
+        c_V._address,
+        ldv,
+        _asked_lwork,
+        params._address,
+        batchSize,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnZgesvdjBatched(work)", unit=16, told=lwork
+    )
     _status = _lib.cusolverDnZgesvdjBatched(
         handle._address,
         jobz,
@@ -2184,7 +2336,8 @@ def cusolverDnSgesvdj(
     V: device memory, written, of f4, must hold la_singular_vectors(econ, n, m, ldv) elements, may
         have gaps of ldv.
     ldv: int32.
-    work: device memory, written, of f4, must hold vector(lwork) elements.
+    work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnSgesvdj_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
     params: gesvdjInfo_t.
@@ -2254,6 +2407,29 @@ def cusolverDnSgesvdj(
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnSgesvdj(info)")
     _settings.require_parts(params, "cusolverDnSgesvdj(params)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSgesvdj",
+        _lib.cusolverDnSgesvdj_bufferSize,
+        handle._address,
+        jobz,
+        econ,
+        m,
+        n,
+        c_A._address,
+        lda,
+        c_S._address,
+        c_U._address,
+        ldu,
+        c_V._address,
+        ldv,
+        _asked_lwork,
+        params._address,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnSgesvdj(work)", unit=4, told=lwork
+    )
     _status = _lib.cusolverDnSgesvdj(
         handle._address,
         jobz,
@@ -2327,7 +2503,8 @@ def cusolverDnDgesvdj(
     V: device memory, written, of f8, must hold la_singular_vectors(econ, n, m, ldv) elements, may
         have gaps of ldv.
     ldv: int32.
-    work: device memory, written, of f8, must hold vector(lwork) elements.
+    work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnDgesvdj_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
     params: gesvdjInfo_t.
@@ -2397,6 +2574,29 @@ def cusolverDnDgesvdj(
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnDgesvdj(info)")
     _settings.require_parts(params, "cusolverDnDgesvdj(params)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDgesvdj",
+        _lib.cusolverDnDgesvdj_bufferSize,
+        handle._address,
+        jobz,
+        econ,
+        m,
+        n,
+        c_A._address,
+        lda,
+        c_S._address,
+        c_U._address,
+        ldu,
+        c_V._address,
+        ldv,
+        _asked_lwork,
+        params._address,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnDgesvdj(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnDgesvdj(
         handle._address,
         jobz,
@@ -2470,7 +2670,8 @@ def cusolverDnCgesvdj(
     V: device memory, written, of c8, must hold la_singular_vectors(econ, n, m, ldv) elements, may
         have gaps of ldv.
     ldv: int32.
-    work: device memory, written, of c8, must hold vector(lwork) elements.
+    work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnCgesvdj_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
     params: gesvdjInfo_t.
@@ -2540,6 +2741,29 @@ def cusolverDnCgesvdj(
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnCgesvdj(info)")
     _settings.require_parts(params, "cusolverDnCgesvdj(params)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnCgesvdj",
+        _lib.cusolverDnCgesvdj_bufferSize,
+        handle._address,
+        jobz,
+        econ,
+        m,
+        n,
+        c_A._address,
+        lda,
+        c_S._address,
+        c_U._address,
+        ldu,
+        c_V._address,
+        ldv,
+        _asked_lwork,
+        params._address,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnCgesvdj(work)", unit=8, told=lwork
+    )
     _status = _lib.cusolverDnCgesvdj(
         handle._address,
         jobz,
@@ -2614,7 +2838,8 @@ def cusolverDnZgesvdj(
     V: device memory, written, of c16, must hold la_singular_vectors(econ, n, m, ldv) elements,
         may have gaps of ldv.
     ldv: int32.
-    work: device memory, written, of c16, must hold vector(lwork) elements.
+    work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnZgesvdj_bufferSize, as lwork must be.
     lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
     params: gesvdjInfo_t.
@@ -2684,6 +2909,29 @@ def cusolverDnZgesvdj(
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnZgesvdj(info)")
     _settings.require_parts(params, "cusolverDnZgesvdj(params)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZgesvdj",
+        _lib.cusolverDnZgesvdj_bufferSize,
+        handle._address,
+        jobz,
+        econ,
+        m,
+        n,
+        c_A._address,
+        lda,
+        c_S._address,
+        c_U._address,
+        ldu,
+        c_V._address,
+        ldv,
+        _asked_lwork,
+        params._address,
+    )
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_lwork[0], "cusolverDnZgesvdj(work)", unit=16, told=lwork
+    )
     _status = _lib.cusolverDnZgesvdj(
         handle._address,
         jobz,
@@ -3268,7 +3516,8 @@ def cusolverDnSgesvdaStridedBatched(
         batchSize) elements, may have gaps of ldv and strideV.
     ldv: int32.
     strideV: int64.
-    d_work: device memory, written, of f4, must hold vector(lwork) elements.
+    d_work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnSgesvdaStridedBatched_bufferSize, as lwork must be.
     lwork: int32.
     d_info: device memory, written, of i4, must hold vector(batchSize) elements.
     h_R_nrmF: host memory, written or None, of f8, must hold vector(batchSize) elements.
@@ -3379,6 +3628,37 @@ def cusolverDnSgesvdaStridedBatched(
         c_d_info._require(_needed, "cusolverDnSgesvdaStridedBatched(d_info)")
     if (_needed := _math_rules.vector(batchSize) * 8) > c_h_R_nrmF._nbytes:
         c_h_R_nrmF._require(_needed, "cusolverDnSgesvdaStridedBatched(h_R_nrmF)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnSgesvdaStridedBatched",
+        _lib.cusolverDnSgesvdaStridedBatched_bufferSize,
+        handle._address,
+        jobz,
+        rank,
+        m,
+        n,
+        c_d_A._address,
+        lda,
+        strideA,
+        c_d_S._address,
+        strideS,
+        c_d_U._address,
+        ldu,
+        strideU,
+        c_d_V._address,
+        ldv,
+        strideV,
+        _asked_lwork,
+        batchSize,
+    )
+    _buffer_rules.require_workspace(
+        c_d_work._plain(),
+        _asked_lwork[0],
+        "cusolverDnSgesvdaStridedBatched(d_work)",
+        unit=4,
+        told=lwork,
+    )
     _status = _lib.cusolverDnSgesvdaStridedBatched(
         handle._address,
         jobz,
@@ -3469,7 +3749,8 @@ def cusolverDnDgesvdaStridedBatched(
         batchSize) elements, may have gaps of ldv and strideV.
     ldv: int32.
     strideV: int64.
-    d_work: device memory, written, of f8, must hold vector(lwork) elements.
+    d_work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnDgesvdaStridedBatched_bufferSize, as lwork must be.
     lwork: int32.
     d_info: device memory, written, of i4, must hold vector(batchSize) elements.
     h_R_nrmF: host memory, written or None, of f8, must hold vector(batchSize) elements.
@@ -3580,6 +3861,37 @@ def cusolverDnDgesvdaStridedBatched(
         c_d_info._require(_needed, "cusolverDnDgesvdaStridedBatched(d_info)")
     if (_needed := _math_rules.vector(batchSize) * 8) > c_h_R_nrmF._nbytes:
         c_h_R_nrmF._require(_needed, "cusolverDnDgesvdaStridedBatched(h_R_nrmF)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnDgesvdaStridedBatched",
+        _lib.cusolverDnDgesvdaStridedBatched_bufferSize,
+        handle._address,
+        jobz,
+        rank,
+        m,
+        n,
+        c_d_A._address,
+        lda,
+        strideA,
+        c_d_S._address,
+        strideS,
+        c_d_U._address,
+        ldu,
+        strideU,
+        c_d_V._address,
+        ldv,
+        strideV,
+        _asked_lwork,
+        batchSize,
+    )
+    _buffer_rules.require_workspace(
+        c_d_work._plain(),
+        _asked_lwork[0],
+        "cusolverDnDgesvdaStridedBatched(d_work)",
+        unit=8,
+        told=lwork,
+    )
     _status = _lib.cusolverDnDgesvdaStridedBatched(
         handle._address,
         jobz,
@@ -3670,7 +3982,8 @@ def cusolverDnCgesvdaStridedBatched(
         batchSize) elements, may have gaps of ldv and strideV.
     ldv: int32.
     strideV: int64.
-    d_work: device memory, written, of c8, must hold vector(lwork) elements.
+    d_work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
+        cusolverDnCgesvdaStridedBatched_bufferSize, as lwork must be.
     lwork: int32.
     d_info: device memory, written, of i4, must hold vector(batchSize) elements.
     h_R_nrmF: host memory, written or None, of f8, must hold vector(batchSize) elements.
@@ -3781,6 +4094,37 @@ def cusolverDnCgesvdaStridedBatched(
         c_d_info._require(_needed, "cusolverDnCgesvdaStridedBatched(d_info)")
     if (_needed := _math_rules.vector(batchSize) * 8) > c_h_R_nrmF._nbytes:
         c_h_R_nrmF._require(_needed, "cusolverDnCgesvdaStridedBatched(h_R_nrmF)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnCgesvdaStridedBatched",
+        _lib.cusolverDnCgesvdaStridedBatched_bufferSize,
+        handle._address,
+        jobz,
+        rank,
+        m,
+        n,
+        c_d_A._address,
+        lda,
+        strideA,
+        c_d_S._address,
+        strideS,
+        c_d_U._address,
+        ldu,
+        strideU,
+        c_d_V._address,
+        ldv,
+        strideV,
+        _asked_lwork,
+        batchSize,
+    )
+    _buffer_rules.require_workspace(
+        c_d_work._plain(),
+        _asked_lwork[0],
+        "cusolverDnCgesvdaStridedBatched(d_work)",
+        unit=8,
+        told=lwork,
+    )
     _status = _lib.cusolverDnCgesvdaStridedBatched(
         handle._address,
         jobz,
@@ -3871,7 +4215,8 @@ def cusolverDnZgesvdaStridedBatched(
         batchSize) elements, may have gaps of ldv and strideV.
     ldv: int32.
     strideV: int64.
-    d_work: device memory, written, of c16, must hold vector(lwork) elements.
+    d_work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork
+        of cusolverDnZgesvdaStridedBatched_bufferSize, as lwork must be.
     lwork: int32.
     d_info: device memory, written, of i4, must hold vector(batchSize) elements.
     h_R_nrmF: host memory, written or None, of f8, must hold vector(batchSize) elements.
@@ -3982,6 +4327,37 @@ def cusolverDnZgesvdaStridedBatched(
         c_d_info._require(_needed, "cusolverDnZgesvdaStridedBatched(d_info)")
     if (_needed := _math_rules.vector(batchSize) * 8) > c_h_R_nrmF._nbytes:
         c_h_R_nrmF._require(_needed, "cusolverDnZgesvdaStridedBatched(h_R_nrmF)")
+    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnZgesvdaStridedBatched",
+        _lib.cusolverDnZgesvdaStridedBatched_bufferSize,
+        handle._address,
+        jobz,
+        rank,
+        m,
+        n,
+        c_d_A._address,
+        lda,
+        strideA,
+        c_d_S._address,
+        strideS,
+        c_d_U._address,
+        ldu,
+        strideU,
+        c_d_V._address,
+        ldv,
+        strideV,
+        _asked_lwork,
+        batchSize,
+    )
+    _buffer_rules.require_workspace(
+        c_d_work._plain(),
+        _asked_lwork[0],
+        "cusolverDnZgesvdaStridedBatched(d_work)",
+        unit=16,
+        told=lwork,
+    )
     _status = _lib.cusolverDnZgesvdaStridedBatched(
         handle._address,
         jobz,
@@ -4208,9 +4584,13 @@ def cusolverDnXgesvd(
         la_right_vectors(jobvt, m, n, ldvt) elements, may have gaps of ldvt.
     ldvt: int64.
     computeType: cudaDataType.
-    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes.
+    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
+        least the workspaceInBytesOnDevice of cusolverDnXgesvd_bufferSize, as
+        workspaceInBytesOnDevice must be.
     workspaceInBytesOnDevice: uint64.
-    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes.
+    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
+        the workspaceInBytesOnHost of cusolverDnXgesvd_bufferSize, as workspaceInBytesOnHost must
+        be.
     workspaceInBytesOnHost: uint64.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -4301,14 +4681,46 @@ def cusolverDnXgesvd(
         c_bufferOnHost._require(_needed, "cusolverDnXgesvd(bufferOnHost)")
     if (_needed := _math_rules.vector(1) * 4) > c_info._nbytes:
         c_info._require(_needed, "cusolverDnXgesvd(info)")
-    _buffer_rules.buffer_given(
-        c_bufferOnDevice._plain(),
-        workspaceInBytesOnDevice,
-        c_bufferOnHost._plain(),
-        workspaceInBytesOnHost,
-        "cusolverDnXgesvd",
-    )
     _cusolver_rules.la_vectors_given(c_U._plain(), jobu, c_VT._plain(), jobvt, "cusolverDnXgesvd")
+    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
+    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnXgesvd",
+        _lib.cusolverDnXgesvd_bufferSize,
+        handle._address,
+        params._address,
+        jobu,
+        jobvt,
+        m,
+        n,
+        dataTypeA,
+        c_A._address,
+        lda,
+        dataTypeS,
+        c_S._address,
+        dataTypeU,
+        c_U._address,
+        ldu,
+        dataTypeVT,
+        c_VT._address,
+        ldvt,
+        computeType,
+        _asked_workspaceInBytesOnDevice,
+        _asked_workspaceInBytesOnHost,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnDevice._plain(),
+        _asked_workspaceInBytesOnDevice[0],
+        "cusolverDnXgesvd(bufferOnDevice)",
+        told=workspaceInBytesOnDevice,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnHost._plain(),
+        _asked_workspaceInBytesOnHost[0],
+        "cusolverDnXgesvd(bufferOnHost)",
+        told=workspaceInBytesOnHost,
+    )
     _status = _lib.cusolverDnXgesvd(
         handle._address,
         params._address,
@@ -4538,9 +4950,13 @@ def cusolverDnXgesvdp(
         ldv) elements.
     ldv: int64.
     computeType: cudaDataType.
-    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes.
+    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
+        least the workspaceInBytesOnDevice of cusolverDnXgesvdp_bufferSize, as
+        workspaceInBytesOnDevice must be.
     workspaceInBytesOnDevice: uint64.
-    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes.
+    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
+        the workspaceInBytesOnHost of cusolverDnXgesvdp_bufferSize, as workspaceInBytesOnHost must
+        be.
     workspaceInBytesOnHost: uint64.
     d_info: device memory, written, of i4, must hold vector(1) elements.
     h_err_sigma: result, double.
@@ -4637,12 +5053,44 @@ def cusolverDnXgesvdp(
         c_bufferOnHost._require(_needed, "cusolverDnXgesvdp(bufferOnHost)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnXgesvdp(d_info)")
-    _buffer_rules.buffer_given(
-        c_bufferOnDevice._plain(),
-        workspaceInBytesOnDevice,
-        c_bufferOnHost._plain(),
-        workspaceInBytesOnHost,
+    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
+    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
         "cusolverDnXgesvdp",
+        _lib.cusolverDnXgesvdp_bufferSize,
+        handle._address,
+        params._address,
+        jobz,
+        econ,
+        m,
+        n,
+        dataTypeA,
+        c_A._address,
+        lda,
+        dataTypeS,
+        c_S._address,
+        dataTypeU,
+        c_U._address,
+        ldu,
+        dataTypeV,
+        c_V._address,
+        ldv,
+        computeType,
+        _asked_workspaceInBytesOnDevice,
+        _asked_workspaceInBytesOnHost,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnDevice._plain(),
+        _asked_workspaceInBytesOnDevice[0],
+        "cusolverDnXgesvdp(bufferOnDevice)",
+        told=workspaceInBytesOnDevice,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnHost._plain(),
+        _asked_workspaceInBytesOnHost[0],
+        "cusolverDnXgesvdp(bufferOnHost)",
+        told=workspaceInBytesOnHost,
     )
     _status = _lib.cusolverDnXgesvdp(
         handle._address,
@@ -4904,9 +5352,13 @@ def cusolverDnXgesvdr(
         la_left_vectors(jobv, n, k, ldVrand) elements, may have gaps of ldVrand.
     ldVrand: int64.
     computeType: cudaDataType.
-    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes.
+    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
+        least the workspaceInBytesOnDevice of cusolverDnXgesvdr_bufferSize, as
+        workspaceInBytesOnDevice must be.
     workspaceInBytesOnDevice: uint64.
-    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes.
+    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
+        the workspaceInBytesOnHost of cusolverDnXgesvdr_bufferSize, as workspaceInBytesOnHost must
+        be.
     workspaceInBytesOnHost: uint64.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -5011,15 +5463,50 @@ def cusolverDnXgesvdr(
         c_bufferOnHost._require(_needed, "cusolverDnXgesvdr(bufferOnHost)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnXgesvdr(d_info)")
-    _buffer_rules.buffer_given(
-        c_bufferOnDevice._plain(),
-        workspaceInBytesOnDevice,
-        c_bufferOnHost._plain(),
-        workspaceInBytesOnHost,
-        "cusolverDnXgesvdr",
-    )
     _cusolver_rules.la_vectors_given(
         c_Urand._plain(), jobu, c_Vrand._plain(), jobv, "cusolverDnXgesvdr"
+    )
+    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
+    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusolverDnXgesvdr",
+        _lib.cusolverDnXgesvdr_bufferSize,
+        handle._address,
+        params._address,
+        jobu,
+        jobv,
+        m,
+        n,
+        k,
+        p,
+        niters,
+        dataTypeA,
+        c_A._address,
+        lda,
+        dataTypeSrand,
+        c_Srand._address,
+        dataTypeUrand,
+        c_Urand._address,
+        ldUrand,
+        dataTypeVrand,
+        c_Vrand._address,
+        ldVrand,
+        computeType,
+        _asked_workspaceInBytesOnDevice,
+        _asked_workspaceInBytesOnHost,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnDevice._plain(),
+        _asked_workspaceInBytesOnDevice[0],
+        "cusolverDnXgesvdr(bufferOnDevice)",
+        told=workspaceInBytesOnDevice,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnHost._plain(),
+        _asked_workspaceInBytesOnHost[0],
+        "cusolverDnXgesvdr(bufferOnHost)",
+        told=workspaceInBytesOnHost,
     )
     _status = _lib.cusolverDnXgesvdr(
         handle._address,
@@ -5218,9 +5705,13 @@ def cusolverDnXpolar(
         elements, may have gaps of ldh.
     ldh: int64.
     computeType: cudaDataType.
-    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes.
+    bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
+        least the workspaceInBytesOnDevice of cusolverDnXpolar_bufferSize, as
+        workspaceInBytesOnDevice must be.
     workspaceInBytesOnDevice: uint64.
-    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes.
+    bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
+        the workspaceInBytesOnHost of cusolverDnXpolar_bufferSize, as workspaceInBytesOnHost must
+        be.
     workspaceInBytesOnHost: uint64.
     d_res_nrm: device memory, written or None, of f8, must hold vector(1) elements.
     d_A_nrmF: device memory, written or None, of f8, must hold vector(1) elements.
@@ -5323,12 +5814,38 @@ def cusolverDnXpolar(
         c_d_rcond._require(_needed, "cusolverDnXpolar(d_rcond)")
     if (_needed := _math_rules.vector(1) * 4) > c_d_info._nbytes:
         c_d_info._require(_needed, "cusolverDnXpolar(d_info)")
-    _buffer_rules.buffer_given(
-        c_bufferOnDevice._plain(),
-        workspaceInBytesOnDevice,
-        c_bufferOnHost._plain(),
-        workspaceInBytesOnHost,
+    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
+    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
         "cusolverDnXpolar",
+        _lib.cusolverDnXpolar_bufferSize,
+        handle._address,
+        params._address,
+        uplo,
+        M,
+        N,
+        dataTypeA,
+        c_A._address,
+        lda,
+        dataTypeH,
+        c_H._address,
+        ldh,
+        computeType,
+        _asked_workspaceInBytesOnDevice,
+        _asked_workspaceInBytesOnHost,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnDevice._plain(),
+        _asked_workspaceInBytesOnDevice[0],
+        "cusolverDnXpolar(bufferOnDevice)",
+        told=workspaceInBytesOnDevice,
+    )
+    _buffer_rules.require_workspace(
+        c_bufferOnHost._plain(),
+        _asked_workspaceInBytesOnHost[0],
+        "cusolverDnXpolar(bufferOnHost)",
+        told=workspaceInBytesOnHost,
     )
     _status = _lib.cusolverDnXpolar(
         handle._address,

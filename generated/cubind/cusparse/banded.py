@@ -369,7 +369,8 @@ def cusparseSgtsv2(
     du: device memory, of f4, must hold vector(m) elements.
     B: device memory, written, of f4, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
     ldb: int32.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the bufferSizeInBytes of
+        cusparseSgtsv2_bufferSizeExt.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -408,18 +409,23 @@ def cusparseSgtsv2(
         c_du._require(_needed, "cusparseSgtsv2(du)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 4) > c_B._nbytes:
         c_B._require(_needed, "cusparseSgtsv2(B)")
-    _buffer_rules.buffer_fits(
-        c_pBuffer._plain(),
-        1,
-        handle,
+    _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSgtsv2",
+        _lib.cusparseSgtsv2_bufferSizeExt,
+        handle._address,
         m,
         n,
-        c_dl._plain(),
-        c_d._plain(),
-        c_du._plain(),
-        c_B._plain(),
+        c_dl._address,
+        c_d._address,
+        c_du._address,
+        c_B._address,
         ldb,
-        "cusparseSgtsv2",
+        _asked_bufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_bufferSizeInBytes[0], "cusparseSgtsv2(pBuffer)"
     )
     _status = _lib.cusparseSgtsv2(
         handle._address,
@@ -470,7 +476,8 @@ def cusparseDgtsv2(
     du: device memory, of f8, must hold vector(m) elements.
     B: device memory, written, of f8, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
     ldb: int32.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the bufferSizeInBytes of
+        cusparseDgtsv2_bufferSizeExt.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -509,18 +516,23 @@ def cusparseDgtsv2(
         c_du._require(_needed, "cusparseDgtsv2(du)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cusparseDgtsv2(B)")
-    _buffer_rules.buffer_fits(
-        c_pBuffer._plain(),
-        1,
-        handle,
+    _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDgtsv2",
+        _lib.cusparseDgtsv2_bufferSizeExt,
+        handle._address,
         m,
         n,
-        c_dl._plain(),
-        c_d._plain(),
-        c_du._plain(),
-        c_B._plain(),
+        c_dl._address,
+        c_d._address,
+        c_du._address,
+        c_B._address,
         ldb,
-        "cusparseDgtsv2",
+        _asked_bufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_bufferSizeInBytes[0], "cusparseDgtsv2(pBuffer)"
     )
     _status = _lib.cusparseDgtsv2(
         handle._address,
@@ -571,7 +583,8 @@ def cusparseCgtsv2(
     du: device memory, of c8, must hold vector(m) elements.
     B: device memory, written, of c8, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
     ldb: int32.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the bufferSizeInBytes of
+        cusparseCgtsv2_bufferSizeExt.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -610,18 +623,23 @@ def cusparseCgtsv2(
         c_du._require(_needed, "cusparseCgtsv2(du)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cusparseCgtsv2(B)")
-    _buffer_rules.buffer_fits(
-        c_pBuffer._plain(),
-        1,
-        handle,
+    _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCgtsv2",
+        _lib.cusparseCgtsv2_bufferSizeExt,
+        handle._address,
         m,
         n,
-        c_dl._plain(),
-        c_d._plain(),
-        c_du._plain(),
-        c_B._plain(),
+        c_dl._address,
+        c_d._address,
+        c_du._address,
+        c_B._address,
         ldb,
-        "cusparseCgtsv2",
+        _asked_bufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_bufferSizeInBytes[0], "cusparseCgtsv2(pBuffer)"
     )
     _status = _lib.cusparseCgtsv2(
         handle._address,
@@ -673,7 +691,8 @@ def cusparseZgtsv2(
     du: device memory, of c16, must hold vector(m) elements.
     B: device memory, written, of c16, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
     ldb: int32.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the bufferSizeInBytes of
+        cusparseZgtsv2_bufferSizeExt.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -712,18 +731,23 @@ def cusparseZgtsv2(
         c_du._require(_needed, "cusparseZgtsv2(du)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 16) > c_B._nbytes:
         c_B._require(_needed, "cusparseZgtsv2(B)")
-    _buffer_rules.buffer_fits(
-        c_pBuffer._plain(),
-        1,
-        handle,
+    _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZgtsv2",
+        _lib.cusparseZgtsv2_bufferSizeExt,
+        handle._address,
         m,
         n,
-        c_dl._plain(),
-        c_d._plain(),
-        c_du._plain(),
-        c_B._plain(),
+        c_dl._address,
+        c_d._address,
+        c_du._address,
+        c_B._address,
         ldb,
-        "cusparseZgtsv2",
+        _asked_bufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_bufferSizeInBytes[0], "cusparseZgtsv2(pBuffer)"
     )
     _status = _lib.cusparseZgtsv2(
         handle._address,
@@ -1062,7 +1086,8 @@ def cusparseSgtsv2_nopivot(
     du: device memory, of f4, must hold vector(m) elements.
     B: device memory, written, of f4, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
     ldb: int32.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the bufferSizeInBytes of
+        cusparseSgtsv2_nopivot_bufferSizeExt.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -1101,18 +1126,23 @@ def cusparseSgtsv2_nopivot(
         c_du._require(_needed, "cusparseSgtsv2_nopivot(du)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 4) > c_B._nbytes:
         c_B._require(_needed, "cusparseSgtsv2_nopivot(B)")
-    _buffer_rules.buffer_fits(
-        c_pBuffer._plain(),
-        1,
-        handle,
+    _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSgtsv2_nopivot",
+        _lib.cusparseSgtsv2_nopivot_bufferSizeExt,
+        handle._address,
         m,
         n,
-        c_dl._plain(),
-        c_d._plain(),
-        c_du._plain(),
-        c_B._plain(),
+        c_dl._address,
+        c_d._address,
+        c_du._address,
+        c_B._address,
         ldb,
-        "cusparseSgtsv2_nopivot",
+        _asked_bufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_bufferSizeInBytes[0], "cusparseSgtsv2_nopivot(pBuffer)"
     )
     _status = _lib.cusparseSgtsv2_nopivot(
         handle._address,
@@ -1163,7 +1193,8 @@ def cusparseDgtsv2_nopivot(
     du: device memory, of f8, must hold vector(m) elements.
     B: device memory, written, of f8, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
     ldb: int32.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the bufferSizeInBytes of
+        cusparseDgtsv2_nopivot_bufferSizeExt.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -1202,18 +1233,23 @@ def cusparseDgtsv2_nopivot(
         c_du._require(_needed, "cusparseDgtsv2_nopivot(du)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cusparseDgtsv2_nopivot(B)")
-    _buffer_rules.buffer_fits(
-        c_pBuffer._plain(),
-        1,
-        handle,
+    _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDgtsv2_nopivot",
+        _lib.cusparseDgtsv2_nopivot_bufferSizeExt,
+        handle._address,
         m,
         n,
-        c_dl._plain(),
-        c_d._plain(),
-        c_du._plain(),
-        c_B._plain(),
+        c_dl._address,
+        c_d._address,
+        c_du._address,
+        c_B._address,
         ldb,
-        "cusparseDgtsv2_nopivot",
+        _asked_bufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_bufferSizeInBytes[0], "cusparseDgtsv2_nopivot(pBuffer)"
     )
     _status = _lib.cusparseDgtsv2_nopivot(
         handle._address,
@@ -1264,7 +1300,8 @@ def cusparseCgtsv2_nopivot(
     du: device memory, of c8, must hold vector(m) elements.
     B: device memory, written, of c8, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
     ldb: int32.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the bufferSizeInBytes of
+        cusparseCgtsv2_nopivot_bufferSizeExt.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -1303,18 +1340,23 @@ def cusparseCgtsv2_nopivot(
         c_du._require(_needed, "cusparseCgtsv2_nopivot(du)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 8) > c_B._nbytes:
         c_B._require(_needed, "cusparseCgtsv2_nopivot(B)")
-    _buffer_rules.buffer_fits(
-        c_pBuffer._plain(),
-        1,
-        handle,
+    _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCgtsv2_nopivot",
+        _lib.cusparseCgtsv2_nopivot_bufferSizeExt,
+        handle._address,
         m,
         n,
-        c_dl._plain(),
-        c_d._plain(),
-        c_du._plain(),
-        c_B._plain(),
+        c_dl._address,
+        c_d._address,
+        c_du._address,
+        c_B._address,
         ldb,
-        "cusparseCgtsv2_nopivot",
+        _asked_bufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_bufferSizeInBytes[0], "cusparseCgtsv2_nopivot(pBuffer)"
     )
     _status = _lib.cusparseCgtsv2_nopivot(
         handle._address,
@@ -1366,7 +1408,8 @@ def cusparseZgtsv2_nopivot(
     du: device memory, of c16, must hold vector(m) elements.
     B: device memory, written, of c16, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
     ldb: int32.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the bufferSizeInBytes of
+        cusparseZgtsv2_nopivot_bufferSizeExt.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -1405,18 +1448,23 @@ def cusparseZgtsv2_nopivot(
         c_du._require(_needed, "cusparseZgtsv2_nopivot(du)")
     if (_needed := _math_rules.matrix(m, n, ldb) * 16) > c_B._nbytes:
         c_B._require(_needed, "cusparseZgtsv2_nopivot(B)")
-    _buffer_rules.buffer_fits(
-        c_pBuffer._plain(),
-        1,
-        handle,
+    _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZgtsv2_nopivot",
+        _lib.cusparseZgtsv2_nopivot_bufferSizeExt,
+        handle._address,
         m,
         n,
-        c_dl._plain(),
-        c_d._plain(),
-        c_du._plain(),
-        c_B._plain(),
+        c_dl._address,
+        c_d._address,
+        c_du._address,
+        c_B._address,
         ldb,
-        "cusparseZgtsv2_nopivot",
+        _asked_bufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_bufferSizeInBytes[0], "cusparseZgtsv2_nopivot(pBuffer)"
     )
     _status = _lib.cusparseZgtsv2_nopivot(
         handle._address,
@@ -1783,7 +1831,8 @@ def cusparseSgtsv2StridedBatch(
         have gaps of batchStride.
     batchCount: int32.
     batchStride: int32.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the bufferSizeInBytes of
+        cusparseSgtsv2StridedBatch_bufferSizeExt.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -1828,18 +1877,23 @@ def cusparseSgtsv2StridedBatch(
         c_du._require(_needed, "cusparseSgtsv2StridedBatch(du)")
     if (_needed := _math_rules.repeated(m, batchStride, batchCount) * 4) > c_x._nbytes:
         c_x._require(_needed, "cusparseSgtsv2StridedBatch(x)")
-    _buffer_rules.buffer_fits(
-        c_pBuffer._plain(),
-        1,
-        handle,
+    _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSgtsv2StridedBatch",
+        _lib.cusparseSgtsv2StridedBatch_bufferSizeExt,
+        handle._address,
         m,
-        c_dl._plain(),
-        c_d._plain(),
-        c_du._plain(),
-        c_x._plain(),
+        c_dl._address,
+        c_d._address,
+        c_du._address,
+        c_x._address,
         batchCount,
         batchStride,
-        "cusparseSgtsv2StridedBatch",
+        _asked_bufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_bufferSizeInBytes[0], "cusparseSgtsv2StridedBatch(pBuffer)"
     )
     _status = _lib.cusparseSgtsv2StridedBatch(
         handle._address,
@@ -1895,7 +1949,8 @@ def cusparseDgtsv2StridedBatch(
         have gaps of batchStride.
     batchCount: int32.
     batchStride: int32.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the bufferSizeInBytes of
+        cusparseDgtsv2StridedBatch_bufferSizeExt.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -1940,18 +1995,23 @@ def cusparseDgtsv2StridedBatch(
         c_du._require(_needed, "cusparseDgtsv2StridedBatch(du)")
     if (_needed := _math_rules.repeated(m, batchStride, batchCount) * 8) > c_x._nbytes:
         c_x._require(_needed, "cusparseDgtsv2StridedBatch(x)")
-    _buffer_rules.buffer_fits(
-        c_pBuffer._plain(),
-        1,
-        handle,
+    _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDgtsv2StridedBatch",
+        _lib.cusparseDgtsv2StridedBatch_bufferSizeExt,
+        handle._address,
         m,
-        c_dl._plain(),
-        c_d._plain(),
-        c_du._plain(),
-        c_x._plain(),
+        c_dl._address,
+        c_d._address,
+        c_du._address,
+        c_x._address,
         batchCount,
         batchStride,
-        "cusparseDgtsv2StridedBatch",
+        _asked_bufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_bufferSizeInBytes[0], "cusparseDgtsv2StridedBatch(pBuffer)"
     )
     _status = _lib.cusparseDgtsv2StridedBatch(
         handle._address,
@@ -2007,7 +2067,8 @@ def cusparseCgtsv2StridedBatch(
         have gaps of batchStride.
     batchCount: int32.
     batchStride: int32.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the bufferSizeInBytes of
+        cusparseCgtsv2StridedBatch_bufferSizeExt.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -2052,18 +2113,23 @@ def cusparseCgtsv2StridedBatch(
         c_du._require(_needed, "cusparseCgtsv2StridedBatch(du)")
     if (_needed := _math_rules.repeated(m, batchStride, batchCount) * 8) > c_x._nbytes:
         c_x._require(_needed, "cusparseCgtsv2StridedBatch(x)")
-    _buffer_rules.buffer_fits(
-        c_pBuffer._plain(),
-        1,
-        handle,
+    _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCgtsv2StridedBatch",
+        _lib.cusparseCgtsv2StridedBatch_bufferSizeExt,
+        handle._address,
         m,
-        c_dl._plain(),
-        c_d._plain(),
-        c_du._plain(),
-        c_x._plain(),
+        c_dl._address,
+        c_d._address,
+        c_du._address,
+        c_x._address,
         batchCount,
         batchStride,
-        "cusparseCgtsv2StridedBatch",
+        _asked_bufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_bufferSizeInBytes[0], "cusparseCgtsv2StridedBatch(pBuffer)"
     )
     _status = _lib.cusparseCgtsv2StridedBatch(
         handle._address,
@@ -2119,7 +2185,8 @@ def cusparseZgtsv2StridedBatch(
         may have gaps of batchStride.
     batchCount: int32.
     batchStride: int32.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the bufferSizeInBytes of
+        cusparseZgtsv2StridedBatch_bufferSizeExt.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -2168,18 +2235,23 @@ def cusparseZgtsv2StridedBatch(
         c_du._require(_needed, "cusparseZgtsv2StridedBatch(du)")
     if (_needed := _math_rules.repeated(m, batchStride, batchCount) * 16) > c_x._nbytes:
         c_x._require(_needed, "cusparseZgtsv2StridedBatch(x)")
-    _buffer_rules.buffer_fits(
-        c_pBuffer._plain(),
-        1,
-        handle,
+    _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZgtsv2StridedBatch",
+        _lib.cusparseZgtsv2StridedBatch_bufferSizeExt,
+        handle._address,
         m,
-        c_dl._plain(),
-        c_d._plain(),
-        c_du._plain(),
-        c_x._plain(),
+        c_dl._address,
+        c_d._address,
+        c_du._address,
+        c_x._address,
         batchCount,
         batchStride,
-        "cusparseZgtsv2StridedBatch",
+        _asked_bufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_bufferSizeInBytes[0], "cusparseZgtsv2StridedBatch(pBuffer)"
     )
     _status = _lib.cusparseZgtsv2StridedBatch(
         handle._address,
@@ -2534,7 +2606,8 @@ def cusparseSgtsvInterleavedBatch(
     du: device memory, written, of f4, must hold sp_product(m, batchCount) elements.
     x: device memory, written, of f4, must hold sp_product(m, batchCount) elements.
     batchCount: int32.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSgtsvInterleavedBatch_bufferSizeExt.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -2579,18 +2652,23 @@ def cusparseSgtsvInterleavedBatch(
         c_du._require(_needed, "cusparseSgtsvInterleavedBatch(du)")
     if (_needed := _cusparse_rules.sp_product(m, batchCount) * 4) > c_x._nbytes:
         c_x._require(_needed, "cusparseSgtsvInterleavedBatch(x)")
-    _buffer_rules.buffer_fits(
-        c_pBuffer._plain(),
-        1,
-        handle,
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSgtsvInterleavedBatch",
+        _lib.cusparseSgtsvInterleavedBatch_bufferSizeExt,
+        handle._address,
         algo,
         m,
-        c_dl._plain(),
-        c_d._plain(),
-        c_du._plain(),
-        c_x._plain(),
+        c_dl._address,
+        c_d._address,
+        c_du._address,
+        c_x._address,
         batchCount,
-        "cusparseSgtsvInterleavedBatch",
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseSgtsvInterleavedBatch(pBuffer)"
     )
     _status = _lib.cusparseSgtsvInterleavedBatch(
         handle._address,
@@ -2641,7 +2719,8 @@ def cusparseDgtsvInterleavedBatch(
     du: device memory, written, of f8, must hold sp_product(m, batchCount) elements.
     x: device memory, written, of f8, must hold sp_product(m, batchCount) elements.
     batchCount: int32.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDgtsvInterleavedBatch_bufferSizeExt.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -2686,18 +2765,23 @@ def cusparseDgtsvInterleavedBatch(
         c_du._require(_needed, "cusparseDgtsvInterleavedBatch(du)")
     if (_needed := _cusparse_rules.sp_product(m, batchCount) * 8) > c_x._nbytes:
         c_x._require(_needed, "cusparseDgtsvInterleavedBatch(x)")
-    _buffer_rules.buffer_fits(
-        c_pBuffer._plain(),
-        1,
-        handle,
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDgtsvInterleavedBatch",
+        _lib.cusparseDgtsvInterleavedBatch_bufferSizeExt,
+        handle._address,
         algo,
         m,
-        c_dl._plain(),
-        c_d._plain(),
-        c_du._plain(),
-        c_x._plain(),
+        c_dl._address,
+        c_d._address,
+        c_du._address,
+        c_x._address,
         batchCount,
-        "cusparseDgtsvInterleavedBatch",
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDgtsvInterleavedBatch(pBuffer)"
     )
     _status = _lib.cusparseDgtsvInterleavedBatch(
         handle._address,
@@ -2748,7 +2832,8 @@ def cusparseCgtsvInterleavedBatch(
     du: device memory, written, of c8, must hold sp_product(m, batchCount) elements.
     x: device memory, written, of c8, must hold sp_product(m, batchCount) elements.
     batchCount: int32.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseCgtsvInterleavedBatch_bufferSizeExt.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -2793,18 +2878,23 @@ def cusparseCgtsvInterleavedBatch(
         c_du._require(_needed, "cusparseCgtsvInterleavedBatch(du)")
     if (_needed := _cusparse_rules.sp_product(m, batchCount) * 8) > c_x._nbytes:
         c_x._require(_needed, "cusparseCgtsvInterleavedBatch(x)")
-    _buffer_rules.buffer_fits(
-        c_pBuffer._plain(),
-        1,
-        handle,
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCgtsvInterleavedBatch",
+        _lib.cusparseCgtsvInterleavedBatch_bufferSizeExt,
+        handle._address,
         algo,
         m,
-        c_dl._plain(),
-        c_d._plain(),
-        c_du._plain(),
-        c_x._plain(),
+        c_dl._address,
+        c_d._address,
+        c_du._address,
+        c_x._address,
         batchCount,
-        "cusparseCgtsvInterleavedBatch",
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCgtsvInterleavedBatch(pBuffer)"
     )
     _status = _lib.cusparseCgtsvInterleavedBatch(
         handle._address,
@@ -2856,7 +2946,8 @@ def cusparseZgtsvInterleavedBatch(
     du: device memory, written, of c16, must hold sp_product(m, batchCount) elements.
     x: device memory, written, of c16, must hold sp_product(m, batchCount) elements.
     batchCount: int32.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseZgtsvInterleavedBatch_bufferSizeExt.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -2901,18 +2992,23 @@ def cusparseZgtsvInterleavedBatch(
         c_du._require(_needed, "cusparseZgtsvInterleavedBatch(du)")
     if (_needed := _cusparse_rules.sp_product(m, batchCount) * 16) > c_x._nbytes:
         c_x._require(_needed, "cusparseZgtsvInterleavedBatch(x)")
-    _buffer_rules.buffer_fits(
-        c_pBuffer._plain(),
-        1,
-        handle,
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZgtsvInterleavedBatch",
+        _lib.cusparseZgtsvInterleavedBatch_bufferSizeExt,
+        handle._address,
         algo,
         m,
-        c_dl._plain(),
-        c_d._plain(),
-        c_du._plain(),
-        c_x._plain(),
+        c_dl._address,
+        c_d._address,
+        c_du._address,
+        c_x._address,
         batchCount,
-        "cusparseZgtsvInterleavedBatch",
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZgtsvInterleavedBatch(pBuffer)"
     )
     _status = _lib.cusparseZgtsvInterleavedBatch(
         handle._address,
@@ -3336,7 +3432,8 @@ def cusparseSgpsvInterleavedBatch(
     dw: device memory, written, of f4, must hold sp_product(m, batchCount) elements.
     x: device memory, written, of f4, must hold sp_product(m, batchCount) elements.
     batchCount: int32.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSgpsvInterleavedBatch_bufferSizeExt.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -3395,20 +3492,25 @@ def cusparseSgpsvInterleavedBatch(
         c_dw._require(_needed, "cusparseSgpsvInterleavedBatch(dw)")
     if (_needed := _cusparse_rules.sp_product(m, batchCount) * 4) > c_x._nbytes:
         c_x._require(_needed, "cusparseSgpsvInterleavedBatch(x)")
-    _buffer_rules.buffer_fits(
-        c_pBuffer._plain(),
-        1,
-        handle,
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSgpsvInterleavedBatch",
+        _lib.cusparseSgpsvInterleavedBatch_bufferSizeExt,
+        handle._address,
         algo,
         m,
-        c_ds._plain(),
-        c_dl._plain(),
-        c_d._plain(),
-        c_du._plain(),
-        c_dw._plain(),
-        c_x._plain(),
+        c_ds._address,
+        c_dl._address,
+        c_d._address,
+        c_du._address,
+        c_dw._address,
+        c_x._address,
         batchCount,
-        "cusparseSgpsvInterleavedBatch",
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseSgpsvInterleavedBatch(pBuffer)"
     )
     _status = _lib.cusparseSgpsvInterleavedBatch(
         handle._address,
@@ -3468,7 +3570,8 @@ def cusparseDgpsvInterleavedBatch(
     dw: device memory, written, of f8, must hold sp_product(m, batchCount) elements.
     x: device memory, written, of f8, must hold sp_product(m, batchCount) elements.
     batchCount: int32.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDgpsvInterleavedBatch_bufferSizeExt.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -3527,20 +3630,25 @@ def cusparseDgpsvInterleavedBatch(
         c_dw._require(_needed, "cusparseDgpsvInterleavedBatch(dw)")
     if (_needed := _cusparse_rules.sp_product(m, batchCount) * 8) > c_x._nbytes:
         c_x._require(_needed, "cusparseDgpsvInterleavedBatch(x)")
-    _buffer_rules.buffer_fits(
-        c_pBuffer._plain(),
-        1,
-        handle,
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDgpsvInterleavedBatch",
+        _lib.cusparseDgpsvInterleavedBatch_bufferSizeExt,
+        handle._address,
         algo,
         m,
-        c_ds._plain(),
-        c_dl._plain(),
-        c_d._plain(),
-        c_du._plain(),
-        c_dw._plain(),
-        c_x._plain(),
+        c_ds._address,
+        c_dl._address,
+        c_d._address,
+        c_du._address,
+        c_dw._address,
+        c_x._address,
         batchCount,
-        "cusparseDgpsvInterleavedBatch",
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDgpsvInterleavedBatch(pBuffer)"
     )
     _status = _lib.cusparseDgpsvInterleavedBatch(
         handle._address,
@@ -3600,7 +3708,8 @@ def cusparseCgpsvInterleavedBatch(
     dw: device memory, written, of c8, must hold sp_product(m, batchCount) elements.
     x: device memory, written, of c8, must hold sp_product(m, batchCount) elements.
     batchCount: int32.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseCgpsvInterleavedBatch_bufferSizeExt.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -3659,20 +3768,25 @@ def cusparseCgpsvInterleavedBatch(
         c_dw._require(_needed, "cusparseCgpsvInterleavedBatch(dw)")
     if (_needed := _cusparse_rules.sp_product(m, batchCount) * 8) > c_x._nbytes:
         c_x._require(_needed, "cusparseCgpsvInterleavedBatch(x)")
-    _buffer_rules.buffer_fits(
-        c_pBuffer._plain(),
-        1,
-        handle,
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCgpsvInterleavedBatch",
+        _lib.cusparseCgpsvInterleavedBatch_bufferSizeExt,
+        handle._address,
         algo,
         m,
-        c_ds._plain(),
-        c_dl._plain(),
-        c_d._plain(),
-        c_du._plain(),
-        c_dw._plain(),
-        c_x._plain(),
+        c_ds._address,
+        c_dl._address,
+        c_d._address,
+        c_du._address,
+        c_dw._address,
+        c_x._address,
         batchCount,
-        "cusparseCgpsvInterleavedBatch",
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCgpsvInterleavedBatch(pBuffer)"
     )
     _status = _lib.cusparseCgpsvInterleavedBatch(
         handle._address,
@@ -3732,7 +3846,8 @@ def cusparseZgpsvInterleavedBatch(
     dw: device memory, written, of c16, must hold sp_product(m, batchCount) elements.
     x: device memory, written, of c16, must hold sp_product(m, batchCount) elements.
     batchCount: int32.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseZgpsvInterleavedBatch_bufferSizeExt.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -3791,20 +3906,25 @@ def cusparseZgpsvInterleavedBatch(
         c_dw._require(_needed, "cusparseZgpsvInterleavedBatch(dw)")
     if (_needed := _cusparse_rules.sp_product(m, batchCount) * 16) > c_x._nbytes:
         c_x._require(_needed, "cusparseZgpsvInterleavedBatch(x)")
-    _buffer_rules.buffer_fits(
-        c_pBuffer._plain(),
-        1,
-        handle,
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZgpsvInterleavedBatch",
+        _lib.cusparseZgpsvInterleavedBatch_bufferSizeExt,
+        handle._address,
         algo,
         m,
-        c_ds._plain(),
-        c_dl._plain(),
-        c_d._plain(),
-        c_du._plain(),
-        c_dw._plain(),
-        c_x._plain(),
+        c_ds._address,
+        c_dl._address,
+        c_d._address,
+        c_du._address,
+        c_dw._address,
+        c_x._address,
         batchCount,
-        "cusparseZgpsvInterleavedBatch",
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZgpsvInterleavedBatch(pBuffer)"
     )
     _status = _lib.cusparseZgpsvInterleavedBatch(
         handle._address,

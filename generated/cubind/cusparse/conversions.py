@@ -2645,7 +2645,8 @@ def cusparseSgebsr2gebsc(
     bscColPtr: device memory, written, of i4, must hold sp_offsets(nb) elements.
     copyValues: cusparseAction_t.
     idxBase: cusparseIndexBase_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSgebsr2gebsc_bufferSize.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -2733,19 +2734,24 @@ def cusparseSgebsr2gebsc(
     _buffer_rules.buffer_given(
         c_bsrSortedVal._plain(), copyValues, c_bscVal._plain(), copyValues, "cusparseSgebsr2gebsc"
     )
-    _buffer_rules.buffer_fits(
-        c_pBuffer._plain(),
-        1,
-        handle,
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSgebsr2gebsc",
+        _lib.cusparseSgebsr2gebsc_bufferSize,
+        handle._address,
         mb,
         nb,
         nnzb,
-        c_bsrSortedVal._plain(),
-        c_bsrSortedRowPtr._plain(),
-        c_bsrSortedColInd._plain(),
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
         rowBlockDim,
         colBlockDim,
-        "cusparseSgebsr2gebsc",
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseSgebsr2gebsc(pBuffer)"
     )
     _status = _lib.cusparseSgebsr2gebsc(
         handle._address,
@@ -2829,7 +2835,8 @@ def cusparseDgebsr2gebsc(
     bscColPtr: device memory, written, of i4, must hold sp_offsets(nb) elements.
     copyValues: cusparseAction_t.
     idxBase: cusparseIndexBase_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDgebsr2gebsc_bufferSize.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -2917,19 +2924,24 @@ def cusparseDgebsr2gebsc(
     _buffer_rules.buffer_given(
         c_bsrSortedVal._plain(), copyValues, c_bscVal._plain(), copyValues, "cusparseDgebsr2gebsc"
     )
-    _buffer_rules.buffer_fits(
-        c_pBuffer._plain(),
-        1,
-        handle,
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDgebsr2gebsc",
+        _lib.cusparseDgebsr2gebsc_bufferSize,
+        handle._address,
         mb,
         nb,
         nnzb,
-        c_bsrSortedVal._plain(),
-        c_bsrSortedRowPtr._plain(),
-        c_bsrSortedColInd._plain(),
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
         rowBlockDim,
         colBlockDim,
-        "cusparseDgebsr2gebsc",
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDgebsr2gebsc(pBuffer)"
     )
     _status = _lib.cusparseDgebsr2gebsc(
         handle._address,
@@ -3013,7 +3025,8 @@ def cusparseCgebsr2gebsc(
     bscColPtr: device memory, written, of i4, must hold sp_offsets(nb) elements.
     copyValues: cusparseAction_t.
     idxBase: cusparseIndexBase_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseCgebsr2gebsc_bufferSize.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -3101,19 +3114,24 @@ def cusparseCgebsr2gebsc(
     _buffer_rules.buffer_given(
         c_bsrSortedVal._plain(), copyValues, c_bscVal._plain(), copyValues, "cusparseCgebsr2gebsc"
     )
-    _buffer_rules.buffer_fits(
-        c_pBuffer._plain(),
-        1,
-        handle,
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCgebsr2gebsc",
+        _lib.cusparseCgebsr2gebsc_bufferSize,
+        handle._address,
         mb,
         nb,
         nnzb,
-        c_bsrSortedVal._plain(),
-        c_bsrSortedRowPtr._plain(),
-        c_bsrSortedColInd._plain(),
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
         rowBlockDim,
         colBlockDim,
-        "cusparseCgebsr2gebsc",
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCgebsr2gebsc(pBuffer)"
     )
     _status = _lib.cusparseCgebsr2gebsc(
         handle._address,
@@ -3197,7 +3215,8 @@ def cusparseZgebsr2gebsc(
     bscColPtr: device memory, written, of i4, must hold sp_offsets(nb) elements.
     copyValues: cusparseAction_t.
     idxBase: cusparseIndexBase_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseZgebsr2gebsc_bufferSize.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -3285,19 +3304,24 @@ def cusparseZgebsr2gebsc(
     _buffer_rules.buffer_given(
         c_bsrSortedVal._plain(), copyValues, c_bscVal._plain(), copyValues, "cusparseZgebsr2gebsc"
     )
-    _buffer_rules.buffer_fits(
-        c_pBuffer._plain(),
-        1,
-        handle,
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZgebsr2gebsc",
+        _lib.cusparseZgebsr2gebsc_bufferSize,
+        handle._address,
         mb,
         nb,
         nnzb,
-        c_bsrSortedVal._plain(),
-        c_bsrSortedRowPtr._plain(),
-        c_bsrSortedColInd._plain(),
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
         rowBlockDim,
         colBlockDim,
-        "cusparseZgebsr2gebsc",
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZgebsr2gebsc(pBuffer)"
     )
     _status = _lib.cusparseZgebsr2gebsc(
         handle._address,
@@ -4936,7 +4960,8 @@ def cusparseXcsr2gebsrNnz(
     rowBlockDim: int32.
     colBlockDim: int32.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle).
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseScsr2gebsr_bufferSize.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -4996,6 +5021,26 @@ def cusparseXcsr2gebsrNnz(
         c_bsrSortedRowPtrC._require(_needed, "cusparseXcsr2gebsrNnz(bsrSortedRowPtrC)")
     c_nnzTotalDevHostPtr = _elements.ScalarResult(
         nnzTotalDevHostPtr, "cusparseXcsr2gebsrNnz(nnzTotalDevHostPtr)", "i4", _device_mode
+    )
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseXcsr2gebsrNnz",
+        _lib.cusparseScsr2gebsr_bufferSize,
+        handle._address,
+        dirA,
+        m,
+        n,
+        descrA._address,
+        0,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        rowBlockDim,
+        colBlockDim,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseXcsr2gebsrNnz(pBuffer)"
     )
     _status = _lib.cusparseXcsr2gebsrNnz(
         handle._address,
@@ -5065,7 +5110,8 @@ def cusparseScsr2gebsr(
     bsrSortedColIndC: device memory, written, of i4.
     rowBlockDim: int32.
     colBlockDim: int32.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseScsr2gebsr_bufferSize.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -5145,6 +5191,26 @@ def cusparseScsr2gebsr(
         c_csrSortedRowPtrA._require(_needed, "cusparseScsr2gebsr(csrSortedRowPtrA)")
     if (_needed := _cusparse_rules.sp_offsets(m, rowBlockDim) * 4) > c_bsrSortedRowPtrC._nbytes:
         c_bsrSortedRowPtrC._require(_needed, "cusparseScsr2gebsr(bsrSortedRowPtrC)")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseScsr2gebsr",
+        _lib.cusparseScsr2gebsr_bufferSize,
+        handle._address,
+        dirA,
+        m,
+        n,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        rowBlockDim,
+        colBlockDim,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseScsr2gebsr(pBuffer)"
+    )
     _status = _lib.cusparseScsr2gebsr(
         handle._address,
         dirA,
@@ -5231,7 +5297,8 @@ def cusparseDcsr2gebsr(
     bsrSortedColIndC: device memory, written, of i4.
     rowBlockDim: int32.
     colBlockDim: int32.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDcsr2gebsr_bufferSize.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -5311,6 +5378,26 @@ def cusparseDcsr2gebsr(
         c_csrSortedRowPtrA._require(_needed, "cusparseDcsr2gebsr(csrSortedRowPtrA)")
     if (_needed := _cusparse_rules.sp_offsets(m, rowBlockDim) * 4) > c_bsrSortedRowPtrC._nbytes:
         c_bsrSortedRowPtrC._require(_needed, "cusparseDcsr2gebsr(bsrSortedRowPtrC)")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDcsr2gebsr",
+        _lib.cusparseDcsr2gebsr_bufferSize,
+        handle._address,
+        dirA,
+        m,
+        n,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        rowBlockDim,
+        colBlockDim,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDcsr2gebsr(pBuffer)"
+    )
     _status = _lib.cusparseDcsr2gebsr(
         handle._address,
         dirA,
@@ -5397,7 +5484,8 @@ def cusparseCcsr2gebsr(
     bsrSortedColIndC: device memory, written, of i4.
     rowBlockDim: int32.
     colBlockDim: int32.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseCcsr2gebsr_bufferSize.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -5477,6 +5565,26 @@ def cusparseCcsr2gebsr(
         c_csrSortedRowPtrA._require(_needed, "cusparseCcsr2gebsr(csrSortedRowPtrA)")
     if (_needed := _cusparse_rules.sp_offsets(m, rowBlockDim) * 4) > c_bsrSortedRowPtrC._nbytes:
         c_bsrSortedRowPtrC._require(_needed, "cusparseCcsr2gebsr(bsrSortedRowPtrC)")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCcsr2gebsr",
+        _lib.cusparseCcsr2gebsr_bufferSize,
+        handle._address,
+        dirA,
+        m,
+        n,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        rowBlockDim,
+        colBlockDim,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCcsr2gebsr(pBuffer)"
+    )
     _status = _lib.cusparseCcsr2gebsr(
         handle._address,
         dirA,
@@ -5563,7 +5671,8 @@ def cusparseZcsr2gebsr(
     bsrSortedColIndC: device memory, written, of i4.
     rowBlockDim: int32.
     colBlockDim: int32.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseZcsr2gebsr_bufferSize.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -5643,6 +5752,26 @@ def cusparseZcsr2gebsr(
         c_csrSortedRowPtrA._require(_needed, "cusparseZcsr2gebsr(csrSortedRowPtrA)")
     if (_needed := _cusparse_rules.sp_offsets(m, rowBlockDim) * 4) > c_bsrSortedRowPtrC._nbytes:
         c_bsrSortedRowPtrC._require(_needed, "cusparseZcsr2gebsr(bsrSortedRowPtrC)")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZcsr2gebsr",
+        _lib.cusparseZcsr2gebsr_bufferSize,
+        handle._address,
+        dirA,
+        m,
+        n,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        rowBlockDim,
+        colBlockDim,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZcsr2gebsr(pBuffer)"
+    )
     _status = _lib.cusparseZcsr2gebsr(
         handle._address,
         dirA,
@@ -6720,7 +6849,8 @@ def cusparseXgebsr2gebsrNnz(
     rowBlockDimC: int32.
     colBlockDimC: int32.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle).
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSgebsr2gebsr_bufferSize.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -6791,6 +6921,29 @@ def cusparseXgebsr2gebsrNnz(
         c_bsrSortedRowPtrC._require(_needed, "cusparseXgebsr2gebsrNnz(bsrSortedRowPtrC)")
     c_nnzTotalDevHostPtr = _elements.ScalarResult(
         nnzTotalDevHostPtr, "cusparseXgebsr2gebsrNnz(nnzTotalDevHostPtr)", "i4", _device_mode
+    )
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseXgebsr2gebsrNnz",
+        _lib.cusparseSgebsr2gebsr_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nb,
+        nnzb,
+        descrA._address,
+        0,
+        c_bsrSortedRowPtrA._address,
+        c_bsrSortedColIndA._address,
+        rowBlockDimA,
+        colBlockDimA,
+        rowBlockDimC,
+        colBlockDimC,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseXgebsr2gebsrNnz(pBuffer)"
     )
     _status = _lib.cusparseXgebsr2gebsrNnz(
         handle._address,
@@ -6870,7 +7023,8 @@ def cusparseSgebsr2gebsr(
     bsrSortedColIndC: device memory, written, of i4.
     rowBlockDimC: int32.
     colBlockDimC: int32.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSgebsr2gebsr_bufferSize.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -6965,6 +7119,29 @@ def cusparseSgebsr2gebsr(
         _needed := _cusparse_rules.sp_split_offsets(mb, rowBlockDimA, rowBlockDimC) * 4
     ) > c_bsrSortedRowPtrC._nbytes:
         c_bsrSortedRowPtrC._require(_needed, "cusparseSgebsr2gebsr(bsrSortedRowPtrC)")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSgebsr2gebsr",
+        _lib.cusparseSgebsr2gebsr_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedValA._address,
+        c_bsrSortedRowPtrA._address,
+        c_bsrSortedColIndA._address,
+        rowBlockDimA,
+        colBlockDimA,
+        rowBlockDimC,
+        colBlockDimC,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseSgebsr2gebsr(pBuffer)"
+    )
     _status = _lib.cusparseSgebsr2gebsr(
         handle._address,
         dirA,
@@ -7061,7 +7238,8 @@ def cusparseDgebsr2gebsr(
     bsrSortedColIndC: device memory, written, of i4.
     rowBlockDimC: int32.
     colBlockDimC: int32.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDgebsr2gebsr_bufferSize.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -7156,6 +7334,29 @@ def cusparseDgebsr2gebsr(
         _needed := _cusparse_rules.sp_split_offsets(mb, rowBlockDimA, rowBlockDimC) * 4
     ) > c_bsrSortedRowPtrC._nbytes:
         c_bsrSortedRowPtrC._require(_needed, "cusparseDgebsr2gebsr(bsrSortedRowPtrC)")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDgebsr2gebsr",
+        _lib.cusparseDgebsr2gebsr_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedValA._address,
+        c_bsrSortedRowPtrA._address,
+        c_bsrSortedColIndA._address,
+        rowBlockDimA,
+        colBlockDimA,
+        rowBlockDimC,
+        colBlockDimC,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDgebsr2gebsr(pBuffer)"
+    )
     _status = _lib.cusparseDgebsr2gebsr(
         handle._address,
         dirA,
@@ -7253,7 +7454,8 @@ def cusparseCgebsr2gebsr(
     bsrSortedColIndC: device memory, written, of i4.
     rowBlockDimC: int32.
     colBlockDimC: int32.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseCgebsr2gebsr_bufferSize.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -7348,6 +7550,29 @@ def cusparseCgebsr2gebsr(
         _needed := _cusparse_rules.sp_split_offsets(mb, rowBlockDimA, rowBlockDimC) * 4
     ) > c_bsrSortedRowPtrC._nbytes:
         c_bsrSortedRowPtrC._require(_needed, "cusparseCgebsr2gebsr(bsrSortedRowPtrC)")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCgebsr2gebsr",
+        _lib.cusparseCgebsr2gebsr_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedValA._address,
+        c_bsrSortedRowPtrA._address,
+        c_bsrSortedColIndA._address,
+        rowBlockDimA,
+        colBlockDimA,
+        rowBlockDimC,
+        colBlockDimC,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCgebsr2gebsr(pBuffer)"
+    )
     _status = _lib.cusparseCgebsr2gebsr(
         handle._address,
         dirA,
@@ -7445,7 +7670,8 @@ def cusparseZgebsr2gebsr(
     bsrSortedColIndC: device memory, written, of i4.
     rowBlockDimC: int32.
     colBlockDimC: int32.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseZgebsr2gebsr_bufferSize.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -7540,6 +7766,29 @@ def cusparseZgebsr2gebsr(
         _needed := _cusparse_rules.sp_split_offsets(mb, rowBlockDimA, rowBlockDimC) * 4
     ) > c_bsrSortedRowPtrC._nbytes:
         c_bsrSortedRowPtrC._require(_needed, "cusparseZgebsr2gebsr(bsrSortedRowPtrC)")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZgebsr2gebsr",
+        _lib.cusparseZgebsr2gebsr_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedValA._address,
+        c_bsrSortedRowPtrA._address,
+        c_bsrSortedColIndA._address,
+        rowBlockDimA,
+        colBlockDimA,
+        rowBlockDimC,
+        colBlockDimC,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZgebsr2gebsr(pBuffer)"
+    )
     _status = _lib.cusparseZgebsr2gebsr(
         handle._address,
         dirA,
@@ -7694,7 +7943,8 @@ def cusparseXcoosortByRow(
     cooRowsA: device memory, written, of i4, must hold vector(nnz) elements.
     cooColsA: device memory, written, of i4, must hold vector(nnz) elements.
     P: device memory, written, of i4, must hold vector(nnz) elements.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseXcoosort_bufferSizeExt.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -7740,16 +7990,21 @@ def cusparseXcoosortByRow(
         c_cooColsA._require(_needed, "cusparseXcoosortByRow(cooColsA)")
     if (_needed := _math_rules.vector(nnz) * 4) > c_P._nbytes:
         c_P._require(_needed, "cusparseXcoosortByRow(P)")
-    _buffer_rules.buffer_fits(
-        c_pBuffer._plain(),
-        1,
-        handle,
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseXcoosortByRow",
+        _lib.cusparseXcoosort_bufferSizeExt,
+        handle._address,
         m,
         n,
         nnz,
-        c_cooRowsA._plain(),
-        c_cooColsA._plain(),
-        "cusparseXcoosortByRow",
+        c_cooRowsA._address,
+        c_cooColsA._address,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseXcoosortByRow(pBuffer)"
     )
     _status = _lib.cusparseXcoosortByRow(
         handle._address,
@@ -7796,7 +8051,8 @@ def cusparseXcoosortByColumn(
     cooRowsA: device memory, written, of i4, must hold vector(nnz) elements.
     cooColsA: device memory, written, of i4, must hold vector(nnz) elements.
     P: device memory, written, of i4, must hold vector(nnz) elements.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseXcoosort_bufferSizeExt.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -7842,16 +8098,21 @@ def cusparseXcoosortByColumn(
         c_cooColsA._require(_needed, "cusparseXcoosortByColumn(cooColsA)")
     if (_needed := _math_rules.vector(nnz) * 4) > c_P._nbytes:
         c_P._require(_needed, "cusparseXcoosortByColumn(P)")
-    _buffer_rules.buffer_fits(
-        c_pBuffer._plain(),
-        1,
-        handle,
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseXcoosortByColumn",
+        _lib.cusparseXcoosort_bufferSizeExt,
+        handle._address,
         m,
         n,
         nnz,
-        c_cooRowsA._plain(),
-        c_cooColsA._plain(),
-        "cusparseXcoosortByColumn",
+        c_cooRowsA._address,
+        c_cooColsA._address,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseXcoosortByColumn(pBuffer)"
     )
     _status = _lib.cusparseXcoosortByColumn(
         handle._address,
@@ -7955,7 +8216,8 @@ def cusparseXcsrsort(
     csrRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrColIndA: device memory, written, of i4, must hold vector(nnz) elements.
     P: device memory, written, of i4, must hold vector(nnz) elements.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseXcsrsort_bufferSizeExt.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -7997,16 +8259,21 @@ def cusparseXcsrsort(
         c_csrColIndA._require(_needed, "cusparseXcsrsort(csrColIndA)")
     if (_needed := _math_rules.vector(nnz) * 4) > c_P._nbytes:
         c_P._require(_needed, "cusparseXcsrsort(P)")
-    _buffer_rules.buffer_fits(
-        c_pBuffer._plain(),
-        1,
-        handle,
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseXcsrsort",
+        _lib.cusparseXcsrsort_bufferSizeExt,
+        handle._address,
         m,
         n,
         nnz,
-        c_csrRowPtrA._plain(),
-        c_csrColIndA._plain(),
-        "cusparseXcsrsort",
+        c_csrRowPtrA._address,
+        c_csrColIndA._address,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseXcsrsort(pBuffer)"
     )
     _status = _lib.cusparseXcsrsort(
         handle._address,
@@ -8112,7 +8379,8 @@ def cusparseXcscsort(
     cscColPtrA: device memory, of i4, must hold sp_offsets(n) elements.
     cscRowIndA: device memory, written, of i4, must hold vector(nnz) elements.
     P: device memory, written, of i4, must hold vector(nnz) elements.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseXcscsort_bufferSizeExt.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -8154,16 +8422,21 @@ def cusparseXcscsort(
         c_cscRowIndA._require(_needed, "cusparseXcscsort(cscRowIndA)")
     if (_needed := _math_rules.vector(nnz) * 4) > c_P._nbytes:
         c_P._require(_needed, "cusparseXcscsort(P)")
-    _buffer_rules.buffer_fits(
-        c_pBuffer._plain(),
-        1,
-        handle,
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseXcscsort",
+        _lib.cusparseXcscsort_bufferSizeExt,
+        handle._address,
         m,
         n,
         nnz,
-        c_cscColPtrA._plain(),
-        c_cscRowIndA._plain(),
-        "cusparseXcscsort",
+        c_cscColPtrA._address,
+        c_cscRowIndA._address,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseXcscsort(pBuffer)"
     )
     _status = _lib.cusparseXcscsort(
         handle._address,
@@ -9380,7 +9653,8 @@ def cusparseCsr2cscEx2(
     copyValues: cusparseAction_t.
     idxBase: cusparseIndexBase_t.
     alg: cusparseCsr2CscAlg_t.
-    buffer: device memory, written or None.
+    buffer: device memory, written or None, at least the bufferSize of
+        cusparseCsr2cscEx2_bufferSize.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -9459,24 +9733,29 @@ def cusparseCsr2cscEx2(
         c_cscColPtr._require(_needed, "cusparseCsr2cscEx2(cscColPtr)")
     if (_needed := _math_rules.vector(nnz) * 4) > c_cscRowInd._nbytes:
         c_cscRowInd._require(_needed, "cusparseCsr2cscEx2(cscRowInd)")
-    _buffer_rules.buffer_fits(
-        c_buffer._plain(),
-        1,
-        handle,
+    _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCsr2cscEx2",
+        _lib.cusparseCsr2cscEx2_bufferSize,
+        handle._address,
         m,
         n,
         nnz,
-        c_csrVal._plain(),
-        c_csrRowPtr._plain(),
-        c_csrColInd._plain(),
-        c_cscVal._plain(),
-        c_cscColPtr._plain(),
-        c_cscRowInd._plain(),
+        c_csrVal._address,
+        c_csrRowPtr._address,
+        c_csrColInd._address,
+        c_cscVal._address,
+        c_cscColPtr._address,
+        c_cscRowInd._address,
         valType,
         copyValues,
         idxBase,
         alg,
-        "cusparseCsr2cscEx2",
+        _asked_bufferSize,
+    )
+    _buffer_rules.require_workspace(
+        c_buffer._plain(), _asked_bufferSize[0], "cusparseCsr2cscEx2(buffer)"
     )
     _status = _lib.cusparseCsr2cscEx2(
         handle._address,

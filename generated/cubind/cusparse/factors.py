@@ -1083,7 +1083,8 @@ def cusparseSbsrsv2_analysis(
     blockDim: int32.
     info: bsrsv2Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSbsrsv2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1143,7 +1144,27 @@ def cusparseSbsrsv2_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
         c_bsrSortedColIndA._require(_needed, "cusparseSbsrsv2_analysis(bsrSortedColIndA)")
     _settings.require_parts(info, "cusparseSbsrsv2_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseSbsrsv2_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSbsrsv2_analysis",
+        _lib.cusparseSbsrsv2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedValA._address,
+        c_bsrSortedRowPtrA._address,
+        c_bsrSortedColIndA._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseSbsrsv2_analysis(pBuffer)"
+    )
     _status = _lib.cusparseSbsrsv2_analysis(
         handle._address,
         dirA,
@@ -1212,7 +1233,8 @@ def cusparseDbsrsv2_analysis(
     blockDim: int32.
     info: bsrsv2Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDbsrsv2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1272,7 +1294,27 @@ def cusparseDbsrsv2_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
         c_bsrSortedColIndA._require(_needed, "cusparseDbsrsv2_analysis(bsrSortedColIndA)")
     _settings.require_parts(info, "cusparseDbsrsv2_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseDbsrsv2_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDbsrsv2_analysis",
+        _lib.cusparseDbsrsv2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedValA._address,
+        c_bsrSortedRowPtrA._address,
+        c_bsrSortedColIndA._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDbsrsv2_analysis(pBuffer)"
+    )
     _status = _lib.cusparseDbsrsv2_analysis(
         handle._address,
         dirA,
@@ -1341,7 +1383,8 @@ def cusparseCbsrsv2_analysis(
     blockDim: int32.
     info: bsrsv2Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseCbsrsv2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1401,7 +1444,27 @@ def cusparseCbsrsv2_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
         c_bsrSortedColIndA._require(_needed, "cusparseCbsrsv2_analysis(bsrSortedColIndA)")
     _settings.require_parts(info, "cusparseCbsrsv2_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseCbsrsv2_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCbsrsv2_analysis",
+        _lib.cusparseCbsrsv2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedValA._address,
+        c_bsrSortedRowPtrA._address,
+        c_bsrSortedColIndA._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCbsrsv2_analysis(pBuffer)"
+    )
     _status = _lib.cusparseCbsrsv2_analysis(
         handle._address,
         dirA,
@@ -1470,7 +1533,8 @@ def cusparseZbsrsv2_analysis(
     blockDim: int32.
     info: bsrsv2Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseZbsrsv2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1530,7 +1594,27 @@ def cusparseZbsrsv2_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColIndA._nbytes:
         c_bsrSortedColIndA._require(_needed, "cusparseZbsrsv2_analysis(bsrSortedColIndA)")
     _settings.require_parts(info, "cusparseZbsrsv2_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseZbsrsv2_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZbsrsv2_analysis",
+        _lib.cusparseZbsrsv2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedValA._address,
+        c_bsrSortedRowPtrA._address,
+        c_bsrSortedColIndA._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZbsrsv2_analysis(pBuffer)"
+    )
     _status = _lib.cusparseZbsrsv2_analysis(
         handle._address,
         dirA,
@@ -1606,7 +1690,8 @@ def cusparseSbsrsv2_solve(
     f: device memory, of f4, must hold sp_product(mb, blockDim) elements.
     x: device memory, written, of f4, must hold sp_product(mb, blockDim) elements.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSbsrsv2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1683,7 +1768,27 @@ def cusparseSbsrsv2_solve(
         c_f._require(_needed, "cusparseSbsrsv2_solve(f)")
     if (_needed := _cusparse_rules.sp_product(mb, blockDim) * 4) > c_x._nbytes:
         c_x._require(_needed, "cusparseSbsrsv2_solve(x)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseSbsrsv2_solve")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSbsrsv2_solve",
+        _lib.cusparseSbsrsv2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedValA._address,
+        c_bsrSortedRowPtrA._address,
+        c_bsrSortedColIndA._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseSbsrsv2_solve(pBuffer)"
+    )
     _status = _lib.cusparseSbsrsv2_solve(
         handle._address,
         dirA,
@@ -1774,7 +1879,8 @@ def cusparseDbsrsv2_solve(
     f: device memory, of f8, must hold sp_product(mb, blockDim) elements.
     x: device memory, written, of f8, must hold sp_product(mb, blockDim) elements.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDbsrsv2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1851,7 +1957,27 @@ def cusparseDbsrsv2_solve(
         c_f._require(_needed, "cusparseDbsrsv2_solve(f)")
     if (_needed := _cusparse_rules.sp_product(mb, blockDim) * 8) > c_x._nbytes:
         c_x._require(_needed, "cusparseDbsrsv2_solve(x)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseDbsrsv2_solve")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDbsrsv2_solve",
+        _lib.cusparseDbsrsv2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedValA._address,
+        c_bsrSortedRowPtrA._address,
+        c_bsrSortedColIndA._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDbsrsv2_solve(pBuffer)"
+    )
     _status = _lib.cusparseDbsrsv2_solve(
         handle._address,
         dirA,
@@ -1942,7 +2068,8 @@ def cusparseCbsrsv2_solve(
     f: device memory, of c8, must hold sp_product(mb, blockDim) elements.
     x: device memory, written, of c8, must hold sp_product(mb, blockDim) elements.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseCbsrsv2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -2019,7 +2146,27 @@ def cusparseCbsrsv2_solve(
         c_f._require(_needed, "cusparseCbsrsv2_solve(f)")
     if (_needed := _cusparse_rules.sp_product(mb, blockDim) * 8) > c_x._nbytes:
         c_x._require(_needed, "cusparseCbsrsv2_solve(x)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseCbsrsv2_solve")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCbsrsv2_solve",
+        _lib.cusparseCbsrsv2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedValA._address,
+        c_bsrSortedRowPtrA._address,
+        c_bsrSortedColIndA._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCbsrsv2_solve(pBuffer)"
+    )
     _status = _lib.cusparseCbsrsv2_solve(
         handle._address,
         dirA,
@@ -2110,7 +2257,8 @@ def cusparseZbsrsv2_solve(
     f: device memory, of c16, must hold sp_product(mb, blockDim) elements.
     x: device memory, written, of c16, must hold sp_product(mb, blockDim) elements.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseZbsrsv2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -2187,7 +2335,27 @@ def cusparseZbsrsv2_solve(
         c_f._require(_needed, "cusparseZbsrsv2_solve(f)")
     if (_needed := _cusparse_rules.sp_product(mb, blockDim) * 16) > c_x._nbytes:
         c_x._require(_needed, "cusparseZbsrsv2_solve(x)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseZbsrsv2_solve")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZbsrsv2_solve",
+        _lib.cusparseZbsrsv2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedValA._address,
+        c_bsrSortedRowPtrA._address,
+        c_bsrSortedColIndA._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZbsrsv2_solve(pBuffer)"
+    )
     _status = _lib.cusparseZbsrsv2_solve(
         handle._address,
         dirA,
@@ -3189,7 +3357,8 @@ def cusparseSbsrsm2_analysis(
     blockSize: int32.
     info: bsrsm2Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSbsrsm2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -3250,6 +3419,29 @@ def cusparseSbsrsm2_analysis(
         c_bsrSortedColInd._require(_needed, "cusparseSbsrsm2_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseSbsrsm2_analysis(info)")
     _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseSbsrsm2_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSbsrsm2_analysis",
+        _lib.cusparseSbsrsm2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        transXY,
+        mb,
+        n,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockSize,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseSbsrsm2_analysis(pBuffer)"
+    )
     _status = _lib.cusparseSbsrsm2_analysis(
         handle._address,
         dirA,
@@ -3325,7 +3517,8 @@ def cusparseDbsrsm2_analysis(
     blockSize: int32.
     info: bsrsm2Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDbsrsm2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -3386,6 +3579,29 @@ def cusparseDbsrsm2_analysis(
         c_bsrSortedColInd._require(_needed, "cusparseDbsrsm2_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseDbsrsm2_analysis(info)")
     _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseDbsrsm2_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDbsrsm2_analysis",
+        _lib.cusparseDbsrsm2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        transXY,
+        mb,
+        n,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockSize,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDbsrsm2_analysis(pBuffer)"
+    )
     _status = _lib.cusparseDbsrsm2_analysis(
         handle._address,
         dirA,
@@ -3461,7 +3677,8 @@ def cusparseCbsrsm2_analysis(
     blockSize: int32.
     info: bsrsm2Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseCbsrsm2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -3522,6 +3739,29 @@ def cusparseCbsrsm2_analysis(
         c_bsrSortedColInd._require(_needed, "cusparseCbsrsm2_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseCbsrsm2_analysis(info)")
     _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseCbsrsm2_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCbsrsm2_analysis",
+        _lib.cusparseCbsrsm2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        transXY,
+        mb,
+        n,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockSize,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCbsrsm2_analysis(pBuffer)"
+    )
     _status = _lib.cusparseCbsrsm2_analysis(
         handle._address,
         dirA,
@@ -3598,7 +3838,8 @@ def cusparseZbsrsm2_analysis(
     blockSize: int32.
     info: bsrsm2Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseZbsrsm2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -3659,6 +3900,29 @@ def cusparseZbsrsm2_analysis(
         c_bsrSortedColInd._require(_needed, "cusparseZbsrsm2_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseZbsrsm2_analysis(info)")
     _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseZbsrsm2_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZbsrsm2_analysis",
+        _lib.cusparseZbsrsm2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        transXY,
+        mb,
+        n,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockSize,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZbsrsm2_analysis(pBuffer)"
+    )
     _status = _lib.cusparseZbsrsm2_analysis(
         handle._address,
         dirA,
@@ -3746,7 +4010,8 @@ def cusparseSbsrsm2_solve(
         elements, may have gaps of ldx.
     ldx: int32.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSbsrsm2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -3830,6 +4095,29 @@ def cusparseSbsrsm2_solve(
     ) > c_X._nbytes:
         c_X._require(_needed, "cusparseSbsrsm2_solve(X)")
     _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseSbsrsm2_solve")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSbsrsm2_solve",
+        _lib.cusparseSbsrsm2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        transXY,
+        mb,
+        n,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockSize,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseSbsrsm2_solve(pBuffer)"
+    )
     _status = _lib.cusparseSbsrsm2_solve(
         handle._address,
         dirA,
@@ -3934,7 +4222,8 @@ def cusparseDbsrsm2_solve(
         elements, may have gaps of ldx.
     ldx: int32.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDbsrsm2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -4018,6 +4307,29 @@ def cusparseDbsrsm2_solve(
     ) > c_X._nbytes:
         c_X._require(_needed, "cusparseDbsrsm2_solve(X)")
     _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseDbsrsm2_solve")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDbsrsm2_solve",
+        _lib.cusparseDbsrsm2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        transXY,
+        mb,
+        n,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockSize,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDbsrsm2_solve(pBuffer)"
+    )
     _status = _lib.cusparseDbsrsm2_solve(
         handle._address,
         dirA,
@@ -4122,7 +4434,8 @@ def cusparseCbsrsm2_solve(
         elements, may have gaps of ldx.
     ldx: int32.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseCbsrsm2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -4206,6 +4519,29 @@ def cusparseCbsrsm2_solve(
     ) > c_X._nbytes:
         c_X._require(_needed, "cusparseCbsrsm2_solve(X)")
     _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseCbsrsm2_solve")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCbsrsm2_solve",
+        _lib.cusparseCbsrsm2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        transXY,
+        mb,
+        n,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockSize,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCbsrsm2_solve(pBuffer)"
+    )
     _status = _lib.cusparseCbsrsm2_solve(
         handle._address,
         dirA,
@@ -4312,7 +4648,8 @@ def cusparseZbsrsm2_solve(
         elements, may have gaps of ldx.
     ldx: int32.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseZbsrsm2_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -4396,6 +4733,29 @@ def cusparseZbsrsm2_solve(
     ) > c_X._nbytes:
         c_X._require(_needed, "cusparseZbsrsm2_solve(X)")
     _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseZbsrsm2_solve")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZbsrsm2_solve",
+        _lib.cusparseZbsrsm2_bufferSize,
+        handle._address,
+        dirA,
+        transA,
+        transXY,
+        mb,
+        n,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockSize,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZbsrsm2_solve(pBuffer)"
+    )
     _status = _lib.cusparseZbsrsm2_solve(
         handle._address,
         dirA,
@@ -5376,7 +5736,8 @@ def cusparseScsrilu02_analysis(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseScsrilu02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -5428,7 +5789,24 @@ def cusparseScsrilu02_analysis(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseScsrilu02_analysis(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseScsrilu02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseScsrilu02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseScsrilu02_analysis",
+        _lib.cusparseScsrilu02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseScsrilu02_analysis(pBuffer)"
+    )
     _status = _lib.cusparseScsrilu02_analysis(
         handle._address,
         m,
@@ -5487,7 +5865,8 @@ def cusparseDcsrilu02_analysis(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDcsrilu02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -5539,7 +5918,24 @@ def cusparseDcsrilu02_analysis(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseDcsrilu02_analysis(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseDcsrilu02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseDcsrilu02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDcsrilu02_analysis",
+        _lib.cusparseDcsrilu02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDcsrilu02_analysis(pBuffer)"
+    )
     _status = _lib.cusparseDcsrilu02_analysis(
         handle._address,
         m,
@@ -5599,7 +5995,8 @@ def cusparseCcsrilu02_analysis(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseCcsrilu02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -5651,7 +6048,24 @@ def cusparseCcsrilu02_analysis(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseCcsrilu02_analysis(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseCcsrilu02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseCcsrilu02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCcsrilu02_analysis",
+        _lib.cusparseCcsrilu02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCcsrilu02_analysis(pBuffer)"
+    )
     _status = _lib.cusparseCcsrilu02_analysis(
         handle._address,
         m,
@@ -5711,7 +6125,8 @@ def cusparseZcsrilu02_analysis(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseZcsrilu02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -5763,7 +6178,24 @@ def cusparseZcsrilu02_analysis(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseZcsrilu02_analysis(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseZcsrilu02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseZcsrilu02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZcsrilu02_analysis",
+        _lib.cusparseZcsrilu02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZcsrilu02_analysis(pBuffer)"
+    )
     _status = _lib.cusparseZcsrilu02_analysis(
         handle._address,
         m,
@@ -5822,7 +6254,8 @@ def cusparseScsrilu02(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseScsrilu02_bufferSize with csrSortedValA_valM as csrSortedValA with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -5879,7 +6312,24 @@ def cusparseScsrilu02(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseScsrilu02(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseScsrilu02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseScsrilu02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseScsrilu02",
+        _lib.cusparseScsrilu02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA_valM._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseScsrilu02(pBuffer)"
+    )
     _status = _lib.cusparseScsrilu02(
         handle._address,
         m,
@@ -5944,7 +6394,8 @@ def cusparseDcsrilu02(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDcsrilu02_bufferSize with csrSortedValA_valM as csrSortedValA with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -6001,7 +6452,24 @@ def cusparseDcsrilu02(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseDcsrilu02(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseDcsrilu02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseDcsrilu02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDcsrilu02",
+        _lib.cusparseDcsrilu02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA_valM._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDcsrilu02(pBuffer)"
+    )
     _status = _lib.cusparseDcsrilu02(
         handle._address,
         m,
@@ -6067,7 +6535,8 @@ def cusparseCcsrilu02(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseCcsrilu02_bufferSize with csrSortedValA_valM as csrSortedValA with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -6124,7 +6593,24 @@ def cusparseCcsrilu02(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseCcsrilu02(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseCcsrilu02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseCcsrilu02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCcsrilu02",
+        _lib.cusparseCcsrilu02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA_valM._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCcsrilu02(pBuffer)"
+    )
     _status = _lib.cusparseCcsrilu02(
         handle._address,
         m,
@@ -6190,7 +6676,8 @@ def cusparseZcsrilu02(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseZcsrilu02_bufferSize with csrSortedValA_valM as csrSortedValA with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -6247,7 +6734,24 @@ def cusparseZcsrilu02(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseZcsrilu02(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseZcsrilu02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseZcsrilu02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZcsrilu02",
+        _lib.cusparseZcsrilu02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA_valM._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZcsrilu02(pBuffer)"
+    )
     _status = _lib.cusparseZcsrilu02(
         handle._address,
         m,
@@ -7281,7 +7785,8 @@ def cusparseSbsrilu02_analysis(
     blockDim: int32.
     info: bsrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSbsrilu02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -7333,7 +7838,26 @@ def cusparseSbsrilu02_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseSbsrilu02_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseSbsrilu02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseSbsrilu02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSbsrilu02_analysis",
+        _lib.cusparseSbsrilu02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseSbsrilu02_analysis(pBuffer)"
+    )
     _status = _lib.cusparseSbsrilu02_analysis(
         handle._address,
         dirA,
@@ -7399,7 +7923,8 @@ def cusparseDbsrilu02_analysis(
     blockDim: int32.
     info: bsrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDbsrilu02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -7451,7 +7976,26 @@ def cusparseDbsrilu02_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseDbsrilu02_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseDbsrilu02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseDbsrilu02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDbsrilu02_analysis",
+        _lib.cusparseDbsrilu02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDbsrilu02_analysis(pBuffer)"
+    )
     _status = _lib.cusparseDbsrilu02_analysis(
         handle._address,
         dirA,
@@ -7517,7 +8061,8 @@ def cusparseCbsrilu02_analysis(
     blockDim: int32.
     info: bsrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseCbsrilu02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -7569,7 +8114,26 @@ def cusparseCbsrilu02_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseCbsrilu02_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseCbsrilu02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseCbsrilu02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCbsrilu02_analysis",
+        _lib.cusparseCbsrilu02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCbsrilu02_analysis(pBuffer)"
+    )
     _status = _lib.cusparseCbsrilu02_analysis(
         handle._address,
         dirA,
@@ -7635,7 +8199,8 @@ def cusparseZbsrilu02_analysis(
     blockDim: int32.
     info: bsrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseZbsrilu02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -7687,7 +8252,26 @@ def cusparseZbsrilu02_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseZbsrilu02_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseZbsrilu02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseZbsrilu02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZbsrilu02_analysis",
+        _lib.cusparseZbsrilu02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZbsrilu02_analysis(pBuffer)"
+    )
     _status = _lib.cusparseZbsrilu02_analysis(
         handle._address,
         dirA,
@@ -7754,7 +8338,8 @@ def cusparseSbsrilu02(
     blockDim: int32.
     info: bsrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSbsrilu02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -7808,7 +8393,26 @@ def cusparseSbsrilu02(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseSbsrilu02(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseSbsrilu02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseSbsrilu02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSbsrilu02",
+        _lib.cusparseSbsrilu02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseSbsrilu02(pBuffer)"
+    )
     _status = _lib.cusparseSbsrilu02(
         handle._address,
         dirA,
@@ -7875,7 +8479,8 @@ def cusparseDbsrilu02(
     blockDim: int32.
     info: bsrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDbsrilu02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -7929,7 +8534,26 @@ def cusparseDbsrilu02(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseDbsrilu02(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseDbsrilu02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseDbsrilu02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDbsrilu02",
+        _lib.cusparseDbsrilu02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDbsrilu02(pBuffer)"
+    )
     _status = _lib.cusparseDbsrilu02(
         handle._address,
         dirA,
@@ -7996,7 +8620,8 @@ def cusparseCbsrilu02(
     blockDim: int32.
     info: bsrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseCbsrilu02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -8050,7 +8675,26 @@ def cusparseCbsrilu02(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseCbsrilu02(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseCbsrilu02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseCbsrilu02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCbsrilu02",
+        _lib.cusparseCbsrilu02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCbsrilu02(pBuffer)"
+    )
     _status = _lib.cusparseCbsrilu02(
         handle._address,
         dirA,
@@ -8117,7 +8761,8 @@ def cusparseZbsrilu02(
     blockDim: int32.
     info: bsrilu02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseZbsrilu02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -8171,7 +8816,26 @@ def cusparseZbsrilu02(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseZbsrilu02(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseZbsrilu02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseZbsrilu02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZbsrilu02",
+        _lib.cusparseZbsrilu02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZbsrilu02(pBuffer)"
+    )
     _status = _lib.cusparseZbsrilu02(
         handle._address,
         dirA,
@@ -8928,7 +9592,8 @@ def cusparseScsric02_analysis(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseScsric02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -8980,7 +9645,24 @@ def cusparseScsric02_analysis(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseScsric02_analysis(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseScsric02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseScsric02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseScsric02_analysis",
+        _lib.cusparseScsric02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseScsric02_analysis(pBuffer)"
+    )
     _status = _lib.cusparseScsric02_analysis(
         handle._address,
         m,
@@ -9039,7 +9721,8 @@ def cusparseDcsric02_analysis(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDcsric02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -9091,7 +9774,24 @@ def cusparseDcsric02_analysis(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseDcsric02_analysis(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseDcsric02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseDcsric02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDcsric02_analysis",
+        _lib.cusparseDcsric02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDcsric02_analysis(pBuffer)"
+    )
     _status = _lib.cusparseDcsric02_analysis(
         handle._address,
         m,
@@ -9151,7 +9851,8 @@ def cusparseCcsric02_analysis(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseCcsric02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -9203,7 +9904,24 @@ def cusparseCcsric02_analysis(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseCcsric02_analysis(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseCcsric02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseCcsric02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCcsric02_analysis",
+        _lib.cusparseCcsric02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCcsric02_analysis(pBuffer)"
+    )
     _status = _lib.cusparseCcsric02_analysis(
         handle._address,
         m,
@@ -9263,7 +9981,8 @@ def cusparseZcsric02_analysis(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseZcsric02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -9315,7 +10034,24 @@ def cusparseZcsric02_analysis(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseZcsric02_analysis(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseZcsric02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseZcsric02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZcsric02_analysis",
+        _lib.cusparseZcsric02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZcsric02_analysis(pBuffer)"
+    )
     _status = _lib.cusparseZcsric02_analysis(
         handle._address,
         m,
@@ -9374,7 +10110,8 @@ def cusparseScsric02(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseScsric02_bufferSize with csrSortedValA_valM as csrSortedValA with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -9431,7 +10168,24 @@ def cusparseScsric02(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseScsric02(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseScsric02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseScsric02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseScsric02",
+        _lib.cusparseScsric02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA_valM._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseScsric02(pBuffer)"
+    )
     _status = _lib.cusparseScsric02(
         handle._address,
         m,
@@ -9496,7 +10250,8 @@ def cusparseDcsric02(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDcsric02_bufferSize with csrSortedValA_valM as csrSortedValA with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -9553,7 +10308,24 @@ def cusparseDcsric02(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseDcsric02(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseDcsric02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseDcsric02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDcsric02",
+        _lib.cusparseDcsric02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA_valM._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDcsric02(pBuffer)"
+    )
     _status = _lib.cusparseDcsric02(
         handle._address,
         m,
@@ -9619,7 +10391,8 @@ def cusparseCcsric02(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseCcsric02_bufferSize with csrSortedValA_valM as csrSortedValA with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -9676,7 +10449,24 @@ def cusparseCcsric02(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseCcsric02(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseCcsric02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseCcsric02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCcsric02",
+        _lib.cusparseCcsric02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA_valM._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCcsric02(pBuffer)"
+    )
     _status = _lib.cusparseCcsric02(
         handle._address,
         m,
@@ -9742,7 +10532,8 @@ def cusparseZcsric02(
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
     info: csric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseZcsric02_bufferSize with csrSortedValA_valM as csrSortedValA with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -9799,7 +10590,24 @@ def cusparseZcsric02(
     if (_needed := _math_rules.vector(nnz) * 4) > c_csrSortedColIndA._nbytes:
         c_csrSortedColIndA._require(_needed, "cusparseZcsric02(csrSortedColIndA)")
     _settings.require_parts(info, "cusparseZcsric02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseZcsric02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZcsric02",
+        _lib.cusparseZcsric02_bufferSize,
+        handle._address,
+        m,
+        nnz,
+        descrA._address,
+        c_csrSortedValA_valM._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZcsric02(pBuffer)"
+    )
     _status = _lib.cusparseZcsric02(
         handle._address,
         m,
@@ -10629,7 +11437,8 @@ def cusparseSbsric02_analysis(
     blockDim: int32.
     info: bsric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pInputBuffer: device memory, written or None.
+    pInputBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSbsric02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -10681,7 +11490,28 @@ def cusparseSbsric02_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseSbsric02_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseSbsric02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pInputBuffer._plain(), info, "cusparseSbsric02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSbsric02_analysis",
+        _lib.cusparseSbsric02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pInputBuffer._plain(),
+        _asked_pBufferSizeInBytes[0],
+        "cusparseSbsric02_analysis(pInputBuffer)",
+    )
     _status = _lib.cusparseSbsric02_analysis(
         handle._address,
         dirA,
@@ -10753,7 +11583,8 @@ def cusparseDbsric02_analysis(
     blockDim: int32.
     info: bsric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pInputBuffer: device memory, written or None.
+    pInputBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDbsric02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -10805,7 +11636,28 @@ def cusparseDbsric02_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseDbsric02_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseDbsric02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pInputBuffer._plain(), info, "cusparseDbsric02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDbsric02_analysis",
+        _lib.cusparseDbsric02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pInputBuffer._plain(),
+        _asked_pBufferSizeInBytes[0],
+        "cusparseDbsric02_analysis(pInputBuffer)",
+    )
     _status = _lib.cusparseDbsric02_analysis(
         handle._address,
         dirA,
@@ -10877,7 +11729,8 @@ def cusparseCbsric02_analysis(
     blockDim: int32.
     info: bsric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pInputBuffer: device memory, written or None.
+    pInputBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseCbsric02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -10929,7 +11782,28 @@ def cusparseCbsric02_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseCbsric02_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseCbsric02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pInputBuffer._plain(), info, "cusparseCbsric02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCbsric02_analysis",
+        _lib.cusparseCbsric02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pInputBuffer._plain(),
+        _asked_pBufferSizeInBytes[0],
+        "cusparseCbsric02_analysis(pInputBuffer)",
+    )
     _status = _lib.cusparseCbsric02_analysis(
         handle._address,
         dirA,
@@ -11001,7 +11875,8 @@ def cusparseZbsric02_analysis(
     blockDim: int32.
     info: bsric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pInputBuffer: device memory, written or None.
+    pInputBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseZbsric02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -11053,7 +11928,28 @@ def cusparseZbsric02_analysis(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseZbsric02_analysis(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseZbsric02_analysis(info)")
-    _buffer_rules.buffer_as_measured(c_pInputBuffer._plain(), info, "cusparseZbsric02_analysis")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZbsric02_analysis",
+        _lib.cusparseZbsric02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pInputBuffer._plain(),
+        _asked_pBufferSizeInBytes[0],
+        "cusparseZbsric02_analysis(pInputBuffer)",
+    )
     _status = _lib.cusparseZbsric02_analysis(
         handle._address,
         dirA,
@@ -11126,7 +12022,8 @@ def cusparseSbsric02(
     blockDim: int32.
     info: bsric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSbsric02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -11180,7 +12077,26 @@ def cusparseSbsric02(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseSbsric02(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseSbsric02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseSbsric02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSbsric02",
+        _lib.cusparseSbsric02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseSbsric02(pBuffer)"
+    )
     _status = _lib.cusparseSbsric02(
         handle._address,
         dirA,
@@ -11247,7 +12163,8 @@ def cusparseDbsric02(
     blockDim: int32.
     info: bsric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDbsric02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -11301,7 +12218,26 @@ def cusparseDbsric02(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseDbsric02(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseDbsric02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseDbsric02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDbsric02",
+        _lib.cusparseDbsric02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDbsric02(pBuffer)"
+    )
     _status = _lib.cusparseDbsric02(
         handle._address,
         dirA,
@@ -11368,7 +12304,8 @@ def cusparseCbsric02(
     blockDim: int32.
     info: bsric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseCbsric02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -11422,7 +12359,26 @@ def cusparseCbsric02(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseCbsric02(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseCbsric02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseCbsric02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCbsric02",
+        _lib.cusparseCbsric02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCbsric02(pBuffer)"
+    )
     _status = _lib.cusparseCbsric02(
         handle._address,
         dirA,
@@ -11489,7 +12445,8 @@ def cusparseZbsric02(
     blockDim: int32.
     info: bsric02Info_t.
     policy: cusparseSolvePolicy_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseZbsric02_bufferSize with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -11543,7 +12500,26 @@ def cusparseZbsric02(
     if (_needed := _math_rules.vector(nnzb) * 4) > c_bsrSortedColInd._nbytes:
         c_bsrSortedColInd._require(_needed, "cusparseZbsric02(bsrSortedColInd)")
     _settings.require_parts(info, "cusparseZbsric02(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseZbsric02")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZbsric02",
+        _lib.cusparseZbsric02_bufferSize,
+        handle._address,
+        dirA,
+        mb,
+        nnzb,
+        descrA._address,
+        c_bsrSortedVal._address,
+        c_bsrSortedRowPtr._address,
+        c_bsrSortedColInd._address,
+        blockDim,
+        _buffer_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZbsric02(pBuffer)"
+    )
     _status = _lib.cusparseZbsric02(
         handle._address,
         dirA,

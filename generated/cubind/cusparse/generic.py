@@ -532,7 +532,8 @@ def cusparseSpVV(
     vecY: cusparseDnVecDescr_t.
     result: result, 1 of data_type(computeType), device memory if device_mode(handle).
     computeType: cudaDataType.
-    externalBuffer: device memory, written or None.
+    externalBuffer: device memory, written or None, at least the bufferSize of
+        cusparseSpVV_bufferSize.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -560,8 +561,21 @@ def cusparseSpVV(
         result, "cusparseSpVV(result)", c_result_element, _device_mode
     )
     _cusparse_rules.sp_reads(vecX, vecY, "cusparseSpVV")
-    _cusparse_rules.sp_dot_buffer_fits(
-        c_externalBuffer._plain(), handle, opX, vecX, vecY, result, computeType, "cusparseSpVV"
+    _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSpVV",
+        _lib.cusparseSpVV_bufferSize,
+        handle._address,
+        opX,
+        vecX._address,
+        vecY._address,
+        c_result.cdata,
+        computeType,
+        _asked_bufferSize,
+    )
+    _buffer_rules.require_workspace(
+        c_externalBuffer._plain(), _asked_bufferSize[0], "cusparseSpVV(externalBuffer)"
     )
     _status = _lib.cusparseSpVV(
         handle._address,
@@ -630,7 +644,8 @@ def cusparseSparseToDense(
     matA: cusparseSpMatDescr_t.
     matB: cusparseDnMatDescr_t.
     alg: cusparseSparseToDenseAlg_t.
-    externalBuffer: device memory, written or None.
+    externalBuffer: device memory, written or None, at least the bufferSize of
+        cusparseSparseToDense_bufferSize.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -651,8 +666,19 @@ def cusparseSparseToDense(
     _settings.require_parts(matB, "cusparseSparseToDense(matB)")
     _cusparse_rules.sp_reads(matA, "cusparseSparseToDense")
     _cusparse_rules.sp_writes(matB, "cusparseSparseToDense")
-    _buffer_rules.buffer_fits(
-        c_externalBuffer._plain(), 1, handle, matA, matB, alg, "cusparseSparseToDense"
+    _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSparseToDense",
+        _lib.cusparseSparseToDense_bufferSize,
+        handle._address,
+        matA._address,
+        matB._address,
+        alg,
+        _asked_bufferSize,
+    )
+    _buffer_rules.require_workspace(
+        c_externalBuffer._plain(), _asked_bufferSize[0], "cusparseSparseToDense(externalBuffer)"
     )
     _status = _lib.cusparseSparseToDense(
         handle._address, matA._address, matB._address, alg, c_externalBuffer._address
@@ -724,7 +750,8 @@ def cusparseDenseToSparse_analysis(
     matA: cusparseDnMatDescr_t.
     matB: cusparseSpMatDescr_t.
     alg: cusparseDenseToSparseAlg_t.
-    externalBuffer: device memory, written or None.
+    externalBuffer: device memory, written or None, at least the bufferSize of
+        cusparseDenseToSparse_bufferSize.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -751,8 +778,21 @@ def cusparseDenseToSparse_analysis(
     _settings.require_parts(matB, "cusparseDenseToSparse_analysis(matB)")
     _cusparse_rules.sp_reads(matA, "cusparseDenseToSparse_analysis")
     _cusparse_rules.sp_prepares(matB, "cusparseDenseToSparse_analysis")
-    _buffer_rules.buffer_fits(
-        c_externalBuffer._plain(), 1, handle, matA, matB, alg, "cusparseDenseToSparse_analysis"
+    _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDenseToSparse_analysis",
+        _lib.cusparseDenseToSparse_bufferSize,
+        handle._address,
+        matA._address,
+        matB._address,
+        alg,
+        _asked_bufferSize,
+    )
+    _buffer_rules.require_workspace(
+        c_externalBuffer._plain(),
+        _asked_bufferSize[0],
+        "cusparseDenseToSparse_analysis(externalBuffer)",
     )
     _status = _lib.cusparseDenseToSparse_analysis(
         handle._address, matA._address, matB._address, alg, c_externalBuffer._address
@@ -787,7 +827,8 @@ def cusparseDenseToSparse_convert(
     matA: cusparseDnMatDescr_t.
     matB: cusparseSpMatDescr_t.
     alg: cusparseDenseToSparseAlg_t.
-    externalBuffer: device memory, written or None.
+    externalBuffer: device memory, written or None, at least the bufferSize of
+        cusparseDenseToSparse_bufferSize.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -814,8 +855,21 @@ def cusparseDenseToSparse_convert(
     _settings.require_parts(matB, "cusparseDenseToSparse_convert(matB)")
     _cusparse_rules.sp_reads(matA, "cusparseDenseToSparse_convert")
     _cusparse_rules.sp_writes(matB, "cusparseDenseToSparse_convert")
-    _buffer_rules.buffer_fits(
-        c_externalBuffer._plain(), 1, handle, matA, matB, alg, "cusparseDenseToSparse_convert"
+    _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDenseToSparse_convert",
+        _lib.cusparseDenseToSparse_bufferSize,
+        handle._address,
+        matA._address,
+        matB._address,
+        alg,
+        _asked_bufferSize,
+    )
+    _buffer_rules.require_workspace(
+        c_externalBuffer._plain(),
+        _asked_bufferSize[0],
+        "cusparseDenseToSparse_convert(externalBuffer)",
     )
     _status = _lib.cusparseDenseToSparse_convert(
         handle._address, matA._address, matB._address, alg, c_externalBuffer._address
@@ -860,7 +914,8 @@ def cusparseSpMV(
     vecY: cusparseDnVecDescr_t.
     computeType: cudaDataType.
     alg: cusparseSpMVAlg_t.
-    externalBuffer: device memory, written or None.
+    externalBuffer: device memory, written or None, at least the bufferSize of
+        cusparseSpMV_bufferSize.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -897,19 +952,24 @@ def cusparseSpMV(
     _settings.require_parts(vecY, "cusparseSpMV(vecY)")
     _cusparse_rules.sp_reads(matA, vecX, "cusparseSpMV")
     _cusparse_rules.sp_writes(vecY, "cusparseSpMV")
-    _buffer_rules.buffer_fits(
-        c_externalBuffer._plain(),
-        1,
-        handle,
+    _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSpMV",
+        _lib.cusparseSpMV_bufferSize,
+        handle._address,
         opA,
-        alpha,
-        matA,
-        vecX,
-        beta,
-        vecY,
+        c_alpha,
+        matA._address,
+        vecX._address,
+        c_beta,
+        vecY._address,
         computeType,
         alg,
-        "cusparseSpMV",
+        _asked_bufferSize,
+    )
+    _buffer_rules.require_workspace(
+        c_externalBuffer._plain(), _asked_bufferSize[0], "cusparseSpMV(externalBuffer)"
     )
     _status = _lib.cusparseSpMV(
         handle._address,
@@ -1041,7 +1101,8 @@ def cusparseSpMV_preprocess(
     vecY: cusparseDnVecDescr_t.
     computeType: cudaDataType.
     alg: cusparseSpMVAlg_t.
-    externalBuffer: device memory, written or None.
+    externalBuffer: device memory, written or None, at least the bufferSize of
+        cusparseSpMV_bufferSize.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -1083,19 +1144,24 @@ def cusparseSpMV_preprocess(
     )
     _settings.require_parts(vecY, "cusparseSpMV_preprocess(vecY)")
     _cusparse_rules.sp_prepares(matA, "cusparseSpMV_preprocess")
-    _buffer_rules.buffer_fits(
-        c_externalBuffer._plain(),
-        1,
-        handle,
+    _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSpMV_preprocess",
+        _lib.cusparseSpMV_bufferSize,
+        handle._address,
         opA,
-        alpha,
-        matA,
-        vecX,
-        beta,
-        vecY,
+        c_alpha,
+        matA._address,
+        vecX._address,
+        c_beta,
+        vecY._address,
         computeType,
         alg,
-        "cusparseSpMV_preprocess",
+        _asked_bufferSize,
+    )
+    _buffer_rules.require_workspace(
+        c_externalBuffer._plain(), _asked_bufferSize[0], "cusparseSpMV_preprocess(externalBuffer)"
     )
     _status = _lib.cusparseSpMV_preprocess(
         handle._address,
@@ -1236,7 +1302,6 @@ def cusparseSpSV_bufferSize(
     if _status:
         raise _library.error(_status, "cusparseSpSV_bufferSize")
     bufferSize = c_bufferSize[0]
-    _buffer_rules.buffer_measured(spsvDescr, bufferSize)
     return bufferSize
 
 
@@ -1266,7 +1331,8 @@ def cusparseSpSV_analysis(
     computeType: cudaDataType.
     alg: cusparseSpSVAlg_t.
     spsvDescr: cusparseSpSVDescr_t.
-    externalBuffer: device memory, written or None, kept alive by spsvDescr.
+    externalBuffer: device memory, written or None, at least the bufferSize of
+        cusparseSpSV_bufferSize with a spare spsvDescr, kept alive by spsvDescr.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -1303,7 +1369,25 @@ def cusparseSpSV_analysis(
     _settings.require_parts(vecY, "cusparseSpSV_analysis(vecY)")
     _settings.require_parts(spsvDescr, "cusparseSpSV_analysis(spsvDescr)")
     _cusparse_rules.sp_reads(matA, "cusparseSpSV_analysis")
-    _buffer_rules.buffer_as_measured(c_externalBuffer._plain(), spsvDescr, "cusparseSpSV_analysis")
+    _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSpSV_analysis",
+        _lib.cusparseSpSV_bufferSize,
+        handle._address,
+        opA,
+        c_alpha,
+        matA._address,
+        vecX._address,
+        vecY._address,
+        computeType,
+        alg,
+        _buffer_rules.scratch_handle(_library, "cusparseSpSV_createDescr"),
+        _asked_bufferSize,
+    )
+    _buffer_rules.require_workspace(
+        c_externalBuffer._plain(), _asked_bufferSize[0], "cusparseSpSV_analysis(externalBuffer)"
+    )
     _status = _lib.cusparseSpSV_analysis(
         handle._address,
         opA,
@@ -1588,7 +1672,6 @@ def cusparseSpSM_bufferSize(
     if _status:
         raise _library.error(_status, "cusparseSpSM_bufferSize")
     bufferSize = c_bufferSize[0]
-    _buffer_rules.buffer_measured(spsmDescr, bufferSize)
     return bufferSize
 
 
@@ -1620,7 +1703,9 @@ def cusparseSpSM_analysis(
     computeType: cudaDataType.
     alg: cusparseSpSMAlg_t.
     spsmDescr: cusparseSpSMDescr_t.
-    externalBuffer: device memory, written or None, kept alive by spsmDescr.
+    externalBuffer: device memory, written or None, at least the bufferSize of
+        cusparseSpSM_bufferSize with a spare spsmDescr, becomes spsmDescr.buffer, kept alive by
+        spsmDescr.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -1659,7 +1744,26 @@ def cusparseSpSM_analysis(
     _settings.require_parts(matC, "cusparseSpSM_analysis(matC)")
     _settings.require_parts(spsmDescr, "cusparseSpSM_analysis(spsmDescr)")
     _cusparse_rules.sp_reads(matA, "cusparseSpSM_analysis")
-    _buffer_rules.buffer_as_measured(c_externalBuffer._plain(), spsmDescr, "cusparseSpSM_analysis")
+    _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSpSM_analysis",
+        _lib.cusparseSpSM_bufferSize,
+        handle._address,
+        opA,
+        opB,
+        c_alpha,
+        matA._address,
+        matB._address,
+        matC._address,
+        computeType,
+        alg,
+        _buffer_rules.scratch_handle(_library, "cusparseSpSM_createDescr"),
+        _asked_bufferSize,
+    )
+    _buffer_rules.require_workspace(
+        c_externalBuffer._plain(), _asked_bufferSize[0], "cusparseSpSM_analysis(externalBuffer)"
+    )
     _status = _lib.cusparseSpSM_analysis(
         handle._address,
         opA,
@@ -1676,6 +1780,7 @@ def cusparseSpSM_analysis(
     if _status:
         raise _library.error(_status, "cusparseSpSM_analysis")
     _s.keep(spsmDescr, "externalBuffer", c_externalBuffer, replaces=True)
+    _settings.remember(spsmDescr, "buffer", c_externalBuffer._plain())
     if (
         _lane.watched
         or handle._resource.noted is not _lane
@@ -1755,6 +1860,9 @@ def cusparseSpSM_solve(
     _settings.require_parts(spsmDescr, "cusparseSpSM_solve(spsmDescr)")
     _cusparse_rules.sp_reads(matA, matB, "cusparseSpSM_solve")
     _cusparse_rules.sp_writes(matC, "cusparseSpSM_solve")
+    _cusparse_rules.sp_solve_fits(
+        spsmDescr, handle, opA, opB, alpha, matA, matB, matC, computeType, alg, "cusparseSpSM_solve"
+    )
     _status = _lib.cusparseSpSM_solve(
         handle._address,
         opA,
@@ -1944,7 +2052,8 @@ def cusparseSpMM_preprocess(
     matC: cusparseDnMatDescr_t.
     computeType: cudaDataType.
     alg: cusparseSpMMAlg_t.
-    externalBuffer: device memory, written or None.
+    externalBuffer: device memory, written or None, at least the bufferSize of
+        cusparseSpMM_bufferSize.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -1988,20 +2097,25 @@ def cusparseSpMM_preprocess(
     )
     _settings.require_parts(matC, "cusparseSpMM_preprocess(matC)")
     _cusparse_rules.sp_prepares(matA, "cusparseSpMM_preprocess")
-    _buffer_rules.buffer_fits(
-        c_externalBuffer._plain(),
-        1,
-        handle,
+    _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSpMM_preprocess",
+        _lib.cusparseSpMM_bufferSize,
+        handle._address,
         opA,
         opB,
-        alpha,
-        matA,
-        matB,
-        beta,
-        matC,
+        c_alpha,
+        matA._address,
+        matB._address,
+        c_beta,
+        matC._address,
         computeType,
         alg,
-        "cusparseSpMM_preprocess",
+        _asked_bufferSize,
+    )
+    _buffer_rules.require_workspace(
+        c_externalBuffer._plain(), _asked_bufferSize[0], "cusparseSpMM_preprocess(externalBuffer)"
     )
     _status = _lib.cusparseSpMM_preprocess(
         handle._address,
@@ -2064,7 +2178,8 @@ def cusparseSpMM(
     matC: cusparseDnMatDescr_t.
     computeType: cudaDataType.
     alg: cusparseSpMMAlg_t.
-    externalBuffer: device memory, written or None.
+    externalBuffer: device memory, written or None, at least the bufferSize of
+        cusparseSpMM_bufferSize.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -2103,20 +2218,25 @@ def cusparseSpMM(
     _settings.require_parts(matC, "cusparseSpMM(matC)")
     _cusparse_rules.sp_reads(matA, matB, "cusparseSpMM")
     _cusparse_rules.sp_writes(matC, "cusparseSpMM")
-    _buffer_rules.buffer_fits(
-        c_externalBuffer._plain(),
-        1,
-        handle,
+    _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSpMM",
+        _lib.cusparseSpMM_bufferSize,
+        handle._address,
         opA,
         opB,
-        alpha,
-        matA,
-        matB,
-        beta,
-        matC,
+        c_alpha,
+        matA._address,
+        matB._address,
+        c_beta,
+        matC._address,
         computeType,
         alg,
-        "cusparseSpMM",
+        _asked_bufferSize,
+    )
+    _buffer_rules.require_workspace(
+        c_externalBuffer._plain(), _asked_bufferSize[0], "cusparseSpMM(externalBuffer)"
     )
     _status = _lib.cusparseSpMM(
         handle._address,
@@ -2224,7 +2344,8 @@ def cusparseSpGEMM_workEstimation(
     alg: cusparseSpGEMMAlg_t.
     spgemmDescr: cusparseSpGEMMDescr_t.
     bufferSize1: input and result, uint64.
-    externalBuffer1: device memory, written or None, must hold bufferSize1 bytes.
+    externalBuffer1: device memory, written or None, must hold bufferSize1 bytes, at least the
+        bufferSize1 of cusparseSpGEMM_workEstimation, as bufferSize1 must be.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -2279,6 +2400,32 @@ def cusparseSpGEMM_workEstimation(
     if (_needed := c_bufferSize1[0]) > c_externalBuffer1._nbytes:
         c_externalBuffer1._require(_needed, "cusparseSpGEMM_workEstimation(externalBuffer1)")
     _cusparse_rules.sp_prepares(matA, matB, "cusparseSpGEMM_workEstimation")
+    if c_externalBuffer1._address:
+        _asked_bufferSize1 = _s.new_cell(_s.UINT64.cell)
+        _buffer_rules.ask_size(
+            _library,
+            "cusparseSpGEMM_workEstimation",
+            _lib.cusparseSpGEMM_workEstimation,
+            handle._address,
+            opA,
+            opB,
+            c_alpha,
+            matA._address,
+            matB._address,
+            c_beta,
+            matC._address,
+            computeType,
+            alg,
+            spgemmDescr._address,
+            _asked_bufferSize1,
+            0,
+        )
+        _buffer_rules.require_workspace(
+            c_externalBuffer1._plain(),
+            _asked_bufferSize1[0],
+            "cusparseSpGEMM_workEstimation(externalBuffer1)",
+            told=c_bufferSize1[0],
+        )
     _status = _lib.cusparseSpGEMM_workEstimation(
         handle._address,
         opA,
@@ -2378,7 +2525,8 @@ def cusparseSpGEMM_estimateMemory(
     spgemmDescr: cusparseSpGEMMDescr_t.
     chunk_fraction: float.
     bufferSize3: input and result, uint64.
-    externalBuffer3: device memory, written or None, must hold bufferSize3 bytes.
+    externalBuffer3: device memory, written or None, must hold bufferSize3 bytes, at least the
+        bufferSize3 of cusparseSpGEMM_estimateMemory, as bufferSize3 must be.
     bufferSize2: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -2438,6 +2586,35 @@ def cusparseSpGEMM_estimateMemory(
     if (_needed := c_bufferSize3[0]) > c_externalBuffer3._nbytes:
         c_externalBuffer3._require(_needed, "cusparseSpGEMM_estimateMemory(externalBuffer3)")
     _cusparse_rules.sp_prepares(matA, matB, "cusparseSpGEMM_estimateMemory")
+    if c_externalBuffer3._address:
+        _asked_bufferSize3 = _s.new_cell(_s.UINT64.cell)
+        _asked_bufferSize2 = _s.new_cell(_s.UINT64.cell)
+        _buffer_rules.ask_size(
+            _library,
+            "cusparseSpGEMM_estimateMemory",
+            _lib.cusparseSpGEMM_estimateMemory,
+            handle._address,
+            opA,
+            opB,
+            c_alpha,
+            matA._address,
+            matB._address,
+            c_beta,
+            matC._address,
+            computeType,
+            alg,
+            spgemmDescr._address,
+            chunk_fraction,
+            _asked_bufferSize3,
+            0,
+            _asked_bufferSize2,
+        )
+        _buffer_rules.require_workspace(
+            c_externalBuffer3._plain(),
+            _asked_bufferSize3[0],
+            "cusparseSpGEMM_estimateMemory(externalBuffer3)",
+            told=c_bufferSize3[0],
+        )
     _status = _lib.cusparseSpGEMM_estimateMemory(
         handle._address,
         opA,
@@ -2471,6 +2648,7 @@ def cusparseSpGEMM_estimateMemory(
         _lane.use(handle, matA, matB, matC, spgemmDescr, c_externalBuffer3)
     else:
         _lane.dirty = True
+    _buffer_rules.buffer_measured(spgemmDescr, bufferSize2)
     if _device_mode:
         _lane.use(c_alpha_memory)
     if _device_mode:
@@ -2566,6 +2744,9 @@ def cusparseSpGEMM_compute(
     if (_needed := c_bufferSize2[0]) > c_externalBuffer2._nbytes:
         c_externalBuffer2._require(_needed, "cusparseSpGEMM_compute(externalBuffer2)")
     _cusparse_rules.sp_reads(matA, matB, "cusparseSpGEMM_compute")
+    _cusparse_rules.sp_estimate_met(
+        c_externalBuffer2._plain(), bufferSize2, alg, spgemmDescr, "cusparseSpGEMM_compute"
+    )
     _status = _lib.cusparseSpGEMM_compute(
         handle._address,
         opA,
@@ -2732,7 +2913,8 @@ def cusparseSpGEMMreuse_workEstimation(
     alg: cusparseSpGEMMAlg_t.
     spgemmDescr: cusparseSpGEMMDescr_t.
     bufferSize1: input and result, uint64.
-    externalBuffer1: device memory, written or None, must hold bufferSize1 bytes.
+    externalBuffer1: device memory, written or None, must hold bufferSize1 bytes, at least the
+        bufferSize1 of cusparseSpGEMMreuse_workEstimation, as bufferSize1 must be.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -2777,6 +2959,29 @@ def cusparseSpGEMMreuse_workEstimation(
     if (_needed := c_bufferSize1[0]) > c_externalBuffer1._nbytes:
         c_externalBuffer1._require(_needed, "cusparseSpGEMMreuse_workEstimation(externalBuffer1)")
     _cusparse_rules.sp_prepares(matA, matB, "cusparseSpGEMMreuse_workEstimation")
+    if c_externalBuffer1._address:
+        _asked_bufferSize1 = _s.new_cell(_s.UINT64.cell)
+        _buffer_rules.ask_size(
+            _library,
+            "cusparseSpGEMMreuse_workEstimation",
+            _lib.cusparseSpGEMMreuse_workEstimation,
+            handle._address,
+            opA,
+            opB,
+            matA._address,
+            matB._address,
+            matC._address,
+            alg,
+            spgemmDescr._address,
+            _asked_bufferSize1,
+            0,
+        )
+        _buffer_rules.require_workspace(
+            c_externalBuffer1._plain(),
+            _asked_bufferSize1[0],
+            "cusparseSpGEMMreuse_workEstimation(externalBuffer1)",
+            told=c_bufferSize1[0],
+        )
     _status = _lib.cusparseSpGEMMreuse_workEstimation(
         handle._address,
         opA,
@@ -2845,11 +3050,14 @@ def cusparseSpGEMMreuse_nnz(
     alg: cusparseSpGEMMAlg_t.
     spgemmDescr: cusparseSpGEMMDescr_t.
     bufferSize2: input and result, uint64.
-    externalBuffer2: device memory, written or None, must hold bufferSize2 bytes.
+    externalBuffer2: device memory, written or None, must hold bufferSize2 bytes, at least the
+        bufferSize2 of cusparseSpGEMMreuse_nnz, as bufferSize2 must be.
     bufferSize3: input and result, uint64.
-    externalBuffer3: device memory, written or None, must hold bufferSize3 bytes.
+    externalBuffer3: device memory, written or None, must hold bufferSize3 bytes, at least the
+        bufferSize3 of cusparseSpGEMMreuse_nnz, as bufferSize3 must be.
     bufferSize4: input and result, uint64.
-    externalBuffer4: device memory, written or None, must hold bufferSize4 bytes.
+    externalBuffer4: device memory, written or None, must hold bufferSize4 bytes, at least the
+        bufferSize4 of cusparseSpGEMMreuse_nnz, as bufferSize4 must be.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -2918,6 +3126,47 @@ def cusparseSpGEMMreuse_nnz(
     if (_needed := c_bufferSize4[0]) > c_externalBuffer4._nbytes:
         c_externalBuffer4._require(_needed, "cusparseSpGEMMreuse_nnz(externalBuffer4)")
     _cusparse_rules.sp_prepares(matA, matB, "cusparseSpGEMMreuse_nnz")
+    if c_externalBuffer2._address or c_externalBuffer3._address or c_externalBuffer4._address:
+        _asked_bufferSize2 = _s.new_cell(_s.UINT64.cell)
+        _asked_bufferSize3 = _s.new_cell(_s.UINT64.cell)
+        _asked_bufferSize4 = _s.new_cell(_s.UINT64.cell)
+        _buffer_rules.ask_size(
+            _library,
+            "cusparseSpGEMMreuse_nnz",
+            _lib.cusparseSpGEMMreuse_nnz,
+            handle._address,
+            opA,
+            opB,
+            matA._address,
+            matB._address,
+            matC._address,
+            alg,
+            spgemmDescr._address,
+            _asked_bufferSize2,
+            0,
+            _asked_bufferSize3,
+            0,
+            _asked_bufferSize4,
+            0,
+        )
+        _buffer_rules.require_workspace(
+            c_externalBuffer2._plain(),
+            _asked_bufferSize2[0],
+            "cusparseSpGEMMreuse_nnz(externalBuffer2)",
+            told=c_bufferSize2[0],
+        )
+        _buffer_rules.require_workspace(
+            c_externalBuffer3._plain(),
+            _asked_bufferSize3[0],
+            "cusparseSpGEMMreuse_nnz(externalBuffer3)",
+            told=c_bufferSize3[0],
+        )
+        _buffer_rules.require_workspace(
+            c_externalBuffer4._plain(),
+            _asked_bufferSize4[0],
+            "cusparseSpGEMMreuse_nnz(externalBuffer4)",
+            told=c_bufferSize4[0],
+        )
     _status = _lib.cusparseSpGEMMreuse_nnz(
         handle._address,
         opA,
@@ -2995,7 +3244,8 @@ def cusparseSpGEMMreuse_copy(
     alg: cusparseSpGEMMAlg_t.
     spgemmDescr: cusparseSpGEMMDescr_t.
     bufferSize5: input and result, uint64.
-    externalBuffer5: device memory, written or None, must hold bufferSize5 bytes.
+    externalBuffer5: device memory, written or None, must hold bufferSize5 bytes, at least the
+        bufferSize5 of cusparseSpGEMMreuse_copy, as bufferSize5 must be.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -3038,6 +3288,29 @@ def cusparseSpGEMMreuse_copy(
     if (_needed := c_bufferSize5[0]) > c_externalBuffer5._nbytes:
         c_externalBuffer5._require(_needed, "cusparseSpGEMMreuse_copy(externalBuffer5)")
     _cusparse_rules.sp_prepares(matA, matB, matC, "cusparseSpGEMMreuse_copy")
+    if c_externalBuffer5._address:
+        _asked_bufferSize5 = _s.new_cell(_s.UINT64.cell)
+        _buffer_rules.ask_size(
+            _library,
+            "cusparseSpGEMMreuse_copy",
+            _lib.cusparseSpGEMMreuse_copy,
+            handle._address,
+            opA,
+            opB,
+            matA._address,
+            matB._address,
+            matC._address,
+            alg,
+            spgemmDescr._address,
+            _asked_bufferSize5,
+            0,
+        )
+        _buffer_rules.require_workspace(
+            c_externalBuffer5._plain(),
+            _asked_bufferSize5[0],
+            "cusparseSpGEMMreuse_copy(externalBuffer5)",
+            told=c_bufferSize5[0],
+        )
     _status = _lib.cusparseSpGEMMreuse_copy(
         handle._address,
         opA,
@@ -3330,7 +3603,8 @@ def cusparseSpGEAM_nnz(
     computeType: cudaDataType.
     alg: cusparseSpGEAMAlg_t.
     spgeamDescr: cusparseSpGEAMDescr_t.
-    externalBuffer: device memory, written or None.
+    externalBuffer: device memory, written or None, at least the bufferSize of
+        cusparseSpGEAM_bufferSize.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -3373,7 +3647,27 @@ def cusparseSpGEAM_nnz(
     _settings.require_parts(matC, "cusparseSpGEAM_nnz(matC)")
     _settings.require_parts(spgeamDescr, "cusparseSpGEAM_nnz(spgeamDescr)")
     _cusparse_rules.sp_prepares(matA, matB, "cusparseSpGEAM_nnz")
-    _buffer_rules.buffer_as_measured(c_externalBuffer._plain(), spgeamDescr, "cusparseSpGEAM_nnz")
+    _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSpGEAM_nnz",
+        _lib.cusparseSpGEAM_bufferSize,
+        handle._address,
+        opA,
+        opB,
+        c_alpha,
+        matA._address,
+        c_beta,
+        matB._address,
+        matC._address,
+        computeType,
+        alg,
+        spgeamDescr._address,
+        _asked_bufferSize,
+    )
+    _buffer_rules.require_workspace(
+        c_externalBuffer._plain(), _asked_bufferSize[0], "cusparseSpGEAM_nnz(externalBuffer)"
+    )
     _status = _lib.cusparseSpGEAM_nnz(
         handle._address,
         opA,
@@ -3623,7 +3917,8 @@ def cusparseSDDMM_preprocess(
     matC: cusparseSpMatDescr_t.
     computeType: cudaDataType.
     alg: cusparseSDDMMAlg_t.
-    externalBuffer: device memory, written or None.
+    externalBuffer: device memory, written or None, at least the bufferSize of
+        cusparseSDDMM_bufferSize.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -3667,20 +3962,25 @@ def cusparseSDDMM_preprocess(
     )
     _settings.require_parts(matC, "cusparseSDDMM_preprocess(matC)")
     _cusparse_rules.sp_prepares(matC, "cusparseSDDMM_preprocess")
-    _buffer_rules.buffer_fits(
-        c_externalBuffer._plain(),
-        1,
-        handle,
+    _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSDDMM_preprocess",
+        _lib.cusparseSDDMM_bufferSize,
+        handle._address,
         opA,
         opB,
-        alpha,
-        matA,
-        matB,
-        beta,
-        matC,
+        c_alpha,
+        matA._address,
+        matB._address,
+        c_beta,
+        matC._address,
         computeType,
         alg,
-        "cusparseSDDMM_preprocess",
+        _asked_bufferSize,
+    )
+    _buffer_rules.require_workspace(
+        c_externalBuffer._plain(), _asked_bufferSize[0], "cusparseSDDMM_preprocess(externalBuffer)"
     )
     _status = _lib.cusparseSDDMM_preprocess(
         handle._address,
@@ -3743,7 +4043,8 @@ def cusparseSDDMM(
     matC: cusparseSpMatDescr_t.
     computeType: cudaDataType.
     alg: cusparseSDDMMAlg_t.
-    externalBuffer: device memory, written or None.
+    externalBuffer: device memory, written or None, at least the bufferSize of
+        cusparseSDDMM_bufferSize.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -3782,20 +4083,25 @@ def cusparseSDDMM(
     _settings.require_parts(matC, "cusparseSDDMM(matC)")
     _cusparse_rules.sp_reads(matA, matB, "cusparseSDDMM")
     _cusparse_rules.sp_writes(matC, "cusparseSDDMM")
-    _buffer_rules.buffer_fits(
-        c_externalBuffer._plain(),
-        1,
-        handle,
+    _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSDDMM",
+        _lib.cusparseSDDMM_bufferSize,
+        handle._address,
         opA,
         opB,
-        alpha,
-        matA,
-        matB,
-        beta,
-        matC,
+        c_alpha,
+        matA._address,
+        matB._address,
+        c_beta,
+        matC._address,
         computeType,
         alg,
-        "cusparseSDDMM",
+        _asked_bufferSize,
+    )
+    _buffer_rules.require_workspace(
+        c_externalBuffer._plain(), _asked_bufferSize[0], "cusparseSDDMM(externalBuffer)"
     )
     _status = _lib.cusparseSDDMM(
         handle._address,

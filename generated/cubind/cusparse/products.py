@@ -95,7 +95,8 @@ def cusparseSgemvi(
     beta: input, 1 of f4, device memory if device_mode(handle).
     y: device memory, written, of f4, must hold op_vector(transA, m, n, 1) elements.
     idxBase: cusparseIndexBase_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSize of
+        cusparseSgemvi_bufferSize.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -150,7 +151,21 @@ def cusparseSgemvi(
         c_beta, c_beta_memory = _elements.scalar(beta, "cusparseSgemvi(beta)", "f4", _device_mode)
     if (_needed := _cublas_rules.op_vector(transA, m, n, 1) * 4) > c_y._nbytes:
         c_y._require(_needed, "cusparseSgemvi(y)")
-    _buffer_rules.buffer_fits(c_pBuffer._plain(), 1, handle, transA, m, n, nnz, "cusparseSgemvi")
+    _asked_pBufferSize = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSgemvi",
+        _lib.cusparseSgemvi_bufferSize,
+        handle._address,
+        transA,
+        m,
+        n,
+        nnz,
+        _asked_pBufferSize,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSize[0], "cusparseSgemvi(pBuffer)"
+    )
     _status = _lib.cusparseSgemvi(
         handle._address,
         transA,
@@ -254,7 +269,8 @@ def cusparseDgemvi(
     beta: input, 1 of f8, device memory if device_mode(handle).
     y: device memory, written, of f8, must hold op_vector(transA, m, n, 1) elements.
     idxBase: cusparseIndexBase_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSize of
+        cusparseDgemvi_bufferSize.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -309,7 +325,21 @@ def cusparseDgemvi(
         c_beta, c_beta_memory = _elements.scalar(beta, "cusparseDgemvi(beta)", "f8", _device_mode)
     if (_needed := _cublas_rules.op_vector(transA, m, n, 1) * 8) > c_y._nbytes:
         c_y._require(_needed, "cusparseDgemvi(y)")
-    _buffer_rules.buffer_fits(c_pBuffer._plain(), 1, handle, transA, m, n, nnz, "cusparseDgemvi")
+    _asked_pBufferSize = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDgemvi",
+        _lib.cusparseDgemvi_bufferSize,
+        handle._address,
+        transA,
+        m,
+        n,
+        nnz,
+        _asked_pBufferSize,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSize[0], "cusparseDgemvi(pBuffer)"
+    )
     _status = _lib.cusparseDgemvi(
         handle._address,
         transA,
@@ -414,7 +444,8 @@ def cusparseCgemvi(
     beta: input, 1 of c8, device memory if device_mode(handle).
     y: device memory, written, of c8, must hold op_vector(transA, m, n, 1) elements.
     idxBase: cusparseIndexBase_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSize of
+        cusparseCgemvi_bufferSize.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -469,7 +500,21 @@ def cusparseCgemvi(
         c_beta, c_beta_memory = _elements.scalar(beta, "cusparseCgemvi(beta)", "c8", _device_mode)
     if (_needed := _cublas_rules.op_vector(transA, m, n, 1) * 8) > c_y._nbytes:
         c_y._require(_needed, "cusparseCgemvi(y)")
-    _buffer_rules.buffer_fits(c_pBuffer._plain(), 1, handle, transA, m, n, nnz, "cusparseCgemvi")
+    _asked_pBufferSize = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCgemvi",
+        _lib.cusparseCgemvi_bufferSize,
+        handle._address,
+        transA,
+        m,
+        n,
+        nnz,
+        _asked_pBufferSize,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSize[0], "cusparseCgemvi(pBuffer)"
+    )
     _status = _lib.cusparseCgemvi(
         handle._address,
         transA,
@@ -574,7 +619,8 @@ def cusparseZgemvi(
     beta: input, 1 of c16, device memory if device_mode(handle).
     y: device memory, written, of c16, must hold op_vector(transA, m, n, 1) elements.
     idxBase: cusparseIndexBase_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSize of
+        cusparseZgemvi_bufferSize.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -629,7 +675,21 @@ def cusparseZgemvi(
         c_beta, c_beta_memory = _elements.scalar(beta, "cusparseZgemvi(beta)", "c16", _device_mode)
     if (_needed := _cublas_rules.op_vector(transA, m, n, 1) * 16) > c_y._nbytes:
         c_y._require(_needed, "cusparseZgemvi(y)")
-    _buffer_rules.buffer_fits(c_pBuffer._plain(), 1, handle, transA, m, n, nnz, "cusparseZgemvi")
+    _asked_pBufferSize = _s.new_cell(_s.INT32.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZgemvi",
+        _lib.cusparseZgemvi_bufferSize,
+        handle._address,
+        transA,
+        m,
+        n,
+        nnz,
+        _asked_pBufferSize,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSize[0], "cusparseZgemvi(pBuffer)"
+    )
     _status = _lib.cusparseZgemvi(
         handle._address,
         transA,
@@ -3629,7 +3689,8 @@ def cusparseXcsrgeam2Nnz(
     descrC: cusparseMatDescr_t.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle).
-    workspace: device memory, written or None.
+    workspace: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseScsrgeam2_bufferSizeExt.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -3711,6 +3772,35 @@ def cusparseXcsrgeam2Nnz(
         c_csrSortedRowPtrC._require(_needed, "cusparseXcsrgeam2Nnz(csrSortedRowPtrC)")
     c_nnzTotalDevHostPtr = _elements.ScalarResult(
         nnzTotalDevHostPtr, "cusparseXcsrgeam2Nnz(nnzTotalDevHostPtr)", "i4", _device_mode
+    )
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseXcsrgeam2Nnz",
+        _lib.cusparseScsrgeam2_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        _s.NULL,
+        descrA._address,
+        nnzA,
+        0,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        _s.NULL,
+        descrB._address,
+        nnzB,
+        0,
+        c_csrSortedRowPtrB._address,
+        c_csrSortedColIndB._address,
+        descrC._address,
+        0,
+        c_csrSortedRowPtrC._address,
+        0,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_workspace._plain(), _asked_pBufferSizeInBytes[0], "cusparseXcsrgeam2Nnz(workspace)"
     )
     _status = _lib.cusparseXcsrgeam2Nnz(
         handle._address,
@@ -3795,7 +3885,8 @@ def cusparseScsrgeam2(
     csrSortedValC: device memory, written, of f4.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseScsrgeam2_bufferSizeExt.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -3919,6 +4010,35 @@ def cusparseScsrgeam2(
         c_csrSortedColIndB._require(_needed, "cusparseScsrgeam2(csrSortedColIndB)")
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
         c_csrSortedRowPtrC._require(_needed, "cusparseScsrgeam2(csrSortedRowPtrC)")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseScsrgeam2",
+        _lib.cusparseScsrgeam2_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        c_alpha,
+        descrA._address,
+        nnzA,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        c_beta,
+        descrB._address,
+        nnzB,
+        c_csrSortedValB._address,
+        c_csrSortedRowPtrB._address,
+        c_csrSortedColIndB._address,
+        descrC._address,
+        c_csrSortedValC._address,
+        c_csrSortedRowPtrC._address,
+        c_csrSortedColIndC._address,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseScsrgeam2(pBuffer)"
+    )
     _status = _lib.cusparseScsrgeam2(
         handle._address,
         m,
@@ -4032,7 +4152,8 @@ def cusparseDcsrgeam2(
     csrSortedValC: device memory, written, of f8.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDcsrgeam2_bufferSizeExt.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -4156,6 +4277,35 @@ def cusparseDcsrgeam2(
         c_csrSortedColIndB._require(_needed, "cusparseDcsrgeam2(csrSortedColIndB)")
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
         c_csrSortedRowPtrC._require(_needed, "cusparseDcsrgeam2(csrSortedRowPtrC)")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDcsrgeam2",
+        _lib.cusparseDcsrgeam2_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        c_alpha,
+        descrA._address,
+        nnzA,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        c_beta,
+        descrB._address,
+        nnzB,
+        c_csrSortedValB._address,
+        c_csrSortedRowPtrB._address,
+        c_csrSortedColIndB._address,
+        descrC._address,
+        c_csrSortedValC._address,
+        c_csrSortedRowPtrC._address,
+        c_csrSortedColIndC._address,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDcsrgeam2(pBuffer)"
+    )
     _status = _lib.cusparseDcsrgeam2(
         handle._address,
         m,
@@ -4269,7 +4419,8 @@ def cusparseCcsrgeam2(
     csrSortedValC: device memory, written, of c8.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseCcsrgeam2_bufferSizeExt.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -4393,6 +4544,35 @@ def cusparseCcsrgeam2(
         c_csrSortedColIndB._require(_needed, "cusparseCcsrgeam2(csrSortedColIndB)")
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
         c_csrSortedRowPtrC._require(_needed, "cusparseCcsrgeam2(csrSortedRowPtrC)")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseCcsrgeam2",
+        _lib.cusparseCcsrgeam2_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        c_alpha,
+        descrA._address,
+        nnzA,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        c_beta,
+        descrB._address,
+        nnzB,
+        c_csrSortedValB._address,
+        c_csrSortedRowPtrB._address,
+        c_csrSortedColIndB._address,
+        descrC._address,
+        c_csrSortedValC._address,
+        c_csrSortedRowPtrC._address,
+        c_csrSortedColIndC._address,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseCcsrgeam2(pBuffer)"
+    )
     _status = _lib.cusparseCcsrgeam2(
         handle._address,
         m,
@@ -4507,7 +4687,8 @@ def cusparseZcsrgeam2(
     csrSortedValC: device memory, written, of c16.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseZcsrgeam2_bufferSizeExt.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -4631,6 +4812,35 @@ def cusparseZcsrgeam2(
         c_csrSortedColIndB._require(_needed, "cusparseZcsrgeam2(csrSortedColIndB)")
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
         c_csrSortedRowPtrC._require(_needed, "cusparseZcsrgeam2(csrSortedRowPtrC)")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseZcsrgeam2",
+        _lib.cusparseZcsrgeam2_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        c_alpha,
+        descrA._address,
+        nnzA,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        c_beta,
+        descrB._address,
+        nnzB,
+        c_csrSortedValB._address,
+        c_csrSortedRowPtrB._address,
+        c_csrSortedColIndB._address,
+        descrC._address,
+        c_csrSortedValC._address,
+        c_csrSortedRowPtrC._address,
+        c_csrSortedColIndC._address,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseZcsrgeam2(pBuffer)"
+    )
     _status = _lib.cusparseZcsrgeam2(
         handle._address,
         m,

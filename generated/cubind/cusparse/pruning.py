@@ -495,6 +495,9 @@ def cusparseScsr2csr_compress(
         c_nnzPerRow._require(_needed, "cusparseScsr2csr_compress(nnzPerRow)")
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
         c_csrSortedRowPtrC._require(_needed, "cusparseScsr2csr_compress(csrSortedRowPtrC)")
+    _cusparse_rules.sp_no_negatives_kept(
+        handle, c_csrSortedValA._plain(), nnzA, 4, tol, "cusparseScsr2csr_compress"
+    )
     _status = _lib.cusparseScsr2csr_compress(
         handle._address,
         m,
@@ -655,6 +658,9 @@ def cusparseDcsr2csr_compress(
         c_nnzPerRow._require(_needed, "cusparseDcsr2csr_compress(nnzPerRow)")
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
         c_csrSortedRowPtrC._require(_needed, "cusparseDcsr2csr_compress(csrSortedRowPtrC)")
+    _cusparse_rules.sp_no_negatives_kept(
+        handle, c_csrSortedValA._plain(), nnzA, 8, tol, "cusparseDcsr2csr_compress"
+    )
     _status = _lib.cusparseDcsr2csr_compress(
         handle._address,
         m,
@@ -1263,7 +1269,8 @@ def cusparseSpruneDense2csrNnz(
     descrC: cusparseMatDescr_t.
     csrRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle).
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSpruneDense2csr_bufferSizeExt.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1314,6 +1321,26 @@ def cusparseSpruneDense2csrNnz(
     c_nnzTotalDevHostPtr = _elements.ScalarResult(
         nnzTotalDevHostPtr, "cusparseSpruneDense2csrNnz(nnzTotalDevHostPtr)", "i4", _device_mode
     )
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSpruneDense2csrNnz",
+        _lib.cusparseSpruneDense2csr_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        c_A._address,
+        lda,
+        c_threshold,
+        descrC._address,
+        0,
+        0,
+        0,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseSpruneDense2csrNnz(pBuffer)"
+    )
     _status = _lib.cusparseSpruneDense2csrNnz(
         handle._address,
         m,
@@ -1359,7 +1386,8 @@ def cusparseDpruneDense2csrNnz(
     descrC: cusparseMatDescr_t.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle).
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDpruneDense2csr_bufferSizeExt.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1410,6 +1438,26 @@ def cusparseDpruneDense2csrNnz(
     c_nnzTotalDevHostPtr = _elements.ScalarResult(
         nnzTotalDevHostPtr, "cusparseDpruneDense2csrNnz(nnzTotalDevHostPtr)", "i4", _device_mode
     )
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDpruneDense2csrNnz",
+        _lib.cusparseDpruneDense2csr_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        c_A._address,
+        lda,
+        c_threshold,
+        descrC._address,
+        0,
+        c_csrSortedRowPtrC._address,
+        0,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDpruneDense2csrNnz(pBuffer)"
+    )
     _status = _lib.cusparseDpruneDense2csrNnz(
         handle._address,
         m,
@@ -1457,7 +1505,8 @@ def cusparseSpruneDense2csr(
     csrSortedValC: device memory, written, of f4.
     csrSortedRowPtrC: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSpruneDense2csr_bufferSizeExt.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1517,6 +1566,26 @@ def cusparseSpruneDense2csr(
         )
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
         c_csrSortedRowPtrC._require(_needed, "cusparseSpruneDense2csr(csrSortedRowPtrC)")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSpruneDense2csr",
+        _lib.cusparseSpruneDense2csr_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        c_A._address,
+        lda,
+        c_threshold,
+        descrC._address,
+        c_csrSortedValC._address,
+        c_csrSortedRowPtrC._address,
+        c_csrSortedColIndC._address,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseSpruneDense2csr(pBuffer)"
+    )
     _status = _lib.cusparseSpruneDense2csr(
         handle._address,
         m,
@@ -1578,7 +1647,8 @@ def cusparseDpruneDense2csr(
     csrSortedValC: device memory, written, of f8.
     csrSortedRowPtrC: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDpruneDense2csr_bufferSizeExt.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1638,6 +1708,26 @@ def cusparseDpruneDense2csr(
         )
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
         c_csrSortedRowPtrC._require(_needed, "cusparseDpruneDense2csr(csrSortedRowPtrC)")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDpruneDense2csr",
+        _lib.cusparseDpruneDense2csr_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        c_A._address,
+        lda,
+        c_threshold,
+        descrC._address,
+        c_csrSortedValC._address,
+        c_csrSortedRowPtrC._address,
+        c_csrSortedColIndC._address,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDpruneDense2csr(pBuffer)"
+    )
     _status = _lib.cusparseDpruneDense2csr(
         handle._address,
         m,
@@ -2006,7 +2096,8 @@ def cusparseSpruneCsr2csrNnz(
     descrC: cusparseMatDescr_t.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle).
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSpruneCsr2csr_bufferSizeExt.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -2079,6 +2170,29 @@ def cusparseSpruneCsr2csrNnz(
     c_nnzTotalDevHostPtr = _elements.ScalarResult(
         nnzTotalDevHostPtr, "cusparseSpruneCsr2csrNnz(nnzTotalDevHostPtr)", "i4", _device_mode
     )
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSpruneCsr2csrNnz",
+        _lib.cusparseSpruneCsr2csr_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        nnzA,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        c_threshold,
+        descrC._address,
+        0,
+        c_csrSortedRowPtrC._address,
+        0,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseSpruneCsr2csrNnz(pBuffer)"
+    )
     _status = _lib.cusparseSpruneCsr2csrNnz(
         handle._address,
         m,
@@ -2144,7 +2258,8 @@ def cusparseDpruneCsr2csrNnz(
     descrC: cusparseMatDescr_t.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle).
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDpruneCsr2csr_bufferSizeExt.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -2217,6 +2332,29 @@ def cusparseDpruneCsr2csrNnz(
     c_nnzTotalDevHostPtr = _elements.ScalarResult(
         nnzTotalDevHostPtr, "cusparseDpruneCsr2csrNnz(nnzTotalDevHostPtr)", "i4", _device_mode
     )
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDpruneCsr2csrNnz",
+        _lib.cusparseDpruneCsr2csr_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        nnzA,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        c_threshold,
+        descrC._address,
+        0,
+        c_csrSortedRowPtrC._address,
+        0,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDpruneCsr2csrNnz(pBuffer)"
+    )
     _status = _lib.cusparseDpruneCsr2csrNnz(
         handle._address,
         m,
@@ -2284,7 +2422,8 @@ def cusparseSpruneCsr2csr(
     csrSortedValC: device memory, written, of f4.
     csrSortedRowPtrC: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSpruneCsr2csr_bufferSizeExt.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -2368,6 +2507,29 @@ def cusparseSpruneCsr2csr(
         )
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
         c_csrSortedRowPtrC._require(_needed, "cusparseSpruneCsr2csr(csrSortedRowPtrC)")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSpruneCsr2csr",
+        _lib.cusparseSpruneCsr2csr_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        nnzA,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        c_threshold,
+        descrC._address,
+        c_csrSortedValC._address,
+        c_csrSortedRowPtrC._address,
+        c_csrSortedColIndC._address,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseSpruneCsr2csr(pBuffer)"
+    )
     _status = _lib.cusparseSpruneCsr2csr(
         handle._address,
         m,
@@ -2451,7 +2613,8 @@ def cusparseDpruneCsr2csr(
     csrSortedValC: device memory, written, of f8.
     csrSortedRowPtrC: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDpruneCsr2csr_bufferSizeExt.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -2535,6 +2698,29 @@ def cusparseDpruneCsr2csr(
         )
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
         c_csrSortedRowPtrC._require(_needed, "cusparseDpruneCsr2csr(csrSortedRowPtrC)")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDpruneCsr2csr",
+        _lib.cusparseDpruneCsr2csr_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        nnzA,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        c_threshold,
+        descrC._address,
+        c_csrSortedValC._address,
+        c_csrSortedRowPtrC._address,
+        c_csrSortedColIndC._address,
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(), _asked_pBufferSizeInBytes[0], "cusparseDpruneCsr2csr(pBuffer)"
+    )
     _status = _lib.cusparseDpruneCsr2csr(
         handle._address,
         m,
@@ -2695,7 +2881,6 @@ def cusparseSpruneDense2csrByPercentage_bufferSizeExt(
     if _status:
         raise _library.error(_status, "cusparseSpruneDense2csrByPercentage_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -2811,7 +2996,6 @@ def cusparseDpruneDense2csrByPercentage_bufferSizeExt(
     if _status:
         raise _library.error(_status, "cusparseDpruneDense2csrByPercentage_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -2843,7 +3027,8 @@ def cusparseSpruneDense2csrNnzByPercentage(
     csrRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle).
     info: pruneInfo_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSpruneDense2csrByPercentage_bufferSizeExt with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -2901,8 +3086,28 @@ def cusparseSpruneDense2csrNnzByPercentage(
         _device_mode,
     )
     _settings.require_parts(info, "cusparseSpruneDense2csrNnzByPercentage(info)")
-    _buffer_rules.buffer_as_measured(
-        c_pBuffer._plain(), info, "cusparseSpruneDense2csrNnzByPercentage"
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSpruneDense2csrNnzByPercentage",
+        _lib.cusparseSpruneDense2csrByPercentage_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        c_A._address,
+        lda,
+        percentage,
+        descrC._address,
+        0,
+        0,
+        0,
+        _buffer_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(),
+        _asked_pBufferSizeInBytes[0],
+        "cusparseSpruneDense2csrNnzByPercentage(pBuffer)",
     )
     _status = _lib.cusparseSpruneDense2csrNnzByPercentage(
         handle._address,
@@ -2951,7 +3156,8 @@ def cusparseDpruneDense2csrNnzByPercentage(
     csrRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle).
     info: pruneInfo_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDpruneDense2csrByPercentage_bufferSizeExt with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -3009,8 +3215,28 @@ def cusparseDpruneDense2csrNnzByPercentage(
         _device_mode,
     )
     _settings.require_parts(info, "cusparseDpruneDense2csrNnzByPercentage(info)")
-    _buffer_rules.buffer_as_measured(
-        c_pBuffer._plain(), info, "cusparseDpruneDense2csrNnzByPercentage"
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDpruneDense2csrNnzByPercentage",
+        _lib.cusparseDpruneDense2csrByPercentage_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        c_A._address,
+        lda,
+        percentage,
+        descrC._address,
+        0,
+        0,
+        0,
+        _buffer_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(),
+        _asked_pBufferSizeInBytes[0],
+        "cusparseDpruneDense2csrNnzByPercentage(pBuffer)",
     )
     _status = _lib.cusparseDpruneDense2csrNnzByPercentage(
         handle._address,
@@ -3062,7 +3288,8 @@ def cusparseSpruneDense2csrByPercentage(
     csrSortedRowPtrC: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.
     info: pruneInfo_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSpruneDense2csrByPercentage_bufferSizeExt with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -3128,8 +3355,28 @@ def cusparseSpruneDense2csrByPercentage(
             _needed, "cusparseSpruneDense2csrByPercentage(csrSortedRowPtrC)"
         )
     _settings.require_parts(info, "cusparseSpruneDense2csrByPercentage(info)")
-    _buffer_rules.buffer_as_measured(
-        c_pBuffer._plain(), info, "cusparseSpruneDense2csrByPercentage"
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSpruneDense2csrByPercentage",
+        _lib.cusparseSpruneDense2csrByPercentage_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        c_A._address,
+        lda,
+        percentage,
+        descrC._address,
+        c_csrSortedValC._address,
+        c_csrSortedRowPtrC._address,
+        c_csrSortedColIndC._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(),
+        _asked_pBufferSizeInBytes[0],
+        "cusparseSpruneDense2csrByPercentage(pBuffer)",
     )
     _status = _lib.cusparseSpruneDense2csrByPercentage(
         handle._address,
@@ -3203,7 +3450,8 @@ def cusparseDpruneDense2csrByPercentage(
     csrSortedRowPtrC: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.
     info: pruneInfo_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDpruneDense2csrByPercentage_bufferSizeExt with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -3269,8 +3517,28 @@ def cusparseDpruneDense2csrByPercentage(
             _needed, "cusparseDpruneDense2csrByPercentage(csrSortedRowPtrC)"
         )
     _settings.require_parts(info, "cusparseDpruneDense2csrByPercentage(info)")
-    _buffer_rules.buffer_as_measured(
-        c_pBuffer._plain(), info, "cusparseDpruneDense2csrByPercentage"
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDpruneDense2csrByPercentage",
+        _lib.cusparseDpruneDense2csrByPercentage_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        c_A._address,
+        lda,
+        percentage,
+        descrC._address,
+        c_csrSortedValC._address,
+        c_csrSortedRowPtrC._address,
+        c_csrSortedColIndC._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(),
+        _asked_pBufferSizeInBytes[0],
+        "cusparseDpruneDense2csrByPercentage(pBuffer)",
     )
     _status = _lib.cusparseDpruneDense2csrByPercentage(
         handle._address,
@@ -3471,7 +3739,6 @@ def cusparseSpruneCsr2csrByPercentage_bufferSizeExt(
     if _status:
         raise _library.error(_status, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -3633,7 +3900,6 @@ def cusparseDpruneCsr2csrByPercentage_bufferSizeExt(
     if _status:
         raise _library.error(_status, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
-    _buffer_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
 
@@ -3672,7 +3938,8 @@ def cusparseSpruneCsr2csrNnzByPercentage(
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle).
     info: pruneInfo_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSpruneCsr2csrByPercentage_bufferSizeExt with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -3758,8 +4025,31 @@ def cusparseSpruneCsr2csrNnzByPercentage(
         _device_mode,
     )
     _settings.require_parts(info, "cusparseSpruneCsr2csrNnzByPercentage(info)")
-    _buffer_rules.buffer_as_measured(
-        c_pBuffer._plain(), info, "cusparseSpruneCsr2csrNnzByPercentage"
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSpruneCsr2csrNnzByPercentage",
+        _lib.cusparseSpruneCsr2csrByPercentage_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        nnzA,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        percentage,
+        descrC._address,
+        0,
+        c_csrSortedRowPtrC._address,
+        0,
+        _buffer_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(),
+        _asked_pBufferSizeInBytes[0],
+        "cusparseSpruneCsr2csrNnzByPercentage(pBuffer)",
     )
     _status = _lib.cusparseSpruneCsr2csrNnzByPercentage(
         handle._address,
@@ -3829,7 +4119,8 @@ def cusparseDpruneCsr2csrNnzByPercentage(
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle).
     info: pruneInfo_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDpruneCsr2csrByPercentage_bufferSizeExt with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -3915,8 +4206,31 @@ def cusparseDpruneCsr2csrNnzByPercentage(
         _device_mode,
     )
     _settings.require_parts(info, "cusparseDpruneCsr2csrNnzByPercentage(info)")
-    _buffer_rules.buffer_as_measured(
-        c_pBuffer._plain(), info, "cusparseDpruneCsr2csrNnzByPercentage"
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDpruneCsr2csrNnzByPercentage",
+        _lib.cusparseDpruneCsr2csrByPercentage_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        nnzA,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        percentage,
+        descrC._address,
+        0,
+        c_csrSortedRowPtrC._address,
+        0,
+        _buffer_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(),
+        _asked_pBufferSizeInBytes[0],
+        "cusparseDpruneCsr2csrNnzByPercentage(pBuffer)",
     )
     _status = _lib.cusparseDpruneCsr2csrNnzByPercentage(
         handle._address,
@@ -3989,7 +4303,8 @@ def cusparseSpruneCsr2csrByPercentage(
     csrSortedRowPtrC: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.
     info: pruneInfo_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseSpruneCsr2csrByPercentage_bufferSizeExt with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -4079,7 +4394,32 @@ def cusparseSpruneCsr2csrByPercentage(
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
         c_csrSortedRowPtrC._require(_needed, "cusparseSpruneCsr2csrByPercentage(csrSortedRowPtrC)")
     _settings.require_parts(info, "cusparseSpruneCsr2csrByPercentage(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseSpruneCsr2csrByPercentage")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseSpruneCsr2csrByPercentage",
+        _lib.cusparseSpruneCsr2csrByPercentage_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        nnzA,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        percentage,
+        descrC._address,
+        c_csrSortedValC._address,
+        c_csrSortedRowPtrC._address,
+        c_csrSortedColIndC._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(),
+        _asked_pBufferSizeInBytes[0],
+        "cusparseSpruneCsr2csrByPercentage(pBuffer)",
+    )
     _status = _lib.cusparseSpruneCsr2csrByPercentage(
         handle._address,
         m,
@@ -4168,7 +4508,8 @@ def cusparseDpruneCsr2csrByPercentage(
     csrSortedRowPtrC: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.
     info: pruneInfo_t.
-    pBuffer: device memory, written or None.
+    pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
+        cusparseDpruneCsr2csrByPercentage_bufferSizeExt with a spare info.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -4258,7 +4599,32 @@ def cusparseDpruneCsr2csrByPercentage(
     if (_needed := _cusparse_rules.sp_offsets(m) * 4) > c_csrSortedRowPtrC._nbytes:
         c_csrSortedRowPtrC._require(_needed, "cusparseDpruneCsr2csrByPercentage(csrSortedRowPtrC)")
     _settings.require_parts(info, "cusparseDpruneCsr2csrByPercentage(info)")
-    _buffer_rules.buffer_as_measured(c_pBuffer._plain(), info, "cusparseDpruneCsr2csrByPercentage")
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _buffer_rules.ask_size(
+        _library,
+        "cusparseDpruneCsr2csrByPercentage",
+        _lib.cusparseDpruneCsr2csrByPercentage_bufferSizeExt,
+        handle._address,
+        m,
+        n,
+        nnzA,
+        descrA._address,
+        c_csrSortedValA._address,
+        c_csrSortedRowPtrA._address,
+        c_csrSortedColIndA._address,
+        percentage,
+        descrC._address,
+        c_csrSortedValC._address,
+        c_csrSortedRowPtrC._address,
+        c_csrSortedColIndC._address,
+        _buffer_rules.scratch_handle(_library, "cusparseCreatePruneInfo"),
+        _asked_pBufferSizeInBytes,
+    )
+    _buffer_rules.require_workspace(
+        c_pBuffer._plain(),
+        _asked_pBufferSizeInBytes[0],
+        "cusparseDpruneCsr2csrByPercentage(pBuffer)",
+    )
     _status = _lib.cusparseDpruneCsr2csrByPercentage(
         handle._address,
         m,

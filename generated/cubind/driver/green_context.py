@@ -460,7 +460,7 @@ def cuDevSmResourceSplitByCount(
 
 
 class cuDevSmResourceSplitResult(NamedTuple):
-    result: list[CUdevResource]
+    result: list[CUdevResource] | None
     remainder: CUdevResource
 
 
@@ -469,13 +469,14 @@ def cuDevSmResourceSplit(
     flags: int,
     groupParams: Sequence[CU_DEV_SM_RESOURCE_GROUP_PARAMS],
     *,
+    with_result: bool = True,
     out: CUdevResource | None = None,
 ) -> cuDevSmResourceSplitResult:
     """CUresult cuDevSmResourceSplit(CUdevResource *result, unsigned int nbGroups, const
         CUdevResource *input, CUdevResource *remainder, unsigned int flags,
         CU_DEV_SM_RESOURCE_GROUP_PARAMS *groupParams)
 
-    result: result, list of CUdevResource, length nbGroups.
+    result: result, list of CUdevResource, length nbGroups, None if declined by keyword.
     nbGroups: follows from groupParams.
     input: CUdevResource.
     remainder: result, CUdevResource.
@@ -499,11 +500,18 @@ def cuDevSmResourceSplit(
     nbGroups = c_groupParams.count
     c_result = _s.output_array(CUdevResource._kind, nbGroups)
     _status = _lib.cuDevSmResourceSplit(
-        c_result.cdata, nbGroups, c_input, remainder._block.cdata, flags, c_groupParams.cdata
+        c_result.cdata if with_result else _s.NULL,
+        nbGroups,
+        c_input,
+        remainder._block.cdata,
+        flags,
+        c_groupParams.cdata,
     )
     if _status:
         raise _library.error(_status, "cuDevSmResourceSplit")
-    result: list[CUdevResource] = CUdevResource._kind.unpack(c_result, nbGroups)
+    result: list[CUdevResource] | None = (
+        CUdevResource._kind.unpack(c_result, nbGroups) if with_result else None
+    )
     remainder._adopt()
     _s.write_back(CU_DEV_SM_RESOURCE_GROUP_PARAMS._kind, c_groupParams, groupParams)
     if out is not None:

@@ -319,7 +319,7 @@ def cudaDevSmResourceSplitByCount(
 
 
 class cudaDevSmResourceSplitResult(NamedTuple):
-    result: list[cudaDevResource]
+    result: list[cudaDevResource] | None
     remainder: cudaDevResource
 
 
@@ -328,13 +328,14 @@ def cudaDevSmResourceSplit(
     flags: int,
     groupParams: Sequence[cudaDevSmResourceGroupParams],
     *,
+    with_result: bool = True,
     out: cudaDevResource | None = None,
 ) -> cudaDevSmResourceSplitResult:
     """cudaError_t cudaDevSmResourceSplit(cudaDevResource *result, unsigned int nbGroups, const
         cudaDevResource *input, cudaDevResource *remainder, unsigned int flags,
         cudaDevSmResourceGroupParams *groupParams)
 
-    result: result, list of cudaDevResource, length nbGroups.
+    result: result, list of cudaDevResource, length nbGroups, None if declined by keyword.
     nbGroups: follows from groupParams.
     input: cudaDevResource.
     remainder: result, cudaDevResource.
@@ -358,13 +359,20 @@ def cudaDevSmResourceSplit(
     nbGroups = c_groupParams.count
     c_result = _s.output_array(cudaDevResource._kind, nbGroups)
     _status = _lib.cudaDevSmResourceSplit(
-        c_result.cdata, nbGroups, c_input, remainder._block.cdata, flags, c_groupParams.cdata
+        c_result.cdata if with_result else _s.NULL,
+        nbGroups,
+        c_input,
+        remainder._block.cdata,
+        flags,
+        c_groupParams.cdata,
     )
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaDevSmResourceSplit")
-    result: list[cudaDevResource] = cudaDevResource._kind.unpack(c_result, nbGroups)
+    result: list[cudaDevResource] | None = (
+        cudaDevResource._kind.unpack(c_result, nbGroups) if with_result else None
+    )
     remainder._adopt()
     _s.write_back(cudaDevSmResourceGroupParams._kind, c_groupParams, groupParams)
     if out is not None:

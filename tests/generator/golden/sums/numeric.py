@@ -115,7 +115,7 @@ def sumsClearEach(
     _lane.use(context, *c_arrays.targets())
 
 
-def sumsSort_size(context: sumsContext, n: int, x: _s.DeviceMemory | _s.HostPointer | None) -> int:
+def sumsSort_size(context: sumsContext, n: int, x: _s.DeviceMemory | None) -> int:
     """sumsStatus sumsSort_size(sumsContext context, int n, const float *x, int *count)
 
     context: sumsContext.
@@ -139,11 +139,7 @@ def sumsSort_size(context: sumsContext, n: int, x: _s.DeviceMemory | _s.HostPoin
 
 
 def sumsSort(
-    context: sumsContext,
-    n: int,
-    x: _s.DeviceMemory | _s.HostPointer,
-    work: _s.DeviceMemory | _s.HostPointer,
-    count: int,
+    context: sumsContext, n: int, x: _s.DeviceMemory | None, work: _s.DeviceMemory, count: int
 ) -> None:
     """sumsStatus sumsSort(sumsContext context, int n, float *x, float *work, int count)
 
@@ -161,7 +157,7 @@ def sumsSort(
         count = _s.INT32.accept(count, "sumsSort(count)")
     c_x: Any = x
     if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(x, "sumsSort(x)", "f4", writable=True)
+        c_x = _elements.typed_device(_s.unless_empty(x), "sumsSort(x)", "f4", writable=True)
     c_work: Any = work
     if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
         c_work = _elements.typed_device(work, "sumsSort(work)", "f4", writable=True)
@@ -173,7 +169,9 @@ def sumsSort(
     _buffer_rules.ask_size(
         _library, "sumsSort", _lib.sumsSort_size, context._address, n, c_x._address, _asked_count
     )
-    _buffer_rules.require_workspace(c_work, _asked_count[0], "sumsSort(work)", unit=4, told=count)
+    _buffer_rules.require_workspace(
+        c_work._plain(), _asked_count[0], "sumsSort(work)", unit=4, told=count
+    )
     _status = _lib.sumsSort(context._address, n, c_x._address, c_work._address, count)
     if _status:
         raise _library.error(_status, "sumsSort")
