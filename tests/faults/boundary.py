@@ -62,9 +62,11 @@ FAULTS = [
         "a counted reference released twice",
         {"cuMemRelease": twice("cuMemRelease")},
         "test_owners.py",
-        "is no live physical|cuMemRelease failed",
+        "FAILED .*each_counted_reference",
     ),
-    Fault("never released", {"cuMemFree": succeed}, "test_owners.py", "not .*'device'"),
+    Fault(
+        "never released", {"cuMemFree": succeed}, "test_owners.py", "FAILED .*every_way_to_release"
+    ),
     Fault(
         "a missed wait between streams",
         {"cuStreamWaitEvent": succeed},

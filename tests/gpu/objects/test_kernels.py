@@ -44,7 +44,7 @@ def test_every_scalar_arrives_exactly(dev):
         (lambda d: {1: d.zeros(4, ">f4")}, TypeError, r"\[1\].*big-endian"),
         (lambda d: {1: np.zeros(4, "f4")}, TypeError, r"\[1\].*not ndarray"),
         (lambda d: {1: 4}, TypeError, r"\[1\].*not an int"),
-        (lambda d: {0: np.float64(2)}, TypeError, r"\[0\].*float, not float64"),
+        (lambda d: {0: np.longdouble(2)}, TypeError, r"\[0\].*float, not longdouble"),
         (lambda d: {0: 1e39}, OverflowError, r"\[0\].*too large"),
         (lambda d: {3: 4.0}, TypeError, r"\[3\].*int, not float"),
         (lambda d: {3: 2**31}, OverflowError, r"\[3\]"),
