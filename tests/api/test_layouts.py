@@ -22,7 +22,7 @@ def check(axes, array):
         (CHANNELS_LAST, np.empty((2, 4, 3)).transpose(0, 2, 1)),
         (CHANNELS_LAST, np.empty((2, 4, 3))),
         (CHANNELS_LAST, np.empty(24)),
-        (Axes((3, 3), (1, 3)), np.empty((3, 3))),
+        (Axes((3, 3), (1, 3)), np.empty((3, 3), order="F")),
         (Axes((1, 2, 4)), np.empty((4, 2), order="F")),
         (EVERY_OTHER, np.empty((2, 8))[:, ::2]),
         (EVERY_OTHER, np.empty((2, 8))),
@@ -37,6 +37,7 @@ def test_the_described_view_or_its_whole_buffer_passes(axes, array):
     [
         (CHANNELS_LAST, np.empty((2, 3, 4))),
         (Axes((3, 3)), np.empty((3, 3)).T),
+        (Axes((3, 3), (1, 3)), np.empty((3, 3))),
         (Axes((2, 4)), np.empty((2, 8))[:, ::2]),
         (EVERY_OTHER, np.empty((2, 12))[:, ::3]),
     ],
